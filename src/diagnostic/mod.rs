@@ -1,0 +1,105 @@
+//! Problems as data: what is wrong, where, and what to do about it.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// A problem before it is tied to a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub line: Option<usize>,
+    pub message: String,
+    pub hint: String,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { line: None, message: message.into(), hint: hint.into() }
+    }
+
+    pub fn at(self, line: impl Into<Option<usize>>) -> Self {
+        Self { line: line.into(), ..self }
+    }
+
+    pub fn error(self, code: &'static str, file: &str) -> Diagnostic {
+        let Self { line, message, hint } = self;
+        Diagnostic { severity: Severity::Error, code, file: file.into(), line, message, hint }
+    }
+
+    pub fn warning(self, code: &'static str, file: &str) -> Diagnostic {
+        Diagnostic { severity: Severity::Warning, ..self.error(code, file) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// Stable: scripts may match on it.
+    pub code: &'static str,
+    /// Relative to the project's root. Empty when no file is to blame.
+    pub file: String,
+    pub line: Option<usize>,
+    pub message: String,
+    pub hint: String,
+}
+
+impl Diagnostic {
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// The result of a step whose failure means that the command cannot do its job.
+pub type Fallible<T> = Result<T, Diagnostic>;
+
+/// Errors first, then by place, each once.
+pub fn sort(diagnostics: &mut Vec<Diagnostic>) {
+    fn key(d: &Diagnostic) -> (Severity, &str, Option<usize>, &str) {
+        (d.severity, &d.file, d.line, &d.message)
+    }
+    diagnostics.sort_by(|a, b| key(a).cmp(&key(b)));
+    diagnostics.dedup();
+}
+
+/// The errors and the warnings of a sorted list.
+pub fn by_severity(sorted: &[Diagnostic]) -> (&[Diagnostic], &[Diagnostic]) {
+    sorted.split_at(sorted.partition_point(Diagnostic::is_error))
+}
+
+/// `file:line`, or as much of that as is known.
+pub fn place(file: &str, line: Option<usize>) -> String {
+    line.map_or_else(|| file.into(), |line| format!("{file}:{line}"))
+}
+
+/// "Did you mean…?" if one of `known` is close to `given`, else `otherwise`.
+pub fn suggest<'a>(
+    given: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    otherwise: &str,
+) -> String {
+    closest(given, known).map_or_else(|| otherwise.into(), |name| format!("Did you mean `{name}`?"))
+}
+
+pub fn closest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Many broken links among many candidates must not take quadratic time.
+    const MOST_TRIED: usize = 500;
+    const LONGEST: usize = 200;
+    if given.len() > LONGEST {
+        return None;
+    }
+    let (given, slack) = (given.to_lowercase(), given.len() / 4 + 1);
+    known
+        .into_iter()
+        .take(MOST_TRIED)
+        .filter(|name| name.len().abs_diff(given.len()) <= slack)
+        .map(|name| (strsim::osa_distance(&given, &name.to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= slack)
+        .min()
+        .map(|(_, name)| name)
+}

@@ -1,0 +1,221 @@
+//! Dates in any unambiguous spelling.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::tz::Offset;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
+
+use super::regex;
+use crate::diagnostic::Problem;
+
+/// A day in UTC, and the time if one was given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    pub day: Date,
+    pub time: Option<Time>,
+}
+
+impl Moment {
+    /// False on the same day unless both have a time: such runs tie.
+    pub fn is_after(self, other: Self) -> bool {
+        match (self.time, other.time) {
+            (Some(_), Some(_)) => self > other,
+            _ => self.day > other.day,
+        }
+    }
+}
+
+impl From<Timestamp> for Moment {
+    fn from(instant: Timestamp) -> Self {
+        let utc = Offset::UTC.to_datetime(instant);
+        Self { day: utc.date(), time: Some(utc.time()) }
+    }
+}
+
+pub fn today() -> Date {
+    Moment::from(Timestamp::now()).day
+}
+
+/// Reads a date with an optional time. A time without an offset is in UTC.
+pub fn parse(raw: &str) -> Result<Moment, Problem> {
+    let raw = raw.trim();
+    if let Ok(instant) = raw.parse::<Timestamp>() {
+        return Ok(instant.into());
+    }
+    let refuse =
+        |why: &str| Problem::new(format!("the date `{raw}` {why}"), "Write it as YYYY-MM-DD.");
+    let clock = regex!(
+        r"(?i-u)(?:T|[ ,_]+)(?:at )?(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:Z|UTC|GMT)? ?(?:([+-])(\d\d):?(\d\d)?)?$"
+    );
+    let time = clock.captures(raw);
+    let day = match readings(&raw[..time.as_ref().map_or(raw.len(), |t| t.get_match().start())])[..]
+    {
+        [day] => day,
+        [] => return Err(refuse("cannot be read")),
+        _ => return Err(refuse("is ambiguous: it can be read in more than one way")),
+    };
+    match time {
+        None => Ok(Moment { day, time: None }),
+        Some(time) => at_time(day, &time).ok_or_else(|| refuse("has an impossible time")),
+    }
+}
+
+fn at_time(day: Date, clock: &regex::Captures<'_>) -> Option<Moment> {
+    let number = |group| clock.get(group).map_or(Some(0), |n| n.as_str().parse::<i8>().ok());
+    let hour = match clock.get(4) {
+        Some(half) => {
+            number(1)? % 12 + if half.as_str().eq_ignore_ascii_case("pm") { 12 } else { 0 }
+        }
+        None => number(1)?,
+    };
+    let sign = if clock.get(5).is_some_and(|sign| sign.as_str() == "-") { -1 } else { 1 };
+    let offset =
+        Offset::from_seconds(sign * (i32::from(number(6)?) * 60 + i32::from(number(7)?)) * 60);
+    let local = day.to_datetime(Time::new(hour, number(2)?, number(3)?, 0).ok()?);
+    Some(offset.ok()?.to_timestamp(local).ok()?.into())
+}
+
+/// Every day that `text` could mean.
+fn readings(text: &str) -> Vec<Date> {
+    const WEEKDAYS: [&str; 7] =
+        ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    let text = text.to_lowercase();
+    let mut parts: Vec<&str> =
+        regex!("[0-9]+|[a-z]+").find_iter(&text).map(|part| part.as_str()).collect();
+    parts.retain(|part| {
+        !matches!(*part, "st" | "nd" | "rd" | "th" | "of") && name_in(&WEEKDAYS, part).is_none()
+    });
+    let [a, b, c] = match parts[..] {
+        [all] if all.len() == 8 => [&all[..4], &all[4..6], &all[6..]],
+        [a, b, c] => [a, b, c],
+        _ => return Vec::new(),
+    };
+    let mut orders = vec![(a, b, c), (c, b, a), (c, a, b)];
+    if parts.iter().any(|part| part.len() == 4 && part.parse::<i16>().is_ok()) {
+        orders.retain(|(year, ..)| year.len() == 4);
+    }
+    let mut days: Vec<_> = orders.into_iter().filter_map(|(y, m, d)| day_from(y, m, d)).collect();
+    days.sort();
+    days.dedup();
+    days
+}
+
+fn day_from(year: &str, month: &str, day: &str) -> Option<Date> {
+    const MONTHS: [&str; 12] = [
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ];
+    let century = match year.len() {
+        2 => 2000,
+        4 => 0,
+        _ => return None,
+    };
+    let month = month.parse().ok().or_else(|| Some(name_in(&MONTHS, month)? as i8 + 1))?;
+    Date::new(year.parse::<i16>().ok()? + century, month, day.parse().ok()?).ok()
+}
+
+fn name_in(names: &[&str], abbreviation: &str) -> Option<usize> {
+    names.iter().position(|name| abbreviation.len() >= 3 && name.starts_with(abbreviation))
+}
+
+/// The first YYYY-MM-DD in a file name or a sentence.
+pub fn find_iso(text: &str) -> Option<Date> {
+    let mut found = regex!("(?:^|[^0-9])([0-9]{4}-[0-9]{2}-[0-9]{2})").captures_iter(text);
+    found.find_map(|found| found[1].parse().ok())
+}
+
+impl<'de> Deserialize<'de> for Moment {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(MomentVisitor)
+    }
+}
+
+struct MomentVisitor;
+
+impl<'de> Visitor<'de> for MomentVisitor {
+    type Value = Moment;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a date, such as 2026-03-31")
+    }
+
+    fn visit_str<E: de::Error>(self, raw: &str) -> Result<Moment, E> {
+        parse(raw)
+            .map_err(|problem| E::custom(format!("{}; write it as YYYY-MM-DD", problem.message)))
+    }
+
+    // TOML hands over its own dates as a map with one entry.
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Moment, A::Error> {
+        let (_, raw): (String, String) = map.next_entry()?.unwrap_or_default();
+        self.visit_str(&raw)
+    }
+}
+
+impl JsonSchema for Moment {
+    fn schema_name() -> Cow<'static, str> {
+        "Date".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "description": "A date or timestamp, best as YYYY-MM-DD or RFC 3339." })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unambiguous_spellings_agree() {
+        for raw in [
+            "2026-09-25",
+            "2026.9.25",
+            "20260925",
+            "25/09/2026",
+            "9/25/2026",
+            "25-Sept-2026",
+            "Fri, Sep 25th, 2026",
+            "2026-09-25T10:00:00",
+            "9/25/2026 3:04 PM",
+            "2026-09-24T23:30:00-02:00",
+            "26 Sep 2026 00:30 +0100",
+            "2026年9月25日",
+        ] {
+            assert_eq!(parse(raw).map(|m| m.day.to_string()), Ok("2026-09-25".into()), "{raw}");
+        }
+    }
+
+    #[test]
+    fn ambiguous_and_partial_dates_are_refused_by_name() {
+        for (raw, why) in [
+            ("03/04/2026", "ambiguous"),
+            ("23.08.22", "ambiguous"),
+            ("March, 2026", "cannot be read"),
+            ("2026-02-30", "cannot be read"),
+        ] {
+            let message = parse(raw).unwrap_err().message;
+            assert!(message.contains(raw) && message.contains(why), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_bare_day_ties_with_any_time_on_that_day() {
+        let [day, early, late] =
+            ["2026-01-02", "2026-01-02T01:00Z", "2026-01-02T02:00Z"].map(|raw| parse(raw).unwrap());
+        assert!(late.is_after(early) && !late.is_after(day) && !day.is_after(early));
+    }
+}

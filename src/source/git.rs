@@ -1,0 +1,53 @@
+//! What git knows of the sources: two calls for a whole build.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub struct Checkout {
+    pub commit: String,
+    pub date: String,
+    top: PathBuf,
+    changed: HashSet<PathBuf>,
+}
+
+/// The top folder of the repository that holds `folder`.
+pub fn top(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
+}
+
+impl Checkout {
+    /// `None` outside a repository, before its first commit, or without git.
+    pub fn of(root: &Path) -> Option<Self> {
+        let top = top(root)?;
+        let head = git(root, &["log", "-1", "--no-show-signature", "--format=%H %cs"])?;
+        let (commit, date) = head.trim().split_once(' ')?;
+        let status =
+            git(root, &["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules"]);
+        let status = status.unwrap_or_default();
+        let changed = status
+            .split('\0')
+            .filter_map(|entry| entry.get(3..))
+            .map(|path| top.join(path))
+            .collect();
+        Some(Self { commit: commit.into(), date: date.into(), top: top.into(), changed })
+    }
+
+    /// Whether `path` is not what the commit holds.
+    pub fn has_changed(&self, path: &Path) -> bool {
+        let mut within = path.ancestors().take_while(|above| above.starts_with(&self.top));
+        !self.changed.is_empty() && within.any(|above| self.changed.contains(above))
+    }
+}
+
+fn git(folder: &Path, args: &[&str]) -> Option<String> {
+    // A file-system monitor is a command of the project's, and a build runs none of those.
+    let output = Command::new("git")
+        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
+        .args(args)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+}

@@ -1,0 +1,132 @@
+//! JSON, checked whole before any reader sees it.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+use super::shape_problem;
+use crate::diagnostic::Problem;
+
+/// Checks that `text` is JSON in which no object repeats a key, and gives its outline.
+///
+/// The outline is the top few levels, with only the first item of each list: enough to
+/// recognise a format, without holding a large report in memory twice.
+pub fn outline(text: &str) -> Result<Value, Problem> {
+    let mut parser = serde_json::Deserializer::from_str(text);
+    let outline = Outline { levels: 4 }.deserialize(&mut parser);
+    outline.and_then(|outline| parser.end().map(|()| outline)).map_err(|error| {
+        let (what, hint) = if error.is_eof() {
+            (
+                "the JSON is cut short",
+                "Produce the file again; its writer may have been interrupted.",
+            )
+        } else {
+            ("it is not valid JSON", "Produce the file again, or correct it at that position.")
+        };
+        let cause = cause(&error)
+            .replace("recursion limit exceeded", "it is nested past the limit of 128 levels");
+        Problem::new(format!("{what}: {cause} at column {}", error.column()), hint).at(error.line())
+    })
+}
+
+pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Problem> {
+    // Tracking the path is slow, so only a second, failing pass does it.
+    serde_json::from_str(text).map_err(|error| {
+        let traced =
+            serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
+        let path = traced.err().map(|error| error.path().to_string()).unwrap_or_default();
+        shape_problem(&path, &cause(&error), "Produce the file again, or correct that field.")
+            .at(error.line())
+    })
+}
+
+fn cause(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into()
+}
+
+#[derive(Clone, Copy)]
+struct Outline {
+    levels: u8,
+}
+
+impl Outline {
+    fn keep(self, value: impl Into<Value>) -> Value {
+        if self.levels == 0 { Value::Null } else { value.into() }
+    }
+
+    fn inner(self) -> Self {
+        Self { levels: self.levels.saturating_sub(1) }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Outline {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'de> Visitor<'de> for Outline {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(self.keep(value))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(self.keep(value))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(self.keep(value))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        Ok(self.keep(value))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(self.keep(value))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        let first = items.next_element_seed(self.inner())?;
+        while first.is_some() && items.next_element_seed(Self { levels: 0 })?.is_some() {}
+        Ok(if self.levels == 0 { Value::Null } else { first.into_iter().collect() })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let (mut keys, mut kept) = (Vec::new(), Map::new());
+        while let Some(Key(key)) = entries.next_key()? {
+            let value = entries.next_value_seed(self.inner())?;
+            if self.levels > 0 {
+                kept.insert(key.to_string(), value);
+            }
+            keys.push(key);
+        }
+        keys.sort_unstable();
+        match keys.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(pair) => Err(de::Error::custom(format!(
+                "the key `{}` is repeated in the object that ends",
+                pair[0]
+            ))),
+            None => Ok(self.keep(kept)),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! How much input is too much. `docs/limits.md` lists these for users.
+
+use crate::diagnostic::Problem;
+
+const MIB: u64 = 1024 * 1024;
+
+/// A JSON, XML, CSV or log file.
+pub const EVIDENCE_BYTES: u64 = 256 * MIB;
+/// A TOML or YAML file, a template, or a page with its includes expanded.
+pub const TEXT_BYTES: u64 = 16 * MIB;
+/// An image or other file that is published as it is.
+pub const ASSET_BYTES: u64 = 256 * MIB;
+/// Levels of XML elements, Markdown blocks, chapters or folders.
+pub const NESTING: usize = 128;
+/// Authors leave tags open, so raw HTML is given more room.
+pub const HTML_NESTING: usize = 512;
+/// Includes within includes.
+pub const INCLUDE_DEPTH: usize = 10;
+/// Includes expanded for one page.
+pub const INCLUDES: usize = 1000;
+/// Ids in one range, such as `A1-R1..R9`.
+pub const ID_RANGE: u64 = 1000;
+/// The source of one diagram.
+#[cfg(feature = "diagrams")]
+pub const DIAGRAM_BYTES: usize = 50_000;
+/// `&` in one diagram: a list on each side of an arrow makes their product in edges.
+#[cfg(feature = "diagrams")]
+pub const DIAGRAM_JOINS: usize = 500;
+/// The time to draw one diagram.
+#[cfg(feature = "diagrams")]
+pub const DIAGRAM_SECONDS: u64 = 10;
+/// Larger code blocks, and blocks with a longer line, are shown without colours.
+pub const HIGHLIGHT_BYTES: usize = 100_000;
+pub const HIGHLIGHT_LINE_BYTES: usize = 2000;
+/// Rendering recurses into diagrams and formulas; their limits assume this much stack.
+pub const STACK_BYTES: usize = 64 << 20;
+
+pub fn too_deep(limit: usize, hint: &'static str) -> Problem {
+    Problem::new(format!("it is nested past the limit of {limit} levels"), hint)
+}

@@ -1,0 +1,78 @@
+//! Reading files as people save them, within limits, and with positions in every error.
+
+pub mod date;
+pub mod git;
+pub mod json;
+pub mod limits;
+pub mod table;
+pub mod text;
+pub mod toml;
+pub mod walk;
+pub mod xml;
+pub mod yaml;
+
+use std::fmt::Write;
+
+use sha2::{Digest, Sha256};
+
+use crate::diagnostic::{Problem, suggest};
+
+/// A pattern that is part of the program, compiled on first use.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new($pattern).expect("a built-in pattern is valid")
+        });
+        &*REGEX
+    }};
+}
+pub(crate) use regex;
+
+/// A keyword in any case and with any separator, in its one spelling: ` Check_passed` is `check-passed`.
+pub fn keyword(raw: &str) -> String {
+    let parts = raw.split(|c: char| c.is_whitespace() || c == '_' || c == '-');
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-").to_lowercase()
+}
+
+/// What `raw` stands for among `words`; or an error that lists them.
+pub fn one_of<T: Copy>(field: &str, raw: &str, words: &[(&str, T)]) -> Result<T, Problem> {
+    let word = keyword(raw);
+    words.iter().find(|(known, _)| *known == word).map(|(_, value)| *value).ok_or_else(|| {
+        let known: Vec<_> = words.iter().map(|(word, _)| *word).collect();
+        let list = format!("Write one of: {}.", known.join(", "));
+        Problem::new(
+            format!("`{raw}` is not a known value of `{field}`"),
+            suggest(&word, known, &list),
+        )
+    })
+}
+
+/// The first `digits` hexadecimal digits of the SHA-256 of `bytes`.
+pub fn sha256(bytes: &[u8], digits: usize) -> String {
+    let mut hex = String::with_capacity(digits);
+    for byte in Sha256::digest(bytes).iter().take(digits / 2) {
+        let _ = write!(hex, "{byte:02x}");
+    }
+    hex
+}
+
+/// Turns serde's complaint into a problem, with a "did you mean" for a misspelt name.
+fn shape_problem(path: &str, message: &str, hint: &str) -> Problem {
+    let within =
+        if path.is_empty() || path == "." { String::new() } else { format!(" (at `{path}`)") };
+    let unknown =
+        regex!(r"unknown (field|variant) `([^`]*)`,? expected ([^\n]*)").captures(message);
+    let Some(unknown) = unknown else {
+        return Problem::new(format!("{}{within}", message.trim()), hint);
+    };
+    let what = if &unknown[1] == "field" { "key" } else { "name" };
+    let known = unknown[3].split('`').skip(1).step_by(2);
+    let hint = suggest(&unknown[2], known, &format!("Write {}.", &unknown[3]));
+    Problem::new(format!("unknown {what} `{}`{within}", &unknown[2]), hint)
+}
+
+/// `path` if it is relative; else its last name, so that no machine's layout is published.
+pub fn publishable_path(path: &str) -> &str {
+    let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
+    if is_absolute { path.rsplit(['/', '\\']).next().unwrap_or_default() } else { path }
+}

@@ -1,0 +1,110 @@
+//! CSV as spreadsheets save it: any separator, with titles and empty rows around the table.
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::keyword;
+use super::text::Lines;
+use crate::diagnostic::Problem;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// How far down the header may be.
+const HEADER_WITHIN: usize = 50;
+/// Added as a last row. If it ends up inside a cell, a quote was left open.
+const SENTINEL: &str = "\0";
+
+pub struct Table {
+    columns: Vec<String>,
+    rows: Vec<(usize, StringRecord)>,
+}
+
+pub struct Row<'a> {
+    pub line: usize,
+    columns: &'a [String],
+    cells: &'a StringRecord,
+}
+
+impl Row<'_> {
+    /// The cell in `column` (spelt as a [`keyword`]), unless it is blank.
+    pub fn get(&self, column: &str) -> Option<&str> {
+        let index = self.columns.iter().position(|name| name == column)?;
+        self.cells.get(index).map(str::trim).filter(|cell| !cell.is_empty())
+    }
+}
+
+impl Table {
+    /// The table whose header names at least two of `columns`, if there is one.
+    pub fn find(text: &str, columns: &[&str]) -> Option<Result<Self, Problem>> {
+        let is_header = |row: &StringRecord| {
+            row.iter().filter(|cell| columns.contains(&&*keyword(cell))).count() >= 2
+        };
+        SEPARATORS.into_iter().find_map(|separator| {
+            let above =
+                records(text, separator).take(HEADER_WITHIN).position(|row| is_header(&row))?;
+            Some(Self::read(text, separator, above))
+        })
+    }
+
+    fn read(text: &str, separator: u8, above: usize) -> Result<Self, Problem> {
+        let (lines, padded) = (Lines::new(text), format!("{text}\n{SENTINEL}"));
+        let mut rows: Vec<_> = records(&padded, separator)
+            .skip(above)
+            .map(|row| {
+                // A record's position is before any empty lines that precede it.
+                let start = row.position().map_or(0, |position| position.byte() as usize);
+                let blank = padded.bytes().skip(start).take_while(|byte| *byte == b'\n').count();
+                (lines.at(start + blank), row)
+            })
+            .collect();
+        let cut = |line, why: &str| {
+            Problem::new(format!("the table is cut short: {why}"), "Save the file again.").at(line)
+        };
+        if let Some((line, _)) = rows.pop().filter(|(_, last)| last.get(0) != Some(SENTINEL)) {
+            return Err(cut(line, "a quote is never closed"));
+        }
+        let mut rows = rows.into_iter();
+        let (header_line, header) = rows.next().unwrap_or_default();
+        let columns: Vec<_> = header.iter().map(keyword).collect();
+        let mut named: Vec<_> = columns.iter().filter(|name| !name.is_empty()).collect();
+        named.sort();
+        if let Some(pair) = named.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(Problem::new(
+                format!("two columns are named `{}`", pair[0]),
+                "Remove one.",
+            )
+            .at(header_line));
+        }
+        let is_blank = |cell: &str| cell.trim().is_empty();
+        let rows: Vec<_> =
+            rows.filter(|(_, row)| !row.iter().all(is_blank) && *row != header).collect();
+        if let Some((line, _)) =
+            rows.iter().find(|(_, row)| !row.iter().skip(columns.len()).all(is_blank))
+        {
+            let hint = "Put quotes around a cell that holds the separator.";
+            return Err(Problem::new("this row has more cells than the header", hint).at(*line));
+        }
+        match rows.last() {
+            Some((line, last)) if last.len() < named.len() && !text.ends_with('\n') => {
+                Err(cut(*line, "the last row is incomplete"))
+            }
+            _ => Ok(Self { columns, rows }),
+        }
+    }
+
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.rows.iter().map(|(line, cells)| Row { line: *line, columns: &self.columns, cells })
+    }
+}
+
+fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
+    let reader = ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    // A flexible reader over valid UTF-8 in memory has no way to fail.
+    reader.into_records().flatten()
+}

@@ -1,0 +1,126 @@
+//! From a path to clean text: any Unicode encoding, any line ending.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use super::limits;
+use crate::diagnostic::Problem;
+
+/// What to do with bytes that are not UTF-8.
+#[derive(Clone, Copy)]
+pub enum Stray {
+    Refuse,
+    /// Spreadsheets save in Windows-1252, and captured output may hold anything.
+    Tolerate,
+}
+
+/// The bytes of an ordinary file of at most `limit` bytes.
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
+    let unreadable = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => Problem::new("the file does not exist", "Check its path."),
+        _ => Problem::new(format!("cannot read it: {error}"), "Check the file's permissions."),
+    };
+    // Asked before opening, because opening a named pipe waits for ever.
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(Problem::new("it is not an ordinary file", "Name a file instead."));
+    }
+    if metadata.len() > limit {
+        let message = format!("it is larger than the limit of {} MiB", limit >> 20);
+        return Err(Problem::new(
+            message,
+            "Split it into smaller files, or list it under `exclude`.",
+        ));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)
+        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
+    Ok(bytes)
+}
+
+/// A file that people write by hand.
+pub fn read(path: &Path) -> Result<String, Problem> {
+    decode(read_bytes(path, limits::TEXT_BYTES)?, Stray::Refuse)
+}
+
+/// Text without a byte-order mark, in which every line ends with `\n`.
+pub fn decode(mut bytes: Vec<u8>, stray: Stray) -> Result<String, Problem> {
+    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or(match bytes[..] {
+        [1..=255, 0, 1..=255, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=255, 0, 1..=255, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    });
+    bytes.drain(..mark);
+    let mut text = if encoding == UTF_8 {
+        String::from_utf8(bytes).or_else(|error| mend(&error, stray))?
+    } else {
+        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
+        text.ok_or_else(|| Problem::new("it is not valid UTF-16", "Save it as UTF-8."))?
+            .into_owned()
+    };
+    if text.contains('\r') {
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    }
+    // DOS tools end a file with Ctrl-Z.
+    text.truncate(text.trim_end_matches('\x1a').len());
+    Ok(text)
+}
+
+fn mend(error: &std::string::FromUtf8Error, stray: Stray) -> Result<String, Problem> {
+    let bytes = error.as_bytes();
+    if let Stray::Refuse = stray {
+        let line = line_at(bytes, error.utf8_error().valid_up_to());
+        return Err(Problem::new("it is neither UTF-8 nor UTF-16", "Save it as UTF-8.").at(line));
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+    }
+    Ok(text)
+}
+
+/// The line, from 1, that holds the byte at `offset`.
+pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> usize {
+    let text = text.as_ref();
+    memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count() + 1
+}
+
+/// Answers [`line_at`] for many offsets into one text.
+pub struct Lines(Vec<usize>);
+
+impl Lines {
+    pub fn new(text: &str) -> Self {
+        Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
+    }
+
+    pub fn at(&self, offset: usize) -> usize {
+        self.0.partition_point(|end| *end < offset) + 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_common_encoding_gives_the_same_text() {
+        let saved = "größe\r\nzwei\r\n";
+        let little: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> =
+            format!("\u{feff}{saved}").encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [format!("\u{feff}{saved}").into_bytes(), little, big] {
+            assert_eq!(decode(bytes, Stray::Refuse).unwrap(), "größe\nzwei\n");
+        }
+    }
+
+    #[test]
+    fn stray_bytes_are_refused_with_their_line_or_read_as_windows_1252() {
+        assert_eq!(decode(b"a\ncaf\xe9".to_vec(), Stray::Refuse).unwrap_err().line, Some(2));
+        assert_eq!(decode(b"caf\xe9".to_vec(), Stray::Tolerate).unwrap(), "café");
+    }
+}

@@ -1,0 +1,196 @@
+//! Listing a folder in a fixed order, without leaving the project.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::{FileType, WalkDir};
+
+use super::limits;
+use crate::diagnostic::Problem;
+
+/// The folders from which anything may be read and published.
+#[derive(Clone, Debug, Default)]
+pub struct Fence(pub Vec<PathBuf>);
+
+impl Fence {
+    /// The real path of `path`, if it exists inside the fence.
+    pub fn admit(&self, path: &Path) -> Result<PathBuf, Refusal> {
+        let real = fs::canonicalize(path).map_err(|_| Refusal::Dangling)?;
+        // `.git` may hold the credentials of the checkout.
+        let in_git = real.components().any(|part| part.as_os_str() == ".git");
+        let inside = !in_git && self.0.iter().any(|folder| real.starts_with(folder));
+        if inside { Ok(real) } else { Err(Refusal::Outside) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Dangling,
+    Outside,
+    Loop,
+    Special,
+    NotUnicode,
+    Unreadable(String),
+}
+
+impl Refusal {
+    pub fn problem(&self) -> Problem {
+        match self {
+            Self::Dangling => {
+                Problem::new("it leads to nothing", "Correct the path, or restore the file.")
+            }
+            Self::Outside => {
+                Problem::new("it leads outside the project", "Copy the file into the repository.")
+            }
+            Self::Loop => {
+                Problem::new("it links to a folder that is already being read", "Remove the link.")
+            }
+            Self::Special => {
+                Problem::new("it is not an ordinary file", "Remove it, or list it under `exclude`.")
+            }
+            Self::NotUnicode => Problem::new("its name is not UTF-8", "Rename it."),
+            Self::Unreadable(why) => Problem::new(
+                format!("cannot list it: {why}"),
+                "Correct that, or list it under `exclude`.",
+            ),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: PathBuf,
+    /// From the walked folder down, with `/` between names.
+    pub relative: String,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub files: Vec<Entry>,
+    pub folders: Vec<Entry>,
+    pub refused: Vec<(Entry, Refusal)>,
+}
+
+/// Lists `root`, leaving out hidden and build folders and whatever `skip(path, is_folder)` names.
+pub fn walk(root: &Path, fence: &Fence, skip: &dyn Fn(&Path, bool) -> bool) -> Listing {
+    let mut walker =
+        Walker { root, fence, skip, followed: Vec::new(), listing: Listing::default() };
+    walker.descend(root);
+    walker.listing.files.sort_by(|a, b| a.relative.cmp(&b.relative));
+    walker.listing
+}
+
+struct Walker<'a> {
+    root: &'a Path,
+    fence: &'a Fence,
+    skip: &'a dyn Fn(&Path, bool) -> bool,
+    /// Each linked folder is entered once, so links cannot multiply the work.
+    followed: Vec<PathBuf>,
+    listing: Listing,
+}
+
+impl Walker<'_> {
+    fn descend(&mut self, folder: &Path) {
+        let mut entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        while let Some(found) = entries.next() {
+            match found {
+                Ok(found) => {
+                    let kind = found.file_type();
+                    if !self.visit(found.path(), kind, found.depth()) && kind.is_dir() {
+                        entries.skip_current_dir();
+                    }
+                }
+                Err(error) => {
+                    let why =
+                        error.io_error().map(|cause| cause.kind().to_string()).unwrap_or_default();
+                    self.refuse(error.path().unwrap_or(folder), Refusal::Unreadable(why));
+                }
+            }
+        }
+    }
+
+    /// Says whether to enter `path`.
+    fn visit(&mut self, path: &Path, kind: FileType, depth: usize) -> bool {
+        let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
+        let name = path.file_name().unwrap_or_default();
+        let ignored = name.as_encoded_bytes().starts_with(b".")
+            || (is_folder && (name == "node_modules" || name == "target"));
+        if ignored || (self.skip)(path, is_folder) {
+            return false;
+        }
+        if name.to_str().is_none() {
+            self.refuse(path, Refusal::NotUnicode);
+        } else if depth > limits::NESTING {
+            self.refuse(path, Refusal::Unreadable("folders are nested past the limit".into()));
+        } else if kind.is_symlink() {
+            self.follow(path).unwrap_or_else(|refusal| self.refuse(path, refusal));
+        } else if is_folder {
+            self.listing.folders.push(self.entry(path));
+            return true;
+        } else if kind.is_file() {
+            self.listing.files.push(self.entry(path));
+        } else {
+            self.refuse(path, Refusal::Special);
+        }
+        false
+    }
+
+    fn follow(&mut self, link: &Path) -> Result<(), Refusal> {
+        let real = self.fence.admit(link)?;
+        if real.is_file() {
+            self.listing.files.push(self.entry(link));
+            return Ok(());
+        }
+        if !real.is_dir() {
+            return Err(Refusal::Special);
+        }
+        let home = link.parent().and_then(|parent| parent.canonicalize().ok()).unwrap_or_default();
+        if home.starts_with(&real) || self.followed.contains(&real) {
+            return Err(Refusal::Loop);
+        }
+        if !(self.skip)(&real, true) {
+            self.followed.push(real);
+            self.listing.folders.push(self.entry(link));
+            self.descend(link);
+        }
+        Ok(())
+    }
+
+    fn entry(&self, path: &Path) -> Entry {
+        Entry { path: path.into(), relative: relative(path, self.root) }
+    }
+
+    fn refuse(&mut self, path: &Path, refusal: Refusal) {
+        self.listing.refused.push((self.entry(path), refusal));
+    }
+}
+
+/// `path` as seen from `base`, with `/` between names. Both are absolute.
+pub fn relative(path: &Path, base: &Path) -> String {
+    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
+    let up = base.components().skip(shared).map(|_| "..".into());
+    let down = path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+/// `path` made absolute, with links and `..` resolved as far as it exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
+}
+
+/// The lower-case extension of a file name; empty if it has none.
+pub fn extension(name: &str) -> String {
+    Path::new(name)
+        .extension()
+        .map(|found| found.to_string_lossy().to_lowercase())
+        .unwrap_or_default()
+}

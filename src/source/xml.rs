@@ -1,0 +1,105 @@
+//! XML as a stream of nodes. No tree is built, and no entity is ever expanded.
+
+use std::borrow::Cow;
+
+use quick_xml::Reader;
+use quick_xml::escape::unescape;
+use quick_xml::events::{BytesStart, Event};
+
+use super::limits;
+use super::text::line_at;
+use crate::diagnostic::Problem;
+
+pub enum Node<'a> {
+    Open(Element<'a>),
+    Close(&'a str),
+    Text(&'a str),
+    Comment(&'a str),
+}
+
+pub struct Element<'a> {
+    pub name: &'a str,
+    attributes: Vec<(&'a str, Cow<'a, str>)>,
+}
+
+impl Element<'_> {
+    /// Empty if absent.
+    pub fn attribute(&self, name: &str) -> Cow<'_, str> {
+        let found = self.attributes.iter().find(|(key, _)| *key == name);
+        found.map_or("".into(), |(_, raw)| unescaped(raw))
+    }
+}
+
+/// Runners write references that XML forbids; such text is kept as it stands.
+fn unescaped(raw: &str) -> Cow<'_, str> {
+    unescape(raw).unwrap_or(raw.into())
+}
+
+/// The name of the root element.
+pub fn root(text: &str) -> Option<String> {
+    let mut reader = Reader::from_str(text);
+    loop {
+        match reader.read_event().ok()? {
+            Event::Start(tag) | Event::Empty(tag) => {
+                return Some(tag.local_name().into_inner().into());
+            }
+            Event::Eof => return None,
+            _ => {}
+        }
+    }
+}
+
+/// Shows each node to `visit`. Succeeds only if the document is whole.
+pub fn walk(text: &str, mut visit: impl FnMut(Node<'_>)) -> Result<(), Problem> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    reader.config_mut().allow_dangling_amp = true;
+    let hint = "Produce the file again; its writer may have been interrupted.";
+    let line = |offset: u64| line_at(text, offset as usize);
+    let fault = |message: String, offset| Problem::new(message, hint).at(line(offset));
+    let (mut depth, mut has_root) = (0, false);
+    loop {
+        let event = reader.read_event();
+        let event = event
+            .map_err(|e| fault(format!("it is not valid XML: {e}"), reader.error_position()))?;
+        let here = reader.buffer_position();
+        match event {
+            Event::Start(_) if depth == limits::NESTING => {
+                return Err(limits::too_deep(depth, hint).at(line(here)));
+            }
+            Event::Start(tag) => {
+                (depth, has_root) = (depth + 1, true);
+                let element =
+                    element(&tag).map_err(|e| fault(format!("it is not valid XML: {e}"), here))?;
+                visit(Node::Open(element));
+            }
+            Event::End(tag) => {
+                depth = depth.saturating_sub(1);
+                visit(Node::Close(tag.local_name().into_inner()));
+            }
+            Event::Text(content) => visit(Node::Text(&content)),
+            Event::CData(content) => visit(Node::Text(&content)),
+            Event::GeneralRef(name) => visit(Node::Text(&unescaped(&format!("&{};", &*name)))),
+            Event::Comment(content) => visit(Node::Comment(&content)),
+            Event::DocType(content) if content.contains("<!ENTITY") => {
+                let problem = Problem::new(
+                    "it defines XML entities, which are never expanded",
+                    "Write it without a DOCTYPE.",
+                );
+                return Err(problem.at(line(here)));
+            }
+            Event::Eof if depth > 0 => return Err(fault("the XML is cut short".into(), here)),
+            Event::Eof if !has_root => return Err(fault("it holds no XML element".into(), here)),
+            Event::Eof => return Ok(()),
+            _ => {}
+        }
+    }
+}
+
+fn element<'a>(tag: &'a BytesStart<'_>) -> Result<Element<'a>, quick_xml::Error> {
+    let attributes = tag.attributes().map(|found| found.map(|a| (a.key.into_inner(), a.value)));
+    Ok(Element {
+        name: tag.local_name().into_inner(),
+        attributes: attributes.collect::<Result<_, _>>()?,
+    })
+}
