@@ -3,3 +3,4 @@
 
 mod diagnostic;
 mod source;
+mod verdict;

@@ -1,0 +1,181 @@
+//! The kinds of finding that the gate knows, with their default levels and remedies.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    #[serde(alias = "Block", alias = "BLOCK")]
+    Block,
+    #[serde(alias = "Notice", alias = "NOTICE")]
+    Notice,
+}
+
+macro_rules! codes {
+    ($($variant:ident = $key:literal, $level:ident, $title:literal, $when:literal, $remedy:literal;)*) => {
+        /// A kind of finding. They are listed in the order in which a reviewer should read them.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        pub enum Code {
+            $(#[serde(rename = $key)] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn key(self) -> &'static str {
+                [$($key),*][self as usize]
+            }
+
+            pub fn default_level(self) -> Level {
+                [$(Level::$level),*][self as usize]
+            }
+
+            pub fn title(self) -> &'static str {
+                [$($title),*][self as usize]
+            }
+
+            pub fn when(self) -> &'static str {
+                [$($when),*][self as usize]
+            }
+
+            pub fn remedy(self) -> &'static str {
+                [$($remedy),*][self as usize]
+            }
+        }
+    };
+}
+
+codes! {
+    UnreadableEvidence = "unreadable-evidence", Block, "Unreadable evidence",
+        "A data file is empty, cut short, malformed, past a limit or in a format version that is not known.",
+        "Produce the file again, or list it under `exclude` if it is not evidence.";
+    NoEvidence = "no-evidence", Block, "No evidence",
+        "No gated subject has a verdict.",
+        "Put test reports in the data folder, or name them with `--data`.";
+    SpecError = "spec-error", Block, "Errors in the specification",
+        "The specification has an error, so its requirements cannot be trusted.",
+        "Run `proofbook check` and mend each error.";
+    Failed = "failed", Block, "Failed checks",
+        "A check failed, or a report records a failure outside any test.",
+        "Fix the failure. If it is known and acceptable, declare it with its constraint and reason.";
+    Blind = "blind", Block, "Blind checks",
+        "A check passed although something was broken on purpose.",
+        "Make the check use what was broken, then try it again.";
+    BaselineFailed = "baseline-failed", Block, "Failed baselines",
+        "A check failed on the untouched tree.",
+        "Fix the check or the work. Lower this code if baselines are meant to fail before the work is done.";
+    ReportMismatch = "report-mismatch", Block, "Reports that contradict their data",
+        "A stored verdict does not follow from its own data.",
+        "Run the producer again and commit what it writes.";
+    BadGrade = "bad-grade", Block, "Untracked bad grades",
+        "A cell is HARNESS; or it is WRONG, CRASH or HANG and no open upstream entry tracks it.",
+        "Report the fault and add it to `upstream.json`. For HARNESS, mend the rig and grade again.";
+    Unproven = "unproven", Block, "Unproven checks",
+        "A check did not run, or its report does not tell whether it held.",
+        "Remove what keeps it from running, and run it again.";
+    MissingEvidence = "missing-evidence", Block, "Missing evidence",
+        "A subject that should have reported gave no verdict, or a report is empty.",
+        "Run its checks and add the report, or stop listing the subject.";
+    StaleEvidence = "stale-evidence", Block, "Stale test reports",
+        "A test report is older than `outcome-max-age-days`.",
+        "Run the tests again and replace the old report.";
+    SweepSilent = "sweep-silent", Block, "The sweep has gone silent",
+        "There are sweep results, and the newest is stale.",
+        "Find out why the sweep stopped, and run it.";
+    InconclusiveRedProof = "inconclusive-red-proof", Block, "Inconclusive red-proofs",
+        "A trial went wrong, or its failure may have another cause.",
+        "Remove the doubt that is named, and try the check again.";
+    StaleRedProof = "stale-red-proof", Block, "Stale red-proofs",
+        "A red-proof is older than `red-proof-max-age-days`.",
+        "Try the check again. If the check or the dependency is gone, list it under `dropped` in the lifecycle file.";
+    UndatedRedProof = "undated-red-proof", Block, "Undated red-proofs",
+        "Nothing says when a red-proof was made.",
+        "Put YYYY-MM-DD in the file's name, or `ran_at` in a `run.toml` beside it.";
+    DanglingLink = "dangling-link", Block, "Dangling links",
+        "A link matches no evidence, or names an unknown requirement or decision.",
+        "Correct the link, or remove it.";
+    GoalUnmet = "goal-unmet", Block, "Unmet goals",
+        "With `--release`: a goal is not passing, red-proved or excepted.",
+        "Link passing evidence to the requirement, waive the goal, or move it to a later release.";
+    StaleWaiver = "stale-waiver", Block, "Stale waivers",
+        "A waiver has expired, lacks its reason or date, or excuses nothing.",
+        "Remove the waiver, or review it and write it anew.";
+    FailingAsDeclared = "failing-as-declared", Notice, "Failing as declared",
+        "A check fails in the way that its author declared.",
+        "Read the reason, and decide whether it still holds.";
+    KnownBadGrade = "known-bad-grade", Notice, "Bad grades tracked upstream",
+        "A cell is WRONG, CRASH or HANG, and an upstream entry tracks it.",
+        "Grade the library again when its fix is released.";
+    LooseDeclaration = "loose-declaration", Notice, "Loose declarations",
+        "A runner's own expected failure names no constraint, so any failure passes for it.",
+        "Replace the mark with an entry in `declarations.toml`.";
+    Flaky = "flaky", Notice, "Flaky tests",
+        "A test passed only on a retry.",
+        "Find what differs between the attempts.";
+    Skipped = "skipped", Notice, "Skipped tests",
+        "A test runner was told to leave a test out.",
+        "Run them, or delete them.";
+    UntriedRedProof = "untried-red-proof", Notice, "Untried checks",
+        "No known-bad state is declared for a check.",
+        "Give the check a known-bad state.";
+    SurvivingMutant = "surviving-mutant", Notice, "Surviving mutants",
+        "The code was changed and no test noticed.",
+        "Add a test for each change that matters.";
+    SuspectRequirement = "suspect-requirement", Notice, "Reworded requirements",
+        "A requirement's wording changed after it was accepted.",
+        "Check that its evidence still shows it, then run `proofbook accept ID`.";
+    VanishedCheck = "vanished-check", Notice, "Vanished checks",
+        "A check in the previous report, or a cell in a library's previous version, is gone.",
+        "Confirm that it was removed on purpose.";
+    NoLifecycle = "no-lifecycle", Notice, "Services missing from the lifecycle file",
+        "A service reports, but the lifecycle file does not list it.",
+        "List it, so that its findings are routed and its silence is noticed.";
+    NoPlan = "no-plan", Notice, "Services without a test plan",
+        "The lifecycle file says that a service has no test plan.",
+        "Write one.";
+    NotGated = "not-gated", Notice, "Shown but not gated",
+        "A plugin is not in the registry or targets a later release; or a service is retired.",
+        "Register it if it should have a say in the release.";
+    OtherVersion = "other-version", Notice, "Reports from another version",
+        "With `--release`: a plugin's report was made with another version, so the answer is a forecast.",
+        "Prove the plugin again with the release candidate.";
+    UnrecognisedFile = "unrecognised-file", Notice, "Unrecognised files",
+        "A JSON, XML, CSV or log file in the data is in no known format, and counts for nothing.",
+        "Convert it, or list it under `exclude`.";
+    PinnedDate = "pinned-date", Notice, "The date is pinned",
+        "`as-of` is set in the configuration, so nothing can go stale.",
+        "Remove `as-of`, so that evidence is judged against today.";
+}
+
+impl Code {
+    pub fn from_key(key: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.key() == key)
+    }
+
+    /// Whether configuration is barred from changing its level.
+    pub fn is_fixed(self) -> bool {
+        matches!(self, Self::NoEvidence | Self::UnreadableEvidence)
+    }
+
+    pub fn can_be_waived(self) -> bool {
+        !self.is_fixed() && !matches!(self, Self::Failed | Self::Unproven | Self::StaleWaiver)
+    }
+
+    /// Whether many of these in one subject make one finding with a count.
+    pub fn is_counted(self) -> bool {
+        matches!(
+            self,
+            Self::LooseDeclaration
+                | Self::Flaky
+                | Self::Skipped
+                | Self::UntriedRedProof
+                | Self::SurvivingMutant
+                | Self::SuspectRequirement
+                | Self::VanishedCheck
+                | Self::UnrecognisedFile
+        )
+    }
+}

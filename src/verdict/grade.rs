@@ -1,0 +1,86 @@
+//! How faithfully a library reported what a provider sent.
+
+use super::label::vocabulary;
+
+vocabulary! {
+    /// The grade of one library on one scenario and provider.
+    Grade {
+        Pass = "PASS", "✓", Good, "PASS", "Every MUST requirement is satisfied.";
+        Lossy = "LOSSY", "~", Doubt, "LOSSY", "Nothing reported is false, but something that a MUST asks for cannot be seen.";
+        Wrong = "WRONG", "✗", Bad, "WRONG", "The library reported something that contradicts what happened.";
+        Crash = "CRASH", "!", Bad, "CRASH", "The library died, or raised an internal error of its own.";
+        Hang = "HANG", "⧗", Bad, "HANG", "The response was served in full and the library never returned.";
+        Unsupported = "UNSUPPORTED", "–", Quiet, "UNSUPPORTED", "The library does not offer this, and says so. It is left out of the pass count.";
+        Harness = "HARNESS", "?", Doubt, "HARNESS", "The test rig failed. This says nothing about the library.";
+    }
+}
+
+impl Grade {
+    /// A fault of the library, as opposed to a gap or a fault of the rig.
+    pub fn is_fault(self) -> bool {
+        matches!(self, Self::Wrong | Self::Crash | Self::Hang)
+    }
+
+    pub fn badness(self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Lossy => 1,
+            Self::Unsupported => 2,
+            Self::Harness => 3,
+            Self::Wrong => 4,
+            Self::Crash => 5,
+            Self::Hang => 6,
+        }
+    }
+}
+
+/// The producer's eight rules, in order. The first that matches decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GradingRule {
+    TimedOut = 1,
+    NoOutput,
+    BadRun,
+    Unsupported,
+    InternalError,
+    Contradicted,
+    NotObservable,
+    Satisfied,
+}
+
+impl GradingRule {
+    pub const ALL: [Self; 8] = [
+        Self::TimedOut,
+        Self::NoOutput,
+        Self::BadRun,
+        Self::Unsupported,
+        Self::InternalError,
+        Self::Contradicted,
+        Self::NotObservable,
+        Self::Satisfied,
+    ];
+
+    pub fn number(self) -> u8 {
+        self as u8
+    }
+
+    pub fn wording(self) -> &'static str {
+        match self {
+            Self::TimedOut => {
+                "Time ran out: HANG if the response had been served, otherwise HARNESS."
+            }
+            Self::NoOutput => {
+                "There is no observation: CRASH if a signal killed it after a request, otherwise HARNESS."
+            }
+            Self::BadRun => {
+                "The observation is invalid, or the wrong request was made, or none: HARNESS."
+            }
+            Self::Unsupported => {
+                "The library declines the scenario: UNSUPPORTED if its manifest lists that, otherwise HARNESS."
+            }
+            Self::InternalError => "The library raised an internal error: CRASH.",
+            Self::Contradicted => "A MUST requirement is contradicted: WRONG.",
+            Self::NotObservable => "A MUST requirement cannot be observed: LOSSY.",
+            Self::Satisfied => "No earlier rule applies: PASS.",
+        }
+    }
+}

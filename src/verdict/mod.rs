@@ -1,0 +1,22 @@
+//! The vocabulary that every other module speaks. Nothing here does I/O.
+
+mod code;
+mod grade;
+mod label;
+mod outcome;
+mod pattern;
+mod red_proof;
+mod standing;
+mod subject;
+mod text;
+pub mod version;
+
+pub use code::{Code, Level};
+pub use grade::{Grade, GradingRule};
+pub use label::{Label, Tone, counted};
+pub use outcome::{Cause, Declaration, Excuse, Outcome, OutcomeKind};
+pub use pattern::Pattern;
+pub use red_proof::{Freshness, RedProof};
+pub use standing::{GoalState, Standing, State, Status};
+pub use subject::{Kind, Subject};
+pub use text::{Filled, Scrubber, Text, abridge, one_line};

@@ -1,0 +1,165 @@
+//! Did the check hold?
+
+use jiff::civil::Date;
+
+use super::label::vocabulary;
+use super::{Filled, Text};
+
+vocabulary! {
+    /// An outcome without its particulars.
+    OutcomeKind {
+        Passed = "passed", "✓", Good, "passed", "It ran and held.";
+        FailingAsDeclared = "failing-as-declared", "◆", Declared, "failing as declared",
+            "It failed in the way that its author declared, and in no other. It does not block, and it is never counted as passed.";
+        Failed = "failed", "✗", Bad, "failed", "It ran and did not hold, and no declaration excuses that.";
+        Unproven = "unproven", "?", Doubt, "unproven", "It did not run, or the report does not tell whether it held.";
+        Skipped = "skipped", "–", Quiet, "skipped", "The test runner was told to leave it out.";
+    }
+}
+
+impl OutcomeKind {
+    /// Among several reports of one check, the highest decides.
+    pub fn precedence(self) -> u8 {
+        match self {
+            Self::Skipped => 0,
+            Self::Passed => 1,
+            Self::FailingAsDeclared => 2,
+            Self::Unproven => 3,
+            Self::Failed => 4,
+        }
+    }
+
+    /// Between two runs, a rise is a regression.
+    pub fn badness(self) -> u8 {
+        match self {
+            Self::Passed => 0,
+            Self::FailingAsDeclared => 1,
+            Self::Skipped => 2,
+            Self::Unproven => 3,
+            Self::Failed => 4,
+        }
+    }
+}
+
+vocabulary! {
+    /// Why a failure blocks.
+    Cause {
+        Assertion = "assertion", "✗", Bad, "assertion", "The check did not hold, and no declaration is involved.";
+        UndeclaredFailure = "undeclared-failure", "✗", Bad, "undeclared failure",
+            "It is declared to fail, but it failed on something that the declaration does not name.";
+        StaleDeclaration = "stale-declaration", "✗", Bad, "stale declaration",
+            "What was declared to fail holds now. Remove the declaration.";
+        InvalidDeclaration = "invalid-declaration", "✗", Bad, "invalid declaration",
+            "The declaration is incomplete, has expired, or cannot apply here: on a probe, or in a run against a live service.";
+    }
+}
+
+/// An outcome, with the sentence or the declarations that explain it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Passed,
+    FailingAsDeclared(Excuse),
+    Failed(Cause, String),
+    Unproven(String),
+    Skipped(Text),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Excuse {
+    Declared(Declarations),
+    /// A runner's own expected failure, which names no constraint.
+    Loose(Text),
+}
+
+/// At least one declaration.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Declarations(Vec<Declaration>);
+
+/// A failure that its author announced. It cannot lack its constraint or its reason.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Declaration {
+    pub fixture: Option<Text>,
+    pub constraint: Filled,
+    pub place: Option<Text>,
+    pub expected: Option<Text>,
+    pub held: Text,
+    pub reason: Filled,
+    pub decision: Option<Text>,
+    pub expires: Option<Date>,
+}
+
+impl Outcome {
+    /// Failing as declared; or, with no declaration to show for it, a failure.
+    pub fn declared(declarations: Vec<Declaration>) -> Self {
+        if declarations.is_empty() {
+            let why = "It is reported as failing as declared, but no declaration is given.";
+            return Self::Failed(Cause::InvalidDeclaration, why.into());
+        }
+        Self::FailingAsDeclared(Excuse::Declared(Declarations(declarations)))
+    }
+
+    pub fn kind(&self) -> OutcomeKind {
+        match self {
+            Self::Passed => OutcomeKind::Passed,
+            Self::FailingAsDeclared(_) => OutcomeKind::FailingAsDeclared,
+            Self::Failed(..) => OutcomeKind::Failed,
+            Self::Unproven(_) => OutcomeKind::Unproven,
+            Self::Skipped(_) => OutcomeKind::Skipped,
+        }
+    }
+
+    pub fn cause(&self) -> Option<Cause> {
+        match self {
+            Self::Failed(cause, _) => Some(*cause),
+            _ => None,
+        }
+    }
+
+    pub fn declarations(&self) -> &[Declaration] {
+        match self {
+            Self::FailingAsDeclared(Excuse::Declared(all)) => &all.0,
+            _ => &[],
+        }
+    }
+
+    pub fn is_loose(&self) -> bool {
+        matches!(self, Self::FailingAsDeclared(Excuse::Loose(_)))
+    }
+
+    /// The outcome that decides among several, whatever their order.
+    pub fn deciding<'a>(all: impl IntoIterator<Item = &'a Self>) -> Option<&'a Self> {
+        all.into_iter().max_by_key(|outcome| {
+            let cause = outcome.cause().map(|cause| cause as u8);
+            (outcome.kind().precedence(), cause, outcome.is_loose())
+        })
+    }
+
+    /// The particulars, in a sentence or two. Empty for a pass.
+    pub fn explain(&self) -> String {
+        match self {
+            Self::Passed => String::new(),
+            Self::Failed(_, why) | Self::Unproven(why) => why.clone(),
+            Self::Skipped(reason) => reason.to_string(),
+            Self::FailingAsDeclared(Excuse::Loose(reason)) if reason.is_empty() => {
+                "The runner expects it to fail, and gives no reason.".into()
+            }
+            Self::FailingAsDeclared(Excuse::Loose(reason)) => {
+                format!("The runner expects it to fail: {reason}")
+            }
+            Self::FailingAsDeclared(Excuse::Declared(all)) => {
+                all.0.iter().map(Declaration::explain).collect::<Vec<_>>().join(" ")
+            }
+        }
+    }
+}
+
+impl Declaration {
+    fn explain(&self) -> String {
+        let Self { constraint, held, reason, .. } = self;
+        let at = self.place.as_ref().map(|place| format!(" at {place}")).unwrap_or_default();
+        match &self.fixture {
+            Some(fixture) => format!("On {fixture}, {constraint}{at} held {held}. {reason}"),
+            None => format!("It fails with “{constraint}”. {reason}"),
+        }
+    }
+}

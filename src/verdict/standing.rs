@@ -1,0 +1,72 @@
+//! Summaries: of a requirement, of one check, and of a subject or release.
+
+use super::label::vocabulary;
+
+vocabulary! {
+    /// What the evidence linked to a requirement adds up to. The first that applies stands.
+    Standing {
+        NoEvidence = "no-evidence", "○", Quiet, "no evidence", "Nothing is linked to it.";
+        Failing = "failing", "✗", Bad, "failing", "A linked check failed or has a bad grade; or a check that must be able to fail is blind.";
+        Unproven = "unproven", "?", Doubt, "unproven", "Some linked evidence is missing, skipped, stale, blind, unreadable or otherwise short of a pass.";
+        Suspect = "suspect", "△", Doubt, "suspect", "Its wording has changed since it was last reviewed against its evidence.";
+        Excepted = "excepted", "◆", Declared, "excepted", "A linked check is failing as declared.";
+        RedProved = "red-proved", "✓✓", Good, "red-proved", "Every linked check passed, and each was recently shown able to fail.";
+        Passing = "passing", "✓", Good, "passing", "Every linked check passed.";
+    }
+}
+
+impl Standing {
+    pub fn badness(self) -> u8 {
+        match self {
+            Self::RedProved => 0,
+            Self::Passing => 1,
+            Self::Excepted => 2,
+            Self::Suspect => 3,
+            Self::NoEvidence => 4,
+            Self::Unproven => 5,
+            Self::Failing => 6,
+        }
+    }
+
+    pub fn meets_a_goal(self) -> bool {
+        matches!(self, Self::RedProved | Self::Passing | Self::Excepted)
+    }
+}
+
+vocabulary! {
+    /// The most pressing thing to know about one check, most pressing first.
+    State {
+        Failed = "failed", "✗", Bad, "failed", "Its outcome is failed.";
+        Blind = "blind", "⊘", Bad, "blind", "It cannot fail, whatever its outcome.";
+        Unproven = "unproven", "?", Doubt, "unproven", "Its outcome is unproven.";
+        Inconclusive = "inconclusive", "?", Doubt, "inconclusive", "Its red-proof is inconclusive.";
+        Stale = "stale", "◷", Doubt, "stale", "Its outcome or its red-proof is too old to count.";
+        Undated = "undated", "?", Doubt, "undated", "Its red-proof has no date.";
+        Declared = "failing-as-declared", "◆", Declared, "failing as declared", "Its outcome is failing as declared.";
+        Flaky = "flaky", "↻", Doubt, "flaky", "It passed only on a retry.";
+        Skipped = "skipped", "–", Quiet, "skipped", "It was left out.";
+        Untried = "untried", "–", Quiet, "untried", "It has no outcome, and nothing was broken for it.";
+        Proved = "proved", "✓", Good, "proved", "It has a current red-proof, and nothing speaks against it.";
+        Passed = "passed", "✓", Good, "passed", "It passed, and has no red-proof.";
+    }
+}
+
+vocabulary! {
+    /// What the gate says of a subject, or of the release.
+    Status {
+        Blocked = "blocked", "✗", Bad, "blocked", "At least one finding blocks.";
+        Excused = "excused", "◆", Declared, "ready, with exceptions", "Nothing blocks, but something is declared, waived, tracked upstream or lowered to a notice.";
+        Ready = "ready", "✓", Good, "ready", "Nothing blocks, and nothing is excused.";
+        NoVerdict = "no-verdict", "–", Quiet, "no verdict", "None is asked of it, and it has given none.";
+        NotGated = "not-gated", "–", Quiet, "not gated", "It is shown, but has no say in the release.";
+    }
+}
+
+vocabulary! {
+    /// How a release stands with one of its goals.
+    GoalState {
+        Unmet = "unmet", "✗", Bad, "unmet", "The requirement is not passing, red-proved or excepted.";
+        MetWithException = "met-with-exception", "◆", Declared, "met with an exception", "A linked check is failing as declared.";
+        Met = "met", "✓", Good, "met", "The requirement is passing or red-proved.";
+    }
+}

@@ -1,0 +1,76 @@
+//! The thing that evidence is about.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Plugin,
+    Service,
+    Library,
+    Suite,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Plugin, Self::Service, Self::Library, Self::Suite];
+
+    pub fn singular(self) -> &'static str {
+        ["plugin", "service", "library", "suite"][self as usize]
+    }
+
+    pub fn plural(self) -> &'static str {
+        ["plugins", "services", "libraries", "suites"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Plugins", "Services", "Libraries", "Test suites"][self as usize]
+    }
+}
+
+/// `plugin/<name>`, `service/<name>`, `library/<name>` or `suite/<name>`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Subject {
+    kind: Kind,
+    id: Arc<str>,
+}
+
+impl Subject {
+    pub fn new(kind: Kind, name: &str) -> Self {
+        Self { kind, id: format!("{}/{name}", kind.singular()).into() }
+    }
+
+    /// The error is a sentence for the user.
+    pub fn parse(id: &str) -> Result<Self, String> {
+        let (prefix, name) = id.trim().split_once('/').unwrap_or_default();
+        let kind = Kind::ALL.into_iter().find(|kind| kind.singular().eq_ignore_ascii_case(prefix));
+        kind.filter(|_| !name.is_empty()).map(|kind| Self::new(kind, name)).ok_or_else(|| {
+            format!("`{id}` is not a subject: write plugin/, service/, library/ or suite/ and then its name")
+        })
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn name(&self) -> &str {
+        &self.id[self.kind.singular().len() + 1..]
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.id)
+    }
+}
+
+impl Serialize for Subject {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.id)
+    }
+}

@@ -1,0 +1,214 @@
+//! Evidence text. It can only be made by a [`Scrubber`], so none reaches a page unredacted.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use serde::{Serialize, Serializer};
+
+/// How many bytes of one text are published.
+const SHOWN: usize = 4000;
+const REDACTED: &str = "[redacted]";
+
+/// Text without terminal escapes or credentials.
+///
+/// Rules see all of it; it is shortened when displayed or serialised.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Text(Arc<str>);
+
+impl Text {
+    /// The start and the end, with the cut stated.
+    pub fn shown(&self) -> Cow<'_, str> {
+        if self.len() <= SHOWN {
+            return Cow::Borrowed(self);
+        }
+        let head = self.floor_char_boundary(SHOWN * 3 / 4);
+        let tail = self.ceil_char_boundary(self.len() - SHOWN / 4);
+        format!(
+            "{}\n[… truncated: {} bytes left out …]\n{}",
+            &self[..head],
+            tail - head,
+            &self[tail..]
+        )
+        .into()
+    }
+
+    pub fn first_line(&self) -> Cow<'_, str> {
+        abridge(self.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default(), 300)
+    }
+
+    pub fn filled(&self) -> Option<Filled> {
+        (!self.trim().is_empty()).then(|| Filled(self.clone()))
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.shown())
+    }
+}
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.shown())
+    }
+}
+
+/// A [`Text`] that is not blank.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Filled(Text);
+
+impl Deref for Filled {
+    type Target = Text;
+
+    fn deref(&self) -> &Text {
+        &self.0
+    }
+}
+
+impl fmt::Display for Filled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// At most `limit` bytes of `text`, with an ellipsis if any were dropped.
+pub fn abridge(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let kept = &text[..text.floor_char_boundary(limit)];
+    let word_end = kept.rfind(' ').filter(|end| *end > limit / 2).unwrap_or(kept.len());
+    format!("{}…", &kept[..word_end]).into()
+}
+
+/// `text` with each run of white space or control characters as one space.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty())
+    {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line
+}
+
+/// Each pattern's first group is context, and is kept.
+const CREDENTIALS: &[&str] = &[
+    r"(://[^ \t\n/:@]*:)[^ \t\n/]+(@)",
+    // The space or quote keeps ids such as `authorization::denies` whole.
+    r#"((?i-u:authorization|x-api-key|x-auth-token|private-token)\\?["']?[ \t]*[:=](?:[ \t]+\\?["']?|\\?["']))[^\n"'\\]+"#,
+    r#"((?i-u:authorization[:=](?:bearer|basic|token|digest) |(?:x-api-key|x-auth-token|private-token)[:=]))[^ \t\n"']+"#,
+    r"((?i-u:bearer) )[A-Za-z0-9._~+/=-]{16,}",
+    r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z0-9 ]*-----|\z)",
+    r"(?-u:\b)(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,}|glpat-[A-Za-z0-9_-]{20,}|xox[abeprs]-[A-Za-z0-9-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{30,}|sk-[A-Za-z0-9_-]{20,}|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|npm_[A-Za-z0-9]{30,}|pypi-Ag[A-Za-z0-9_-]{30,}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)",
+    r#"((?:[?&;](?i-u:password|access_token|api_key|token)|(?-u:\b)[A-Z_]*(?:PASSWORD|SECRET|_TOKEN|_API_KEY|_ACCESS_KEY))=)[^ \t\n&;"']+"#,
+];
+
+/// Terminal sequences, also as pytest spells them (`#x1B`), and other control characters.
+const ESCAPES: &str = r"(?:\x1b|#x1B)(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])|[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]";
+
+struct BuiltIn {
+    anything: Regex,
+    escapes: Regex,
+    credentials: Vec<Regex>,
+}
+
+static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
+    let compile = |pattern: &str| Regex::new(pattern).expect("a built-in pattern is valid");
+    let all: Vec<_> = CREDENTIALS.iter().chain([&ESCAPES]).map(|p| format!("(?:{p})")).collect();
+    BuiltIn {
+        anything: compile(&all.join("|")),
+        escapes: compile(ESCAPES),
+        credentials: CREDENTIALS.iter().map(|pattern| compile(pattern)).collect(),
+    }
+});
+
+/// Strips terminal escapes, then redacts: an escape must not hide a credential.
+#[derive(Clone, Debug, Default)]
+pub struct Scrubber {
+    extra: Vec<Regex>,
+}
+
+impl Scrubber {
+    pub fn new(extra: Vec<Regex>) -> Self {
+        Self { extra }
+    }
+
+    pub fn text(&self, raw: &str) -> Text {
+        if raw.is_empty() {
+            return Text::default();
+        }
+        let mut text = Cow::Borrowed(raw);
+        let mut replace = |pattern: &Regex, with: &str| {
+            if let Cow::Owned(changed) = pattern.replace_all(&text, with) {
+                text = changed.into();
+            }
+        };
+        if BUILT_IN.anything.is_match(raw) {
+            replace(&BUILT_IN.escapes, "");
+            for pattern in &BUILT_IN.credentials {
+                replace(pattern, &format!("${{1}}{REDACTED}${{2}}"));
+            }
+        }
+        for pattern in &self.extra {
+            replace(pattern, REDACTED);
+        }
+        Text(text.trim_end().trim_start_matches('\n').into())
+    }
+
+    /// `None` for absent and for blank alike.
+    pub fn optional(&self, raw: Option<impl AsRef<str>>) -> Option<Text> {
+        raw.map(|raw| self.text(raw.as_ref().trim())).filter(|text| !text.is_empty())
+    }
+
+    /// Empty for absent.
+    pub fn or_empty(&self, raw: Option<impl AsRef<str>>) -> Text {
+        raw.map(|raw| self.text(raw.as_ref())).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scrub(raw: &str) -> String {
+        Scrubber::default().text(raw).to_string()
+    }
+
+    #[test]
+    fn credentials_go_and_their_context_stays() {
+        assert_eq!(scrub("dial amqp://app:p@ss@queue/x"), "dial amqp://app:[redacted]@queue/x");
+        assert_eq!(scrub("Authorization: Basic abc\nnext"), "Authorization: [redacted]\nnext");
+        assert_eq!(scrub(r#"{"authorization": "t"}"#), r#"{"authorization": "[redacted]"}"#);
+        assert_eq!(scrub("a -----BEGIN EC PRIVATE KEY-----\ncut short"), "a [redacted]");
+        assert_eq!(scrub(&format!("key ghp_{}.", "a".repeat(36))), "key [redacted].");
+        assert_eq!(scrub("authorization:Basic abc"), "authorization:Basic [redacted]");
+        assert_eq!(scrub("api::authorization::denies"), "api::authorization::denies");
+        assert_eq!(scrub("http://localhost:8080/a@b"), "http://localhost:8080/a@b");
+    }
+
+    #[test]
+    fn an_escape_cannot_hide_a_credential() {
+        assert_eq!(scrub("x:\x1b[1m//u:secret#x1B[0m@h"), "x://u:[redacted]@h");
+    }
+
+    #[test]
+    fn redaction_comes_before_shortening_and_the_cut_is_stated() {
+        let shown =
+            scrub(&format!("{} x://u:{}@h {}", "é".repeat(1490), "s".repeat(50), "z".repeat(9000)));
+        assert!(!shown.contains("ss") && shown.contains("truncated") && shown.len() < SHOWN + 100);
+    }
+}
