@@ -1,6 +1,8 @@
 //! proofbook turns a Markdown specification and the verdicts of its tests into one static site
 //! and one release gate.
 
+mod config;
 mod diagnostic;
+mod route;
 mod source;
 mod verdict;

@@ -1,0 +1,222 @@
+//! Where a project's sources, evidence and output are.
+
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobSet, GlobSetBuilder};
+
+use super::{BookToml, Options, at};
+use crate::diagnostic::{Fallible, Problem};
+use crate::route::url;
+use crate::source::git;
+use crate::source::walk::{self, Fence, Listing, resolve};
+
+/// Lists the files of an output folder, and so marks a folder as one.
+pub const MANIFEST: &str = ".proofbook-manifest.json";
+
+pub const ACCEPTED: &str = "accepted.toml";
+
+/// Every path here is absolute, with links resolved.
+#[derive(Debug)]
+pub struct Layout {
+    pub root: PathBuf,
+    /// The top of the repository, or the root outside one.
+    pub repository: PathBuf,
+    pub src: PathBuf,
+    pub dest: PathBuf,
+    pub data: Vec<DataRoot>,
+    /// Where `snapshot` and `accept` write.
+    pub history: PathBuf,
+    pub accepted: PathBuf,
+    pub releases: PathBuf,
+    pub fence: Fence,
+    /// The configured output, which `--dest-dir` does not turn into content.
+    build_dir: PathBuf,
+    exclude: GlobSet,
+}
+
+#[derive(Debug)]
+pub struct DataRoot {
+    pub path: PathBuf,
+    /// What it means if nothing is there.
+    pub need: Need,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// `data/`, which git does not keep while it is empty.
+    Optional,
+    Configured,
+    Argument,
+}
+
+impl Layout {
+    pub(super) fn new(
+        root: PathBuf,
+        file: &BookToml,
+        text: &str,
+        options: &Options,
+    ) -> Result<Self, Problem> {
+        let top = git::top(&root);
+        let src = source_folder(&root, top, file.book.src.as_deref())?;
+        let repository = top.unwrap_or(&root).to_owned();
+        let settings = &file.proofbook;
+        let mut data: Vec<_> = match &settings.data {
+            Some(named) => named.iter().flat_map(|name| expand(&root, &slashes(name))).collect(),
+            None => expand(&root, "data"),
+        };
+        // What proofbook stores is read back, whichever folders the configuration names.
+        let own = settings
+            .data
+            .iter()
+            .flatten()
+            .map(|name| resolve(&root.join(name)))
+            .find(|path| path.is_dir() && path.starts_with(&root) && *path != root);
+        let [history, accepted] = ["history", ACCEPTED]
+            .map(|name| own.clone().unwrap_or_else(|| resolve(&root.join("data"))).join(name));
+        for stored in [&history, &accepted] {
+            if !data.iter().any(|data| stored.starts_with(&data.path)) {
+                data.push(DataRoot { path: stored.clone(), need: Need::Optional });
+            }
+        }
+        data.extend(
+            options.data.iter().map(|path| DataRoot { path: resolve(path), need: Need::Argument }),
+        );
+
+        let mut exclude = GlobSetBuilder::new();
+        let invalid = |error: globset::Error| {
+            Problem::new(error.to_string(), "Correct the glob in `exclude`.")
+        };
+        for glob in &settings.exclude {
+            let spelt = glob.get_ref().trim_start_matches("./").trim_end_matches('/');
+            exclude.add(Glob::new(spelt).map_err(|error| at(invalid(error), text, glob))?);
+        }
+        let named = data.iter().map(|data| data.path.clone());
+        let build_dir =
+            resolve(&root.join(slashes(file.build.build_dir.as_deref().unwrap_or("book"))));
+        Ok(Self {
+            dest: options.dest.as_deref().map_or_else(|| build_dir.clone(), resolve),
+            releases: resolve(
+                &root.join(slashes(settings.releases.as_deref().unwrap_or("data/releases"))),
+            ),
+            fence: Fence([repository.clone(), src.clone()].into_iter().chain(named).collect()),
+            exclude: exclude.build().map_err(invalid)?,
+            root,
+            repository,
+            src,
+            data,
+            build_dir,
+            history,
+            accepted,
+        })
+    }
+
+    /// How a path is named in messages and reports.
+    pub fn name(&self, path: &Path) -> String {
+        walk::relative(path, &self.root)
+    }
+
+    /// Whether the source folder is the whole project, in which most files are not content.
+    pub fn src_is_project(&self) -> bool {
+        self.root.starts_with(&self.src)
+    }
+
+    /// Whether `path` is evidence, which is never published as it is: it is not redacted.
+    pub fn is_data(&self, path: &Path) -> bool {
+        self.data
+            .iter()
+            .any(|data| path.starts_with(&data.path) && !self.src.starts_with(&data.path))
+    }
+
+    pub fn is_excluded(&self, path: &Path) -> bool {
+        let in_src =
+            || path.strip_prefix(&self.src).is_ok_and(|inner| self.exclude.is_match(inner));
+        !self.exclude.is_empty() && (self.exclude.is_match(self.name(path)) || in_src())
+    }
+
+    /// Refuses an output folder that holds sources, before anything is written.
+    pub fn check_dest(&self) -> Fallible<()> {
+        let dest = &self.dest;
+        let theme = ["templates", "static"].map(|name| self.root.join(name));
+        let others = || self.data.iter().map(|data| &data.path).chain(&theme);
+        let holds_input = [&self.root, &self.src]
+            .into_iter()
+            .chain(others())
+            .any(|input| input.starts_with(dest));
+        // A folder that becomes the output is no longer read, so what it held would vanish from the site.
+        let hides_input = !dest.join(MANIFEST).exists() && {
+            let files = || walk::walk(dest, &self.fence, &|_, _| false).files;
+            let is_other =
+                |input: &PathBuf| dest.starts_with(input) && !self.root.starts_with(input);
+            others().any(is_other) && !files().is_empty()
+                || dest.starts_with(&self.src)
+                    && files().iter().any(|file| walk::extension(&file.relative) == "md")
+        };
+        if holds_input || hides_input || dest.components().any(|part| part.as_os_str() == ".git") {
+            let problem = Problem::new(
+                "the output folder holds the project's own files",
+                "Build into a folder of its own, such as `book`.",
+            );
+            return Err(problem.error("unsafe-output", &dest.to_string_lossy()));
+        }
+        Ok(())
+    }
+
+    /// Lists a folder of the project, without what is excluded and without any built site.
+    pub fn list(&self, folder: &Path) -> Listing {
+        let is_output = |path: &Path| {
+            path == self.dest || path == self.build_dir || path.join(MANIFEST).exists()
+        };
+        walk::walk(folder, &self.fence, &|path, is_folder| {
+            self.is_excluded(path) || (is_folder && is_output(path))
+        })
+    }
+}
+
+/// The source folder, which must lie inside the project. `top` is that of its git repository.
+fn source_folder(root: &Path, top: Option<&Path>, given: Option<&str>) -> Result<PathBuf, Problem> {
+    let written = given.map_or_else(|| discover_src(root), |src| root.join(slashes(src)));
+    let src = resolve(&written);
+    let [named, real] = [&written, &src].map(|path| walk::relative(path, root));
+    // Without git, `src = ".."` is the only sign of where the project ends; a link is no such sign.
+    let is_linked = url::join("", &named) != real;
+    if !src.starts_with(top.unwrap_or(root)) && (is_linked || top.is_some()) {
+        return Err(Problem::new(
+            format!("the source folder `{named}` is outside the project"),
+            "Move it into the repository: nothing from outside is published.",
+        ));
+    }
+    if !src.is_dir() {
+        let message = format!("the source folder `{real}` does not exist");
+        return Err(Problem::new(message, "Create it, or correct `book.src`."));
+    }
+    Ok(src)
+}
+
+/// The source folder of a project that names none.
+pub fn discover_src(root: &Path) -> PathBuf {
+    let candidates = [("content", "content"), ("src/SUMMARY.md", "src"), ("docs", "docs")];
+    let found = candidates
+        .into_iter()
+        .find(|(sign, folder)| root.join(sign).exists() && root.join(folder).is_dir());
+    found.map_or_else(|| root.into(), |(_, folder)| root.join(folder))
+}
+
+fn slashes(path: &str) -> String {
+    path.replace('\\', "/")
+}
+
+/// The paths that `name` matches; or `name` itself, so that its absence is noticed.
+fn expand(root: &Path, name: &str) -> Vec<DataRoot> {
+    let need = if name.trim_matches(['.', '/']) == "data" && !name.contains("..") {
+        Need::Optional
+    } else {
+        Need::Configured
+    };
+    let pattern = Path::new(&glob::Pattern::escape(&root.to_string_lossy())).join(name);
+    let mut paths: Vec<_> =
+        glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().collect();
+    if paths.is_empty() {
+        paths.push(root.join(name));
+    }
+    paths.iter().map(|path| DataRoot { path: resolve(path), need }).collect()
+}

@@ -1,0 +1,179 @@
+//! `book.toml` and the command line, resolved into one checked form before any work.
+
+mod file;
+mod layout;
+mod policy;
+mod unsupported;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use jiff::civil::Date;
+use regex::Regex;
+use toml::Spanned;
+
+pub use file::{Book, BookToml, Build, DecisionStatus, Html, RawHtml};
+pub use layout::{ACCEPTED, DataRoot, Layout, MANIFEST, Need, discover_src};
+pub use policy::Policy;
+
+use crate::diagnostic::{Diagnostic, Fallible, Problem};
+use crate::route::{Base, OutPath, Routes, url};
+use crate::source::{self, text::line_at, walk};
+use crate::verdict::Scrubber;
+
+const REQUIREMENT_ID: &str = "[A-Z]+[0-9]*-R[0-9]+";
+
+/// What the command line adds to the file. Paths are relative to the current folder.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub root: PathBuf,
+    pub config: Option<PathBuf>,
+    pub dest: Option<PathBuf>,
+    pub base_url: Option<String>,
+    pub data: Vec<PathBuf>,
+    pub previous: Option<PathBuf>,
+    pub as_of: Option<Date>,
+    pub release: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Config {
+    /// The name of the configuration file, if there is one.
+    pub file: Option<String>,
+    pub book: Book,
+    pub build: Build,
+    pub html: Html,
+    pub layout: Layout,
+    pub policy: Policy,
+    pub routes: Routes,
+    pub base: Base,
+    pub previous: Option<PathBuf>,
+    pub requirement_id: Regex,
+    pub raw_html: RawHtml,
+    pub status_aliases: BTreeMap<String, DecisionStatus>,
+    pub scrubber: Scrubber,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Config {
+    pub fn load(options: &Options) -> Fallible<Self> {
+        let root = walk::resolve(&options.root);
+        if !root.is_dir() {
+            let problem = Problem::new(
+                "the project folder does not exist",
+                "Check the path, or start one with `proofbook init`.",
+            );
+            return Err(problem.error("bad-config", &options.root.to_string_lossy()));
+        }
+        let path = match &options.config {
+            Some(named) => Some(walk::resolve(named)),
+            None => Some(root.join("book.toml")).filter(|path| path.symlink_metadata().is_ok()),
+        };
+        let name = path.as_ref().map(|path| walk::relative(path, &root));
+        let text = path.map_or(Ok(String::new()), |path| source::text::read(&path));
+        text.and_then(|text| Self::resolve(root, name.clone(), &text, options))
+            .map_err(|problem| problem.error("bad-config", name.as_deref().unwrap_or_default()))
+    }
+
+    fn resolve(
+        root: PathBuf,
+        name: Option<String>,
+        text: &str,
+        options: &Options,
+    ) -> Result<Self, Problem> {
+        let file: BookToml = source::toml::parse(text)?;
+        let unsupported = unsupported::keys(&source::toml::parse(text)?, &root)?;
+        let layout = Layout::new(root, &file, text, options)?;
+        let BookToml { book, build, output, proofbook: settings } = file;
+        let report_dir = settings.report_dir.as_ref().map(|dir| {
+            OutPath::new(dir.get_ref().trim_start_matches("./").trim_end_matches('/')).ok_or_else(
+                || {
+                    at(
+                        Problem::new(
+                            "`report-dir` must be a folder inside the site",
+                            "Write a name such as \"report\".",
+                        ),
+                        text,
+                        dir,
+                    )
+                },
+            )
+        });
+        let requirement_id =
+            settings.requirement_id.as_ref().map(|id| pattern(id, text)).transpose()?;
+        let redact = settings.redact.iter().map(|secret| pattern(secret, text));
+        Ok(Self {
+            policy: Policy::new(&settings, text, options)?,
+            routes: Routes::new(report_dir.transpose()?.as_deref().unwrap_or("report")),
+            base: Base::new(
+                options.base_url.as_deref().or(output.html.site_url.as_deref()).unwrap_or_default(),
+            ),
+            previous: options.previous.clone(),
+            requirement_id: requirement_id
+                .unwrap_or_else(|| source::regex!(REQUIREMENT_ID).clone()),
+            raw_html: settings.raw_html,
+            status_aliases: settings
+                .status_aliases
+                .iter()
+                .map(|(word, status)| (source::keyword(word), *status))
+                .collect(),
+            scrubber: Scrubber::new(redact.collect::<Result<_, _>>()?),
+            diagnostics: unsupported
+                .map(|p| p.warning("unsupported-key", name.as_deref().unwrap_or_default()))
+                .into_iter()
+                .collect(),
+            file: name,
+            html: output.html,
+            book,
+            build,
+            layout,
+        })
+    }
+
+    /// The address of a file in the repository's web view, if the configuration gives one.
+    pub fn source_url(&self, file: &Path, revision: &str) -> Option<String> {
+        let repository =
+            self.html.git_repository_url.as_deref().filter(|address| url::is_web(address))?;
+        // A book in a subfolder often gives the address of that folder.
+        let repository = repository
+            .split("/tree/")
+            .next()?
+            .trim_end_matches("/-")
+            .trim_end_matches('/')
+            .trim_end_matches(".git");
+        let path = file
+            .starts_with(&self.layout.repository)
+            .then(|| walk::relative(file, &self.layout.repository))?;
+        Some(format!("{repository}/blob/{revision}/{}", url::encode(&path)))
+    }
+
+    /// The file to blame for a setting.
+    pub fn file_name(&self) -> &str {
+        self.file.as_deref().unwrap_or("book.toml")
+    }
+}
+
+fn pattern(given: &Spanned<String>, text: &str) -> Result<Regex, Problem> {
+    let refuse = |why: &str| {
+        at(
+            Problem::new(format!("`{}` {why}", given.get_ref()), "Correct the regular expression."),
+            text,
+            given,
+        )
+    };
+    // Ids are found within sentences, so anchors would hide every mention.
+    let bare = given.get_ref().strip_prefix('^').and_then(|rest| rest.strip_suffix('$'));
+    match Regex::new(bare.unwrap_or(given.get_ref())) {
+        Ok(regex) if regex.is_match("") => Err(refuse("matches empty text")),
+        Ok(regex) => Ok(regex),
+        Err(error) => Err(refuse(&format!(
+            "is not valid: {}",
+            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ")
+        ))),
+    }
+}
+
+/// `problem`, placed at `value` in `text`.
+fn at<T>(problem: Problem, text: &str, value: &Spanned<T>) -> Problem {
+    problem.at(line_at(text, value.span().start))
+}

@@ -1,0 +1,114 @@
+//! The settings that bear on verdicts, checked.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+
+use super::file::Settings;
+use super::{Options, at};
+use crate::diagnostic::{Problem, suggest};
+use crate::source::date::{self, Moment};
+use crate::source::text::line_at;
+use crate::verdict::{
+    Cause, Code, Freshness, Grade, Level, OutcomeKind, RedProof, Standing, State, Subject, version,
+};
+
+const MAX_AGE_DAYS: u16 = 35;
+
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub as_of: Date,
+    /// Whether `as_of` comes from the configuration.
+    pub pinned: bool,
+    pub release: Option<String>,
+    pub expect: Vec<Subject>,
+    pub red_proof_max_age_days: u16,
+    pub outcome_max_age_days: u16,
+    pub levels: BTreeMap<Code, Level>,
+    pub governed_by: Vec<Governed>,
+}
+
+/// A label, and the ADR that explains it.
+#[derive(Clone, Debug)]
+pub struct Governed {
+    pub key: &'static str,
+    pub decision: String,
+    pub line: usize,
+}
+
+impl Policy {
+    pub(super) fn new(settings: &Settings, text: &str, options: &Options) -> Result<Self, Problem> {
+        let pinned = settings.as_of.map(|moment| moment.day).filter(|_| options.as_of.is_none());
+        let lowered_fixed = settings
+            .gate
+            .iter()
+            .find(|(code, level)| code.is_fixed() && *level.get_ref() != Level::Block);
+        if let Some((code, level)) = lowered_fixed {
+            let problem = Problem::new(
+                format!("the level of `{}` is fixed", code.key()),
+                "Remove this line: it always blocks.",
+            );
+            return Err(at(problem, text, level));
+        }
+        let expect = settings.expect.iter().map(|id| {
+            Subject::parse(id.get_ref())
+                .map_err(|why| at(Problem::new(why, "For example: \"suite/unit\"."), text, id))
+        });
+        let governed_by = settings.governed_by.iter().map(|(key, decision)| {
+            let known =
+                label_keys().find(|known| known.eq_ignore_ascii_case(key)).ok_or_else(|| {
+                    let hint =
+                        suggest(key, label_keys(), "Name an outcome, a verdict or a finding code.");
+                    at(
+                        Problem::new(format!("`{key}` cannot be governed by an ADR"), hint),
+                        text,
+                        decision,
+                    )
+                })?;
+            Ok(Governed {
+                key: known,
+                decision: decision.get_ref().clone(),
+                line: line_at(text, decision.span().start),
+            })
+        });
+        Ok(Self {
+            as_of: options.as_of.or(pinned).unwrap_or_else(date::today),
+            pinned: pinned.is_some(),
+            release: options.release.clone(),
+            expect: expect.collect::<Result<_, _>>()?,
+            red_proof_max_age_days: settings.red_proof_max_age_days.unwrap_or(MAX_AGE_DAYS),
+            outcome_max_age_days: settings.outcome_max_age_days.unwrap_or(MAX_AGE_DAYS),
+            levels: settings.gate.iter().map(|(code, level)| (*code, *level.get_ref())).collect(),
+            governed_by: governed_by.collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub fn level(&self, code: Code) -> Level {
+        self.levels.get(&code).copied().unwrap_or(code.default_level())
+    }
+
+    pub fn red_proof_freshness(&self, ran_at: Option<Moment>) -> Freshness {
+        Freshness::of(ran_at.map(|at| at.day), self.as_of, self.red_proof_max_age_days)
+    }
+
+    /// Whether `--release` names this version.
+    pub fn gates(&self, version: &str) -> bool {
+        self.release.as_ref().is_some_and(|wanted| version::same(wanted, version))
+    }
+
+    /// The codes that would block, had the configuration not lowered them.
+    pub fn lowered(&self) -> impl Iterator<Item = Code> {
+        self.levels.keys().copied().filter(|code| self.level(*code) > code.default_level())
+    }
+}
+
+fn label_keys() -> impl Iterator<Item = &'static str> {
+    let labels = (OutcomeKind::ALL.iter().map(|it| it.label()))
+        .chain(Cause::ALL.iter().map(|it| it.label()))
+        .chain(RedProof::ALL.iter().map(|it| it.label()))
+        .chain(Freshness::ALL.iter().map(|it| it.label()))
+        .chain(Grade::ALL.iter().map(|it| it.label()))
+        .chain(Standing::ALL.iter().map(|it| it.label()))
+        .chain(State::ALL.iter().map(|it| it.label()));
+    labels.map(|label| label.key).chain(Code::ALL.iter().map(|code| code.key()))
+}

@@ -1,0 +1,68 @@
+//! mdBook keys that are accepted but not acted on.
+
+use std::path::Path;
+
+use serde_json::Value;
+use toml::Table;
+
+use super::BookToml;
+use crate::diagnostic::{Problem, closest};
+
+/// What these ask for happens anyway.
+const BUILT_IN: &[&str] = &["preprocessor.mermaid", "preprocessor.links", "preprocessor.index"];
+
+/// One problem that names them all, if there are any.
+///
+/// # Errors
+/// If a table looks like a misspelt `[proofbook]`: its policy would be dropped in silence.
+pub fn keys(file: &Table, root: &Path) -> Result<Option<Problem>, Problem> {
+    let misspelt = |key: &&String| *key != "proofbook" && closest(key, ["proofbook"]).is_some();
+    if let Some(key) = file.keys().find(misspelt) {
+        return Err(Problem::new(format!("unknown table `{key}`"), "Did you mean `proofbook`?"));
+    }
+    // The schema is the one list of the keys that we read.
+    let mut settings = schemars::generate::SchemaSettings::default();
+    settings.inline_subschemas = true;
+    let schema = settings.into_generator().into_root_schema_for::<BookToml>().to_value();
+    let mut unknown = Vec::new();
+    collect(file, &schema, "", &mut unknown);
+    let ours = &schema["properties"]["proofbook"]["properties"];
+    let is_ours =
+        |path: &&String| path.rsplit('.').next().is_some_and(|key| ours.get(key).is_some());
+    if let Some(path) =
+        unknown.iter().filter(|path| !path.starts_with("preprocessor.")).find(is_ours)
+    {
+        return Err(Problem::new(
+            format!("`{path}` is in the wrong table"),
+            "Move it under `[proofbook]`.",
+        ));
+    }
+    unknown.retain(|path| !BUILT_IN.contains(&path.as_str()));
+    if !file.is_empty()
+        && ["index.hbs", "head.hbs", "css"]
+            .iter()
+            .any(|name| root.join("theme").join(name).exists())
+    {
+        unknown.push("theme/".into());
+    }
+    Ok((!unknown.is_empty()).then(|| {
+        let message = format!("these mdBook settings have no effect: `{}`", unknown.join("`, `"));
+        Problem::new(message, "proofbook runs no preprocessor, other renderer or mdBook theme. Remove them, unless mdBook also builds this book.")
+    }))
+}
+
+fn collect(table: &Table, schema: &Value, prefix: &str, unknown: &mut Vec<String>) {
+    for (key, value) in table {
+        let (path, known) = (format!("{prefix}{key}"), &schema["properties"][key]);
+        match value.as_table() {
+            Some(inner)
+                if path == "preprocessor"
+                    || known.get("properties").is_some() && path != "proofbook" =>
+            {
+                collect(inner, known, &format!("{path}."), unknown);
+            }
+            _ if known.is_null() => unknown.push(path),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Every URL and output path, from ids alone.
+
+mod path;
+pub mod url;
+
+pub use path::OutPath;
+pub use url::Base;
+
+use crate::source::sha256;
+use crate::verdict::{Kind, Subject};
+
+/// The folder of the theme's files and of generated assets.
+pub const ASSETS: &str = "proofbook";
+
+/// The paths of generated pages, relative to the site's root.
+#[derive(Clone, Debug)]
+pub struct Routes {
+    dir: String,
+}
+
+impl Routes {
+    pub fn new(report_dir: &str) -> Self {
+        Self { dir: report_dir.into() }
+    }
+
+    /// Whether `path` is where generated pages go, even on a disk that ignores case.
+    pub fn reserves(&self, path: &str) -> bool {
+        let (start, rest) = path.split_at_checked(self.dir.len()).unwrap_or_default();
+        start.eq_ignore_ascii_case(&self.dir) && (rest.is_empty() || rest.starts_with('/'))
+    }
+
+    /// A file of which there is one, such as `method.html`.
+    pub fn file(&self, name: &str) -> String {
+        format!("{}/{name}", url::encode(&self.dir))
+    }
+
+    pub fn readiness(&self) -> String {
+        self.file("index.html")
+    }
+
+    pub fn report(&self) -> String {
+        self.file("report.json")
+    }
+
+    pub fn problems(&self) -> String {
+        self.file("problems.html")
+    }
+
+    pub fn changes(&self) -> String {
+        self.file("changes.html")
+    }
+
+    pub fn method(&self) -> String {
+        self.file("method.html")
+    }
+
+    pub fn decisions(&self) -> String {
+        self.file("decisions.html")
+    }
+
+    pub fn contents(&self) -> String {
+        self.file("contents.html")
+    }
+
+    pub fn upstream(&self) -> String {
+        self.file("upstream.html")
+    }
+
+    pub fn releases(&self) -> String {
+        self.file("releases/index.html")
+    }
+
+    pub fn kind(&self, kind: Kind) -> String {
+        self.file(&format!("{}/index.html", kind.plural()))
+    }
+
+    /// Pages count from 0.
+    pub fn subject(&self, subject: &Subject, page: usize) -> String {
+        match page {
+            0 => self.file(&format!("{}.html", subject_stem(subject))),
+            _ => self.file(&format!("{}/page/{}.html", subject_stem(subject), page + 1)),
+        }
+    }
+
+    pub fn cell(&self, library: &Subject, scenario: &str, provider: &str) -> String {
+        let (scenario, provider) = (stem(scenario, Case::Lower), stem(provider, Case::Lower));
+        self.file(&format!("{}/cells/{scenario}/{provider}.html", subject_stem(library)))
+    }
+
+    pub fn scenario(&self, id: &str) -> String {
+        self.file(&format!("scenarios/{}.html", stem(id, Case::Lower)))
+    }
+
+    pub fn requirement(&self, id: &str) -> String {
+        self.file(&format!("requirements/{}.html", stem(id, Case::Upper)))
+    }
+
+    /// Pages count from 0.
+    pub fn traceability(&self, page: usize) -> String {
+        match page {
+            0 => self.file("requirements/index.html"),
+            _ => self.file(&format!("requirements/page/{}.html", page + 1)),
+        }
+    }
+
+    pub fn release(&self, version: &str) -> String {
+        self.file(&format!("releases/{}.html", stem(version, Case::Lower)))
+    }
+
+    /// A subject's badge, or the release's.
+    pub fn badge(&self, subject: Option<&Subject>) -> String {
+        self.file(&format!("badges/{}.svg", subject.map_or("release".into(), subject_stem)))
+    }
+}
+
+/// The anchor of a check on its subject's page.
+pub fn check_anchor(id: &str) -> String {
+    format!("check-{}", stem(id, Case::Lower))
+}
+
+/// A name for a file that is stored under `label`.
+pub fn file_stem(label: &str) -> String {
+    stem(label, Case::Lower)
+}
+
+fn subject_stem(subject: &Subject) -> String {
+    format!("{}/{}", subject.kind().plural(), stem(subject.name(), Case::Lower))
+}
+
+/// The one case in which ids of a kind are safe: `api` and `API` cannot both keep their name.
+#[derive(Clone, Copy)]
+enum Case {
+    Lower,
+    Upper,
+}
+
+/// `id` if it is safe as a name on every disk and host; else a likeness and a hash of it.
+fn stem(id: &str, case: Case) -> String {
+    let is_plain = |byte: u8| match case {
+        Case::Lower => matches!(byte, b'a'..=b'z' | b'0'..=b'9'),
+        Case::Upper => matches!(byte, b'A'..=b'Z' | b'0'..=b'9'),
+    };
+    let safe = id.len() <= 80
+        && id.bytes().all(|byte| is_plain(byte) || b"-_.".contains(&byte))
+        && id.bytes().next().is_some_and(is_plain)
+        && !id.ends_with('.')
+        && !is_reserved(&id.to_ascii_lowercase());
+    if safe {
+        return id.into();
+    }
+    let words = id.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut likeness = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    likeness.truncate(40);
+    // No safe id holds `~`, so a hashed name never meets a plain one.
+    format!("{}~{}", if likeness.is_empty() { "id" } else { &likeness }, sha256(id.as_bytes(), 12))
+}
+
+/// Our own file names, and the device names of Windows.
+fn is_reserved(name: &str) -> bool {
+    let base = name.split('.').next().unwrap_or_default();
+    let is_port = base.len() == 4
+        && matches!(base.trim_end_matches(|c: char| c.is_ascii_digit()), "com" | "lpt");
+    name == "index"
+        || name.ends_with(".html")
+        || is_port
+        || matches!(base, "con" | "prn" | "aux" | "nul")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn no_two_ids_share_a_file_even_without_case() {
+        let ids = [
+            "api",
+            "API",
+            "Api",
+            "a/b",
+            "a:b",
+            "a b",
+            "..",
+            "index",
+            "nul",
+            "api.html",
+            "仕様",
+            "выпуск",
+        ];
+        let stems: HashSet<_> = ids.iter().map(|id| stem(id, Case::Lower).to_lowercase()).collect();
+        assert_eq!(stems.len(), ids.len());
+        assert_eq!(stems.iter().filter(|stem| !stem.contains('~')).collect::<Vec<_>>(), ["api"]);
+        assert_eq!(stem("F1-R2", Case::Upper), "F1-R2");
+    }
+}
