@@ -5,4 +5,5 @@ mod config;
 mod diagnostic;
 mod route;
 mod source;
+mod spec;
 mod verdict;

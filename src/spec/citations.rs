@@ -1,0 +1,71 @@
+//! Who mentions each requirement and decision, and mentions of ids that do not exist.
+
+use super::decision::Lookup;
+use super::ids::IdKind;
+use super::{Decisions, Page, Requirements};
+use crate::diagnostic::{Diagnostic, Problem};
+
+pub fn record(
+    pages: &mut [Page],
+    requirements: &mut Requirements,
+    decisions: &mut Decisions,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    for (index, decision) in decisions.all.iter().enumerate() {
+        decision.decides.iter().for_each(|at| requirements.all[*at].decided_by.push(index));
+    }
+    for (index, page) in pages.iter_mut().enumerate() {
+        let mentions = std::mem::take(&mut page.outline.mentions);
+        let line = page.line_finder();
+        let cite = |cited_by: &mut Vec<usize>, home: usize| {
+            if home != index && cited_by.last() != Some(&index) {
+                cited_by.push(index);
+            }
+        };
+        for mention in &mentions {
+            let id = &mention.id;
+            let mut warn = |code, message: String, hint| {
+                diagnostics.push(
+                    Problem::new(message, hint).at(line(mention.offset)).warning(code, &page.file),
+                )
+            };
+            match mention.kind {
+                IdKind::Requirement => match requirements.position(id) {
+                    Some(found) => {
+                        let found = &mut requirements.all[found];
+                        cite(&mut found.cited_by, found.page);
+                    }
+                    None => warn(
+                        "unknown-id",
+                        format!("no page defines the requirement {id}"),
+                        "Correct the id, or define it. An example belongs in a fenced block.",
+                    ),
+                },
+                IdKind::Decision(number) => match decisions.numbered(number) {
+                    Lookup::One(found) => {
+                        let found = &mut decisions.all[found];
+                        cite(&mut found.cited_by, found.page);
+                    }
+                    // A record's own title repeats its number; that is reported once, for the record.
+                    _ if page.header.is_some() && page.title.contains(id.as_str()) => {}
+                    Lookup::Several => warn(
+                        "ambiguous-id",
+                        format!("{id} could mean more than one record"),
+                        "Link to the file, or renumber one of the records.",
+                    ),
+                    Lookup::None => warn(
+                        "unknown-id",
+                        format!("no decision record has the number of {id}"),
+                        "Correct the number, or add the record.",
+                    ),
+                },
+            }
+        }
+        for link in &page.outline.links {
+            if let Some(found) = decisions.linked(page, &link.written) {
+                let found = &mut decisions.all[found];
+                cite(&mut found.cited_by, found.page);
+            }
+        }
+    }
+}

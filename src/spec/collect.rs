@@ -1,0 +1,181 @@
+//! Which files are pages, and the address of each.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::links::{Local, PageIndex};
+use super::markdown::Dialect;
+use super::page::is_index;
+use super::{HOME, NOT_FOUND, Page, nav, summary};
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Fallible, Problem};
+use crate::route::url;
+use crate::source;
+use crate::source::walk::{Entry, Listing, extension};
+
+pub struct Collected {
+    /// In reading order.
+    pub pages: Vec<Page>,
+    /// The other files of the source folder.
+    pub files: BTreeMap<String, PathBuf>,
+    pub summary: Option<Vec<summary::Item>>,
+    pub dialect: Dialect,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn is_markdown(name: &str) -> bool {
+    matches!(&*extension(name), "md" | "markdown")
+}
+
+pub fn collect(config: &Config) -> Fallible<Collected> {
+    let layout = &config.layout;
+    let Listing { mut files, refused, .. } = layout.list(&layout.src);
+    let is_theme = |entry: &Entry| {
+        config.file.is_some()
+            && layout.src_is_project()
+            && entry.path.starts_with(layout.root.join("templates"))
+    };
+    // In a plain folder of Markdown, `data` may be just another chapter.
+    let is_chapter = |entry: &Entry| config.file.is_none() && is_markdown(&entry.relative);
+    files.retain(|entry| (!layout.is_data(&entry.path) || is_chapter(entry)) && !is_theme(entry));
+    let refused = refused.iter().filter(|(entry, _)| !layout.is_data(&entry.path));
+    let mut diagnostics: Vec<_> = refused
+        .map(|(entry, why)| why.problem().warning("skipped-file", &layout.name(&entry.path)))
+        .collect();
+    let (mut sources, files): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|entry| is_markdown(&entry.relative));
+
+    let summary =
+        sources.extract_if(.., |entry| entry.relative == summary::FILE).next().and_then(|entry| {
+            let items = source::text::read(&entry.path).and_then(|text| summary::parse(&text));
+            items
+                .map_err(|problem| {
+                    diagnostics.push(problem.error("unreadable-page", &layout.name(&entry.path)))
+                })
+                .ok()
+        });
+    let dialect = Dialect::new(config, summary.is_some());
+    let mut pages: Vec<_> =
+        sources.par_iter().map(|entry| Page::read(entry, dialect, config)).collect();
+    address(&mut pages, &mut diagnostics);
+    let mut wanted = published(&pages, summary.as_deref(), config).into_iter();
+    pages.retain(|_| wanted.next().unwrap_or(true));
+    add_indexes(&mut pages, &files, summary.is_some(), config);
+    pages.par_sort_by_cached_key(nav::reading_order);
+    diagnostics.extend(pages.iter_mut().flat_map(|page| std::mem::take(&mut page.diagnostics)));
+
+    let copied = files.iter().filter(|_| !layout.src_is_project()).map(|entry| &entry.relative);
+    if let Some(clash) = pages
+        .iter()
+        .map(|page| &page.source)
+        .chain(copied)
+        .find(|path| config.routes.reserves(path))
+    {
+        let hint = "Rename the folder, or set `report-dir` under `[proofbook]` to another name.";
+        let file = layout.name(&layout.src.join(clash));
+        return Err(Problem::new("this is in the folder where generated pages go", hint)
+            .error("report-dir-clash", &file));
+    }
+    let files = files.into_iter().map(|entry| (entry.relative, entry.path)).collect();
+    Ok(Collected { pages, files, summary, dialect, diagnostics })
+}
+
+/// `a/b.md` is `a/b.html`. A README is its folder's index, unless an `index.md` is.
+fn address(pages: &mut Vec<Page>, diagnostics: &mut Vec<Diagnostic>) {
+    let stem = |page: &Page| {
+        url::split(&page.source).1.rsplit_once('.').unwrap_or_default().0.to_lowercase()
+    };
+    let indexed: HashSet<String> = pages
+        .iter()
+        .filter(|page| stem(page) == "index")
+        .map(|page| page.folder().into())
+        .collect();
+    let mut taken = HashSet::new();
+    pages.retain_mut(|page| {
+        let own = format!("{}.html", page.source.rsplit_once('.').unwrap_or_default().0);
+        let gives_way = stem(page) == "readme" && indexed.contains(page.folder());
+        if gives_way {
+            let problem = Problem::new(
+                format!("index.md is this folder's index, so this page is {own}"),
+                "Keep one of the two.",
+            );
+            diagnostics.push(problem.warning("readme-beside-index", &page.file));
+        }
+        let path = if is_index(url::split(&page.source).1) && !gives_way {
+            url::join(page.folder(), HOME)
+        } else {
+            own
+        };
+        page.url = url::encode(&path).into();
+        let is_free = taken.insert(path.clone());
+        if !is_free {
+            diagnostics.push(
+                Problem::new(format!("another page is already {path}"), "Rename one of the two.")
+                    .error("duplicate-page", &page.file),
+            );
+        }
+        is_free
+    });
+}
+
+/// For each page, whether it is published. A fragment that another page includes whole needs a
+/// link to it. So does a page that a book's summary leaves out, unless it bears on the gate.
+fn published(pages: &[Page], summary: Option<&[summary::Item]>, config: &Config) -> Vec<bool> {
+    let included: HashSet<_> = pages
+        .iter()
+        .flat_map(|page| &page.includes)
+        .filter(|it| it.is_whole)
+        .map(|it| &it.path)
+        .collect();
+    if included.is_empty() && summary.is_none() {
+        return vec![true; pages.len()];
+    }
+    let index = PageIndex::new(pages);
+    let stands_alone = |page: &Page| {
+        let is_fragment =
+            included.contains(&config.layout.src.join(&page.source)) && !page.is_index();
+        let counts =
+            summary.is_none() || page.header.is_some() || !page.outline.definitions.is_empty();
+        page.url == NOT_FOUND
+            || page.diagnostics.iter().any(Diagnostic::is_error)
+            || counts && !is_fragment
+    };
+    let listed = summary.into_iter().flatten().filter_map(|item| index.find(item.path.as_ref()?));
+    let mut pending: Vec<_> =
+        (0..pages.len()).filter(|at| stands_alone(&pages[*at])).chain(listed).collect();
+    let mut published = vec![false; pages.len()];
+    while let Some(at) = pending.pop() {
+        if !std::mem::replace(&mut published[at], true) {
+            let links =
+                pages[at].outline.links.iter().filter(|link| !link.written.starts_with('#'));
+            pending.extend(links.filter_map(|link| {
+                index.find(&Local::new(pages[at].folder(), &link.written)?.path)
+            }));
+        }
+    }
+    published
+}
+
+/// A book's front page is its first chapter, so it gets no generated one.
+fn add_indexes(pages: &mut Vec<Page>, files: &[Entry], is_book: bool, config: &Config) {
+    let mut folders = BTreeSet::from([""]);
+    for page in pages.iter() {
+        folders.extend(page.source.match_indices('/').map(|(end, _)| &page.source[..end]));
+    }
+    for page in pages.iter().filter(|page| page.is_index()) {
+        folders.remove(page.folder());
+    }
+    if !config.layout.src_is_project() {
+        for entry in files.iter().filter(|entry| url::split(&entry.relative).1 == HOME) {
+            folders.remove(url::split(&entry.relative).0);
+        }
+    }
+    if is_book && !pages.is_empty() {
+        folders.remove("");
+    }
+    let indexes: Vec<_> =
+        folders.into_iter().map(|folder| Page::generated(folder, config)).collect();
+    pages.extend(indexes);
+}

@@ -1,0 +1,260 @@
+//! Architecture decision records. Nothing is invented: no status, no date, no number.
+
+mod header;
+pub mod name;
+mod relation;
+
+use std::ops::{Index, Range};
+
+use foldhash::HashMap;
+use jiff::civil::Date;
+
+pub use header::Header;
+use name::Naming;
+use relation::Reference;
+pub use relation::Relation;
+
+use super::links::Local;
+use super::markdown::plain_text;
+use super::{Page, Requirements, ids};
+use crate::config::{Config, DecisionStatus};
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::route::url;
+use crate::source::{date, keyword, regex};
+
+pub struct Decision {
+    pub id: String,
+    pub page: usize,
+    pub title: String,
+    pub status: Option<DecisionStatus>,
+    /// The author's own words for the status, as Markdown.
+    pub status_words: String,
+    /// The same, without markup.
+    pub status_text: String,
+    pub date: Option<Date>,
+    /// The rest of the header: keys as keywords, and values as Markdown.
+    pub fields: Vec<(String, String)>,
+    /// The parts of the page's text that the header replaces.
+    pub header_blocks: Vec<Range<usize>>,
+    /// The requirements named under its Decision heading.
+    pub decides: Vec<usize>,
+    pub cited_by: Vec<usize>,
+    relations: Vec<(Relation, usize)>,
+}
+
+impl Decision {
+    pub fn related(&self, relation: Relation) -> impl Iterator<Item = usize> + '_ {
+        self.relations.iter().filter(move |(known, _)| *known == relation).map(|(_, other)| *other)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Lookup {
+    One(usize),
+    Several,
+    None,
+}
+
+#[derive(Default)]
+pub struct Decisions {
+    pub all: Vec<Decision>,
+    by_number: HashMap<u32, Vec<usize>>,
+    by_name: HashMap<String, Vec<usize>>,
+    by_source: HashMap<String, usize>,
+}
+
+impl Decisions {
+    pub(super) fn gather(
+        pages: &[Page],
+        requirements: &Requirements,
+        config: &Config,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let records: Vec<_> = pages
+            .iter()
+            .enumerate()
+            .filter_map(|(at, page)| Some((at, page, page.header.as_deref()?)))
+            .collect();
+        let mut found = Self::default();
+        for (index, (_, page, header)) in records.iter().enumerate() {
+            if let Naming::Numbered(number) = header.name.naming {
+                found.by_number.entry(number).or_default().push(index);
+            }
+            found.by_name.entry(header.name.stem.clone()).or_default().push(index);
+            found.by_source.insert(page.source.clone(), index);
+        }
+        for (index, &(at, page, header)) in records.iter().enumerate() {
+            let mut warn =
+                |code, problem: Problem| diagnostics.push(problem.warning(code, &page.file));
+            let mut id = header.name.stem.clone();
+            if let Naming::Numbered(number) = header.name.naming {
+                let other = found.by_number[&number].iter().find(|other| **other != index);
+                match other {
+                    None => id = format!("ADR-{number:04}"),
+                    Some(other) => {
+                        let message =
+                            format!("{} has the number {number} too", records[*other].1.file);
+                        warn("duplicate-adr", Problem::new(message, "Renumber the later record. Until then each is known by its file name.").at(1));
+                    }
+                }
+            }
+            if !id.starts_with("ADR-") && found.by_name[&id].len() > 1 {
+                id = page.source.rsplit_once('.').unwrap_or_default().0.into();
+                found.by_name.insert(id.clone(), vec![index]);
+            }
+            let status_words = header.get("status").unwrap_or_default();
+            let decided = ids::named(&header.decision, &config.requirement_id);
+            found.all.push(Decision {
+                id,
+                page: at,
+                title: title(page, header, &mut warn),
+                status: status(status_words, config),
+                status_words: status_words.into(),
+                status_text: plain_text(status_words),
+                date: day(page, header, &mut warn),
+                fields: header
+                    .fields
+                    .iter()
+                    .filter(|(key, value)| key != "status" && !value.is_empty())
+                    .cloned()
+                    .collect(),
+                header_blocks: header.blocks.clone(),
+                decides: decided.iter().filter_map(|id| requirements.position(id)).collect(),
+                cited_by: Vec::new(),
+                relations: Vec::new(),
+            });
+        }
+        for (index, (_, page, header)) in records.iter().enumerate() {
+            for (relation, reference) in &header.relations {
+                if let Some(other) =
+                    found.referenced(page, reference).filter(|other| *other != index)
+                {
+                    found.relate(index, *relation, other);
+                    found.relate(other, relation.reverse(), index);
+                }
+            }
+        }
+        found
+    }
+
+    fn relate(&mut self, record: usize, relation: Relation, other: usize) {
+        let relations = &mut self.all[record].relations;
+        if !relations.contains(&(relation, other)) {
+            relations.push((relation, other));
+        }
+    }
+
+    fn referenced(&self, page: &Page, reference: &Reference) -> Option<usize> {
+        match reference {
+            Reference::Name(name) => self.named(name),
+            Reference::Link(text, destination) => self
+                .linked(page, destination)
+                .or_else(|| self.named(url::split(destination).1))
+                .or_else(|| self.named(text)),
+        }
+    }
+
+    /// The record to which a link written on `page` leads.
+    pub(super) fn linked(&self, page: &Page, written: &str) -> Option<usize> {
+        self.by_source.get(&Local::new(page.folder(), written)?.path).copied()
+    }
+
+    pub fn on_page(&self, page: &Page) -> Option<usize> {
+        self.by_source.get(&page.source).copied()
+    }
+
+    pub fn numbered(&self, number: u32) -> Lookup {
+        match self.by_number.get(&number).map(Vec::as_slice) {
+            Some([only]) => Lookup::One(*only),
+            Some(_) => Lookup::Several,
+            None => Lookup::None,
+        }
+    }
+
+    /// The one record that "ADR-7", "0007" or a file's stem names.
+    pub fn named(&self, name: &str) -> Option<usize> {
+        let name = name.trim().trim_end_matches(".md");
+        if let Some([only]) = self.by_name.get(name).map(Vec::as_slice) {
+            return Some(*only);
+        }
+        let number = regex!("^(?:(?:[A-Z]+-)?(?i-u:adr)[- #]*)?([0-9]{1,5})$").captures(name)?[1]
+            .parse()
+            .ok()?;
+        match self.numbered(number) {
+            Lookup::One(only) => Some(only),
+            _ => None,
+        }
+    }
+}
+
+impl Index<usize> for Decisions {
+    type Output = Decision;
+
+    fn index(&self, index: usize) -> &Decision {
+        &self.all[index]
+    }
+}
+
+/// The page's title without its number. Where the two numbers differ, the file name is trusted.
+fn title(page: &Page, header: &Header, warn: &mut impl FnMut(&'static str, Problem)) -> String {
+    let numbered =
+        regex!(r"^(?:(?:[A-Z]+-)?ADR[- #]*(?:[A-Za-z]+-)?([0-9]+) *[:.—–-]?|([0-9]+)[.:]) +(.+)$");
+    let Some(found) = numbered.captures(&page.title) else { return page.title.clone() };
+    let stated =
+        found.get(1).or(found.get(2)).and_then(|number| number.as_str().parse::<u32>().ok());
+    if let (Naming::Numbered(number), Some(stated)) = (header.name.naming, stated)
+        && number != stated
+    {
+        let message = format!("the title gives the number {stated}, and the file name {number}");
+        warn(
+            "adr-number-mismatch",
+            Problem::new(message, "Correct one of them; the file name is trusted.")
+                .at(page.line_finder()(0)),
+        );
+    }
+    found[3].into()
+}
+
+/// Only the opening word counts: "Accepted. Amended by…" is accepted, and "Partly superseded" is neither.
+fn status(words: &str, config: &Config) -> Option<DecisionStatus> {
+    let words = plain_text(words);
+    if words.is_empty() || words.starts_with('{') {
+        return None;
+    }
+    let words = words.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let first = words.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+    let alias = config
+        .status_aliases
+        .get(&keyword(words.trim_end_matches('.')))
+        .or(config.status_aliases.get(&first));
+    Some(alias.copied().unwrap_or(match &*first {
+        // A template's list of choices, left as it was.
+        _ if words.contains(" | ") => DecisionStatus::Other,
+        "proposed" | "pending" | "draft" => DecisionStatus::Proposed,
+        "accepted" | "approved" => DecisionStatus::Accepted,
+        "rejected" => DecisionStatus::Rejected,
+        "deprecated" => DecisionStatus::Deprecated,
+        "superseded" | "superceded" => DecisionStatus::Superseded,
+        _ => DecisionStatus::Other,
+    }))
+}
+
+fn day(page: &Page, header: &Header, warn: &mut impl FnMut(&'static str, Problem)) -> Option<Date> {
+    let Some(written) =
+        ["date", "start-date", "created"].into_iter().find_map(|key| header.get(key))
+    else {
+        let named = if let Naming::Dated(day) = header.name.naming { Some(day) } else { None };
+        let in_status = header
+            .get("status")
+            .and_then(|words| date::find_iso(words.split(['[', '.', ';']).next()?));
+        return in_status.or(named);
+    };
+    let words = plain_text(written.lines().next().unwrap_or_default());
+    match date::parse(&words) {
+        Ok(moment) => Some(moment.day),
+        Err(problem) => date::find_iso(&words).or_else(|| {
+            warn("unclear-date", problem.at(page.text.find(&words).map_or(1, page.line_finder())));
+            None
+        }),
+    }
+}

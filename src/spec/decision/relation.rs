@@ -1,0 +1,107 @@
+//! "Superseded by", "Amends" and their like, in a record's own words.
+
+use crate::source::regex;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Supersedes,
+    SupersededBy,
+    Amends,
+    AmendedBy,
+}
+
+impl Relation {
+    pub const ALL: [Self; 4] =
+        [Self::SupersededBy, Self::AmendedBy, Self::Supersedes, Self::Amends];
+
+    /// The same fact, as the other record would state it.
+    pub fn reverse(self) -> Self {
+        match self {
+            Self::Supersedes => Self::SupersededBy,
+            Self::SupersededBy => Self::Supersedes,
+            Self::Amends => Self::AmendedBy,
+            Self::AmendedBy => Self::Amends,
+        }
+    }
+
+    pub fn words(self) -> &'static str {
+        ["Supersedes", "Superseded by", "Amends", "Amended by"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reference {
+    /// The text and the destination of a link.
+    Link(String, String),
+    Name(String),
+}
+
+/// The relations that a piece of Markdown states.
+pub fn find(text: &str) -> Vec<(Relation, Reference)> {
+    let verb = regex!(
+        r"(?i-u)\b(part(?:ial)?ly )?(?:(super[sc]eded|replaced|amended)( in part)?[ \n_-]+by|(super[sc]edes|replaces|amends))\b"
+    );
+    let mut relations = Vec::new();
+    for found in verb.captures_iter(text) {
+        let whole = found.get_match();
+        // A lower-case verb in mid-sentence is prose, even where the line happens to wrap.
+        let before = text[..whole.start()].trim_end_matches([' ', '\n', '*', '_', '-']);
+        let opens_clause = before.is_empty()
+            || before.ends_with(['.', ';', ',', '(', ':', '—', '–'])
+            || [" and", " but", " later", " now"].iter().any(|word| before.ends_with(word));
+        if !opens_clause && !whole.as_str().starts_with(char::is_uppercase) {
+            continue;
+        }
+        let is_partial = found.get(1).is_some()
+            || found.get(3).is_some()
+            || whole.as_str().to_lowercase().contains("amend");
+        let relation = if is_partial { Relation::Amends } else { Relation::Supersedes };
+        let relation = if found.get(2).is_some() { relation.reverse() } else { relation };
+        relations.extend(
+            references(&text[whole.end()..]).into_iter().map(|reference| (relation, reference)),
+        );
+    }
+    relations
+}
+
+/// The list of records with which `text` starts.
+fn references(mut text: &str) -> Vec<Reference> {
+    let next = regex!(
+        r"^(?:[ \n:*_,&`]|and |\([^()\n]*\))*(?:\[([^\]]*)\](?:\(<?([^)>]*)>?\))?|(https?://[^ \n]+)|((?:[A-Z]+-)?(?i-u:adr)[- #]*[0-9]+[A-Za-z0-9.-]*|[0-9]{3}[A-Za-z0-9.-]*|[0-9]+ *(?:,|$)))"
+    );
+    let mut references = Vec::new();
+    while let Some(found) = next.captures(text) {
+        let group = |number| found.get(number).map(|part| part.as_str().to_owned());
+        references.push(match group(2).or(group(3)) {
+            Some(destination) => Reference::Link(group(1).unwrap_or_default(), destination),
+            None => Reference::Name(
+                group(1).or(group(4)).unwrap_or_default().trim_end_matches(['.', ',', ' ']).into(),
+            ),
+        });
+        text = &text[found.get_match().end()..];
+    }
+    references
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_clause_of_its_own_states_a_relation() {
+        let name = |name: &str| Reference::Name(name.into());
+        assert_eq!(
+            find("Accepted. Amended by ADR-2, since the old way was\nsuperseded by ADR-3."),
+            [(Relation::AmendedBy, name("ADR-2"))]
+        );
+        assert_eq!(
+            find("Superceded by [9. T](0009-t.md)"),
+            [(Relation::SupersededBy, Reference::Link("9. T".into(), "0009-t.md".into()))]
+        );
+        assert_eq!(
+            find("**Supersedes** ADR-1 and ADR-4; see ADR-5"),
+            [(Relation::Supersedes, name("ADR-1")), (Relation::Supersedes, name("ADR-4"))]
+        );
+        assert_eq!(find("Superseded by: N/A"), []);
+    }
+}

@@ -1,0 +1,102 @@
+//! YAML or TOML at the very top of a page.
+
+use serde_json::{Map, Value};
+
+use crate::diagnostic::Problem;
+use crate::source::{self, keyword, regex};
+
+/// Keys as [`keyword`]s, with their values as text.
+#[derive(Debug, Default)]
+pub struct FrontMatter(pub Vec<(String, String)>);
+
+impl FrontMatter {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
+    }
+}
+
+/// The front matter, the offset of what follows it, and what is wrong with it.
+pub fn split(text: &str) -> (FrontMatter, usize, Option<Problem>) {
+    let Some((block, end, is_toml)) = fenced(text) else { return Default::default() };
+    let parsed: Result<Option<Map<String, Value>>, _> =
+        if is_toml { source::toml::parse(block) } else { source::yaml::parse(block) };
+    let plain_line = regex!(r#"(?m)^([A-Za-z][A-Za-z0-9_-]*) *[:=] *["']?(.*?)["']? *$"#);
+    match parsed {
+        Ok(Some(entries)) => {
+            let entries = entries.iter().map(|(key, value)| (keyword(key), flatten(value)));
+            (FrontMatter(entries.filter(|(_, value)| !value.is_empty()).collect()), end, None)
+        }
+        Ok(None) if block.trim().is_empty() => (FrontMatter::default(), end, None),
+        Err(problem) if plain_line.is_match(block) => {
+            // Most broken front matter is a colon or a bracket in one value; keep the rest.
+            let entries =
+                plain_line.captures_iter(block).map(|line| (keyword(&line[1]), line[2].into()));
+            let message = format!("the front matter does not parse: {}", problem.message);
+            let problem = Problem::new(message, "Put quotes around the value.")
+                .at(problem.line.unwrap_or(0) + 1);
+            (FrontMatter(entries.collect()), end, Some(problem))
+        }
+        // Two rules with prose between them.
+        _ => Default::default(),
+    }
+}
+
+fn fenced(text: &str) -> Option<(&str, usize, bool)> {
+    let mut lines = text.split_inclusive('\n');
+    let opening = lines.next()?;
+    let fence = Some(opening.trim_end()).filter(|fence| matches!(*fence, "---" | "+++"))?;
+    let mut end = opening.len();
+    for line in lines {
+        if line.trim_end() == fence || fence == "---" && line.trim_end() == "..." {
+            return Some((&text[opening.len()..end], end + line.len(), fence == "+++"));
+        }
+        end += line.len();
+    }
+    None
+}
+
+fn flatten(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.trim().into(),
+        Value::Array(items) => items.iter().map(flatten).collect::<Vec<_>>().join(", "),
+        // A TOML date is a table with one private key. Other tables are placeholders or not ours.
+        Value::Object(table) => table
+            .iter()
+            .find(|(key, _)| key.starts_with("$__toml"))
+            .map(|(_, date)| flatten(date))
+            .unwrap_or_default(),
+        other => other.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn yaml_and_toml_read_alike() {
+        for text in [
+            "--- \nDate: 2026-01-02\ntags: [a, b]\n---\nBody",
+            "+++\ndate = 2026-01-02\ntags = ['a', 'b']\n+++\nBody",
+        ] {
+            let (found, end, flaw) = split(text);
+            assert_eq!(
+                (found.get("date"), found.get("tags"), &text[end..], flaw),
+                (Some("2026-01-02"), Some("a, b"), "Body", None)
+            );
+        }
+    }
+
+    #[test]
+    fn prose_between_two_rules_is_kept() {
+        assert_eq!(split("---\nJust a sentence.\n---\n").1, 0);
+        assert_eq!(split("---\n# A heading\n---\n").1, 0);
+    }
+
+    #[test]
+    fn a_broken_value_is_named_and_the_rest_is_kept() {
+        let (found, _, flaw) = split("---\nstatus: accepted\ntitle: a: b\n---\n");
+        assert_eq!((found.get("status"), flaw.unwrap().line), (Some("accepted"), Some(3)));
+    }
+}

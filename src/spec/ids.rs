@@ -1,0 +1,119 @@
+//! Finding the ids of requirements and decisions in text.
+
+use std::ops::Range;
+
+use regex::Regex;
+
+use crate::source::{limits, regex};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IdKind {
+    Requirement,
+    Decision(u32),
+}
+
+/// The ids in `text`, in order. `pattern` is that of requirement ids.
+pub fn find(text: &str, pattern: &Regex) -> Vec<(Range<usize>, IdKind)> {
+    let mut found: Vec<_> =
+        requirements(text, pattern).map(|range| (range, IdKind::Requirement)).collect();
+    if text.contains("ADR") {
+        let decisions = regex!("ADR[- \u{a0}]?#?[0-9]{1,5}")
+            .find_iter(text)
+            .filter(|id| stands_alone(text, id.range()));
+        let decisions = decisions.filter_map(|id| {
+            let number =
+                id.as_str().trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok()?;
+            Some((id.range(), IdKind::Decision(number)))
+        });
+        found.extend(decisions);
+        found.sort_by_key(|(range, _)| range.start);
+        found.dedup_by(|next, last| next.0.start < last.0.end);
+    }
+    found
+}
+
+fn requirements<'a>(text: &'a str, pattern: &'a Regex) -> impl Iterator<Item = Range<usize>> + 'a {
+    pattern
+        .find_iter(text)
+        .map(|id| id.range())
+        .filter(|range| !range.is_empty() && stands_alone(text, range.clone()))
+}
+
+/// Only ASCII continues a word here: Chinese and Japanese put no space around an id.
+fn stands_alone(text: &str, range: Range<usize>) -> bool {
+    let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    !text[..range.start].ends_with(in_word) && !text[range.end..].starts_with(in_word)
+}
+
+/// The requirement id with which `text` starts.
+pub fn leading<'a>(text: &'a str, pattern: &Regex) -> Option<&'a str> {
+    requirements(text, pattern).next().filter(|range| range.start == 0).map(|range| &text[range])
+}
+
+/// The requirement ids in prose, with ranges ("A1-R1..R3", "A1-R1 to A1-R3") spelt out.
+pub fn named(text: &str, pattern: &Regex) -> Vec<String> {
+    let range_end = regex!(r"^(?: ?(?:\.\.|…|–) ?| (?:to|through) )([A-Z][A-Z0-9_-]*[0-9])");
+    let mut ids = Vec::new();
+    for found in requirements(text, pattern) {
+        let first = &text[found.clone()];
+        let range =
+            range_end.captures(&text[found.end..]).and_then(|last| between(first, &last[1]).ok());
+        ids.extend(range.unwrap_or_else(|| vec![first.into()]));
+    }
+    let mut seen = std::collections::HashSet::new();
+    ids.retain(|id| seen.insert(id.clone()));
+    ids
+}
+
+/// One id, or those of a range such as `A1-R1..R3`. The error is a clause for the user.
+pub fn expand(written: &str) -> Result<Vec<String>, String> {
+    match written.split_once("..") {
+        Some((first, last)) => between(first.trim(), last.trim_start_matches(['.', '=']).trim()),
+        None => Ok(vec![written.into()]),
+    }
+}
+
+fn between(first: &str, last: &str) -> Result<Vec<String>, String> {
+    fn parts(id: &str) -> Option<(&str, u64)> {
+        let prefix = id.trim_end_matches(|c: char| c.is_ascii_digit());
+        Some((prefix, id[prefix.len()..].parse().ok()?))
+    }
+    match parts(first).zip(parts(last)) {
+        Some(((prefix, from), (short, to))) if prefix.ends_with(short) && from <= to => {
+            if to - from >= limits::ID_RANGE {
+                return Err(format!("a range past the limit of {} ids", limits::ID_RANGE));
+            }
+            let width = first.len() - prefix.len();
+            Ok((from..=to).map(|number| format!("{prefix}{number:0width$}")).collect())
+        }
+        _ => Err("not a range such as A1-R1..R3".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pattern() -> Regex {
+        Regex::new("[A-Z]+[0-9]*-R[0-9]+").unwrap()
+    }
+
+    #[test]
+    fn ids_inside_words_are_not_ids() {
+        let text = "xA1-R1 A1-R2x 見るA1-R3を (ADR 7) MADR-4";
+        let found: Vec<_> =
+            find(text, &pattern()).into_iter().map(|(range, _)| &text[range]).collect();
+        assert_eq!(found, ["A1-R3", "ADR 7"]);
+    }
+
+    #[test]
+    fn ranges_are_spelt_out_within_a_limit() {
+        assert_eq!(
+            named("A1-R1 to A1-R3, B2-R9..R10 and C3-R1 to D4-R2", &pattern()),
+            ["A1-R1", "A1-R2", "A1-R3", "B2-R9", "B2-R10", "C3-R1", "D4-R2"]
+        );
+        assert_eq!(expand("REQ-009..010").unwrap(), ["REQ-009", "REQ-010"]);
+        assert!(expand("A1-R1..R99999999999").unwrap_err().contains("limit"));
+        assert!(expand("A1-R3..R1").is_err());
+    }
+}

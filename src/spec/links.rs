@@ -1,0 +1,276 @@
+//! Where each link and image leads, and which files that publishes.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
+
+use super::{HOME, Page, Requirements};
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Problem, suggest};
+use crate::route::{ASSETS, url};
+use crate::source::sha256;
+use crate::source::walk::{self, Refusal};
+
+const IMAGES: [&str; 9] = ["apng", "avif", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp"];
+/// Schemes that run code in the reader's browser.
+const UNSAFE: [&str; 3] = ["javascript", "vbscript", "data"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// A URL relative to the site's root.
+    Site(String),
+    /// The same, for a page that proofbook generates.
+    Generated(String),
+    /// A URL that is used as it stands.
+    Verbatim(String),
+    Broken,
+}
+
+/// A link that is not to another site, taken apart.
+pub struct Local<'a> {
+    /// From the source folder, decoded.
+    pub path: String,
+    query: &'a str,
+    fragment: &'a str,
+}
+
+impl<'a> Local<'a> {
+    pub fn new(folder: &str, written: &'a str) -> Option<Self> {
+        if written.starts_with("//") || url::scheme(written).is_some() {
+            return None;
+        }
+        let (rest, fragment) = written.split_at(written.find('#').unwrap_or(written.len()));
+        let (path, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
+        Some(Self { path: url::join(folder, &url::decode(path)), query, fragment })
+    }
+}
+
+/// Finds a page by its source, its output or its folder.
+pub struct PageIndex(HashMap<String, usize>);
+
+impl PageIndex {
+    pub fn new(pages: &[Page]) -> Self {
+        let mut index = HashMap::default();
+        for (position, page) in pages.iter().enumerate() {
+            index.insert(composed(&page.source), position);
+            index.insert(composed(&url::decode(&page.url)), position);
+        }
+        Self(index)
+    }
+
+    pub fn find(&self, path: &str) -> Option<usize> {
+        let get = |path: &str| self.0.get(path).copied();
+        get(path).or_else(|| {
+            let (path, (folder, name)) = (composed(path), url::split(path));
+            // mdBook books link to a README as `index.md` or as `README.html`.
+            let as_index =
+                matches!(name, "index.md" | "README.html").then(|| url::join(folder, HOME));
+            get(&path)
+                .or_else(|| get(&url::join(&path, HOME)))
+                .or_else(|| get(&as_index?))
+                .or_else(|| get(&format!("{path}.md")))
+        })
+    }
+}
+
+/// macOS may store `é` as two characters, where a link has one.
+fn composed(path: &str) -> String {
+    if path.is_ascii() { path.into() } else { path.nfc().collect() }
+}
+
+/// Resolves every link, and gives the files to publish. `files` are those beside the pages.
+pub fn resolve_all(
+    pages: &mut [Page],
+    files: BTreeMap<String, PathBuf>,
+    requirements: &Requirements,
+    config: &Config,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> BTreeMap<String, PathBuf> {
+    let resolver =
+        Resolver { index: PageIndex::new(pages), pages, files: &files, requirements, config };
+    let resolved: Vec<_> =
+        (0..pages.len()).into_par_iter().map(|page| resolver.page(page)).collect();
+    let mut assets = if config.layout.src_is_project() { BTreeMap::new() } else { files };
+    for (page, resolved) in pages.iter_mut().zip(resolved) {
+        page.targets = resolved.targets;
+        assets.extend(resolved.assets);
+        diagnostics.extend(resolved.diagnostics);
+    }
+    assets
+}
+
+struct Resolver<'a> {
+    pages: &'a [Page],
+    index: PageIndex,
+    files: &'a BTreeMap<String, PathBuf>,
+    requirements: &'a Requirements,
+    config: &'a Config,
+}
+
+#[derive(Default)]
+struct Resolved {
+    targets: Vec<(String, Target)>,
+    assets: Vec<(String, PathBuf)>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+type Flaw = (&'static str, Problem);
+
+impl Resolver<'_> {
+    fn page(&self, index: usize) -> Resolved {
+        let (page, mut resolved) = (&self.pages[index], Resolved::default());
+        let line = page.line_finder();
+        for link in &page.outline.links {
+            let (target, flaw) = self.link(index, &link.written, &mut resolved.assets);
+            resolved.diagnostics.extend(
+                flaw.map(|(code, problem)| problem.at(line(link.offset)).warning(code, &page.file)),
+            );
+            resolved.targets.push((link.written.clone(), target));
+        }
+        resolved.targets.sort_by(|a, b| a.0.cmp(&b.0));
+        resolved.targets.dedup();
+        resolved
+    }
+
+    fn link(
+        &self,
+        from: usize,
+        written: &str,
+        assets: &mut Vec<(String, PathBuf)>,
+    ) -> (Target, Option<Flaw>) {
+        let Some(local) = Local::new(self.pages[from].folder(), written) else {
+            return external(written);
+        };
+        let Local { path, query, fragment } = &local;
+        let page = if written.starts_with(['#', '?']) || written.is_empty() {
+            Some(from)
+        } else {
+            self.index.find(path)
+        };
+        if let Some(page) = page {
+            let target = Target::Site(format!("{}{query}{fragment}", self.pages[page].url));
+            return (
+                target,
+                self.dead_anchor(page, &url::decode(fragment.trim_start_matches('#')), written),
+            );
+        }
+        let address = |path: &str| format!("{}{query}{fragment}", url::encode(path));
+        if let Some(file) = self.files.get(path) {
+            assets.push((path.clone(), file.clone()));
+            return (Target::Site(address(path)), None);
+        }
+        let is_redirect =
+            self.config.html.redirect.keys().any(|old| old.trim_start_matches('/') == path);
+        let is_static =
+            !path.starts_with("..") && self.config.layout.root.join("static").join(path).is_file();
+        if self.config.routes.reserves(path) || is_redirect || is_static {
+            let is_folder = walk::extension(path).is_empty() && !is_static;
+            return (
+                Target::Generated(address(&url::join(path, if is_folder { HOME } else { "" }))),
+                None,
+            );
+        }
+        match self.elsewhere(&local, assets) {
+            Ok(target) => (target, None),
+            Err(Problem { message, hint, .. }) => (
+                Target::Broken,
+                Some((
+                    "broken-link",
+                    Problem::new(format!("the link to `{written}` is broken: {message}"), hint),
+                )),
+            ),
+        }
+    }
+
+    /// A file of the repository that is not content: an image is published, the rest is linked at its source.
+    fn elsewhere(
+        &self,
+        local: &Local<'_>,
+        assets: &mut Vec<(String, PathBuf)>,
+    ) -> Result<Target, Problem> {
+        let layout = &self.config.layout;
+        let file =
+            layout.fence.admit(&layout.src.join(&local.path)).map_err(|refusal| match refusal {
+                Refusal::Dangling => {
+                    let folder = url::split(&local.path).0;
+                    let neighbours = self
+                        .pages
+                        .iter()
+                        .filter(|page| page.folder() == folder)
+                        .map(|page| url::split(&page.source).1);
+                    Problem::new(
+                        "there is no such file",
+                        suggest(
+                            url::split(&local.path).1,
+                            neighbours,
+                            "Correct the path, or add the file.",
+                        ),
+                    )
+                }
+                other => other.problem(),
+            })?;
+        if file.is_file()
+            && IMAGES.contains(&&*walk::extension(&local.path))
+            && !layout.is_excluded(&file)
+        {
+            let published = format!(
+                "{ASSETS}/files/{}-{}",
+                sha256(local.path.as_bytes(), 8),
+                url::split(&local.path).1
+            );
+            let target = Target::Site(format!("{}{}", url::encode(&published), local.fragment));
+            assets.push((published, file));
+            return Ok(target);
+        }
+        let at_source =
+            self.config.source_url(&file, "HEAD").map(|url| Target::Verbatim(url + local.fragment));
+        at_source.ok_or_else(|| {
+            Problem::new(
+                "that file is not part of the site",
+                "Move it into the source folder, or set `git-repository-url` to link to it there.",
+            )
+        })
+    }
+
+    fn dead_anchor(&self, index: usize, anchor: &str, written: &str) -> Option<Flaw> {
+        let page = &self.pages[index];
+        let is_requirement = self.requirements.get(anchor).is_some_and(|found| found.page == index);
+        if matches!(anchor, "" | "top") || is_requirement || page.outline.anchors.contains(anchor) {
+            return None;
+        }
+        let requirements =
+            self.requirements.all[self.requirements.on_page(index)].iter().map(|it| it.id.as_str());
+        let known =
+            page.outline.headings.iter().map(|heading| heading.id.as_str()).chain(requirements);
+        let hint = suggest(anchor, known, "Link to a heading or requirement that the page has.");
+        Some((
+            "dead-anchor",
+            Problem::new(
+                format!("`{written}` leads to a page that has no anchor `{anchor}`"),
+                hint,
+            ),
+        ))
+    }
+}
+
+fn external(written: &str) -> (Target, Option<Flaw>) {
+    let is_picture = ["png", "jpeg", "gif", "webp"]
+        .iter()
+        .any(|kind| written.starts_with(&format!("data:image/{kind};")));
+    match url::scheme(written).filter(|scheme| UNSAFE.contains(&&**scheme) && !is_picture) {
+        Some(scheme) => (
+            Target::Broken,
+            Some((
+                "unsafe-link",
+                Problem::new(
+                    format!("a `{scheme}:` link was dropped"),
+                    "Link to a page or a file instead.",
+                ),
+            )),
+        ),
+        None => (Target::Verbatim(written.into()), None),
+    }
+}

@@ -1,0 +1,170 @@
+//! The one way in which Markdown is parsed, for scanning and for rendering alike.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::html;
+use crate::config::{Config, RawHtml};
+use crate::verdict::one_line;
+
+pub type Spanned<'a> = (Event<'a>, Range<usize>);
+
+#[derive(Clone, Copy, Default)]
+pub struct Dialect {
+    pub smart_punctuation: bool,
+    pub definition_lists: bool,
+    pub any_html: bool,
+}
+
+impl Dialect {
+    /// GitHub's Markdown; or mdBook's defaults, for a book with a `SUMMARY.md`.
+    pub fn new(config: &Config, is_book: bool) -> Self {
+        Self {
+            smart_punctuation: config
+                .html
+                .smart_punctuation
+                .or(config.html.curly_quotes)
+                .unwrap_or(is_book),
+            definition_lists: config.html.definition_lists.unwrap_or(is_book),
+            any_html: config.raw_html == RawHtml::Allow,
+        }
+    }
+
+    fn options(self) -> Options {
+        let mut options = Options::ENABLE_TABLES
+            | Options::ENABLE_FOOTNOTES
+            | Options::ENABLE_STRIKETHROUGH
+            | Options::ENABLE_TASKLISTS
+            | Options::ENABLE_HEADING_ATTRIBUTES
+            | Options::ENABLE_GFM;
+        options.set(Options::ENABLE_SMART_PUNCTUATION, self.smart_punctuation);
+        options.set(Options::ENABLE_DEFINITION_LIST, self.definition_lists);
+        options
+    }
+}
+
+/// Events with their places in `text`. Neighbouring pieces of text, or of HTML, are joined.
+pub fn parse(text: &str, dialect: Dialect) -> Vec<Spanned<'_>> {
+    let mut events: Vec<Spanned<'_>> = Vec::with_capacity(text.len() / 24);
+    let mut braces = None;
+    let mut parsed = Parser::new_ext(text, dialect.options()).into_offset_iter().peekable();
+    while let Some((event, mut range)) = parsed.next() {
+        let as_text = |event| match event {
+            // `<version>` in prose is a placeholder, and would vanish as a tag.
+            Event::InlineHtml(tag) if !dialect.any_html && !html::is_markup(&tag) => {
+                Event::Text(tag)
+            }
+            other => other,
+        };
+        let event = match as_text(event) {
+            Event::Text(first) => {
+                let mut joined = None;
+                while let Some((Event::Text(more), next)) =
+                    parsed.next_if(|(next, _)| matches!(next, Event::Text(_)))
+                {
+                    joined.get_or_insert_with(|| first.to_string()).push_str(&more);
+                    range.end = next.end;
+                }
+                Event::Text(joined.map_or(first, Into::into))
+            }
+            Event::Html(first) => {
+                let mut joined = first.to_string();
+                while let Some((Event::Html(more), _)) =
+                    parsed.next_if(|(next, _)| matches!(next, Event::Html(_)))
+                {
+                    joined.push_str(&more);
+                }
+                Event::Html(joined.into())
+            }
+            Event::Start(Tag::Heading { level, id, classes, attrs }) => {
+                // In `## GET /users/{id}` the braces are part of the title.
+                let source = text[range.clone()].lines().next().unwrap_or_default();
+                let is_title = id.is_none()
+                    && classes.is_empty()
+                    && attrs.iter().any(|(_, value)| value.is_none());
+                braces = source
+                    .rfind('{')
+                    .filter(|_| is_title)
+                    .map(|at| source[source[..at].trim_end().len()..].trim_end_matches([' ', '#']));
+                Event::Start(Tag::Heading { level, id, classes, attrs: Vec::new() })
+            }
+            end @ Event::End(TagEnd::Heading(_)) => {
+                events.extend(
+                    braces.take().map(|braces| (Event::Text(braces.into()), range.clone())),
+                );
+                end
+            }
+            other => other,
+        };
+        events.push((event, range));
+    }
+    events
+}
+
+/// The events inside the element that opens at `start`.
+pub fn inside<'e, 'a>(events: &'e [Spanned<'a>], start: usize) -> &'e [Spanned<'a>] {
+    let (rest, mut depth) = (events.get(start + 1..).unwrap_or_default(), 1);
+    let length = rest.iter().position(|(event, _)| {
+        depth +=
+            i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
+        depth == 0
+    });
+    &rest[..length.unwrap_or(rest.len())]
+}
+
+/// An element, with the events inside it.
+pub struct Block<'e, 'a> {
+    pub tag: &'e Tag<'a>,
+    pub range: Range<usize>,
+    pub inner: &'e [Spanned<'a>],
+}
+
+/// The outermost elements among `events`.
+pub fn blocks<'e, 'a>(events: &'e [Spanned<'a>]) -> impl Iterator<Item = Block<'e, 'a>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let (event, range) = events.get(at)?;
+            at += 1;
+            if let Event::Start(tag) = event {
+                let inner = inside(events, at - 1);
+                at += inner.len() + 1;
+                return Some(Block { tag, range: range.clone(), inner });
+            }
+        }
+    })
+}
+
+/// The words among `events`, on one line.
+pub fn plain(events: &[Spanned<'_>]) -> String {
+    let mut text = String::new();
+    for (event, _) in events {
+        match event {
+            Event::Text(words) | Event::Code(words) => text.push_str(words),
+            Event::SoftBreak | Event::HardBreak => text.push(' '),
+            Event::End(end) if !is_inline(*end) => text.push(' '),
+            _ => {}
+        }
+    }
+    let is_tidy =
+        !text.contains("  ") && !text.starts_with(' ') && !text.bytes().any(|byte| byte < b' ');
+    if is_tidy {
+        text.truncate(text.trim_end().len());
+        text
+    } else {
+        one_line(&text)
+    }
+}
+
+pub fn is_inline(end: TagEnd) -> bool {
+    matches!(
+        end,
+        TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image
+    )
+}
+
+/// The words of a piece of Markdown.
+pub fn plain_text(markdown: &str) -> String {
+    plain(&parse(markdown, Dialect::default()))
+}

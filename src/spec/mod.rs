@@ -1,0 +1,79 @@
+//! Markdown in; pages, navigation, requirements and decisions out.
+//!
+//! Pages are scanned into a catalog of ids, anchors and references, and links are
+//! checked against that catalog, never against HTML.
+
+mod citations;
+mod collect;
+pub mod decision;
+pub mod front_matter;
+pub mod html;
+pub mod ids;
+pub mod include;
+mod links;
+pub mod markdown;
+pub mod nav;
+mod page;
+mod requirement;
+pub mod scan;
+mod slug;
+pub mod summary;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use collect::is_markdown;
+pub use decision::{Decision, Decisions};
+pub use links::Target;
+pub use page::{Origin, Page};
+pub use requirement::{Requirement, RequirementState, Requirements};
+
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Fallible};
+use markdown::Dialect;
+use nav::Nav;
+
+/// The page whose text, if there is one, is shown for an address that does not exist.
+pub const NOT_FOUND: &str = "404.html";
+pub const HOME: &str = "index.html";
+
+pub struct Spec {
+    pub pages: Vec<Page>,
+    pub nav: Nav,
+    pub requirements: Requirements,
+    pub decisions: Decisions,
+    /// Files that are published as they are, by their path in the site.
+    pub assets: BTreeMap<String, PathBuf>,
+    pub dialect: Dialect,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Spec {
+    pub fn load(config: &Config) -> Fallible<Self> {
+        let collect::Collected { mut pages, files, summary, dialect, mut diagnostics } =
+            collect::collect(config)?;
+        let nav = match &summary {
+            Some(items) => summary::navigation(items, &pages, config, &mut diagnostics),
+            None => nav::infer(&pages),
+        };
+        let mut requirements = Requirements::gather(&mut pages, config, &mut diagnostics);
+        let mut decisions = Decisions::gather(&pages, &requirements, config, &mut diagnostics);
+        citations::record(&mut pages, &mut requirements, &mut decisions, &mut diagnostics);
+        let assets = links::resolve_all(&mut pages, files, &requirements, config, &mut diagnostics);
+        Ok(Self { pages, nav, requirements, decisions, assets, dialect, diagnostics })
+    }
+
+    /// The page whose file has this path, from the source folder or from the project's root.
+    pub fn page_at(&self, path: &str) -> Option<&Page> {
+        self.pages.iter().find(|page| page.source == path || page.file == path)
+    }
+
+    /// A requirement's permanent address.
+    pub fn url_of(&self, requirement: &Requirement) -> String {
+        format!(
+            "{}#{}",
+            self.pages[requirement.page].url,
+            crate::route::url::encode(&requirement.id)
+        )
+    }
+}

@@ -1,0 +1,101 @@
+//! A tree of pages in reading order.
+
+use foldhash::HashMap;
+
+use super::{NOT_FOUND, Page};
+use crate::route::url;
+
+#[derive(Default)]
+pub struct Nav {
+    /// Each node comes before its children.
+    pub nodes: Vec<Node>,
+    top: Vec<usize>,
+    by_url: HashMap<String, usize>,
+}
+
+#[derive(Default)]
+pub struct Node {
+    pub title: String,
+    /// `None` for a draft, a part's title or a separator.
+    pub url: Option<String>,
+    /// A chapter's number, such as "2.1.".
+    pub number: String,
+    pub is_divider: bool,
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+}
+
+impl Node {
+    pub fn link(title: &str, url: String) -> Self {
+        Self { title: title.into(), url: Some(url), ..Self::default() }
+    }
+}
+
+impl Nav {
+    /// Nodes must be added in reading order.
+    pub fn push(&mut self, parent: Option<usize>, node: Node) -> usize {
+        let index = self.nodes.len();
+        parent.map_or(&mut self.top, |parent| &mut self.nodes[parent].children).push(index);
+        self.by_url.extend(node.url.clone().map(|url| (url, index)));
+        self.nodes.push(Node { parent, ..node });
+        index
+    }
+
+    pub fn find(&self, url: &str) -> Option<usize> {
+        self.by_url.get(url).copied()
+    }
+
+    /// The children of a node, or the top level.
+    pub fn children(&self, parent: Option<usize>) -> &[usize] {
+        parent.map_or(&self.top, |parent| &self.nodes[parent].children)
+    }
+
+    /// The nodes from the top level down to `node`.
+    pub fn trail(&self, node: Option<usize>) -> Vec<usize> {
+        let mut trail: Vec<_> = std::iter::successors(node, |at| self.nodes[*at].parent).collect();
+        trail.reverse();
+        trail
+    }
+
+    /// The pages before and after `node`.
+    pub fn neighbours(&self, node: usize) -> [Option<&Node>; 2] {
+        let is_page = |node: &&Node| node.url.is_some();
+        [self.nodes[..node].iter().rfind(is_page), self.nodes[node + 1..].iter().find(is_page)]
+    }
+}
+
+/// Sorts a folder's index first, then by name with numbers in their order: `d2` before `d10`.
+pub fn reading_order(page: &Page) -> (Vec<u8>, String) {
+    let path = if page.is_index() { page.folder() } else { &page.source };
+    let mut key = Vec::with_capacity(path.len() + 8);
+    for run in
+        path.to_lowercase().as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+    {
+        if run[0].is_ascii_digit() {
+            let digits = &run[run.iter().take_while(|digit| **digit == b'0').count()..];
+            key.extend([b'0', digits.len().min(255) as u8].iter().chain(digits));
+        } else {
+            key.extend(run.iter().map(|byte| if *byte == b'/' { 0 } else { *byte }));
+        }
+    }
+    (key, page.source.clone())
+}
+
+/// Navigation from folders. `pages` are in reading order.
+pub fn infer(pages: &[Page]) -> Nav {
+    let (mut nav, mut folders) = (Nav::default(), HashMap::<&str, usize>::default());
+    for page in pages.iter().filter(|page| page.url != NOT_FOUND) {
+        let start = page.listed_in();
+        let mut above = std::iter::successors(Some(start), |folder| {
+            (!folder.is_empty()).then(|| url::split(folder).0)
+        });
+        let node = nav.push(
+            above.find_map(|folder| folders.get(folder).copied()),
+            Node::link(&page.title, page.url.clone()),
+        );
+        if page.is_index() && !page.folder().is_empty() {
+            folders.insert(page.folder(), node);
+        }
+    }
+    nav
+}

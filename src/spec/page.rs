@@ -1,0 +1,195 @@
+//! One page of the specification.
+
+use super::Target;
+use super::decision::Header;
+use super::front_matter::{self, FrontMatter};
+use super::include::{self, Included, LineMap};
+use super::markdown::{self, Dialect};
+use super::scan::{self, Outline};
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::route::url;
+use crate::source::{self, walk::Entry};
+
+#[derive(Default)]
+pub struct Page {
+    /// The file, from the source folder. For a generated index, the folder and a `/`.
+    pub source: String,
+    /// The file, from the project's root.
+    pub file: String,
+    pub url: String,
+    pub title: String,
+    pub origin: Origin,
+    /// Without front matter, and with includes expanded.
+    pub text: String,
+    pub front_matter: FrontMatter,
+    pub outline: Outline,
+    pub includes: Vec<Included>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub(super) header: Option<Box<Header>>,
+    /// Where each link leads, sorted by how it is written.
+    pub(super) targets: Vec<(String, Target)>,
+    lines: LineMap,
+}
+
+#[derive(Default)]
+pub enum Origin {
+    Written,
+    /// The index of a folder that has none.
+    #[default]
+    Generated,
+    Unreadable(Problem),
+}
+
+impl Page {
+    pub(super) fn read(entry: &Entry, dialect: Dialect, config: &Config) -> Self {
+        let mut page = Self {
+            source: entry.relative.clone(),
+            file: config.layout.name(&entry.path),
+            ..Self::default()
+        };
+        page.origin = match source::text::read(&entry.path)
+            .and_then(|text| page.fill(text, entry, dialect, config))
+        {
+            Ok(()) => Origin::Written,
+            Err(problem) => {
+                page.text.clear();
+                page.diagnostics.push(problem.clone().error("unreadable-page", &page.file));
+                Origin::Unreadable(problem)
+            }
+        };
+        if page.title.is_empty() {
+            let (folder, name) = url::split(&page.source);
+            let stem = name.rsplit_once('.').unwrap_or_default().0;
+            page.title =
+                if is_index(name) { folder_title(folder, config) } else { title_from(stem) };
+        }
+        page
+    }
+
+    fn fill(
+        &mut self,
+        mut text: String,
+        entry: &Entry,
+        dialect: Dialect,
+        config: &Config,
+    ) -> Result<(), Problem> {
+        let (front_matter, body_start, flaw) = front_matter::split(&text);
+        self.diagnostics
+            .extend(flaw.map(|problem| problem.warning("bad-front-matter", &self.file)));
+        let first_line = source::text::line_at(&text, body_start);
+        text.drain(..body_start);
+        let expanded = include::expand(text, first_line, &entry.path, config);
+        self.diagnostics.extend(
+            expanded
+                .problems
+                .into_iter()
+                .map(|problem| problem.error("missing-include", &self.file)),
+        );
+        (self.text, self.lines, self.includes) = (expanded.text, expanded.lines, expanded.files);
+
+        // Scanned without smart punctuation, which would change the ids of headings.
+        let events = markdown::parse(&self.text, Dialect { smart_punctuation: false, ..dialect });
+        self.outline = scan::scan(&self.text, &events, config)
+            .map_err(|(offset, problem)| problem.at(self.line_finder()(offset)))?;
+        let heading = self.outline.title.clone();
+        self.title = match (expanded.title.as_deref().or(front_matter.get("title")), heading) {
+            (Some(given), Some(heading)) if heading.contains(given) => heading,
+            (Some(given), _) => given.into(),
+            (None, heading) => heading.unwrap_or_default(),
+        };
+        self.front_matter = front_matter;
+        self.header = Header::read(
+            self,
+            &events,
+            &config.layout.root.file_name().unwrap_or_default().to_string_lossy(),
+        )
+        .map(Box::new);
+        Ok(())
+    }
+
+    pub(super) fn generated(folder: &str, config: &Config) -> Self {
+        Self {
+            source: format!("{folder}/"),
+            url: url::encode(&url::join(folder, super::HOME)).into(),
+            title: folder_title(folder, config),
+            ..Self::default()
+        }
+    }
+
+    pub fn folder(&self) -> &str {
+        url::split(&self.source).0
+    }
+
+    pub fn is_index(&self) -> bool {
+        url::split(&self.url).1 == super::HOME
+    }
+
+    /// The folder under which it is listed: for an index, the one above its own.
+    pub fn listed_in(&self) -> &str {
+        if self.is_index() { url::split(self.folder()).0 } else { self.folder() }
+    }
+
+    /// Turns an offset in `text` into a line of the page's file.
+    pub fn line_finder(&self) -> impl Fn(usize) -> usize + '_ {
+        let lines = std::cell::OnceCell::new();
+        move |offset| {
+            self.lines
+                .source_line(lines.get_or_init(|| source::text::Lines::new(&self.text)).at(offset))
+        }
+    }
+
+    /// Where a link written on this page leads. `None` for one that was not scanned.
+    pub fn target(&self, written: &str) -> Option<&Target> {
+        let index = self.targets.binary_search_by(|(known, _)| known.as_str().cmp(written)).ok()?;
+        Some(&self.targets[index].1)
+    }
+
+    /// Each link to a generated page, with its line. Only the site knows whether they exist.
+    pub fn links_to_generated(&self) -> Vec<(&str, usize)> {
+        let line = self.line_finder();
+        let generated =
+            self.outline.links.iter().filter_map(|link| match self.target(&link.written)? {
+                Target::Generated(url) => Some((url.as_str(), line(link.offset))),
+                _ => None,
+            });
+        generated.collect()
+    }
+}
+
+pub(super) fn is_index(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(stem, _)| {
+        stem.eq_ignore_ascii_case("readme") || stem.eq_ignore_ascii_case("index")
+    })
+}
+
+fn folder_title(folder: &str, config: &Config) -> String {
+    match url::split(folder).1 {
+        "" => config.book.title.clone().unwrap_or_else(|| "Contents".into()),
+        name => title_from(name),
+    }
+}
+
+/// `20-release_notes` is "Release notes"; `b-running` is "B · Running".
+fn title_from(name: &str) -> String {
+    let capitalised = |words: &str| {
+        let mut letters = words.chars();
+        letters
+            .next()
+            .map(|first| first.to_uppercase().chain(letters).collect::<String>())
+            .unwrap_or_default()
+    };
+    let words = name.replace(['-', '_'], " ");
+    match words.split_once(' ') {
+        Some((first, rest))
+            if first.len() <= 3 && first.parse::<u16>().is_ok() && !rest.is_empty() =>
+        {
+            capitalised(rest)
+        }
+        Some((first, rest)) if first.len() == 1 => {
+            format!("{} · {}", capitalised(first), capitalised(rest))
+        }
+        _ if matches!(name, "adr" | "adrs") => "Decisions".into(),
+        _ => capitalised(&words),
+    }
+}

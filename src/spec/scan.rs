@@ -1,0 +1,252 @@
+//! One pass over a page's events, for its headings, links, ids and requirements.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
+use regex::Regex;
+
+use super::html;
+use super::ids::{self, IdKind};
+use super::markdown::{Spanned, blocks, inside, plain};
+use super::slug::Anchors;
+use crate::config::Config;
+use crate::diagnostic::Problem;
+use crate::source::{limits, regex};
+use crate::verdict::abridge;
+
+/// Offsets are into the page's text.
+#[derive(Default)]
+pub struct Outline {
+    /// The first heading of level 1.
+    pub title: Option<String>,
+    pub headings: Vec<Heading>,
+    /// The first paragraph of prose, shortened.
+    pub summary: String,
+    pub(super) anchors: Anchors,
+    pub(super) links: Vec<Link>,
+    pub(super) mentions: Vec<Mention>,
+    pub(super) definitions: Vec<Definition>,
+}
+
+pub struct Heading {
+    pub level: u8,
+    pub id: String,
+    pub text: String,
+}
+
+pub struct Link {
+    pub written: String,
+    pub offset: usize,
+}
+
+pub struct Mention {
+    pub id: String,
+    pub kind: IdKind,
+    pub offset: usize,
+}
+
+pub struct Definition {
+    pub id: String,
+    /// Where its row or heading starts.
+    pub offset: usize,
+    /// The source of its wording.
+    pub source: Range<usize>,
+    pub is_row: bool,
+    pub text: String,
+    /// Whether its wording opens with emphasis, as that of a retired requirement does.
+    pub is_marked: bool,
+}
+
+/// # Errors
+/// If the page is nested too deeply, with the offset at which it is.
+pub fn scan(
+    text: &str,
+    events: &[Spanned<'_>],
+    config: &Config,
+) -> Result<Outline, (usize, Problem)> {
+    let mut scanner = Scanner {
+        outline: Outline::default(),
+        pattern: &config.requirement_id,
+        text,
+        events,
+        open: html::Open::default(),
+        defines: None,
+    };
+    let (mut depth, mut in_code) = (0usize, false);
+    for (at, (event, range)) in events.iter().enumerate() {
+        match event {
+            Event::Start(tag) => {
+                depth += 1;
+                in_code = matches!(tag, Tag::CodeBlock(_));
+                scanner.open(tag, at, depth);
+            }
+            Event::End(end) => {
+                depth = depth.saturating_sub(1);
+                in_code &= *end != TagEnd::CodeBlock;
+            }
+            Event::Text(words) | Event::Code(words) if !in_code => {
+                scanner.mention(words, range.start)
+            }
+            Event::Html(markup) | Event::InlineHtml(markup) => scanner.html(markup, range.start),
+            _ => {}
+        }
+        for (depth, limit) in
+            [(depth, limits::NESTING), (scanner.open.depth(), limits::HTML_NESTING)]
+        {
+            if depth > limit {
+                return Err((
+                    range.start,
+                    limits::too_deep(limit, "Flatten its quotes, lists or HTML."),
+                ));
+            }
+        }
+    }
+    Ok(scanner.outline)
+}
+
+struct Scanner<'s, 'a> {
+    outline: Outline,
+    pattern: &'s Regex,
+    text: &'s str,
+    events: &'s [Spanned<'a>],
+    open: html::Open,
+    /// The id whose next appearance is its definition, not a mention.
+    defines: Option<String>,
+}
+
+impl Scanner<'_, '_> {
+    fn open(&mut self, tag: &Tag<'_>, at: usize, depth: usize) {
+        let offset = self.events[at].1.start;
+        match tag {
+            Tag::Heading { level, id, .. } => self.heading(*level as u8, id.as_deref(), at),
+            Tag::TableRow => self.row(at),
+            Tag::Link { link_type: LinkType::Email, .. } => {}
+            Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
+                self.outline.links.push(Link { written: dest_url.to_string(), offset })
+            }
+            Tag::FootnoteDefinition(name) => {
+                self.outline.anchors.insert(format!("footnote-{name}"))
+            }
+            Tag::Paragraph if depth == 1 && self.outline.summary.is_empty() => {
+                let words = plain(inside(self.events, at));
+                if !regex!("^[A-Za-z -]{1,20}:").is_match(&words) {
+                    self.outline.summary = abridge(&words, 200).into();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn heading(&mut self, level: u8, given_id: Option<&str>, at: usize) {
+        let inner = inside(self.events, at);
+        let text = plain(inner);
+        let id = given_id.map_or_else(|| self.outline.anchors.slug(&text), str::to_owned);
+        self.outline.anchors.insert(id.clone());
+        if level == 1 && !text.is_empty() {
+            self.outline.title.get_or_insert_with(|| text.clone());
+        }
+        if let Some(id) = ids::leading(&text, self.pattern) {
+            self.section(id, level, &text, at, at + inner.len() + 2);
+        }
+        self.outline.headings.push(Heading { level, id, text });
+    }
+
+    /// A requirement that a heading defines runs to the next heading of its level, or the next definition.
+    fn section(&mut self, id: &str, level: u8, heading: &str, at: usize, body_at: usize) {
+        let rest = self.events.get(body_at..).unwrap_or_default();
+        let length = rest.iter().enumerate().position(|(index, (event, _))| {
+            matches!(event, Event::Start(Tag::Heading { level: next, .. })
+                if *next as u8 <= level || ids::leading(&plain(inside(rest, index)), self.pattern).is_some())
+        });
+        let body = &rest[..length.unwrap_or(rest.len())];
+        let range = &self.events[at].1;
+        let end = rest.get(body.len()).map_or(self.text.len(), |(_, next)| next.start);
+        let start = self.text[range.clone()]
+            .find(id)
+            .map_or(range.start, |found| range.start + found + id.len());
+        let start = end
+            - self.text[start..end]
+                .trim_start_matches(|c: char| c.is_whitespace() || ":.—–-".contains(c))
+                .len();
+        let title = heading[id.len()..]
+            .trim_start_matches(|c: char| c.is_whitespace() || ":.—–-".contains(c));
+        let is_marked = body.get(1).is_some_and(|(event, _)| *event == Event::Start(Tag::Emphasis));
+        let text = match (title, plain(body)) {
+            (_, words) if title.is_empty() || is_marked => words,
+            (_, words) if words.is_empty() => title.into(),
+            (_, words) => format!("{}. {words}", title.trim_end_matches('.')),
+        };
+        self.define(Definition {
+            id: id.into(),
+            offset: range.start,
+            source: start..end,
+            is_row: false,
+            text,
+            is_marked,
+        });
+    }
+
+    /// A row defines a requirement if its first cell is nothing but the id in bold.
+    fn row(&mut self, at: usize) {
+        let row = inside(self.events, at);
+        let [
+            _,
+            (Event::Start(Tag::Strong), _),
+            (Event::Text(id) | Event::Code(id), _),
+            _,
+            (Event::End(TagEnd::TableCell), first),
+            rest @ ..,
+        ] = row
+        else {
+            return;
+        };
+        if ids::leading(id, self.pattern) != Some(id) {
+            return;
+        }
+        let mut cells =
+            blocks(rest).map(|cell| plain(cell.inner)).filter(|words| !words.is_empty());
+        let mut text = cells.next().unwrap_or_default();
+        cells.for_each(|words| text.extend([" · ", &words]));
+        let range = &self.events[at].1;
+        self.define(Definition {
+            id: id.to_string(),
+            offset: range.start,
+            source: first.end.min(range.end)..range.end,
+            is_row: true,
+            text,
+            is_marked: matches!(rest.get(1), Some((Event::Start(Tag::Emphasis | Tag::Strong), _))),
+        });
+    }
+
+    fn define(&mut self, definition: Definition) {
+        self.defines = Some(definition.id.clone());
+        self.outline.definitions.push(definition);
+    }
+
+    fn mention(&mut self, words: &str, offset: usize) {
+        for (range, kind) in ids::find(words, self.pattern) {
+            let id = &words[range];
+            if self.defines.take().is_none_or(|defined| defined != id) {
+                self.outline.mentions.push(Mention { id: id.into(), kind, offset });
+            }
+        }
+    }
+
+    fn html(&mut self, markup: &str, offset: usize) {
+        for tag in html::tags(markup) {
+            self.open.follow(&tag);
+            if self.open.depth() > limits::HTML_NESTING {
+                return;
+            }
+            tag.anchors().for_each(|id| self.outline.anchors.insert(markup[id].into()));
+            let links = tag
+                .urls(markup)
+                .into_iter()
+                .map(|url| Link { offset: offset + url.start, written: html::url_in(markup, url) });
+            self.outline.links.extend(links);
+        }
+        if let Some(title) = regex!("(?s)<[hH]1[^>]*>(.*?)</[hH]1>").captures(markup) {
+            self.outline.title.get_or_insert_with(|| html::words(&title[1]));
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Heading ids, as GitHub makes them.
+
+use foldhash::HashMap;
+use unicode_normalization::char::is_combining_mark;
+
+/// The anchors of one page, each with how often it has been asked for again.
+#[derive(Default)]
+pub struct Anchors(HashMap<String, usize>);
+
+impl Anchors {
+    /// An id for a heading, unlike any so far.
+    pub fn slug(&mut self, title: &str) -> String {
+        let kept = title.trim().to_lowercase();
+        let kept = kept.chars().filter_map(|c| match c {
+            ' ' => Some('-'),
+            _ => (c.is_alphanumeric() || c == '-' || c == '_' || is_combining_mark(c)).then_some(c),
+        });
+        let base = Some(kept.collect::<String>())
+            .filter(|base| !base.is_empty())
+            .unwrap_or_else(|| "section".into());
+        let mut id = base.clone();
+        while self.contains(&id) {
+            let repeats = self.0.entry(base.clone()).or_default();
+            *repeats += 1;
+            id = format!("{base}-{repeats}");
+        }
+        self.insert(id.clone());
+        id
+    }
+
+    pub fn insert(&mut self, id: String) {
+        self.0.entry(id).or_default();
+    }
+
+    pub fn contains(&self, id: &str) -> bool {
+        self.0.contains_key(id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_follow_github_even_when_repeats_collide() {
+        let mut anchors = Anchors::default();
+        let ids =
+            ["Limits — v2.0", "Übergröße", "A", "A", "A-1", "?!"].map(|title| anchors.slug(title));
+        assert_eq!(ids, ["limits--v20", "übergröße", "a", "a-1", "a-1-1", "section"]);
+    }
+}
