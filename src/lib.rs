@@ -3,6 +3,7 @@
 
 mod config;
 mod diagnostic;
+mod evidence;
 mod route;
 mod source;
 mod spec;

@@ -1,0 +1,48 @@
+//! When a red-proof ran. Never from mtime or git: a fresh clone would make every proof new.
+
+use std::collections::HashMap;
+
+use jiff::civil::Date;
+
+use super::facts::Fact;
+use super::{File, Reading};
+use crate::diagnostic::Problem;
+use crate::route::url;
+use crate::source::date::{self, Moment};
+
+/// Dates each trial: from its file, else a `run.toml` beside it, else the file's name.
+pub fn date_trials(files: &mut [File], as_of: Date) {
+    let beside: HashMap<String, Moment> = files
+        .iter()
+        .filter_map(|file| match file.reading {
+            Reading::Fact(Fact::RunDate(moment)) => Some((file.folder().to_owned(), moment)),
+            _ => None,
+        })
+        .collect();
+    // A day's grace, for time zones.
+    let latest = as_of.tomorrow().unwrap_or(as_of);
+    for file in files {
+        let Reading::Fact(Fact::Trials(trials)) = &mut file.reading else { continue };
+        let (folder, name) = url::split(&file.name);
+        let fallback = beside
+            .get(folder)
+            .copied()
+            .or_else(|| Some(Moment { day: date::find_iso(name)?, time: None }));
+        for trial in trials.iter_mut() {
+            trial.ran_at = trial.ran_at.or(fallback);
+        }
+        let future = trials
+            .iter()
+            .find_map(|trial| Some((trial.ran_at.filter(|at| at.day > latest)?.day, trial.line)));
+        if let Some((day, line)) = future {
+            let message = format!("it is dated {day}, which is after the as-of date {as_of}");
+            file.reading = Reading::Unreadable(
+                Problem::new(
+                    message,
+                    "Correct the date: a run in the future would never go stale.",
+                )
+                .at(line),
+            );
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Plugins: their reports, manifests, recordings and registry.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::diagnostic::Problem;
+use crate::verdict::Text;
+
+pub struct Report {
+    /// The release or commit of the host that made it.
+    pub made_with: Option<Text>,
+    pub against: Against,
+    pub entries: Vec<Entry>,
+    /// What the host refused in the manifest.
+    pub refusals: Vec<Text>,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Against {
+    Recordings,
+    Live(Text),
+    Unstated,
+}
+
+pub struct Entry {
+    pub id: Text,
+    pub role: Option<Role>,
+    pub title: Option<Text>,
+    pub said: Said,
+    pub detail: Text,
+    pub declared: Vec<Claimed>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Proof,
+    Probe,
+    Check,
+}
+
+impl Role {
+    pub fn word(self) -> &'static str {
+        ["proof", "probe", "check"][self as usize]
+    }
+}
+
+pub enum Said {
+    Passed,
+    FailingAsDeclared,
+    Failed,
+    Unproven,
+    /// An unknown word, or none.
+    Other(Text),
+}
+
+/// A declaration as a report or manifest gives it: any part may be empty.
+pub struct Claimed {
+    pub fixture: Text,
+    pub constraint: Text,
+    pub place: Option<Text>,
+    pub held: Text,
+    pub reason: Text,
+}
+
+pub struct Manifest {
+    pub name: Option<Text>,
+    pub version: Option<Text>,
+    pub description: Option<Text>,
+    pub upstream: Option<Text>,
+    /// `image:tag@digest` for each service.
+    pub images: Vec<Text>,
+    pub definitions: Vec<Definition>,
+    /// Keys that the format has dropped.
+    pub outdated: Vec<Problem>,
+}
+
+/// What a manifest says of one assertion.
+pub struct Definition {
+    pub id: Text,
+    pub role: Role,
+    pub title: Option<Text>,
+    pub why: Option<Text>,
+    pub ask: Ask,
+    /// `ask`, for display.
+    pub asks: Option<Text>,
+    pub constraints: Vec<Constraint>,
+    pub fixture: Option<Text>,
+    /// Each with the verdict that it declares.
+    pub expected: Vec<(Claimed, Text)>,
+    pub remedies: Vec<Remedy>,
+    pub image: Pin,
+}
+
+/// The image that an assertion's recordings must come from.
+pub enum Pin {
+    Image(String),
+    /// There are several services, and the assertion names none of them.
+    Unclear,
+    Unstated,
+}
+
+pub struct Constraint {
+    pub name: Text,
+    pub place: Option<Text>,
+    /// Not redacted: for comparing, never for showing.
+    pub want: Value,
+    /// `want`, for display.
+    pub expected: Text,
+}
+
+#[derive(serde::Serialize)]
+pub struct Remedy {
+    pub action: Text,
+    pub why: Option<Text>,
+    pub detail: Option<Text>,
+}
+
+/// The request or command that an assertion makes and a recording answers.
+#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
+pub struct Ask {
+    pub request: Option<Request>,
+    pub run: Option<Run>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Request {
+    pub method: String,
+    pub path: String,
+    pub accept: Option<String>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub args: Vec<String>,
+}
+
+/// Not redacted: whatever is shown of it passes through the scrubber first.
+pub struct Recording {
+    pub recorded_from: String,
+    pub ask: Ask,
+    /// The response, or the result of the command.
+    pub answer: Value,
+}
+
+pub enum Target {
+    Release(Text),
+    Commit(Text),
+}
+
+pub struct Registered {
+    pub id: Text,
+    pub repo: Option<Text>,
+}

@@ -1,0 +1,96 @@
+//! What people decided: links, declarations, waivers, accepted wording and release goals.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::verdict::{Pattern, Subject, Text};
+
+pub struct Link {
+    pub line: usize,
+    pub subject: Pattern,
+    pub assertion: Pattern,
+    /// Ids and ranges.
+    pub requirements: Vec<Text>,
+    pub decisions: Vec<Text>,
+    pub shows: Shows,
+}
+
+/// What linked checks are evidence of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shows {
+    /// That the requirement holds.
+    #[default]
+    Outcome,
+    /// That the checks can fail.
+    #[serde(alias = "red_proof", alias = "red proof")]
+    RedProof,
+}
+
+/// An entry of `declarations.toml`, which may be incomplete.
+pub struct Declared {
+    pub subject: Subject,
+    pub assertion: Text,
+    pub constraint: Text,
+    pub reason: Text,
+    pub decision: Option<Text>,
+    pub expires: Option<Date>,
+}
+
+/// An entry of `waivers.toml`, which may be incomplete.
+#[derive(Serialize)]
+pub struct Waiver {
+    #[serde(skip)]
+    pub line: usize,
+    pub code: Text,
+    pub subject: Option<Subject>,
+    pub assertion: Option<Text>,
+    pub requirement: Option<Text>,
+    pub reason: Text,
+    pub expires: Option<Date>,
+    pub ticket: Option<Text>,
+    pub decision: Option<Text>,
+}
+
+impl Waiver {
+    /// Its last day and its reason, in a sentence.
+    pub fn terms(&self) -> String {
+        let until = self.expires.map(|day| format!(" until {day}")).unwrap_or_default();
+        format!("Waived{until}: {}", self.reason)
+    }
+}
+
+/// The wording of requirements when they were last reviewed. `proofbook accept` writes it.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Accepted {
+    /// "proofbook.accepted/v1".
+    pub format: String,
+    /// "sha256-64": the first 64 bits of the SHA-256 of the source, with white space folded.
+    pub hash: String,
+    /// The hash of each requirement, by id.
+    #[serde(default)]
+    pub requirements: BTreeMap<String, String>,
+}
+
+impl Accepted {
+    pub const FORMAT: &str = "proofbook.accepted/v1";
+    pub const HASH: &str = "sha256-64";
+}
+
+impl Default for Accepted {
+    fn default() -> Self {
+        Self { format: Self::FORMAT.into(), hash: Self::HASH.into(), requirements: BTreeMap::new() }
+    }
+}
+
+pub struct Release {
+    pub version: Text,
+    pub status: Option<Text>,
+    pub delivers: Option<Text>,
+    pub released_on: Option<Text>,
+    /// Ids and ranges.
+    pub goals: Vec<Text>,
+}

@@ -1,0 +1,100 @@
+//! The part of `report.json` that is worth comparing later. Users store it, so it only ever grows.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Serialize};
+
+pub const SNAPSHOT_FORMAT: &str = "proofbook.snapshot/v1";
+pub const REPORT_FORMAT: &str = "proofbook.report/v1";
+
+/// The verdicts of one day. Verdicts are kept as words, because later releases may add some.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Snapshot {
+    pub format: String,
+    #[serde(default)]
+    pub label: String,
+    /// Orders snapshots that share a date.
+    #[serde(default)]
+    pub sequence: usize,
+    #[schemars(with = "String")]
+    pub as_of: Date,
+    pub release: Release,
+    pub subjects: Vec<Subject>,
+    #[serde(default)]
+    pub requirements: Vec<Requirement>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Release {
+    pub version: Option<String>,
+    pub ready: bool,
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub code: String,
+    pub level: String,
+    pub subject: Option<String>,
+    pub assertion: Option<String>,
+    pub requirement: Option<String>,
+    pub waiver: Option<Waiver>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Waiver {
+    pub reason: String,
+    pub expires: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Subject {
+    pub id: String,
+    #[serde(default)]
+    pub assertions: Vec<Assertion>,
+    #[serde(default)]
+    pub grades: Vec<Graded>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Assertion {
+    pub id: String,
+    pub outcome: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub declared: Vec<Declared>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub red_proof: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub freshness: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Declared {
+    pub fixture: Option<String>,
+    pub constraint: Option<String>,
+    pub place: Option<String>,
+    pub reason: String,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Graded {
+    pub version: String,
+    pub scenario: String,
+    pub provider: String,
+    pub grade: String,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Requirement {
+    pub id: String,
+    pub standing: String,
+    /// A hash of its wording.
+    pub fingerprint: Option<String>,
+}
+
+/// The verdict that a stored word names, if this release knows it.
+pub fn verdict<T: DeserializeOwned>(word: &str) -> Option<T> {
+    T::deserialize(IntoDeserializer::<serde::de::value::Error>::into_deserializer(word)).ok()
+}

@@ -1,0 +1,102 @@
+//! The results of test runners and of mutation testing.
+
+use serde::Serialize;
+
+use crate::source::date::Moment;
+use crate::verdict::Text;
+
+#[derive(Default)]
+pub struct Report {
+    /// The oldest timestamp in the file.
+    pub ran_at: Option<Moment>,
+    pub cases: Vec<Case>,
+    /// Failures that belong to no case.
+    pub outside: Vec<Text>,
+}
+
+#[derive(Default)]
+pub struct Case {
+    pub id: Text,
+    pub ended: Ended,
+    /// Every failure, those of earlier attempts included.
+    pub failures: Vec<Failure>,
+    /// Whether it passed only on a retry.
+    pub flaky: bool,
+    pub cites: Vec<Citation>,
+}
+
+#[derive(Default, PartialEq, Eq)]
+pub enum Ended {
+    #[default]
+    Passed,
+    Failed,
+    /// Its set-up or collection failed, or the runner cannot tell.
+    NeverRan(Text),
+    Skipped(Text),
+    /// The runner expected it to fail, for this reason, and it did.
+    ExpectedFailure(Text),
+    /// The runner insisted that it fail, for this reason, and it passed.
+    UnexpectedPass(Text),
+}
+
+#[derive(Clone)]
+pub struct Failure {
+    pub message: Text,
+    pub trace: Text,
+}
+
+impl Failure {
+    pub fn contains(&self, text: &str) -> bool {
+        self.message.contains(text) || self.trace.contains(text)
+    }
+
+    pub fn headline(&self) -> String {
+        if self.message.is_empty() { &self.trace } else { &self.message }.first_line().into_owned()
+    }
+}
+
+/// One or more ids that a test names as its own.
+#[derive(Clone)]
+pub enum Citation {
+    Requirements(Text),
+    Decisions(Text),
+}
+
+impl Citation {
+    pub fn new(key: &str, ids: impl FnOnce() -> Text) -> Option<Self> {
+        match key.trim().to_lowercase().trim_end_matches('s') {
+            "requirement" => Some(Self::Requirements(ids())),
+            "decision" => Some(Self::Decisions(ids())),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct MutationRun {
+    pub tool: &'static str,
+    pub ran_at: Option<Moment>,
+    pub killed: usize,
+    pub timed_out: usize,
+    /// Mutants that did not build, were ignored, or never ran.
+    pub left_out: usize,
+    pub survivors: Vec<Survivor>,
+    pub flaw: Option<Flaw>,
+}
+
+/// Why a mutation run's numbers cannot be trusted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    BaselineFailed,
+    BaselineSkipped,
+    Unfinished,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Survivor {
+    pub file: Text,
+    pub line: u32,
+    pub change: Text,
+    /// Whether any test reached it.
+    pub covered: bool,
+}

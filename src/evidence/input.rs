@@ -1,0 +1,127 @@
+//! A data file as readers see it: decoded, and sound in its syntax.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::discover::Found;
+use crate::diagnostic::Problem;
+use crate::route::url;
+use crate::source::text::{Stray, decode};
+use crate::source::{self, walk};
+use crate::verdict::Scrubber;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    Xml,
+    Csv,
+    Log,
+    Toml,
+    Yaml,
+    /// Evidence only if its content says so.
+    Text,
+}
+
+impl Format {
+    pub fn of(name: &str) -> Option<Self> {
+        Some(match walk::extension(name).as_str() {
+            "json" => Self::Json,
+            "xml" => Self::Xml,
+            "csv" | "tsv" => Self::Csv,
+            "log" => Self::Log,
+            "toml" => Self::Toml,
+            "yml" | "yaml" => Self::Yaml,
+            "txt" | "out" => Self::Text,
+            _ => return None,
+        })
+    }
+
+    pub fn is_handwritten(self) -> bool {
+        matches!(self, Self::Toml | Self::Yaml)
+    }
+
+    fn sniff(text: &str) -> Self {
+        match text.trim_start().bytes().next() {
+            Some(b'{') => Self::Json,
+            Some(b'<') => Self::Xml,
+            _ => Self::Text,
+        }
+    }
+}
+
+pub struct Input<'a> {
+    /// The file's name without its folder.
+    pub name: &'a str,
+    pub format: Format,
+    pub text: String,
+    /// The top levels of a JSON file, or the whole of a TOML file; else null.
+    pub outline: Value,
+    /// Whether it lies in the folder of version files.
+    pub is_release: bool,
+    pub scrub: &'a Scrubber,
+}
+
+impl<'a> Input<'a> {
+    pub(super) fn new(
+        found: &'a Found,
+        bytes: Vec<u8>,
+        scrub: &'a Scrubber,
+    ) -> Result<Self, Problem> {
+        let strict = found.format == Format::Json || found.format.is_handwritten();
+        let text = decode(bytes, if strict { Stray::Refuse } else { Stray::Tolerate })?;
+        let format = if found.format == Format::Text { Format::sniff(&text) } else { found.format };
+        if text.trim().is_empty() && !format.is_handwritten() {
+            return Err(Problem::new(
+                "the file is empty",
+                "Produce it again; its writer may have been interrupted.",
+            ));
+        }
+        let outline = match format {
+            Format::Json => source::json::outline(&text)?,
+            Format::Toml => source::toml::parse(&text)?,
+            _ => Value::Null,
+        };
+        Ok(Self {
+            name: url::split(&found.name).1,
+            format,
+            text,
+            outline,
+            is_release: found.is_release,
+            scrub,
+        })
+    }
+
+    /// Whether the file's name is `name`, in any case and with `-` or `_`.
+    pub fn is_named(&self, name: &str) -> bool {
+        source::keyword(self.name) == name
+    }
+
+    /// Whether this is JSON with a value at `pointer`.
+    pub fn json_has(&self, pointer: &str) -> bool {
+        self.format == Format::Json && self.outline.pointer(pointer).is_some()
+    }
+
+    /// Whether this is TOML that has the name `name`, or a value at `pointer`.
+    pub fn is_toml(&self, name: &str, pointer: &str) -> bool {
+        self.format == Format::Toml
+            && (self.is_named(name) || self.outline.pointer(pointer).is_some())
+    }
+
+    /// Its `format` field, or nothing.
+    pub fn format_name(&self) -> &str {
+        self.outline["format"].as_str().unwrap_or_default()
+    }
+
+    pub fn xml_root(&self) -> Option<String> {
+        (self.format == Format::Xml).then(|| source::xml::root(&self.text))?
+    }
+
+    pub fn json<'s, T: Deserialize<'s>>(&'s self) -> Result<T, Problem> {
+        source::json::parse(&self.text)
+    }
+
+    pub fn toml<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        source::toml::parse(&self.text)
+    }
+}

@@ -1,0 +1,89 @@
+//! cargo-mutants' `outcomes.json`.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Fact, Input, Read};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::tests::{Flaw, MutationRun, Survivor};
+use crate::source::date::Moment;
+use crate::source::publishable_path;
+use crate::verdict::Scrubber;
+
+#[derive(Deserialize)]
+struct File {
+    outcomes: Vec<Outcome>,
+    missed: usize,
+    start_time: Option<Moment>,
+    end_time: Option<Moment>,
+}
+
+#[derive(Deserialize)]
+struct Outcome {
+    /// The string "Baseline", or an object with the key "Mutant".
+    scenario: Value,
+    summary: String,
+}
+
+pub fn read(input: &Input) -> Read {
+    // The list of mutants and the lock lie beside the outcomes in `mutants.out`.
+    if input.json_has("/0/genre")
+        || input.json_has("/cargo_mutants_version") && !input.json_has("/outcomes")
+    {
+        return Ok(Some(Fact::Nothing));
+    }
+    if !input.json_has("/outcomes") || !input.json_has("/total_mutants") {
+        return Ok(None);
+    }
+    let file: File = input.json()?;
+    let (baselines, mutants): (Vec<_>, Vec<_>) =
+        file.outcomes.iter().partition(|it| it.scenario == "Baseline");
+    let mut run =
+        MutationRun { tool: "cargo-mutants", ran_at: file.start_time, ..MutationRun::default() };
+    for outcome in mutants {
+        match &*outcome.summary {
+            "CaughtMutant" => run.killed += 1,
+            "Timeout" => run.timed_out += 1,
+            "MissedMutant" => {
+                run.survivors.push(survivor(&outcome.scenario["Mutant"], input.scrub))
+            }
+            _ => run.left_out += 1,
+        }
+    }
+    if file.missed != run.survivors.len() {
+        let message =
+            format!("it counts {} missed mutants and lists {}", file.missed, run.survivors.len());
+        return Err(Problem::new(message, "Run cargo-mutants again."));
+    }
+    run.flaw = match baselines.first() {
+        None => Some(Flaw::BaselineSkipped),
+        Some(baseline) if baseline.summary != "Success" => Some(Flaw::BaselineFailed),
+        Some(_) => {
+            (file.start_time.is_some() && file.end_time.is_none()).then_some(Flaw::Unfinished)
+        }
+    };
+    run.survivors.sort();
+    Ok(Some(Fact::Mutation(run)))
+}
+
+fn survivor(mutant: &Value, scrub: &Scrubber) -> Survivor {
+    let string = |pointer| mutant.pointer(pointer).and_then(Value::as_str);
+    let change = match string("/name").and_then(|name| name.split_once(": ")) {
+        Some((_place, change)) => change.into(),
+        None => {
+            let within = string("/function/function_name")
+                .map(|name| format!(" in {name}"))
+                .unwrap_or_default();
+            format!("replace with {}{within}", string("/replacement").unwrap_or_default())
+        }
+    };
+    Survivor {
+        file: scrub.or_empty(string("/file").map(publishable_path)),
+        line: mutant["span"]["start"]["line"]
+            .as_u64()
+            .and_then(|line| line.try_into().ok())
+            .unwrap_or(0),
+        change: scrub.text(&change),
+        covered: true,
+    }
+}

@@ -1,0 +1,57 @@
+//! `declarations.toml`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Fact, Input, Read, subject_at, with_lines};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::policy::Declared;
+use crate::source::date::Moment;
+
+/// Tests that are known to fail, each in one stated way.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    #[serde(default)]
+    #[schemars(with = "Vec<Entry>")]
+    declaration: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    /// For example "suite/unit".
+    subject: String,
+    /// The id of the test.
+    assertion: String,
+    /// Text that each failure of the test must contain.
+    #[schemars(required)]
+    constraint: Option<String>,
+    /// Why the failure is acceptable for now.
+    #[schemars(required)]
+    reason: Option<String>,
+    /// The ADR behind it.
+    decision: Option<String>,
+    /// The last day on which it applies.
+    expires: Option<Moment>,
+}
+
+pub fn read(input: &Input) -> Read {
+    if !input.is_toml("declarations.toml", "/declaration/0/assertion") {
+        return Ok(None);
+    }
+    let scrub = input.scrub;
+    let entries =
+        with_lines(&input.text, input.toml::<File>()?.declaration).map(|(line, entry)| {
+            Ok(Declared {
+                subject: subject_at(input, &entry.subject, Some(line))?,
+                assertion: scrub.text(&entry.assertion),
+                constraint: scrub.or_empty(entry.constraint),
+                reason: scrub.or_empty(entry.reason),
+                decision: scrub.optional(entry.decision),
+                expires: entry.expires.map(|moment| moment.day),
+            })
+        });
+    Ok(Some(Fact::Declarations(entries.collect::<Result<_, Problem>>()?)))
+}

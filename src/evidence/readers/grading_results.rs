@@ -1,0 +1,183 @@
+//! wiretruth's results: the grades of one version of one library.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Fact, Input, Read};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::grading::{Cell, Met, Observation, Reported, Results, Status};
+use crate::source::date::Moment;
+use crate::source::keyword;
+use crate::verdict::{Grade, Scrubber};
+
+/// A field's name; then where it is in a fixture's truth, in an observation, and where its surface is.
+pub const FIELDS: [(&str, &str, &str, &str); 12] = [
+    ("finish", "/finish", "/finish/value", "/finish/surface"),
+    ("raw finish", "/raw_finish", "/finish/raw", ""),
+    ("text", "/text", "/text/value", "/text/surface"),
+    ("structured value", "/structured", "/structured/value", ""),
+    ("tool calls", "/tool_calls", "/tool_calls", ""),
+    ("error", "/error", "/error", ""),
+    ("stream completed", "/stream_completed", "/stream/completed", ""),
+    ("input tokens", "/usage/input", "/usage/input", "/usage/surface/input"),
+    (
+        "cached input tokens",
+        "/usage/cached_input",
+        "/usage/cached_input",
+        "/usage/surface/cached_input",
+    ),
+    ("output tokens", "/usage/output", "/usage/output", "/usage/surface/output"),
+    ("reasoning tokens", "/usage/reasoning", "/usage/reasoning", "/usage/surface/reasoning"),
+    ("total tokens", "/usage/total", "/usage/total", "/usage/surface/total"),
+];
+
+#[derive(Deserialize)]
+struct File {
+    library: Library,
+    #[serde(default)]
+    run: Run,
+    cells: Vec<Stored>,
+}
+
+#[derive(Deserialize)]
+struct Library {
+    name: String,
+    version: String,
+    language: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Run {
+    at: Option<Moment>,
+    git_sha: Option<String>,
+    ci_run: Option<String>,
+    runner: Option<String>,
+    packages: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    scenario: String,
+    provider: String,
+    fixture: Option<String>,
+    fixture_tier: Option<String>,
+    grade: String,
+    requirements: Vec<Requirement>,
+    #[serde(default)]
+    notes: Vec<String>,
+    observation: Option<Value>,
+    request_count: u64,
+}
+
+#[derive(Deserialize)]
+struct Requirement {
+    id: String,
+    level: String,
+    status: String,
+    evidence: Option<String>,
+}
+
+pub fn read(input: &Input) -> Read {
+    if input.format_name() != "wiretruth.results/v1" {
+        return Ok(None);
+    }
+    let (File { library, run, cells }, scrub) = (input.json()?, input.scrub);
+    let mut seen = HashSet::new();
+    if let Some(cell) = cells.iter().find(|cell| !seen.insert((&cell.scenario, &cell.provider))) {
+        let message = format!("the cell {}/{} is graded twice", cell.scenario, cell.provider);
+        return Err(Problem::new(message, "Grade the library again."));
+    }
+    let name = scrub.optional(Some(library.name));
+    Ok(Some(Fact::Grades(Results {
+        library: name
+            .ok_or_else(|| Problem::new("`library.name` is empty", "Grade the library again."))?,
+        version: scrub.text(&library.version),
+        language: scrub.optional(library.language),
+        ran_at: run.at,
+        runner: scrub.optional(run.runner),
+        commit: scrub.optional(run.git_sha),
+        ci_run: scrub.optional(run.ci_run),
+        packages: run
+            .packages
+            .iter()
+            .map(|(name, version)| scrub.text(&format!("{name} {version}")))
+            .collect(),
+        cells: cells.into_iter().map(|stored| cell(stored, scrub)).collect(),
+    })))
+}
+
+fn cell(stored: Stored, scrub: &Scrubber) -> Cell {
+    let repeats: Vec<_> =
+        stored.requirements.iter().map(|it| format!("{} {}: ", it.level, it.id)).collect();
+    let own = stored
+        .notes
+        .iter()
+        .map(String::as_str)
+        .filter(|note| !repeats.iter().any(|start| note.starts_with(start)));
+    let observed = stored
+        .observation
+        .iter()
+        .filter_map(|it| it["notes"].as_array())
+        .flatten()
+        .filter_map(Value::as_str);
+    let met = |it: &Requirement| Met {
+        id: scrub.text(&it.id),
+        // An unknown level or status must not make a requirement look met.
+        is_must: keyword(&it.level) != "should",
+        status: match &*keyword(&it.status) {
+            "satisfied" => Status::Satisfied,
+            "contradicted" => Status::Contradicted,
+            _ => Status::NotObservable,
+        },
+        evidence: scrub.or_empty(it.evidence.as_ref()),
+    };
+    Cell {
+        scenario: scrub.text(&stored.scenario),
+        provider: scrub.text(&stored.provider),
+        fixture: scrub.or_empty(stored.fixture),
+        tier: scrub.or_empty(stored.fixture_tier),
+        grade: Grade::ALL
+            .iter()
+            .copied()
+            .find(|grade| grade.label().key.eq_ignore_ascii_case(stored.grade.trim())),
+        word: scrub.text(&stored.grade),
+        requirements: stored.requirements.iter().map(met).collect(),
+        notes: own.chain(observed).map(|note| scrub.text(note)).collect(),
+        observation: stored.observation.as_ref().map(|it| observation(it, scrub)),
+        request_count: stored.request_count,
+    }
+}
+
+fn observation(stored: &Value, scrub: &Scrubber) -> Observation {
+    let string = |pointer: &str| stored.pointer(pointer).and_then(Value::as_str);
+    let values = FIELDS.iter().filter_map(|&(field, _, at, surface)| {
+        reported(field, stored.pointer(at), string(surface), scrub)
+    });
+    Observation {
+        outcome: keyword(string("/outcome").unwrap_or_default()),
+        error_category: keyword(string("/error/category").unwrap_or_default()),
+        has_unsupported_reason: string("/unsupported_reason")
+            .is_some_and(|why| !why.trim().is_empty()),
+        api: scrub.optional(string("/library/api")),
+        values: values.collect(),
+    }
+}
+
+/// `None` where there is neither a value nor a surface to show.
+pub fn reported(
+    field: &'static str,
+    value: Option<&Value>,
+    surface: Option<&str>,
+    scrub: &Scrubber,
+) -> Option<Reported> {
+    let value = value
+        .filter(|value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()));
+    (value.is_some() || surface.is_some()).then(|| Reported {
+        field,
+        value: scrub.or_empty(value.map(Value::to_string)),
+        surface: scrub.optional(surface),
+    })
+}

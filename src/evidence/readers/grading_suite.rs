@@ -1,0 +1,136 @@
+//! What explains wiretruth's grades: upstream issues, scenarios, bug classes and fixtures.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::grading_results::{FIELDS, reported};
+use super::{Fact, Input, Read};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::grading::{BugClass, Fixture, Scenario, Upstream, Wording};
+use crate::source::keyword;
+use crate::verdict::{Scrubber, Text};
+
+pub fn read(input: &Input) -> Read {
+    let scrub = input.scrub;
+    Ok(Some(match input.format_name() {
+        "wiretruth.scenario/v1" => Fact::Scenario(Box::new(scenario(&input.json()?, scrub))),
+        "wiretruth.fixture/v1" => Fact::Fixture(Box::new(fixture(&input.json()?, scrub))),
+        "wiretruth.shim/v1" | "wiretruth.observation/v1" => Fact::Nothing,
+        _ if input.is_named("upstream.json")
+            || input.json_has("/0/library") && input.json_has("/0/scenarios") =>
+        {
+            upstream(input)?
+        }
+        _ if input.is_named("bug-classes.json")
+            || input.json_has("/0/effect") && input.json_has("/0/description") =>
+        {
+            Fact::BugClasses(
+                input.json::<Vec<Value>>()?.iter().map(|it| bug_class(it, scrub)).collect(),
+            )
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// Strictly typed, unlike the rest: an entry here keeps a bad grade from blocking.
+fn upstream(input: &Input) -> Result<Fact, Problem> {
+    #[derive(Deserialize)]
+    struct Entry {
+        library: String,
+        scenarios: Vec<String>,
+        providers: Vec<String>,
+        status: String,
+        issue: Option<String>,
+        pr: Option<String>,
+        fixed_in: Option<String>,
+        opened: Option<String>,
+        notes: Option<String>,
+    }
+    let scrub = input.scrub;
+    let entries = input.json::<Vec<Entry>>()?.into_iter().map(|entry| Upstream {
+        library: scrub.text(&entry.library),
+        scenarios: entry.scenarios.iter().map(|id| scrub.text(id)).collect(),
+        providers: entry.providers.iter().map(|id| scrub.text(id)).collect(),
+        status: scrub.text(&keyword(&entry.status)),
+        issue: scrub.optional(entry.issue),
+        pr: scrub.optional(entry.pr),
+        fixed_in: scrub.optional(entry.fixed_in),
+        opened: scrub.optional(entry.opened),
+        notes: scrub.or_empty(entry.notes),
+    });
+    Ok(Fact::Upstream(entries.collect()))
+}
+
+fn scenario(file: &Value, scrub: &Scrubber) -> Scenario {
+    let wording = |it: &Value| Wording {
+        id: text(&it["id"], scrub),
+        level: text(&it["level"], scrub),
+        text: text(&it["text"], scrub),
+        providers: texts(&it["providers"], scrub),
+    };
+    Scenario {
+        id: text(&file["id"], scrub),
+        title: text(&file["title"], scrub),
+        summary: text(&file["summary"], scrub),
+        bug_class: scrub.optional(file["bug_class"].as_str()),
+        priority: scrub.optional(file["priority"].as_str()),
+        providers: texts(&file["providers"], scrub),
+        requirements: items(&file["requirements"]).map(wording).collect(),
+        call: text(&file["call"], scrub),
+        grading_notes: scrub.optional(file["grading_notes"].as_str()),
+        references: texts(&file["references"], scrub),
+    }
+}
+
+fn bug_class(entry: &Value, scrub: &Scrubber) -> BugClass {
+    let [id, title, description, effect] =
+        ["id", "title", "description", "effect"].map(|key| text(&entry[key], scrub));
+    BugClass { id, title, description, effect }
+}
+
+fn fixture(file: &Value, scrub: &Scrubber) -> Fixture {
+    let entries = |key: &str, prefix: &'static str| {
+        let scalars =
+            file[key].as_object().into_iter().flatten().filter(|(_, value)| !value.is_object());
+        scalars.map(move |(name, value)| {
+            let prefix = if name == "fixture" { prefix } else { "" };
+            (scrub.text(&format!("{prefix}{}", name.replace('_', " "))), text(value, scrub))
+        })
+    };
+    let provenance = entries("provenance", "").chain(entries("derived_from", "derived from "));
+    let bodies = items(&file["exchanges"])
+        .filter_map(|exchange| exchange["response"]["body"].as_object()?.values().next());
+    let body = |body: &Value| match body
+        .as_array()
+        .and_then(|chunks| chunks.iter().map(Value::as_str).collect::<Option<Vec<_>>>())
+    {
+        Some(chunks) => scrub.text(&chunks.join("\n")),
+        None => text(body, scrub),
+    };
+    Fixture {
+        id: text(&file["id"], scrub),
+        provenance: provenance.filter(|(_, value)| !value.is_empty()).collect(),
+        truth: FIELDS
+            .iter()
+            .filter_map(|&(field, at, ..)| reported(field, file["truth"].pointer(at), None, scrub))
+            .collect(),
+        wire: bodies.map(body).collect(),
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn texts(list: &Value, scrub: &Scrubber) -> Vec<Text> {
+    items(list).map(|item| text(item, scrub)).collect()
+}
+
+/// A string as it is; anything else as indented JSON.
+fn text(value: &Value, scrub: &Scrubber) -> Text {
+    match value {
+        Value::Null => Text::default(),
+        Value::String(string) => scrub.text(string),
+        _ => scrub.text(&format!("{value:#}")),
+    }
+}

@@ -1,0 +1,106 @@
+//! `service_lifecycle.yml`: every service, so that one which stops reporting is noticed.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, Visitor};
+
+use super::{Fact, Input, Read};
+use crate::evidence::facts::trials::{Lifecycle, Stage};
+use crate::source::{keyword, one_of, yaml};
+
+/// The services of a project.
+#[derive(Deserialize, JsonSchema)]
+pub struct File {
+    /// By name: a stage, or a table.
+    #[schemars(with = "BTreeMap<String, EntrySchema>")]
+    services: BTreeMap<String, Entry>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Service {
+    #[serde(deserialize_with = "stage")]
+    #[schemars(with = "String", extend("enum" = Stage::WORDS.map(|(word, _)| word)))]
+    stage: Stage,
+    /// Where snags are filed before the service is accepted.
+    epic: Option<String>,
+    domain: Option<String>,
+    /// Why no red-proof is asked of this service.
+    exempt: Option<String>,
+    /// "none" if it has no test plan yet.
+    plan: Option<String>,
+    /// Its page in the specification.
+    page: Option<String>,
+    /// Checks and dependencies whose red-proofs no longer count.
+    #[serde(default)]
+    dropped: Vec<String>,
+}
+
+/// Describes [`Entry`], which is read by hand because `untagged` spoils error messages.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only its schema is used")]
+enum EntrySchema {
+    Stage(String),
+    Service(Service),
+}
+
+struct Entry(Service);
+
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(EntryVisitor).map(Entry)
+    }
+}
+
+struct EntryVisitor;
+
+impl<'de> Visitor<'de> for EntryVisitor {
+    type Value = Service;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a stage, or a table with `stage`")
+    }
+
+    fn visit_str<E: de::Error>(self, stage: &str) -> Result<Service, E> {
+        Service::deserialize(de::value::MapDeserializer::new([("stage", stage)].into_iter()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Service, A::Error> {
+        Service::deserialize(de::value::MapAccessDeserializer::new(map))
+    }
+}
+
+fn stage<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Stage, D::Error> {
+    const NAMES: [&str; 4] =
+        [Stage::WORDS[0].0, Stage::WORDS[1].0, Stage::WORDS[2].0, Stage::WORDS[3].0];
+    let word = String::deserialize(deserializer)?;
+    one_of("stage", &word, &Stage::WORDS).map_err(|_| de::Error::unknown_variant(&word, &NAMES))
+}
+
+pub fn read(input: &Input) -> Read {
+    if !input.is_named("service-lifecycle.yml") && !input.is_named("service-lifecycle.yaml") {
+        return Ok(None);
+    }
+    let scrub = input.scrub;
+    let services =
+        yaml::parse::<File>(&input.text)?.services.into_iter().map(|(name, Entry(service))| {
+            let lifecycle = Lifecycle {
+                stage: service.stage,
+                epic: scrub.optional(service.epic),
+                domain: scrub.optional(service.domain),
+                // `exempt: false` must not read as an exemption whose reason is "false".
+                exempt: scrub.optional(
+                    service.exempt.filter(|why| !matches!(&*keyword(why), "false" | "no" | "none")),
+                ),
+                planless: service.plan.is_some_and(|plan| keyword(&plan) == "none"),
+                page: scrub.optional(service.page),
+                dropped: service.dropped.iter().map(|name| scrub.text(name)).collect(),
+            };
+            (scrub.text(&name), lifecycle)
+        });
+    Ok(Some(Fact::Lifecycle(services.collect())))
+}

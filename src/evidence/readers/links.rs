@@ -1,0 +1,61 @@
+//! `links.toml`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Fact, Input, Read, with_lines};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::policy::{Link, Shows};
+use crate::verdict::Pattern;
+
+/// Which checks are evidence for which requirements and decisions.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    #[serde(default)]
+    #[schemars(with = "Vec<Entry>")]
+    link: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    /// A glob over subjects, such as "plugin/*".
+    subject: String,
+    /// A glob over checks, or over "<scenario>/<provider>" for grades. The default is all.
+    assertion: Option<String>,
+    /// Ids, or ranges such as "A1-R1..R3".
+    #[serde(default)]
+    requirements: Vec<String>,
+    #[serde(default)]
+    decisions: Vec<String>,
+    #[serde(default)]
+    shows: Shows,
+}
+
+pub fn read(input: &Input) -> Read {
+    if !input.is_toml("links.toml", "/link/0/subject") {
+        return Ok(None);
+    }
+    let texts = |ids: &[String]| ids.iter().map(|id| input.scrub.text(id.trim())).collect();
+    let pattern = |glob: &str| Pattern::new(&input.scrub.text(glob.trim()));
+    let links = with_lines(&input.text, input.toml::<File>()?.link).map(|(line, entry)| {
+        if entry.requirements.is_empty() && entry.decisions.is_empty() {
+            return Err(Problem::new(
+                "this link leads to nothing",
+                "Give it `requirements`, `decisions` or both.",
+            )
+            .at(line));
+        }
+        Ok(Link {
+            line,
+            subject: pattern(&entry.subject),
+            assertion: pattern(entry.assertion.as_deref().unwrap_or("*")),
+            requirements: texts(&entry.requirements),
+            decisions: texts(&entry.decisions),
+            shows: entry.shows,
+        })
+    });
+    Ok(Some(Fact::Links(links.collect::<Result<_, _>>()?)))
+}

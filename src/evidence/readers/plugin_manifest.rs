@@ -1,0 +1,202 @@
+//! `plugin.toml`: what each assertion asks, expects and is for.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use toml::Spanned;
+
+use super::{Fact, Input, Read};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::plugin::{
+    Ask, Claimed, Constraint, Definition, Manifest, Pin, Remedy, Request, Role, Run,
+};
+use crate::source::text::line_at;
+use crate::verdict::Scrubber;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct File {
+    plugin: Plugin,
+    service: Vec<Service>,
+    proof: Vec<Item>,
+    claim: Vec<Claim>,
+    contribution: Vec<Item>,
+}
+
+#[derive(Default, Deserialize)]
+struct Plugin {
+    name: Option<String>,
+    version: Option<String>,
+    description: Option<String>,
+    upstream: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Service {
+    id: String,
+    image: String,
+    digest: String,
+    tag: Option<String>,
+    provides: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Claim {
+    capability: String,
+    #[serde(default)]
+    probe: Vec<Item>,
+}
+
+/// A proof, a probe, a check or a remedy.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Item {
+    at: String,
+    id: String,
+    title: Option<String>,
+    why: Option<String>,
+    service: Option<String>,
+    request: Option<Request>,
+    run: Option<Run>,
+    expect: Map<String, Value>,
+    fixture: Option<String>,
+    expected: Vec<Expected>,
+    fires_on: Option<Spanned<String>>,
+    #[serde(rename = "for")]
+    remedy_for: String,
+    action: String,
+    detail: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Expected {
+    fixture: String,
+    verdict: String,
+    constraint: String,
+    place: Option<String>,
+    reason: String,
+}
+
+pub fn read(input: &Input) -> Read {
+    if !input.is_toml("plugin.toml", "/plugin/without_it") {
+        return Ok(None);
+    }
+    let (file, scrub): (File, _) = (input.toml()?, input.scrub);
+    let named = |item: &Item| {
+        item.service.as_ref().and_then(|id| file.service.iter().find(|it| it.id == *id))
+    };
+    let define = |item, id: &str, role, service| definition(item, id, role, service, &file, scrub);
+    let mut definitions: Vec<_> =
+        file.proof.iter().map(|it| define(it, &it.id, Role::Proof, named(it))).collect();
+    for Claim { capability, probe } in &file.claim {
+        let provider = file.service.iter().find(|service| service.provides.contains(capability));
+        definitions.extend(
+            probe
+                .iter()
+                .map(|it| define(it, &format!("{capability}/{}", it.id), Role::Probe, provider)),
+        );
+    }
+    let checks = file.contribution.iter().filter(|item| item.at == "doctor.check");
+    definitions.extend(checks.map(|it| define(it, &it.id, Role::Check, named(it))));
+
+    let outdated = file.contribution.iter().filter_map(|item| item.fires_on.as_ref()).map(|key| {
+        let hint = "Declare the failure under `expected`, with its constraint and reason.";
+        Problem::new("`fires_on` reported a failure as a pass, and is replaced by `expected`", hint)
+            .at(line_at(&input.text, key.span().start))
+    });
+    let images = file.service.iter().filter(|service| !service.image.is_empty()).map(|service| {
+        let tag = service.tag.as_ref().map(|tag| format!(":{tag}")).unwrap_or_default();
+        scrub.text(format!("{}{tag}@{}", service.image, service.digest).trim_end_matches('@'))
+    });
+    Ok(Some(Fact::Manifest(Box::new(Manifest {
+        name: scrub.optional(file.plugin.name.as_ref()),
+        version: scrub.optional(file.plugin.version.as_ref()),
+        description: scrub.optional(file.plugin.description.as_ref()),
+        upstream: scrub.optional(file.plugin.upstream.as_ref()),
+        images: images.collect(),
+        outdated: outdated.collect(),
+        definitions,
+    }))))
+}
+
+fn definition(
+    item: &Item,
+    id: &str,
+    role: Role,
+    service: Option<&Service>,
+    file: &File,
+    scrub: &Scrubber,
+) -> Definition {
+    let pin = |service: &Service| Pin::Image(format!("{}@{}", service.image, service.digest));
+    let request =
+        item.request.as_ref().map(|request| format!("{} {}", request.method, request.path));
+    let remedies = file
+        .contribution
+        .iter()
+        .filter(|other| other.at == "doctor.remedy" && other.remedy_for == id);
+    let expected = item.expected.iter().map(|it| {
+        let claimed = Claimed {
+            fixture: scrub.text(&it.fixture),
+            constraint: scrub.text(&it.constraint),
+            place: scrub.optional(it.place.as_ref()),
+            held: Default::default(),
+            reason: scrub.text(&it.reason),
+        };
+        (claimed, scrub.text(&it.verdict))
+    });
+    Definition {
+        id: scrub.text(id),
+        role,
+        title: scrub.optional(item.title.as_ref()),
+        why: scrub.optional(item.why.as_ref()),
+        ask: Ask { request: item.request.clone(), run: item.run.clone() },
+        asks: scrub.optional(
+            request.or_else(|| Some(format!("run {}", item.run.as_ref()?.args.join(" ")))),
+        ),
+        constraints: item
+            .expect
+            .iter()
+            .flat_map(|(name, want)| constraints(name, want, scrub))
+            .collect(),
+        fixture: scrub.optional(item.fixture.as_ref()),
+        expected: expected.collect(),
+        remedies: remedies
+            .map(|it| Remedy {
+                action: scrub.text(&it.action),
+                why: scrub.optional(it.why.as_ref()),
+                detail: scrub.optional(it.detail.as_ref()),
+            })
+            .collect(),
+        image: match (service, &file.service[..]) {
+            (Some(service), _) => pin(service),
+            (None, []) => Pin::Unstated,
+            (None, [only]) if item.service.is_none() => pin(only),
+            _ => Pin::Unclear,
+        },
+    }
+}
+
+/// One constraint for each place that the key `name` speaks of.
+fn constraints(name: &str, want: &Value, scrub: &Scrubber) -> Vec<Constraint> {
+    let one = |place: Option<&str>, want: &Value| Constraint {
+        name: scrub.text(name),
+        place: place.map(|place| scrub.text(place)),
+        want: want.clone(),
+        expected: scrub.text(&match (name, want.as_str()) {
+            ("json_has_keys", _) => "present".into(),
+            ("json_types", Some(kind)) => kind.into(),
+            ("json_at_least" | "json_array_min", _) => format!("at least {want}"),
+            _ => want.to_string(),
+        }),
+    };
+    match want {
+        Value::Object(places) => {
+            places.iter().map(|(place, want)| one(Some(place), want)).collect()
+        }
+        Value::Array(places) => {
+            places.iter().map(|place| one(place.as_str(), &Value::Null)).collect()
+        }
+        _ => vec![one(None, want)],
+    }
+}

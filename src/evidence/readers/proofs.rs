@@ -1,0 +1,169 @@
+//! `proofs.json` in each generation, and the output of `plugin claims --json`.
+
+use serde::Deserialize;
+
+use super::{Fact, Input, Read};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::plugin::{Against, Claimed, Entry, Report, Role, Said};
+use crate::source::keyword;
+use crate::verdict::Scrubber;
+
+/// The host prints this for what it does not offer yet, and carries on.
+const ONLY_A_NOTICE: &str = "is not something this build offers a plugin";
+
+#[derive(Deserialize)]
+struct Envelope {
+    data: File,
+}
+
+/// Both formats: they share `against` and `proofs`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct File {
+    lemonfiber: Option<String>,
+    against: Option<String>,
+    proofs: Vec<Row>,
+    checks: Vec<Row>,
+    capabilities: Vec<Capability>,
+    refusals: Vec<Refusal>,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    id: String,
+    kind: Option<String>,
+    says: Option<String>,
+    verdict: Option<Verdict>,
+    outcome: Option<serde_json::Value>,
+    detail: Option<String>,
+    declared: Option<Vec<Declared>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Verdict {
+    outcome: Option<serde_json::Value>,
+    faults: Vec<String>,
+    why: Option<String>,
+    declared: Option<Vec<Declared>>,
+}
+
+#[derive(Deserialize)]
+struct Declared {
+    fixture: Option<String>,
+    constraint: Option<String>,
+    place: Option<String>,
+    held: Option<serde_json::Value>,
+    reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Capability {
+    name: String,
+    #[serde(default)]
+    probes: Vec<Probe>,
+}
+
+#[derive(Deserialize)]
+struct Probe {
+    probe: String,
+    verdict: Option<Verdict>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Refusal {
+    location: String,
+    message: String,
+}
+
+pub fn read(input: &Input) -> Read {
+    let is_claims = input.json_has("/capabilities")
+        && (input.json_has("/installable") || input.json_has("/against"));
+    let file: File = if input.outline["kind"] == "plugin-claims" {
+        input.json::<Envelope>()?.data
+    } else if (input.json_has("/proofs") || is_claims) && input.format_name().is_empty() {
+        input.json()?
+    } else if input.is_named("proofs.json") {
+        let hint =
+            "Produce it again: it may be an error page that was saved in the report's place.";
+        return Err(Problem::new("it is not a proof report in any known format", hint));
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(Fact::Proofs(report(file, input.scrub))))
+}
+
+fn report(file: File, scrub: &Scrubber) -> Report {
+    let mut entries: Vec<_> = file.proofs.into_iter().map(|row| entry(row, None, scrub)).collect();
+    for capability in file.capabilities {
+        for Probe { probe, verdict } in capability.probes {
+            let id = format!("{}/{probe}", capability.name);
+            let row = Row {
+                id,
+                kind: None,
+                says: None,
+                verdict,
+                outcome: None,
+                detail: None,
+                declared: None,
+            };
+            entries.push(entry(row, Some(Role::Probe), scrub));
+        }
+    }
+    entries.extend(file.checks.into_iter().map(|row| entry(row, Some(Role::Check), scrub)));
+    let refusals = file.refusals.iter().filter(|refusal| !refusal.message.contains(ONLY_A_NOTICE));
+    Report {
+        made_with: scrub.optional(file.lemonfiber),
+        against: match scrub.optional(file.against) {
+            None => Against::Unstated,
+            Some(word) if matches!(&*keyword(&word), "recordings" | "fixtures") => {
+                Against::Recordings
+            }
+            Some(service) => Against::Live(service),
+        },
+        entries,
+        refusals: refusals
+            .map(|it| scrub.text(&format!("{}: {}", it.location, it.message)))
+            .collect(),
+    }
+}
+
+fn entry(row: Row, role: Option<Role>, scrub: &Scrubber) -> Entry {
+    let (outcome, detail, declared) = match row.verdict {
+        Some(Verdict { outcome, faults, why, declared }) => {
+            (outcome, why.or(Some(faults.join("; "))), declared)
+        }
+        None => (row.outcome, row.detail, row.declared),
+    };
+    let word = outcome.as_ref().map(plain).unwrap_or_default();
+    let kind = keyword(&row.kind.unwrap_or_default());
+    Entry {
+        id: scrub.text(&row.id),
+        role: role.or([Role::Proof, Role::Probe, Role::Check]
+            .into_iter()
+            .find(|role| role.word() == kind)),
+        title: scrub.optional(row.says),
+        said: match &*keyword(&word) {
+            "passed" => Said::Passed,
+            "failing-as-declared" => Said::FailingAsDeclared,
+            "failed" | "fail" => Said::Failed,
+            "unproven" => Said::Unproven,
+            _ => Said::Other(scrub.text(&word)),
+        },
+        detail: scrub.or_empty(detail),
+        declared: (declared.into_iter().flatten())
+            .map(|it| Claimed {
+                fixture: scrub.or_empty(it.fixture),
+                constraint: scrub.or_empty(it.constraint),
+                place: scrub.optional(it.place),
+                held: scrub.or_empty(it.held.as_ref().map(plain)),
+                reason: scrub.or_empty(it.reason),
+            })
+            .collect(),
+    }
+}
+
+fn plain(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

@@ -1,0 +1,259 @@
+//! Our own `proofbook.red-proof/v1`, as JSON or CSV, and the `run.toml` that can date any red-proof.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::{Fact, Format, Input, Read, subject_at};
+use crate::diagnostic::{Problem, closest};
+use crate::evidence::facts::trials::{Baseline, Broken, Method, Observed, Secrets, Trial};
+use crate::source::date::{self, Moment};
+use crate::source::table::Table;
+use crate::source::{keyword, one_of};
+use crate::verdict::{Kind, RedProof, Subject};
+
+pub const FORMAT: &str = "proofbook.red-proof/v1";
+
+const OBSERVED: [(&str, Observed); 6] = [
+    ("did-not-boot", Observed::DidNotBoot),
+    ("check-failed", Observed::CheckFailed),
+    ("check-passed", Observed::CheckPassed),
+    ("inconclusive", Observed::Inconclusive),
+    ("error", Observed::Error),
+    ("not-tried", Observed::NotTried),
+];
+const METHODS: [(&str, Method); 2] = [("sever", Method::Sever), ("known-bad", Method::KnownBad)];
+const BASELINES: [(&str, Baseline); 3] =
+    [("passed", Baseline::Passed), ("failed", Baseline::Failed), ("error", Baseline::Error)];
+const VERDICTS: [(&str, RedProof); 6] = [
+    ("proved", RedProof::Proved),
+    ("conformant", RedProof::Proved),
+    ("blind", RedProof::Blind),
+    ("broken", RedProof::Blind),
+    ("inconclusive", RedProof::Inconclusive),
+    ("untried", RedProof::Untried),
+];
+
+/// Checks that were run against something broken on purpose.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct File {
+    #[schemars(extend("const" = FORMAT))]
+    pub format: String,
+    /// When the run took place, best as RFC 3339.
+    pub ran_at: Option<String>,
+    pub results: Vec<Row>,
+}
+
+/// One check, against one broken thing.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("anyOf" = [{"required": ["service"]}, {"required": ["subject"]}]))]
+pub struct Row {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service: Option<String>,
+    /// In place of `service`: any subject, such as "suite/unit".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    /// The id of the check.
+    pub assertion: String,
+    /// The default is "sever".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("enum" = words(&METHODS)))]
+    pub method: Option<String>,
+    /// What was broken. A newer trial replaces an older one that broke the same thing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub broke: Option<String>,
+    /// The command that broke it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[schemars(extend("enum" = words(&OBSERVED)))]
+    pub observed: String,
+    /// How the check fared with nothing broken. It gives the check's outcome.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("enum" = words(&BASELINES)))]
+    pub baseline: Option<String>,
+    /// "real" or "dummy". Any word but "real" counts as dummy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secrets: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
+    /// The producer's own verdict, which is checked against the one derived.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("enum" = words(&VERDICTS)))]
+    pub verdict: Option<String>,
+    /// Why a trial was inconclusive or an error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// What the check printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    /// Replaces the file's `ran_at` for this row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ran_at: Option<String>,
+}
+
+/// Dates the red-proofs in its folder that hold no date of their own.
+#[derive(Deserialize, JsonSchema)]
+pub struct RunToml {
+    #[serde(alias = "ran-at")]
+    ran_at: Moment,
+}
+
+fn words<T>(table: &[(&'static str, T)]) -> Vec<&'static str> {
+    table.iter().map(|(word, _)| *word).collect()
+}
+
+pub fn read(input: &Input) -> Read {
+    if input.is_named("run.toml") {
+        return Ok(Some(Fact::RunDate(input.toml::<RunToml>()?.ran_at)));
+    }
+    let trials = match input.format {
+        Format::Json if input.format_name() == FORMAT => Some(from_json(input)),
+        Format::Csv => Table::find(&input.text, &["service", "subject", "assertion", "observed"])
+            .map(|table| from_table(&table?, input)),
+        _ => None,
+    };
+    Ok(trials.transpose()?.map(Fact::Trials))
+}
+
+fn from_json(input: &Input) -> Result<Vec<Trial>, Problem> {
+    #[derive(Deserialize)]
+    struct Keys {
+        results: Vec<BTreeMap<String, IgnoredAny>>,
+    }
+    let file: File = input.json()?;
+    let keys: BTreeSet<_> =
+        input.json::<Keys>()?.results.into_iter().flat_map(BTreeMap::into_keys).collect();
+    refuse_misspelt(keys.iter())?;
+    let ran_at = file.ran_at.as_deref().map(date::parse).transpose()?;
+    let rows =
+        file.results.into_iter().enumerate().map(|(index, row)| match row.into_trial(input) {
+            Ok(trial) => Ok(Trial { ran_at: trial.ran_at.or(ran_at), ..trial }),
+            Err(problem) => Err(Problem {
+                message: format!("{} (at `results[{index}]`)", problem.message),
+                ..problem
+            }),
+        });
+    rows.collect()
+}
+
+fn from_table(table: &Table, input: &Input) -> Result<Vec<Trial>, Problem> {
+    refuse_misspelt(table.columns().iter())?;
+    let rows = table.rows().map(|cells| {
+        let get = |column| cells.get(column).map(str::to_owned);
+        if let Some(format) =
+            cells.get("format").filter(|format| !format.eq_ignore_ascii_case(FORMAT))
+        {
+            return Err(super::unknown_format(format).at(cells.line));
+        }
+        let row = Row {
+            service: get("service"),
+            subject: get("subject"),
+            assertion: get("assertion").unwrap_or_default(),
+            method: get("method"),
+            broke: get("broke"),
+            command: get("command"),
+            observed: get("observed").unwrap_or_default(),
+            baseline: get("baseline"),
+            secrets: get("secrets"),
+            image: get("image"),
+            verdict: get("verdict"),
+            note: get("note"),
+            output: get("output"),
+            ran_at: get("ran-at"),
+        };
+        let trial = row.into_trial(input).map_err(|problem| problem.at(cells.line))?;
+        Ok(Trial { line: Some(cells.line), ..trial })
+    });
+    rows.collect()
+}
+
+/// Other fields are ignored; but to ignore a misspelt one of these could turn doubt into proof.
+fn refuse_misspelt<'a>(mut names: impl Iterator<Item = &'a String>) -> Result<(), Problem> {
+    names.try_for_each(|name| {
+        match closest(name, ["baseline", "broke", "method", "secrets", "verdict"]) {
+            Some(meant) if meant != name => Err(Problem::new(
+                format!("unknown field `{name}`"),
+                format!("Did you mean `{meant}`?"),
+            )),
+            _ => Ok(()),
+        }
+    })
+}
+
+impl Row {
+    fn into_trial(self, input: &Input) -> Result<Trial, Problem> {
+        let scrub = input.scrub;
+        let lacks = |field: &str| {
+            Problem::new(
+                format!("this result lacks `{field}`"),
+                "Each result needs `service` (or `subject`), `assertion` and `observed`.",
+            )
+        };
+        let subject =
+            match (scrub.optional(self.service.as_ref()), scrub.optional(self.subject.as_ref())) {
+                (_, Some(subject)) => subject_at(input, &subject, None)?,
+                (Some(service), None) => Subject::new(Kind::Service, &service),
+                (None, None) => return Err(lacks("service")),
+            };
+        let assertion = scrub.optional(Some(&self.assertion)).ok_or_else(|| lacks("assertion"))?;
+        let broken = Broken {
+            method: optional("method", &self.method, &METHODS)?.unwrap_or_default(),
+            observed: one_of("observed", &self.observed, &OBSERVED)?,
+            stated: optional("verdict", &self.verdict, &VERDICTS)?,
+            secrets: match &*keyword(self.secrets.as_deref().unwrap_or_default()) {
+                "" => Secrets::Unstated,
+                "real" => Secrets::Real,
+                _ => Secrets::Dummy,
+            },
+            broke: scrub.optional(self.broke),
+            command: scrub.optional(self.command),
+            image: scrub.optional(self.image),
+            note: scrub.optional(self.note),
+            ..Broken::default()
+        };
+        Ok(Trial {
+            subject: Some(subject),
+            assertion,
+            ran_at: self.ran_at.as_deref().map(date::parse).transpose()?,
+            broken: Some(broken),
+            baseline: optional("baseline", &self.baseline, &BASELINES)?,
+            word: scrub.optional(self.verdict),
+            output: scrub.or_empty(self.output),
+            ..Trial::default()
+        })
+    }
+
+    /// The row that records a trial, without its subject and check.
+    pub fn recording(broken: &Broken, baseline: Baseline) -> Self {
+        Self {
+            method: Some(word_for(broken.method, &METHODS)),
+            observed: word_for(broken.observed, &OBSERVED),
+            baseline: Some(word_for(baseline, &BASELINES)),
+            broke: broken.broke.as_ref().map(ToString::to_string),
+            command: broken.command.as_ref().map(ToString::to_string),
+            note: broken.note.as_ref().map(ToString::to_string),
+            ..Self::default()
+        }
+    }
+}
+
+fn word_for<T: PartialEq>(value: T, words: &[(&str, T)]) -> String {
+    words
+        .iter()
+        .find(|(_, known)| *known == value)
+        .map(|(word, _)| (*word).into())
+        .unwrap_or_default()
+}
+
+fn optional<T: Copy>(
+    field: &str,
+    raw: &Option<String>,
+    words: &[(&str, T)],
+) -> Result<Option<T>, Problem> {
+    raw.as_deref()
+        .filter(|raw| !raw.trim().is_empty())
+        .map(|raw| one_of(field, raw, words))
+        .transpose()
+}

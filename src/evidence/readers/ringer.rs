@@ -1,0 +1,234 @@
+//! ringer's `--prove-fail`, `--baseline` and `--prove-pass` logs, and its manifest.
+//!
+//! A check's output can imitate any line of the log, but is always indented:
+//! no line is trimmed on the left before it is classified.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Fact, Format, Input, Read};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::trials::{Baseline, Broken, Method, Observed, Task, Trial};
+use crate::source::regex;
+use crate::verdict::Scrubber;
+
+/// How a log, or a further run appended to one, can begin.
+const OPENINGS: [&str; 6] = [
+    "Prove-fail: executing",
+    "Prove-pass: executing",
+    "Baseline: executing",
+    "lint: ",
+    "Steering notes for",
+    "ringer.py: error",
+];
+const REDO: &str = "Run ringer again, and keep all that it prints.";
+
+pub fn read(input: &Input) -> Read {
+    if input.json_has("/tasks/0/key") && input.json_has("/tasks/0/check") {
+        return manifest(input).map(Some);
+    }
+    let is_log = match input.format {
+        Format::Log => {
+            input.text.lines().next().is_some_and(is_opening) || input.text.lines().any(is_ours)
+        }
+        Format::Text => input.text.lines().any(is_ours),
+        _ => false,
+    };
+    is_log.then(|| parse(&input.text, input.scrub).map(Fact::Trials)).transpose()
+}
+
+/// Also true of an opening that was cut short.
+fn is_opening(line: &str) -> bool {
+    !line.is_empty()
+        && OPENINGS.iter().any(|opening| line.starts_with(opening) || opening.starts_with(line))
+}
+
+fn is_ours(line: &str) -> bool {
+    !matches!(classify(line), Line::Other | Line::Detail(_))
+}
+
+enum Line<'a> {
+    Header { mode: String, tasks: &'a str },
+    Verdict { key: &'a str, mode: &'a str, status: &'a str, detail: &'a str },
+    Summary { mode: &'a str, counts: &'a str, tasks: &'a str },
+    Detail(&'a str),
+    Other,
+}
+
+fn classify(line: &str) -> Line<'_> {
+    if line.is_empty() || line.starts_with([' ', '\t']) {
+        return Line::Detail(line.strip_prefix("    ").unwrap_or(line));
+    }
+    let line = line.trim_end();
+    if let Some(found) =
+        regex!("^(Prove-fail|Prove-pass|Baseline): executing ([0-9]+) ").captures(line)
+    {
+        let (_, [mode, tasks]) = found.extract();
+        Line::Header { mode: mode.to_lowercase(), tasks }
+    } else if let Some(found) =
+        regex!(r"^(prove-fail|prove-pass|baseline): ([0-9].*) of ([0-9]+) (?:task|check)\(s\)\.$")
+            .captures(line)
+    {
+        let (_, [mode, counts, tasks]) = found.extract();
+        Line::Summary { mode, counts, tasks }
+    } else if let Some(found) =
+        regex!(r"^(.+?)[ \t]+(prove-fail|prove-pass|baseline): ([A-Za-z]+) \((.*)\)$")
+            .captures(line)
+    {
+        let (_, [key, mode, status, detail]) = found.extract();
+        Line::Verdict { key, mode, status, detail }
+    } else {
+        Line::Other
+    }
+}
+
+struct Verdict<'a> {
+    line: usize,
+    key: &'a str,
+    status: &'a str,
+    detail: &'a str,
+    output: Vec<&'a str>,
+}
+
+/// The lines between a header and its summary.
+struct Run<'a> {
+    mode: String,
+    tasks: &'a str,
+    verdicts: Vec<Verdict<'a>>,
+}
+
+pub fn parse(text: &str, scrub: &Scrubber) -> Result<Vec<Trial>, Problem> {
+    let cut_short =
+        |line| Problem::new("the log is cut short: a run has no summary line", REDO).at(line);
+    let (mut trials, mut run, mut is_whole) = (Vec::new(), None::<Run>, false);
+    for (line, content) in (1..).zip(text.lines()) {
+        match (classify(content), &mut run) {
+            (Line::Header { .. }, Some(_)) => return Err(cut_short(line)),
+            (Line::Header { mode, tasks }, None) => {
+                (run, is_whole) = (Some(Run { mode, tasks, verdicts: Vec::new() }), false);
+            }
+            (Line::Verdict { key, mode, status, detail }, Some(run)) if run.mode == mode => {
+                run.verdicts.push(Verdict { line, key, status, detail, output: Vec::new() });
+            }
+            (Line::Summary { mode, counts, tasks }, Some(open)) if open.mode == mode => {
+                open.verdicts.retain(|verdict| verdict.status != "WARNING");
+                open.check_summary(counts, tasks).map_err(|problem| problem.at(line))?;
+                trials.extend(open.verdicts.iter().map(|verdict| verdict.trial(mode, scrub)));
+                (run, is_whole) = (None, true);
+            }
+            (Line::Verdict { .. } | Line::Summary { .. }, _) => {
+                return Err(Problem::new(
+                    "this line belongs to no run: its header is missing",
+                    REDO,
+                )
+                .at(line));
+            }
+            (Line::Detail(output), Some(run)) => {
+                run.verdicts.last_mut().into_iter().for_each(|last| last.output.push(output))
+            }
+            (Line::Other, None) if is_opening(content) => is_whole = false,
+            (Line::Detail(_) | Line::Other, _) => {}
+        }
+    }
+    if is_whole { Ok(trials) } else { Err(cut_short(text.lines().count())) }
+}
+
+impl Run<'_> {
+    fn check_summary(&self, counts: &str, tasks: &str) -> Result<(), Problem> {
+        let mut listed = BTreeMap::<String, usize>::new();
+        for verdict in &self.verdicts {
+            let word = verdict.status.to_lowercase();
+            *listed.entry(if word == "crashed" { "error".into() } else { word }).or_default() += 1;
+        }
+        let stated = counts.split(", ").map(|part| {
+            let (count, word) = part.split_once(' ')?;
+            Some((word.to_owned(), count.parse::<usize>().ok()?))
+        });
+        let stated: Option<BTreeMap<_, _>> =
+            stated.filter(|part| !matches!(part, Some((_, 0)))).collect();
+        let total = self.verdicts.len().to_string();
+        if stated.as_ref() == Some(&listed) && tasks == total && self.tasks == total {
+            return Ok(());
+        }
+        let listed: Vec<_> = listed.iter().map(|(word, count)| format!("{count} {word}")).collect();
+        let message = format!(
+            "the summary disagrees with the {total} verdict lines above it ({})",
+            listed.join(", ")
+        );
+        Err(Problem::new(message, REDO))
+    }
+}
+
+impl Verdict<'_> {
+    fn trial(&self, mode: &str, scrub: &Scrubber) -> Trial {
+        let mut trial = Trial {
+            assertion: scrub.text(self.key),
+            line: Some(self.line),
+            word: Some(scrub.text(&format!("{} ({})", self.status, self.detail))),
+            output: scrub.text(&self.output.join("\n")),
+            ..Trial::default()
+        };
+        match (mode, self.status) {
+            ("baseline", "pass") => trial.baseline = Some(Baseline::Passed),
+            ("baseline", "FAIL") => trial.baseline = Some(Baseline::Failed),
+            ("baseline", _) => trial.baseline = Some(Baseline::Error),
+            ("prove-pass", "proved") => trial.passes_good_work = Some(true),
+            ("prove-pass", "BROKEN") => trial.passes_good_work = Some(false),
+            ("prove-pass", _) => {}
+            _ => trial.broken = Some(self.broken(scrub)),
+        }
+        trial
+    }
+
+    fn broken(&self, scrub: &Scrubber) -> Broken {
+        Broken {
+            method: Method::KnownBad,
+            observed: match self.status {
+                "proved" => Observed::CheckFailed,
+                "BROKEN" => Observed::CheckPassed,
+                "inconclusive" => Observed::Inconclusive,
+                "skipped" => Observed::NotTried,
+                _ => Observed::Error,
+            },
+            exit: regex!("rc=(-?[0-9]+)")
+                .captures(self.detail)
+                .and_then(|found| found[1].parse().ok()),
+            timed_out: self.detail.contains("timed out"),
+            missed_files: self
+                .output
+                .iter()
+                .any(|line| line.starts_with("[ringer] missing expected files")),
+            note: Some(scrub.text(if self.status == "CRASHED" {
+                "the check itself crashed"
+            } else {
+                self.detail
+            })),
+            ..Broken::default()
+        }
+    }
+}
+
+fn manifest(input: &Input) -> Result<Fact, Problem> {
+    #[derive(Deserialize)]
+    struct File {
+        tasks: Vec<Entry>,
+    }
+    /// Lenient, because ringer refuses a bad manifest itself and then writes no verdicts.
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Entry {
+        key: String,
+        check: serde_json::Value,
+        known_bad: serde_json::Value,
+        verified: serde_json::Value,
+    }
+    let text = |value: &serde_json::Value| input.scrub.optional(value.as_str());
+    let task = |entry: &Entry| Task {
+        key: input.scrub.text(entry.key.trim()),
+        check: text(&entry.check),
+        known_bad: text(&entry.known_bad),
+        verified: text(&entry.verified),
+    };
+    Ok(Fact::Tasks(input.json::<File>()?.tasks.iter().map(task).collect()))
+}

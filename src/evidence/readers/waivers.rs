@@ -1,0 +1,63 @@
+//! `waivers.toml`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Fact, Input, Read, subject_at, with_lines};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::policy::Waiver;
+use crate::source::date::Moment;
+use crate::source::keyword;
+
+/// Known findings, each excused for a while.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    #[serde(default)]
+    #[schemars(with = "Vec<Entry>")]
+    waiver: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    /// The finding's code, such as "blind".
+    #[schemars(with = "crate::verdict::Code")]
+    code: String,
+    /// The finding's subject, if it has one.
+    subject: Option<String>,
+    /// Narrows the waiver to one check.
+    assertion: Option<String>,
+    /// For "goal-unmet": the goal.
+    requirement: Option<String>,
+    #[schemars(required)]
+    reason: Option<String>,
+    /// The last day on which it applies.
+    #[schemars(required)]
+    expires: Option<Moment>,
+    ticket: Option<String>,
+    /// The ADR behind it.
+    decision: Option<String>,
+}
+
+pub fn read(input: &Input) -> Read {
+    if !input.is_toml("waivers.toml", "/waiver/0/code") {
+        return Ok(None);
+    }
+    let scrub = input.scrub;
+    let entries = with_lines(&input.text, input.toml::<File>()?.waiver).map(|(line, entry)| {
+        Ok(Waiver {
+            line,
+            code: scrub.text(&keyword(&entry.code)),
+            subject: entry.subject.map(|id| subject_at(input, &id, Some(line))).transpose()?,
+            assertion: scrub.optional(entry.assertion),
+            requirement: scrub.optional(entry.requirement),
+            reason: scrub.or_empty(entry.reason),
+            expires: entry.expires.map(|moment| moment.day),
+            ticket: scrub.optional(entry.ticket),
+            decision: scrub.optional(entry.decision),
+        })
+    });
+    Ok(Some(Fact::Waivers(entries.collect::<Result<_, Problem>>()?)))
+}
