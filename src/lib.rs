@@ -1,9 +1,11 @@
 //! proofbook turns a Markdown specification and the verdicts of its tests into one static site
 //! and one release gate.
 
+mod assess;
 mod config;
 mod diagnostic;
 mod evidence;
+mod report;
 mod route;
 mod source;
 mod spec;

@@ -1,0 +1,207 @@
+//! One assertion of one subject, with everything that was reported of it.
+
+use foldhash::HashMap;
+
+use super::red_proof::Judged;
+use super::rejudge::Rejudged;
+use crate::evidence::File;
+use crate::evidence::facts::plugin::{Definition, Entry, Report};
+use crate::evidence::facts::tests::Case;
+use crate::evidence::facts::trials::{Task, Trial};
+use crate::source::date::Moment;
+use crate::verdict::{Freshness, Outcome, OutcomeKind, RedProof, State, Text};
+
+/// What one file says of whether the check held.
+pub struct Statement<'a> {
+    pub file: &'a File,
+    pub outcome: Outcome,
+    pub source: Source<'a>,
+    pub ran_at: Option<Moment>,
+    pub is_stale: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Proof(&'a Report, &'a Entry),
+    Test(&'a Case),
+    Baseline(&'a Trial),
+    /// A manifest or a declaration names the check, and no report does.
+    Silence,
+}
+
+impl<'a> Statement<'a> {
+    pub fn undated(file: &'a File, outcome: Outcome, source: Source<'a>) -> Self {
+        Self { file, outcome, source, ran_at: None, is_stale: false }
+    }
+}
+
+#[derive(Default)]
+pub struct Check<'a> {
+    pub id: Text,
+    /// Outcome files never replace each other, so there may be several.
+    pub statements: Vec<Statement<'a>>,
+    pub definition: Option<&'a Definition>,
+    pub rejudged: Option<Box<Rejudged>>,
+    /// Newest first.
+    pub trials: Vec<Judged<'a>>,
+    pub task: Option<&'a Task>,
+    /// Ways in which a stored verdict contradicts its own data.
+    pub mismatches: Vec<String>,
+    pub requirements: Vec<usize>,
+    pub decisions: Vec<usize>,
+    /// Which of its subject's pages shows it, and where.
+    pub page: usize,
+    pub url: String,
+}
+
+impl<'a> Check<'a> {
+    /// How many reports of one check, and how many of its failures, a page shows.
+    pub const SHOWN: usize = 8;
+
+    /// What it checks, in its author's words.
+    pub fn title(&self) -> Option<&'a Text> {
+        let reported = || {
+            self.statements.iter().find_map(|it| {
+                if let Source::Proof(_, entry) = it.source { entry.title.as_ref() } else { None }
+            })
+        };
+        self.definition
+            .and_then(|it| it.title.as_ref())
+            .or_else(reported)
+            .or(self.task.and_then(|task| task.verified.as_ref()))
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        Outcome::deciding(self.statements.iter().map(|statement| &statement.outcome))
+    }
+
+    pub fn kind(&self) -> Option<OutcomeKind> {
+        self.outcome().map(Outcome::kind)
+    }
+
+    /// The statement whose outcome decides.
+    pub fn deciding(&self) -> Option<&Statement<'a>> {
+        let outcome = self.outcome()?;
+        self.statements.iter().find(|statement| std::ptr::eq(&statement.outcome, outcome))
+    }
+
+    pub fn deciding_trials(&self) -> impl Iterator<Item = &Judged<'a>> {
+        self.trials.iter().filter(|trial| trial.decides)
+    }
+
+    /// Across the things that were broken, the worst stands.
+    pub fn red_proof(&self) -> Option<RedProof> {
+        let worst = self
+            .deciding_trials()
+            .map(|trial| trial.verdict)
+            .max_by_key(|verdict| verdict.badness());
+        worst.or((!self.trials.is_empty()).then_some(RedProof::Untried))
+    }
+
+    pub fn freshness(&self) -> Option<Freshness> {
+        self.deciding_trials()
+            .map(|trial| trial.freshness)
+            .max_by_key(|freshness| freshness.badness())
+    }
+
+    pub fn is_proved_and_current(&self) -> bool {
+        self.red_proof() == Some(RedProof::Proved) && self.freshness() == Some(Freshness::Current)
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.freshness() == Some(Freshness::Stale)
+            || self.statements.iter().any(|statement| statement.is_stale)
+    }
+
+    /// Of its oldest deciding red-proof; else of its outcome.
+    pub fn ran_at(&self) -> Option<Moment> {
+        match self.freshness() {
+            Some(_) => self.deciding_trials().filter_map(|trial| trial.trial.ran_at).min(),
+            None => self.deciding()?.ran_at,
+        }
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = &'a Case> + '_ {
+        self.statements.iter().filter_map(|statement| {
+            if let Source::Test(case) = statement.source { Some(case) } else { None }
+        })
+    }
+
+    pub fn is_flaky(&self) -> bool {
+        self.cases().any(|case| case.flaky)
+    }
+
+    /// The files that report it, each once.
+    pub fn files(&self) -> Vec<&'a str> {
+        let stated = self.statements.iter().map(|statement| statement.file);
+        let mut names: Vec<_> = stated
+            .chain(self.trials.iter().map(|trial| trial.file))
+            .map(|file| file.name.as_str())
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    pub fn state(&self) -> State {
+        match (self.kind(), self.red_proof()) {
+            (Some(OutcomeKind::Failed), _) => State::Failed,
+            (_, Some(RedProof::Blind)) => State::Blind,
+            (Some(OutcomeKind::Unproven), _) => State::Unproven,
+            (_, Some(RedProof::Inconclusive)) => State::Inconclusive,
+            _ if self.is_stale() => State::Stale,
+            _ if self.freshness() == Some(Freshness::Undated) => State::Undated,
+            (Some(OutcomeKind::FailingAsDeclared), _) => State::Declared,
+            (Some(OutcomeKind::Skipped), _) => State::Skipped,
+            _ if self.is_flaky() => State::Flaky,
+            (_, Some(RedProof::Proved)) => State::Proved,
+            (Some(OutcomeKind::Passed), _) => State::Passed,
+            (None, _) => State::Untried,
+        }
+    }
+
+    /// Whether it says anything about the release: being left out does not.
+    pub fn has_verdict(&self) -> bool {
+        self.has_outcome() || self.freshness().is_some()
+    }
+
+    pub fn has_outcome(&self) -> bool {
+        self.kind().is_some_and(|kind| kind != OutcomeKind::Skipped)
+    }
+
+    /// Whether one line says all that there is to say of it.
+    pub fn is_brief(&self) -> bool {
+        let is_bare_test = self.trials.is_empty() && self.cases().count() == self.statements.len();
+        is_bare_test
+            && matches!(self.kind(), Some(OutcomeKind::Passed | OutcomeKind::Skipped))
+            && !self.is_flaky()
+    }
+}
+
+/// The checks of one subject, in the order in which they were first named.
+#[derive(Default)]
+pub struct Checks<'a> {
+    pub all: Vec<Check<'a>>,
+    by_id: HashMap<&'a str, usize>,
+}
+
+impl<'a> Checks<'a> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        let mut checks = Self { all: Vec::with_capacity(capacity), ..Self::default() };
+        checks.by_id.reserve(capacity);
+        checks
+    }
+
+    pub fn entry(&mut self, id: &'a Text) -> &mut Check<'a> {
+        let index = *self.by_id.entry(id).or_insert_with(|| {
+            // Most checks have one statement, and a suite may have a hundred thousand checks.
+            self.all.push(Check {
+                id: id.clone(),
+                statements: Vec::with_capacity(1),
+                ..Check::default()
+            });
+            self.all.len() - 1
+        });
+        &mut self.all[index]
+    }
+}

@@ -1,0 +1,171 @@
+//! The outcomes of tests, and what `declarations.toml` makes of them.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+
+use super::check::{Check, Checks, Source, Statement};
+use super::dossier::Dossier;
+use super::plugin::invalid;
+use crate::config::Policy;
+use crate::evidence::File;
+use crate::evidence::facts::policy::Declared;
+use crate::evidence::facts::tests::{Case, Ended, Failure};
+use crate::source::date::Moment;
+use crate::verdict::{Cause, Declaration, Excuse, Freshness, Outcome, OutcomeKind, Text};
+
+pub fn judge_tests<'a>(dossier: &Dossier<'a>, policy: &Policy, checks: &mut Checks<'a>) {
+    for &(file, report) in &dossier.tests {
+        let is_stale = is_stale(report.ran_at, policy);
+        for case in &report.cases {
+            let statement = Statement {
+                file,
+                outcome: outcome(case),
+                source: Source::Test(case),
+                ran_at: report.ran_at,
+                is_stale,
+            };
+            checks.entry(&case.id).statements.push(statement);
+        }
+    }
+}
+
+/// Only a report's own timestamp can make it stale.
+pub fn is_stale(ran_at: Option<Moment>, policy: &Policy) -> bool {
+    Freshness::of(ran_at.map(|at| at.day), policy.as_of, policy.outcome_max_age_days)
+        == Freshness::Stale
+}
+
+fn outcome(case: &Case) -> Outcome {
+    match &case.ended {
+        Ended::Passed => Outcome::Passed,
+        Ended::Failed => {
+            let why = case.failures.first().map(Failure::headline).filter(|line| !line.is_empty());
+            Outcome::Failed(
+                Cause::Assertion,
+                why.unwrap_or_else(|| "The runner gives no message.".into()),
+            )
+        }
+        Ended::NeverRan(why) => Outcome::Unproven(why.first_line().into()),
+        Ended::Skipped(reason) => Outcome::Skipped(reason.clone()),
+        Ended::ExpectedFailure(reason) => Outcome::FailingAsDeclared(Excuse::Loose(reason.clone())),
+        Ended::UnexpectedPass(reason) => Outcome::Failed(
+            Cause::StaleDeclaration,
+            format!(
+                "It is marked as expected to fail (“{reason}”), and it passed. Remove the mark."
+            ),
+        ),
+    }
+}
+
+pub fn apply_declarations<'a>(dossier: &Dossier<'a>, as_of: Date, checks: &mut Checks<'a>) {
+    let mut by_test = BTreeMap::<&Text, Vec<_>>::new();
+    for &(file, declared) in &dossier.declarations {
+        by_test.entry(&declared.assertion).or_default().push((file, declared));
+    }
+    for (id, entries) in by_test {
+        apply(checks.entry(id), &entries, as_of);
+    }
+}
+
+fn apply<'a>(check: &mut Check<'a>, entries: &[(&'a File, &Declared)], as_of: Date) {
+    let declarations: Result<Vec<_>, _> =
+        entries.iter().map(|(_, entry)| declaration(entry, as_of)).collect();
+    let ran = check
+        .statements
+        .iter()
+        .any(|it| !matches!(it.outcome.kind(), OutcomeKind::Skipped | OutcomeKind::Unproven));
+    let conclusion = match declarations {
+        _ if !ran => Some(Outcome::Unproven(
+            "It is declared to fail, but no report shows that it ran.".into(),
+        )),
+        _ if check.statements.iter().any(|it| matches!(it.source, Source::Proof(..))) => {
+            Some(invalid("a plugin's assertions are declared in its manifest"))
+        }
+        Err(flaw) => Some(invalid(&flaw)),
+        Ok(declarations) => excuse(&mut check.statements, &declarations),
+    };
+    check.statements.extend(
+        conclusion
+            .zip(entries.first())
+            .map(|(outcome, (file, _))| Statement::undated(file, outcome, Source::Silence)),
+    );
+}
+
+/// A declaration that is whole and in date; or a clause that says why it is not.
+fn declaration(entry: &Declared, as_of: Date) -> Result<Declaration, String> {
+    if let Some(day) = entry.expires.filter(|day| *day < as_of) {
+        return Err(format!("it expired after {day}"));
+    }
+    Ok(Declaration {
+        constraint: entry.constraint.filled().ok_or("it names no constraint")?,
+        reason: entry.reason.filled().ok_or("it gives no reason")?,
+        decision: entry.decision.clone(),
+        expires: entry.expires,
+        fixture: None,
+        place: None,
+        expected: None,
+        held: Text::default(),
+    })
+}
+
+/// Excuses each statement whose every failure a declaration describes. Gives a failure if one describes none.
+fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Option<Outcome> {
+    let (mut is_used, mut is_settled) = (vec![false; declarations.len()], false);
+    for statement in statements {
+        let failures = match statement.source {
+            Source::Test(case) => case.failures.clone(),
+            Source::Baseline(trial) => {
+                vec![Failure { message: Text::default(), trace: trial.output.clone() }]
+            }
+            Source::Proof(..) | Source::Silence => Vec::new(),
+        };
+        // pytest's JUnit does not say how an expected failure failed, so that one stays loose.
+        let is_loose = statement.outcome.is_loose();
+        is_settled |= is_loose && failures.is_empty();
+        let has_failed = if is_loose {
+            !failures.is_empty()
+        } else {
+            statement.outcome.cause() == Some(Cause::Assertion)
+        };
+        if !has_failed {
+            continue;
+        }
+        let is_described =
+            |failure: &Failure| declarations.iter().any(|it| failure.contains(&it.constraint));
+        if failures.is_empty() || !failures.iter().all(is_described) {
+            let declared: Vec<_> =
+                declarations.iter().map(|it| format!("“{}”", it.constraint)).collect();
+            let others: Vec<_> = failures
+                .iter()
+                .filter(|failure| !is_described(failure))
+                .map(Failure::headline)
+                .collect();
+            let why = format!(
+                "It is declared to fail with {}, but it failed with “{}”.",
+                declared.join(" or "),
+                others.join("” and “")
+            );
+            (statement.outcome, is_settled) =
+                (Outcome::Failed(Cause::UndeclaredFailure, why), true);
+            continue;
+        }
+        let applying =
+            declarations.iter().zip(&mut is_used).filter_map(|(declaration, is_used)| {
+                let failure =
+                    failures.iter().find(|failure| failure.contains(&declaration.constraint))?;
+                *is_used = true;
+                let held =
+                    if failure.message.is_empty() { &failure.trace } else { &failure.message };
+                Some(Declaration { held: held.clone(), ..declaration.clone() })
+            });
+        statement.outcome = Outcome::declared(applying.collect());
+    }
+    let (stale, _) =
+        declarations.iter().zip(is_used).find(|(_, is_used)| !is_used && !is_settled)?;
+    let why = format!(
+        "It is declared to fail with “{}”, and no longer does. Remove the declaration.",
+        stale.constraint
+    );
+    Some(Outcome::Failed(Cause::StaleDeclaration, why))
+}

@@ -1,0 +1,95 @@
+//! Something that a reviewer should know before shipping.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::evidence::facts::policy::Waiver;
+use crate::verdict::{Code, Level, Subject, abridge, one_line};
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Finding<'a> {
+    pub code: Code,
+    pub level: Level,
+    #[schemars(with = "Option<String>")]
+    pub subject: Option<Subject>,
+    pub assertion: Option<String>,
+    pub requirement: Option<String>,
+    /// How many of this kind it stands for.
+    pub count: usize,
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    pub waiver: Option<&'a Waiver>,
+    pub message: String,
+    pub url: String,
+    pub file: Option<&'a str>,
+    pub line: Option<usize>,
+    /// The subject's and the check's places in the assessment.
+    #[serde(skip)]
+    pub check: Option<(usize, usize)>,
+}
+
+impl<'a> Finding<'a> {
+    pub fn new(code: Code, message: &str, url: &str) -> Self {
+        Self {
+            code,
+            level: code.default_level(),
+            subject: None,
+            assertion: None,
+            requirement: None,
+            count: 1,
+            waiver: None,
+            message: abridge(&one_line(message), 2000).into(),
+            url: url.into(),
+            file: None,
+            line: None,
+            check: None,
+        }
+    }
+
+    pub fn about(self, subject: &Subject) -> Self {
+        Self { subject: Some(subject.clone()), ..self }
+    }
+
+    pub fn on(self, assertion: &str) -> Self {
+        Self { assertion: Some(assertion.into()), ..self }
+    }
+
+    pub fn of(self, requirement: &str) -> Self {
+        Self { requirement: Some(requirement.into()), ..self }
+    }
+
+    pub fn at(self, file: &'a str, line: impl Into<Option<usize>>) -> Self {
+        Self { file: Some(file), line: line.into(), ..self }
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.level == Level::Block
+    }
+
+    /// Whether it would block, had the configuration not lowered its code.
+    pub fn is_lowered(&self) -> bool {
+        !self.blocks() && self.waiver.is_none() && self.code.default_level() == Level::Block
+    }
+
+    /// Whether it is a fault that the release is allowed to have.
+    pub fn is_excused(&self) -> bool {
+        !self.blocks()
+            && (self.waiver.is_some()
+                || self.is_lowered()
+                || matches!(self.code, Code::FailingAsDeclared | Code::KnownBadGrade))
+    }
+
+    /// What it is about, in a few words: subject, check and requirement, or else the file.
+    pub fn topic(&self) -> String {
+        let parts = [
+            self.subject.as_ref().map(Subject::id),
+            self.assertion.as_deref(),
+            self.requirement.as_deref(),
+        ];
+        let named: Vec<_> = parts.into_iter().flatten().map(|part| abridge(part, 300)).collect();
+        if named.is_empty() {
+            self.file.map(|file| crate::diagnostic::place(file, self.line)).unwrap_or_default()
+        } else {
+            named.join(" · ")
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! The answer: the release is ready when no finding blocks.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Finding, Project, Verdicts, waivers};
+use crate::verdict::{Code, Label, Pattern, Status, Subject, abridge, counted};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Gate<'a> {
+    version: Option<&'a str>,
+    ready: bool,
+    /// Whether some report was made with another version than `version`.
+    forecast: bool,
+    /// Blocking ones first, then by code and subject.
+    findings: Vec<Finding<'a>>,
+}
+
+/// Findings that are read together.
+pub struct Group<'g, 'a> {
+    pub code: Code,
+    pub findings: &'g [Finding<'a>],
+}
+
+impl Group<'_, '_> {
+    /// What these findings do to the release.
+    pub fn label(&self) -> Label {
+        let (like, word) = match self.findings.first() {
+            Some(finding) if finding.blocks() => (Status::Blocked, "blocks"),
+            Some(finding) if finding.waiver.is_some() => (Status::Excused, "waived"),
+            Some(finding) if finding.is_lowered() => (Status::Excused, "lowered to a notice"),
+            Some(finding) if finding.is_excused() => (Status::Excused, "excused"),
+            _ => (Status::NotGated, "notice"),
+        };
+        Label { key: word, word, ..like.label() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.findings.iter().map(|finding| finding.count).sum()
+    }
+}
+
+impl<'a> Gate<'a> {
+    pub(super) fn decide(
+        project: &'a Project,
+        subjects: &[Verdicts<'a>],
+        mut findings: Vec<Finding<'a>>,
+    ) -> Self {
+        let policy = &project.config.policy;
+        findings.extend(no_evidence(project, subjects.iter(), "No gated subject has a verdict."));
+        for finding in &mut findings {
+            finding.level = policy.level(finding.code);
+        }
+        let stale = waivers::apply(project, &mut findings);
+        set_aside_ungated(project, subjects, &mut findings);
+        findings.extend(stale);
+        findings.sort_by(|a, b| order(a).cmp(&order(b)));
+        Self::new(policy.release.as_deref(), fold(findings))
+    }
+
+    fn new(version: Option<&'a str>, findings: Vec<Finding<'a>>) -> Self {
+        let forecast = findings.iter().any(|finding| finding.code == Code::OtherVersion);
+        Self { version, ready: !findings.iter().any(Finding::blocks), forecast, findings }
+    }
+
+    /// The gate for some subjects only. Findings with no subject always count.
+    pub fn narrowed(
+        &self,
+        patterns: &[Pattern],
+        project: &'a Project,
+        subjects: &[Verdicts<'a>],
+    ) -> Self {
+        let is_chosen =
+            |subject: &Subject| patterns.iter().any(|pattern| pattern.matches(subject.id()));
+        let unmatched = patterns.iter().filter_map(|pattern| {
+            let chosen = subjects.iter().filter(|it| pattern.matches(it.subject.id()));
+            no_evidence(
+                project,
+                chosen,
+                &format!("No gated subject that matches `{}` has a verdict.", pattern.as_str()),
+            )
+        });
+        let kept = self
+            .findings
+            .iter()
+            .filter(|it| it.code != Code::NoEvidence && it.subject.as_ref().is_none_or(is_chosen));
+        let mut findings: Vec<_> = unmatched.chain(kept.cloned()).collect();
+        findings.sort_by(|a, b| order(a).cmp(&order(b)));
+        Self::new(self.version, findings)
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.ready
+    }
+
+    pub fn is_forecast(&self) -> bool {
+        self.forecast
+    }
+
+    pub fn findings(&self) -> &[Finding<'a>] {
+        &self.findings
+    }
+
+    /// Runs of one code that alike block, are waived, or are neither.
+    pub fn groups(&self) -> impl Iterator<Item = Group<'_, 'a>> {
+        let alike = |a: &Finding, b: &Finding| {
+            (a.level, a.code, a.waiver.is_some()) == (b.level, b.code, b.waiver.is_some())
+        };
+        self.findings
+            .chunk_by(alike)
+            .filter_map(|findings| Some(Group { code: findings.first()?.code, findings }))
+    }
+
+    pub fn status(&self) -> Status {
+        status(&self.findings)
+    }
+
+    /// "Ready to ship" or "Blocked", with the version, and as a forecast if it is one.
+    pub fn answer(&self) -> String {
+        let answer = match (self.version, self.ready) {
+            (Some(version), true) => format!("{version} is ready to ship"),
+            (Some(version), false) => format!("{version} is blocked"),
+            (None, true) => "Ready to ship".into(),
+            (None, false) => "Blocked".into(),
+        };
+        if self.forecast { format!("Forecast: {answer}") } else { answer }
+    }
+
+    /// What follows the answer. "Ready" never stands without the count of what was excused.
+    pub fn because(&self) -> String {
+        let count =
+            |is: &dyn Fn(&Finding<'a>) -> bool| self.findings.iter().filter(|it| is(it)).count();
+        let of_code = |code| count(&|it| it.code == code && it.is_excused() && it.waiver.is_none());
+        let parts = [
+            (of_code(Code::FailingAsDeclared), "declared failure"),
+            (count(&|it| it.waiver.is_some()), "waived finding"),
+            (of_code(Code::KnownBadGrade), "tracked bad grade"),
+            (count(&Finding::is_lowered), "lowered finding"),
+        ];
+        let listed: Vec<_> = parts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| counted(*count, noun))
+            .collect();
+        let excused = match count(&Finding::is_excused) {
+            0 => "0 findings are excused.".into(),
+            1 => format!("1 finding is excused: {}.", listed.join(", ")),
+            total => format!("{total} findings are excused: {}.", listed.join(", ")),
+        };
+        match count(&Finding::blocks) {
+            0 => excused,
+            1 => format!("1 finding blocks the release. {excused}"),
+            total => format!("{total} findings block the release. {excused}"),
+        }
+    }
+
+    /// The findings of each subject that has any.
+    pub fn by_subject(&self) -> BTreeMap<&Subject, Vec<&Finding<'a>>> {
+        let mut all = BTreeMap::<_, Vec<_>>::new();
+        for finding in &self.findings {
+            finding
+                .subject
+                .iter()
+                .for_each(|subject| all.entry(subject).or_default().push(finding));
+        }
+        all
+    }
+}
+
+/// What some findings add up to.
+pub fn status<'f, 'a: 'f>(findings: impl IntoIterator<Item = &'f Finding<'a>> + Clone) -> Status {
+    if findings.clone().into_iter().any(Finding::blocks) {
+        Status::Blocked
+    } else if findings.into_iter().any(Finding::is_excused) {
+        Status::Excused
+    } else {
+        Status::Ready
+    }
+}
+
+fn order<'f>(finding: &'f Finding) -> impl Ord + 'f {
+    (
+        finding.level,
+        finding.waiver.is_none(),
+        finding.code,
+        &finding.subject,
+        finding.waiver.map(|waiver| waiver.line),
+    )
+}
+
+fn no_evidence<'a, 's>(
+    project: &Project,
+    mut subjects: impl Iterator<Item = &'s Verdicts<'s>>,
+    message: &str,
+) -> Option<Finding<'a>> {
+    let has_any = subjects.any(|verdicts| verdicts.ungated.is_none() && verdicts.has_verdict());
+    (!has_any).then(|| Finding::new(Code::NoEvidence, message, &project.config.routes.readiness()))
+}
+
+/// Replaces the findings of each subject that is not gated with one that says so.
+fn set_aside_ungated<'a>(
+    project: &Project,
+    subjects: &[Verdicts<'a>],
+    findings: &mut Vec<Finding<'a>>,
+) {
+    for verdicts in subjects {
+        let Some(why) = &verdicts.ungated else { continue };
+        let own = findings.extract_if(.., |it| {
+            it.subject.as_ref() == Some(&verdicts.subject) && !it.code.is_fixed()
+        });
+        let message = match own.filter(Finding::blocks).count() {
+            0 => why.clone(),
+            count => format!("{why} Otherwise {} would block.", counted(count, "finding")),
+        };
+        let level = project.config.policy.level(Code::NotGated);
+        findings.push(Finding {
+            level,
+            ..Finding::new(Code::NotGated, &message, &verdicts.url).about(&verdicts.subject)
+        });
+    }
+}
+
+/// Makes one finding of many of a counted kind in one subject. `findings` are sorted.
+fn fold(findings: Vec<Finding<'_>>) -> Vec<Finding<'_>> {
+    const NAMED: usize = 5;
+    let runs = findings.chunk_by(|a, b| a.code.is_counted() && order(a) == order(b));
+    let folded = runs.filter_map(|run| {
+        let first = run.first()?.clone();
+        if run.len() == 1 {
+            return Some(first);
+        }
+        let count = run.iter().map(|finding| finding.count).sum();
+        let names = run
+            .iter()
+            .filter_map(|it| it.assertion.as_deref().or(it.requirement.as_deref()).or(it.file));
+        let names: Vec<_> = names.take(NAMED).map(|name| abridge(name, 200)).collect();
+        let more = if run.len() > NAMED {
+            format!(" and {} more", run.len() - NAMED)
+        } else {
+            String::new()
+        };
+        let message = format!("{count} in all: {}{more}.", names.join(", "));
+        Some(Finding {
+            count,
+            message,
+            assertion: None,
+            requirement: None,
+            check: None,
+            file: None,
+            line: None,
+            ..first
+        })
+    });
+    folded.collect()
+}

@@ -1,0 +1,133 @@
+//! The goals of each release, met and unmet.
+
+use std::collections::BTreeSet;
+
+use super::{Finding, Project, Trace};
+use crate::diagnostic::{Fallible, Problem, suggest};
+use crate::evidence::facts::Fact;
+use crate::evidence::facts::policy::Release;
+use crate::evidence::{File, each_fact};
+use crate::spec::{RequirementState, Requirements};
+use crate::verdict::{Code, GoalState, Standing, version};
+
+pub struct ReleaseGoals<'a> {
+    pub file: &'a File,
+    pub release: &'a Release,
+    pub goals: Vec<Goal>,
+}
+
+pub struct Goal {
+    pub id: String,
+    pub requirement: Option<usize>,
+    pub state: GoalState,
+    /// Empty where the requirement's own standing says it all.
+    pub why: String,
+}
+
+pub fn judge_all<'a>(project: &'a Project, trace: &Trace) -> Vec<ReleaseGoals<'a>> {
+    let requirements = &project.spec.requirements;
+    let releases = each_fact!(project.evidence, Fact::Release).map(|(file, release)| {
+        let (mut goals, mut seen) = (Vec::new(), BTreeSet::new());
+        for written in &release.goals {
+            match requirements.select(written) {
+                Ok(selected) => goals.extend(
+                    selected
+                        .into_iter()
+                        .filter(|at| seen.insert(*at))
+                        .map(|at| judge(at, requirements, trace)),
+                ),
+                Err(what) => goals.push(Goal {
+                    id: written.to_string(),
+                    requirement: None,
+                    state: GoalState::Unmet,
+                    why: format!("The release names {what}."),
+                }),
+            }
+        }
+        ReleaseGoals { file, release, goals }
+    });
+    let mut releases: Vec<_> = releases.collect();
+    version::sort(&mut releases, |it| &it.release.version);
+    releases
+}
+
+/// A superseded goal stands for its successors, and theirs.
+fn judge(goal: usize, requirements: &Requirements, trace: &Trace) -> Goal {
+    let (mut pending, mut seen) = (vec![goal], BTreeSet::from([goal]));
+    let (mut faults, mut standings) = (Vec::new(), Vec::new());
+    while let Some(at) = pending.pop() {
+        let (requirement, standing) = (&requirements[at], trace.standings[at]);
+        let name =
+            if at == goal { "It".into() } else { format!("Its successor {}", requirement.id) };
+        match requirement.state {
+            RequirementState::Withdrawn => faults.push(format!("{name} is withdrawn.")),
+            RequirementState::Superseded if requirement.superseded_by.is_empty() => {
+                faults.push(format!("{name} is superseded by nothing."))
+            }
+            RequirementState::Superseded => {
+                for id in &requirement.superseded_by {
+                    match requirements.position(id) {
+                        Some(next) => pending.extend(seen.insert(next).then_some(next)),
+                        None => faults.push(format!("Its successor {id} is not defined.")),
+                    }
+                }
+            }
+            RequirementState::Active if standing == Standing::NoEvidence => {
+                faults.push(format!("{name} has no evidence."))
+            }
+            RequirementState::Active if !standing.meets_a_goal() => {
+                faults.push(format!("{name} is {}.", standing.label().word))
+            }
+            RequirementState::Active => standings.push(standing),
+        }
+    }
+    let (state, why) = if !faults.is_empty() {
+        (GoalState::Unmet, faults.join(" "))
+    } else if standings.is_empty() {
+        (GoalState::Unmet, "Its successors lead in a circle.".into())
+    } else if standings.contains(&Standing::Excepted) {
+        (GoalState::MetWithException, GoalState::MetWithException.label().meaning.into())
+    } else {
+        (
+            GoalState::Met,
+            if seen.len() > 1 { "It is met through its successors.".into() } else { String::new() },
+        )
+    };
+    Goal { id: requirements[goal].id.clone(), requirement: Some(goal), state, why }
+}
+
+/// The findings of the release that `--release` names.
+pub fn raise<'a>(
+    project: &'a Project,
+    releases: &[ReleaseGoals<'a>],
+    findings: &mut Vec<Finding<'a>>,
+) -> Fallible<()> {
+    let config = &project.config;
+    let Some(wanted) = &config.policy.release else { return Ok(()) };
+    let Some(chosen) = releases.iter().find(|it| config.policy.gates(&it.release.version)) else {
+        let path = config.layout.releases.join(format!("{wanted}.toml"));
+        // An unreadable version file blocks by itself, and the site is still published.
+        if project.evidence.files.iter().any(|file| file.path == path) {
+            return Ok(());
+        }
+        let known = releases.iter().map(|it| &*it.release.version);
+        let hint = format!(
+            "Create that file with `goals = [...]`. {}",
+            suggest(wanted, known, "Or set `releases` to the folder of version files.")
+        );
+        return Err(Problem::new(format!("the release {wanted} has no version file"), hint)
+            .error("unknown-release", &config.layout.name(&path)));
+    };
+    let url = config.routes.release(&chosen.release.version);
+    let finding =
+        |message: &str| Finding::new(Code::GoalUnmet, message, &url).at(&chosen.file.name, None);
+    findings.extend(chosen.goals.is_empty().then(|| finding("The release lists no goals.")));
+    findings.extend(
+        chosen
+            .goals
+            .iter()
+            .filter(|goal| goal.state == GoalState::Unmet)
+            .map(|goal| finding(&goal.why).of(&goal.id)),
+    );
+    Ok(())
+}

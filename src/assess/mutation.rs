@@ -1,0 +1,34 @@
+//! A mutation run as the red-proof of a whole suite.
+
+use crate::config::Policy;
+use crate::evidence::File;
+use crate::evidence::facts::tests::{Flaw, MutationRun};
+use crate::verdict::Freshness;
+
+pub struct Score<'a> {
+    pub file: &'a File,
+    pub run: &'a MutationRun,
+    /// The share of mutants that were noticed, in per cent; or why there is none.
+    pub percent: Result<f64, &'static str>,
+    /// A mutation report needs no date, but one that has a date can be too old.
+    pub is_stale: bool,
+}
+
+impl<'a> Score<'a> {
+    pub fn new(file: &'a File, run: &'a MutationRun, policy: &Policy) -> Self {
+        let noticed = run.killed + run.timed_out;
+        let percent = match (run.flaw, noticed + run.survivors.len()) {
+            (Some(Flaw::BaselineFailed), _) => {
+                Err("The tests fail with nothing changed, so no mutant was judged.")
+            }
+            (Some(Flaw::BaselineSkipped), _) => {
+                Err("No baseline was run, so a suite that always fails would catch every mutant.")
+            }
+            (Some(Flaw::Unfinished), _) => Err("The run did not finish."),
+            (None, 0) => Err("No mutant was tested."),
+            (None, tested) => Ok(noticed as f64 * 100.0 / tested as f64),
+        };
+        let freshness = policy.red_proof_freshness(run.ran_at);
+        Self { file, run, percent, is_stale: freshness == Freshness::Stale }
+    }
+}

@@ -1,0 +1,47 @@
+//! Places in a JSON body: a member's name, or an RFC 6901 pointer with `[field=value]` steps.
+
+use serde_json::Value;
+
+pub fn find<'a>(body: &'a Value, place: &str) -> Option<&'a Value> {
+    let Some(pointer) = place.strip_prefix('/') else { return body.as_object()?.get(place) };
+    pointer.split('/').try_fold(body, |value, step| {
+        let step = step.replace("~1", "/").replace("~0", "~");
+        match value {
+            Value::Object(members) => members.get(&step),
+            Value::Array(items) => item(items, &step),
+            _ => None,
+        }
+    })
+}
+
+fn item<'a>(items: &'a [Value], step: &str) -> Option<&'a Value> {
+    let Some(selector) = step.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
+        return items.get(step.parse::<usize>().ok().filter(|index| index.to_string() == step)?);
+    };
+    let (field, wanted) = selector.split_once('=')?;
+    let mut matching = items.iter().filter(|item| match item.get(field) {
+        Some(Value::String(text)) => text == wanted,
+        Some(other) => wanted.parse::<Value>().is_ok_and(|wanted| *other == wanted),
+        None => false,
+    });
+    // Two matches pick nothing: the assertion would hold by luck of order.
+    matching.next().filter(|_| matching.next().is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_selector_picks_the_single_match() {
+        let body = json!({"a/b": 1, "list": [{"id": "x", "n": 1}, {"id": "y", "n": 2}, {"id": "y", "n": 3}]});
+        assert_eq!(find(&body, "a/b"), Some(&json!(1)));
+        assert_eq!(find(&body, "/a~1b"), Some(&json!(1)));
+        assert_eq!(find(&body, "/list/[id=x]/n"), Some(&json!(1)));
+        assert_eq!(find(&body, "/list/[n=3]/id"), Some(&json!("y")));
+        assert_eq!(find(&body, "/list/1/n"), Some(&json!(2)));
+        assert_eq!(find(&body, "/list/[id=y]/n"), None);
+    }
+}

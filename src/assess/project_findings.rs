@@ -1,0 +1,129 @@
+//! The findings that concern files, or the project as a whole.
+
+use foldhash::{HashMap, HashSet};
+
+use super::dossier::Registry;
+use super::{Coverage, Finding, Project, Verdicts};
+use crate::diagnostic::place;
+use crate::evidence::facts::Fact;
+use crate::evidence::{Reading, each_fact};
+use crate::verdict::{Code, Kind, Subject};
+
+pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut Vec<Finding<'a>>) {
+    let Project { config, spec, evidence } = project;
+    let (routes, problems) = (&config.routes, config.routes.problems());
+    files(project, findings);
+    vanished(project, subjects, findings);
+    for error in spec.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
+        findings.push(
+            Finding::new(Code::SpecError, &error.message, &problems).at(&error.file, error.line),
+        );
+    }
+    for name in &evidence.absent {
+        findings.push(
+            Finding::new(
+                Code::MissingEvidence,
+                &format!("`data` names {name}, which matches nothing."),
+                &problems,
+            )
+            .at(config.file_name(), None),
+        );
+    }
+    if let Some(sweep) =
+        Coverage::of(subjects, &config.policy).sweep.filter(|sweep| sweep.is_silent)
+    {
+        let message =
+            format!("The newest sweep ran on {}, {} days ago.", sweep.last_ran, sweep.age_days);
+        let has_services = subjects.iter().any(|it| it.subject.kind() == Kind::Service);
+        findings.push(Finding::new(
+            Code::SweepSilent,
+            &message,
+            &if has_services { routes.kind(Kind::Service) } else { routes.readiness() },
+        ));
+    }
+    if let Some((file, _)) = each_fact!(evidence, Fact::Lifecycle).next() {
+        for service in subjects
+            .iter()
+            .filter(|it| it.subject.kind() == Kind::Service && it.dossier.lifecycle.is_none())
+        {
+            findings.push(
+                Finding::new(
+                    Code::NoLifecycle,
+                    &format!("{} does not list it.", file.name),
+                    &service.url,
+                )
+                .about(&service.subject)
+                .at(&file.name, None),
+            );
+        }
+    }
+    if config.policy.pinned {
+        let message =
+            format!("Evidence is judged as of {}, whatever the date is.", config.policy.as_of);
+        findings.push(
+            Finding::new(Code::PinnedDate, &message, &routes.readiness())
+                .at(config.file_name(), None),
+        );
+    }
+}
+
+fn files<'a>(project: &'a Project, findings: &mut Vec<Finding<'a>>) {
+    let (registry, routes) = (Registry::new(&project.evidence), &project.config.routes);
+    for file in &project.evidence.files {
+        let finding = match &file.reading {
+            Reading::Unreadable(problem) => {
+                let message = format!(
+                    "{} cannot be read: {}.",
+                    place(&file.name, problem.line),
+                    problem.message
+                );
+                Finding::new(Code::UnreadableEvidence, &message, &routes.problems())
+                    .at(&file.name, problem.line)
+            }
+            Reading::Unrecognised => Finding::new(
+                Code::UnrecognisedFile,
+                &format!("No reader knows {}.", file.name),
+                &routes.readiness(),
+            )
+            .at(&file.name, None),
+            // An empty sweep names no subject that could be missing evidence.
+            Reading::Fact(Fact::Trials(trials)) if trials.is_empty() => Finding::new(
+                Code::MissingEvidence,
+                &format!("{} holds no results.", file.name),
+                &routes.readiness(),
+            )
+            .at(&file.name, None),
+            Reading::Fact(_) => continue,
+        };
+        findings.push(Finding { subject: registry.owner(file), ..finding });
+    }
+}
+
+fn vanished<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut Vec<Finding<'a>>) {
+    let Some(before) = project.evidence.baseline() else { return };
+    let now: HashMap<_, _> =
+        subjects.iter().map(|verdicts| (verdicts.subject.id(), verdicts)).collect();
+    let (message, url) =
+        (format!("It was in {}, and is gone.", before.label), project.config.routes.changes());
+    for old in &before.subjects {
+        let checks: HashSet<&str> = now
+            .get(&*old.id)
+            .into_iter()
+            .flat_map(|it| &it.checks)
+            .map(|check| &*check.id)
+            .collect();
+        let finding = Finding {
+            subject: Subject::parse(&old.id).ok(),
+            ..Finding::new(Code::VanishedCheck, &message, &url)
+        };
+        findings.extend(
+            old.assertions
+                .iter()
+                .filter(|it| !checks.contains(&*it.id))
+                .map(|gone| finding.clone().on(&gone.id)),
+        );
+        if !old.grades.is_empty() && !now.contains_key(&*old.id) {
+            findings.push(finding);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! An assessment as a snapshot.
+
+use super::{Assessment, Check, Finding, Verdicts};
+use crate::evidence::facts::snapshot::{self as stored, SNAPSHOT_FORMAT, Snapshot};
+use crate::verdict::{Excuse, Label, Outcome};
+
+pub fn snapshot(assessment: &Assessment, label: &str) -> Snapshot {
+    let project = assessment.project;
+    let requirements = project.spec.requirements.all.iter().zip(&assessment.trace.standings);
+    let requirements = requirements.map(|(requirement, standing)| stored::Requirement {
+        id: requirement.id.clone(),
+        standing: key(standing.label()),
+        fingerprint: Some(requirement.fingerprint.clone()),
+    });
+    Snapshot {
+        format: SNAPSHOT_FORMAT.into(),
+        label: label.into(),
+        sequence: project
+            .evidence
+            .history()
+            .iter()
+            .map(|it| it.sequence)
+            .max()
+            .unwrap_or(0)
+            .saturating_add(1),
+        as_of: project.config.policy.as_of,
+        release: stored::Release {
+            version: project.config.policy.release.clone(),
+            ready: assessment.gate.is_ready(),
+            findings: assessment.gate.findings().iter().map(finding).collect(),
+        },
+        subjects: assessment.subjects.iter().map(subject).collect(),
+        requirements: requirements.collect(),
+    }
+}
+
+fn key(label: Label) -> String {
+    label.key.into()
+}
+
+fn finding(finding: &Finding) -> stored::Finding {
+    stored::Finding {
+        code: finding.code.key().into(),
+        level: if finding.blocks() { "block" } else { "notice" }.into(),
+        subject: finding.subject.as_ref().map(ToString::to_string),
+        assertion: finding.assertion.clone(),
+        requirement: finding.requirement.clone(),
+        waiver: finding.waiver.map(|it| stored::Waiver {
+            reason: it.reason.to_string(),
+            expires: it.expires.map(|day| day.to_string()),
+        }),
+    }
+}
+
+fn subject(verdicts: &Verdicts) -> stored::Subject {
+    let grades = verdicts.library.versions.last().into_iter().flat_map(|version| {
+        version.cells.iter().map(|graded| stored::Graded {
+            version: version.results.version.to_string(),
+            scenario: graded.cell.scenario.to_string(),
+            provider: graded.cell.provider.to_string(),
+            grade: key(graded.grade.label()),
+        })
+    });
+    stored::Subject {
+        id: verdicts.subject.to_string(),
+        assertions: verdicts.checks.iter().map(assertion).collect(),
+        grades: grades.collect(),
+    }
+}
+
+fn assertion(check: &Check) -> stored::Assertion {
+    let declared = match check.outcome() {
+        Some(Outcome::FailingAsDeclared(Excuse::Loose(reason))) => vec![stored::Declared {
+            fixture: None,
+            constraint: None,
+            place: None,
+            reason: reason.to_string(),
+        }],
+        outcome => (outcome.into_iter().flat_map(Outcome::declarations))
+            .map(|it| stored::Declared {
+                fixture: it.fixture.as_ref().map(ToString::to_string),
+                constraint: Some(it.constraint.to_string()),
+                place: it.place.as_ref().map(ToString::to_string),
+                reason: it.reason.to_string(),
+            })
+            .collect(),
+    };
+    stored::Assertion {
+        id: String::from(&*check.id),
+        outcome: check.kind().map(|it| key(it.label())),
+        red_proof: check.red_proof().map(|it| key(it.label())),
+        freshness: check.freshness().map(|it| key(it.label())),
+        declared,
+    }
+}

@@ -1,0 +1,255 @@
+//! `report.json`. Every field is always present, and none is ever removed or renamed.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use crate::assess::{Assessment, Check, Gate, Route, Verdicts};
+use crate::config::DecisionStatus;
+use crate::diagnostic::Diagnostic;
+use crate::evidence::facts::snapshot::REPORT_FORMAT;
+use crate::source::date::Moment;
+use crate::spec::decision::Relation;
+use crate::spec::{RequirementState, Spec};
+use crate::verdict::{
+    Cause, Excuse, Freshness, Grade, Outcome, OutcomeKind, RedProof, Standing, Text,
+};
+
+/// What `gate --format json` prints: the start of the report.
+#[derive(Serialize, JsonSchema)]
+pub struct Answer<'r> {
+    format: &'static str,
+    #[schemars(with = "String")]
+    as_of: Date,
+    release: &'r Gate<'r>,
+}
+
+impl<'r> Answer<'r> {
+    pub fn new(as_of: Date, release: &'r Gate<'r>) -> Self {
+        Self { format: REPORT_FORMAT, as_of, release }
+    }
+}
+
+/// Every verdict of one build. URLs are relative to the site's root.
+#[derive(Serialize, JsonSchema)]
+pub struct Report<'r> {
+    #[serde(flatten)]
+    answer: Answer<'r>,
+    subjects: Vec<Subject<'r>>,
+    requirements: Vec<Requirement<'r>>,
+    decisions: Vec<Decision<'r>>,
+    diagnostics: &'r [Diagnostic],
+    /// Each data file that was read.
+    evidence: Vec<File<'r>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Subject<'r> {
+    id: &'r str,
+    url: &'r str,
+    route: Option<Route>,
+    gated: bool,
+    #[schemars(with = "Vec<Assertion>")]
+    assertions: Assertions<'r>,
+    grades: Vec<Graded<'r>>,
+    mutations: Vec<Mutation<'r>>,
+}
+
+/// Written one at a time: a suite may have a hundred thousand.
+struct Assertions<'r>(&'r [Check<'r>], &'r Spec);
+
+#[derive(Serialize, JsonSchema)]
+struct Assertion<'r> {
+    id: &'r str,
+    outcome: Option<OutcomeKind>,
+    cause: Option<Cause>,
+    flaky: bool,
+    declared: Vec<Declared>,
+    red_proof: Option<RedProof>,
+    freshness: Option<Freshness>,
+    ran_at: Option<String>,
+    requirements: Vec<&'r str>,
+    decisions: Vec<&'r str>,
+    files: Vec<&'r str>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+struct Declared {
+    fixture: Option<String>,
+    /// Null for a runner's own expected failure.
+    constraint: Option<String>,
+    place: Option<String>,
+    expected: Option<String>,
+    held: Option<String>,
+    reason: String,
+    decision: Option<String>,
+    expires: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Graded<'r> {
+    version: &'r str,
+    scenario: &'r str,
+    provider: &'r str,
+    tier: &'r str,
+    /// The worse of the stored grade and that which the rules give.
+    grade: Grade,
+    stored_grade: &'r str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Mutation<'r> {
+    tool: &'r str,
+    file: &'r str,
+    /// In per cent. Null if the run is inconclusive.
+    score: Option<f64>,
+    killed: usize,
+    timed_out: usize,
+    survived: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Requirement<'r> {
+    id: &'r str,
+    state: RequirementState,
+    standing: Standing,
+    url: String,
+    superseded_by: &'r [String],
+    /// A hash of its wording.
+    fingerprint: &'r str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Decision<'r> {
+    id: &'r str,
+    title: &'r str,
+    status: Option<DecisionStatus>,
+    date: Option<String>,
+    url: &'r str,
+    superseded_by: Vec<&'r str>,
+    amended_by: Vec<&'r str>,
+    decides: Vec<&'r str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct File<'r> {
+    file: &'r str,
+    sha256: Option<&'r str>,
+}
+
+impl<'r> Report<'r> {
+    pub fn new(assessment: &'r Assessment<'r>, diagnostics: &'r [Diagnostic]) -> Self {
+        let (project, spec) = (assessment.project, &assessment.project.spec);
+        let requirements =
+            spec.requirements.all.iter().zip(&assessment.trace.standings).map(|(it, standing)| {
+                Requirement {
+                    id: &it.id,
+                    state: it.state,
+                    standing: *standing,
+                    url: spec.url_of(it),
+                    superseded_by: &it.superseded_by,
+                    fingerprint: &it.fingerprint,
+                }
+            });
+        let decisions = spec.decisions.all.iter().map(|it| Decision {
+            id: &it.id,
+            title: &it.title,
+            status: it.status,
+            date: it.date.map(|day| day.to_string()),
+            url: &spec.pages[it.page].url,
+            superseded_by: it
+                .related(Relation::SupersededBy)
+                .map(|other| &*spec.decisions[other].id)
+                .collect(),
+            amended_by: it
+                .related(Relation::AmendedBy)
+                .map(|other| &*spec.decisions[other].id)
+                .collect(),
+            decides: it.decides.iter().map(|at| &*spec.requirements[*at].id).collect(),
+        });
+        let files = project.evidence.files.iter().map(|it| File {
+            file: &it.name,
+            sha256: Some(&*it.sha256).filter(|hash| !hash.is_empty()),
+        });
+        Self {
+            answer: Answer::new(project.config.policy.as_of, &assessment.gate),
+            subjects: assessment.subjects.iter().map(|verdicts| subject(verdicts, spec)).collect(),
+            requirements: requirements.collect(),
+            decisions: decisions.collect(),
+            diagnostics,
+            evidence: files.collect(),
+        }
+    }
+}
+
+fn subject<'r>(verdicts: &'r Verdicts<'r>, spec: &'r Spec) -> Subject<'r> {
+    let grades = verdicts.library.versions.iter().flat_map(|version| {
+        version.cells.iter().map(|it| Graded {
+            version: &version.results.version,
+            scenario: &it.cell.scenario,
+            provider: &it.cell.provider,
+            tier: &it.cell.tier,
+            grade: it.grade,
+            stored_grade: &it.cell.word,
+        })
+    });
+    let mutations = verdicts.mutations.iter().map(|it| Mutation {
+        tool: it.run.tool,
+        file: &it.file.name,
+        score: it.percent.ok().map(|percent| (percent * 100.0).round() / 100.0),
+        killed: it.run.killed,
+        timed_out: it.run.timed_out,
+        survived: it.run.survivors.len(),
+    });
+    Subject {
+        id: verdicts.subject.id(),
+        url: &verdicts.url,
+        route: verdicts.route(),
+        gated: verdicts.ungated.is_none(),
+        assertions: Assertions(&verdicts.checks, spec),
+        grades: grades.collect(),
+        mutations: mutations.collect(),
+    }
+}
+
+impl Serialize for Assertions<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(checks, spec) = self;
+        serializer.collect_seq(checks.iter().map(|check| Assertion {
+            id: &check.id,
+            outcome: check.kind(),
+            cause: check.outcome().and_then(Outcome::cause),
+            flaky: check.is_flaky(),
+            declared: check.outcome().map(declared).unwrap_or_default(),
+            red_proof: check.red_proof(),
+            freshness: check.freshness(),
+            ran_at: check.ran_at().map(timestamp),
+            requirements: check.requirements.iter().map(|at| &*spec.requirements[*at].id).collect(),
+            decisions: check.decisions.iter().map(|at| &*spec.decisions[*at].id).collect(),
+            files: check.files(),
+        }))
+    }
+}
+
+fn declared(outcome: &Outcome) -> Vec<Declared> {
+    if let Outcome::FailingAsDeclared(Excuse::Loose(reason)) = outcome {
+        return vec![Declared { reason: reason.to_string(), ..Declared::default() }];
+    }
+    let text = |text: &Option<Text>| text.as_ref().map(ToString::to_string);
+    let each = outcome.declarations().iter().map(|it| Declared {
+        fixture: text(&it.fixture),
+        constraint: Some(it.constraint.to_string()),
+        place: text(&it.place),
+        expected: text(&it.expected),
+        held: Some(it.held.to_string()),
+        reason: it.reason.to_string(),
+        decision: text(&it.decision),
+        expires: it.expires.map(|day| day.to_string()),
+    });
+    each.collect()
+}
+
+/// RFC 3339 in UTC; or just the day, where no time was given.
+fn timestamp(moment: Moment) -> String {
+    moment.time.map_or_else(|| moment.day.to_string(), |time| format!("{}T{time:.0}Z", moment.day))
+}
