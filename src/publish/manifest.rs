@@ -1,0 +1,41 @@
+//! The list of our files in an output folder.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::Problem;
+use crate::route::OutPath;
+use crate::source::text::{Stray, decode, read_bytes};
+use crate::source::{json, limits};
+
+const FORMAT: &str = "proofbook.manifest/v1";
+
+#[derive(Serialize, Deserialize)]
+struct Manifest<T> {
+    format: String,
+    #[serde(default = "Vec::new")]
+    files: Vec<T>,
+}
+
+/// Anyone may have edited the list, so a path that leaves the folder is dropped.
+pub fn read(path: &Path) -> Result<BTreeSet<OutPath>, Problem> {
+    if path.symlink_metadata().is_err() {
+        return Ok(BTreeSet::new());
+    }
+    let manifest: Manifest<String> =
+        json::parse(&decode(read_bytes(path, limits::EVIDENCE_BYTES)?, Stray::Refuse)?)?;
+    if manifest.format != FORMAT {
+        return Err(Problem::new(
+            format!("its format `{}` is not one that this version reads", manifest.format),
+            "",
+        ));
+    }
+    Ok(manifest.files.iter().filter_map(|file| OutPath::new(file)).collect())
+}
+
+pub fn encode<'a>(files: impl Iterator<Item = &'a OutPath>) -> Vec<u8> {
+    let manifest = Manifest { format: FORMAT.into(), files: files.map(|file| &**file).collect() };
+    serde_json::to_vec_pretty(&manifest).unwrap_or_default()
+}

@@ -1,0 +1,77 @@
+//! Where a site's files go. On disk, every file is always whole, and only ours are touched.
+
+mod folder;
+mod manifest;
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+pub use folder::{Folder, Written};
+
+use crate::diagnostic::{Diagnostic, Fallible, Problem};
+use crate::route::OutPath;
+
+/// Takes the files of a site, from many threads, each path once.
+pub trait Sink: Sync {
+    fn put(&self, path: &OutPath, bytes: &[u8]) -> Fallible<()>;
+}
+
+/// Keeps nothing.
+pub struct Discard;
+
+impl Sink for Discard {
+    fn put(&self, _: &OutPath, _: &[u8]) -> Fallible<()> {
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct Memory(Mutex<HashMap<OutPath, Vec<u8>>>);
+
+impl Memory {
+    pub fn into_files(self) -> HashMap<OutPath, Vec<u8>> {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Sink for Memory {
+    fn put(&self, path: &OutPath, bytes: &[u8]) -> Fallible<()> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone(), bytes.into());
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Existing {
+    Replace,
+    /// Fails with [`io::ErrorKind::AlreadyExists`].
+    Keep,
+}
+
+/// Writes one file whole or not at all, creating its folder.
+pub fn write_whole(path: &Path, bytes: &[u8], existing: Existing) -> io::Result<()> {
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    // Opened as any new file is, so that it gets the usual permissions and not a temporary file's.
+    let mut staged = tempfile::Builder::new()
+        .prefix(".proofbook-")
+        .make_in(folder, |path| std::fs::File::create_new(path))?;
+    staged.as_file_mut().write_all(bytes)?;
+    staged.as_file().sync_all()?;
+    match existing {
+        Existing::Replace => staged.persist(path)?,
+        Existing::Keep => staged.persist_noclobber(path)?,
+    };
+    Ok(())
+}
+
+pub fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
+    Problem::new(
+        format!("cannot write: {error}"),
+        "Check the free space and the permissions, then run the command again.",
+    )
+    .error("unwritable-output", &path.to_string_lossy())
+}
