@@ -8,6 +8,7 @@ mod evidence;
 mod publish;
 mod report;
 mod route;
+mod site;
 mod source;
 mod spec;
 mod store;

@@ -1,0 +1,87 @@
+//! What surrounds a page's own content.
+
+use serde::Serialize;
+use tera::Context;
+
+use super::view::Link;
+use super::{Site, lock, sidebar, theme};
+use crate::diagnostic::Fallible;
+use crate::route::url;
+use crate::spec::NOT_FOUND;
+use crate::spec::nav::Node;
+
+/// The variable `page`.
+#[derive(Default, Serialize)]
+pub struct Frame<'a> {
+    pub title: &'a str,
+    pub url: &'a str,
+    pub description: &'a str,
+    /// The URL of the page whose place in the navigation this one takes, if not its own.
+    #[serde(skip)]
+    pub under: Option<&'a str>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(title: &'a str, url: &'a str) -> Self {
+        Self { title, url, ..Self::default() }
+    }
+
+    pub fn under(self, url: &'a str) -> Self {
+        Self { under: Some(url), ..self }
+    }
+}
+
+impl Site<'_> {
+    /// The way from a page to the site's root. The 404 page is shown at any depth, so its way is absolute.
+    pub(super) fn root_from(&self, url: &str) -> String {
+        if url == NOT_FOUND { self.project.config.base.path.clone() } else { url::to_root(url) }
+    }
+
+    /// Renders and writes one page.
+    pub(super) fn page(&self, template: &str, frame: Frame, mut context: Context) -> Fallible<()> {
+        let config = &self.project.config;
+        let is_report =
+            self.routes.reserves(&url::decode(frame.url)) && frame.url != self.routes.contents();
+        let nav = if is_report { &self.report_nav } else { &self.project.spec.nav };
+        let node = nav.find(frame.under.unwrap_or(frame.url));
+        let trail = nav.trail(node);
+        let link = |node: &Node| Some(Link { title: node.title.clone(), url: node.url.clone()? });
+        let above =
+            &trail[..trail.len().saturating_sub(usize::from(frame.under.is_none() || !is_report))];
+        let [previous, next] =
+            node.filter(|_| !is_report).map_or([None; 2], |node| nav.neighbours(node));
+        let description = Some(frame.description)
+            .filter(|own| !own.is_empty())
+            .or(config.book.description.as_deref());
+        let frame = Frame { description: description.unwrap_or_default(), ..frame };
+        context.insert("root", &self.root_from(frame.url));
+        context.insert("is_report", &is_report);
+        context.insert(
+            "canonical",
+            &config.base.absolute(frame.url).filter(|_| frame.url != NOT_FOUND),
+        );
+        context.insert(
+            "sidebar",
+            &sidebar::entries(nav, &trail, &config.html, is_report, self.routes),
+        );
+        context.insert(
+            "breadcrumbs",
+            &above.iter().filter_map(|at| link(&nav.nodes[*at])).collect::<Vec<_>>(),
+        );
+        context.insert("previous", &previous.and_then(link));
+        context.insert("next", &next.and_then(link));
+        context.insert("page", &frame);
+        self.file(template, frame.url, &context)?;
+        lock(&self.pages).push(frame.url.into());
+        Ok(())
+    }
+
+    /// Renders and writes a file that has no frame.
+    pub(super) fn file(&self, template: &str, url: &str, context: &Context) -> Fallible<()> {
+        let mut bytes = Vec::with_capacity(32 * 1024);
+        self.tera
+            .render_to(template, context, &mut bytes)
+            .map_err(|error| theme::broken(&error))?;
+        self.put(url, &bytes).map(drop)
+    }
+}

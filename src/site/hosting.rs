@@ -1,0 +1,98 @@
+//! The files that a static host needs: redirects, a sitemap, `.nojekyll` and `CNAME`.
+
+use std::collections::BTreeMap;
+
+use tera::context;
+
+use super::{Site, lock};
+use crate::config::Config;
+use crate::diagnostic::{Fallible, Problem};
+use crate::route::{OutPath, url};
+use crate::spec::{HOME, NOT_FOUND};
+
+/// The most addresses that one sitemap may hold.
+const SITEMAP_URLS: usize = 50_000;
+
+/// Where the old address `path` leads: as a whole under the key "", and from each `#fragment`.
+pub fn moves_from(path: &str, config: &Config) -> BTreeMap<String, String> {
+    let moves = config.html.redirect.iter().filter_map(|(old, new)| {
+        let (from, fragment) = old_address(old);
+        (from == path && is_safe(new)).then(|| {
+            (
+                fragment.into(),
+                if new.starts_with('/') && !new.starts_with("//") {
+                    under_base(new, path, config)
+                } else {
+                    new.clone()
+                },
+            )
+        })
+    });
+    moves.collect()
+}
+
+fn old_address(old: &str) -> (String, &str) {
+    let (path, fragment) = old.split_at(old.find('#').unwrap_or(old.len()));
+    let is_folder = path.ends_with('/') || !url::split(path).1.contains('.');
+    (url::join(path, if is_folder { HOME } else { "" }), fragment)
+}
+
+/// `/new.html` means the site's root, wherever the site is published.
+fn under_base(new: &str, from: &str, config: &Config) -> String {
+    url::to_root(from) + new.strip_prefix(&config.base.path).unwrap_or(&new[1..])
+}
+
+fn is_safe(target: &str) -> bool {
+    url::scheme(target).is_none() || url::is_web(target)
+}
+
+pub fn redirects(site: &Site) -> Fallible<()> {
+    let config = &site.project.config;
+    for (old, new) in &config.html.redirect {
+        let (path, fragment) = old_address(old);
+        let is_page = site.project.spec.pages.iter().any(|page| url::decode(&page.url) == path);
+        let fault = if OutPath::new(&path).is_none() || config.routes.reserves(&path) {
+            "its old address is not one that can be written"
+        } else if !is_safe(new) {
+            "it does not lead to a web page"
+        } else if is_page && fragment.is_empty() {
+            "a page has that address"
+        } else {
+            site.file(
+                "redirect.html",
+                &url::encode(&path),
+                &context! { moves => &moves_from(&path, config), root => &url::to_root(&path) },
+            )?;
+            continue;
+        };
+        site.warn(
+            Problem::new(
+                format!("the redirect from `{old}` is left out: {fault}"),
+                "Correct or remove it.",
+            )
+            .warning("bad-redirect", config.file_name()),
+        );
+    }
+    Ok(())
+}
+
+pub fn host_files(site: &Site) -> Fallible<()> {
+    let config = &site.project.config;
+    site.put(".nojekyll", b"")?;
+    if let Some(name) = &config.html.cname {
+        site.put("CNAME", format!("{}\n", name.trim()).as_bytes())?;
+    }
+    // A sitemap must hold whole URLs, so it needs the origin.
+    let mut urls: Vec<_> = lock(&site.pages)
+        .iter()
+        .filter(|url| *url != NOT_FOUND)
+        .filter_map(|url| config.base.absolute(url))
+        .collect();
+    urls.sort_unstable();
+    urls.truncate(SITEMAP_URLS);
+    if urls.is_empty() {
+        Ok(())
+    } else {
+        site.file("sitemap.xml", "sitemap.xml", &context! { urls => &urls })
+    }
+}

@@ -1,0 +1,161 @@
+//! Text as HTML, with every known id and web address as a link.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::assess::{Assessment, Project};
+use crate::source::regex;
+use crate::spec::RequirementState;
+use crate::spec::decision::Lookup;
+use crate::spec::ids::{self, IdKind};
+use crate::verdict::{Standing, abridge};
+
+pub struct Ids {
+    project: Arc<Project>,
+    standings: Vec<Standing>,
+}
+
+/// A link within a piece of text.
+pub struct Found {
+    range: Range<usize>,
+    /// `None` for a web address, which is its own target.
+    known: Option<Known>,
+}
+
+impl Found {
+    pub fn is_id(&self) -> bool {
+        self.known.is_some()
+    }
+}
+
+struct Known {
+    /// Relative to the site's root.
+    url: String,
+    /// What hovering or focusing it shows.
+    preview: String,
+}
+
+impl Ids {
+    pub fn new(project: Arc<Project>, assessment: &Assessment) -> Self {
+        Self { project, standings: assessment.trace.standings.clone() }
+    }
+
+    pub fn find(&self, text: &str) -> Vec<Found> {
+        let known = ids::find(text, &self.project.config.requirement_id).into_iter();
+        let mut found: Vec<_> = known
+            .filter_map(|(range, kind)| {
+                Some(Found { known: Some(self.known(&text[range.clone()], kind)?), range })
+            })
+            .collect();
+        if text.contains("://") {
+            let addresses = regex!(r#"https?://[^\x00-\x20<>"'`“”]+"#)
+                .find_iter(text)
+                .filter(|it| !it.as_str().contains("[redacted]"));
+            found.extend(addresses.map(|it| Found {
+                range: it.start()..it.start() + without_punctuation(it.as_str()).len(),
+                known: None,
+            }));
+            found.sort_by_key(|it| it.range.start);
+            found.dedup_by(|next, kept| next.range.start < kept.range.end);
+        }
+        found
+    }
+
+    fn known(&self, id: &str, kind: IdKind) -> Option<Known> {
+        let spec = &self.project.spec;
+        match kind {
+            IdKind::Requirement => {
+                let at = spec.requirements.position(id)?;
+                let (requirement, label) = (&spec.requirements[at], self.standings[at].label());
+                let standing = match requirement.state {
+                    RequirementState::Active => format!("\n{} {}", label.glyph, label.word),
+                    _ => String::new(),
+                };
+                Some(Known {
+                    url: spec.url_of(requirement),
+                    preview: format!("{}{standing}", abridge(&requirement.text, 240)),
+                })
+            }
+            IdKind::Decision(number) => {
+                let Lookup::One(at) = spec.decisions.numbered(number) else { return None };
+                let decision = &spec.decisions[at];
+                Some(Known {
+                    url: spec.pages[decision.page].url.clone(),
+                    preview: format!("{}\n{}", decision.title, abridge(&decision.status_text, 80))
+                        .trim()
+                        .into(),
+                })
+            }
+        }
+    }
+
+    /// What hovering the id that is all of `text` shows.
+    pub fn preview(&self, text: &str) -> Option<String> {
+        self.find(text)
+            .pop()
+            .filter(|found| found.range == (0..text.len()))?
+            .known
+            .map(|known| known.preview)
+    }
+
+    /// Evidence text. Code spans and bold keep their marks, for the stylesheet to hide.
+    pub fn evidence_html(&self, text: &str, root: &str) -> String {
+        let (mut html, mut done) = (String::with_capacity(text.len()), 0);
+        let linked = |html: &mut String, piece: &str| {
+            write(html, piece, &self.find(piece), |url| format!("{root}{url}"))
+        };
+        for span in regex!(r"`[^`\n]+`|\*\*[A-Za-z][^*`\n]*\*\*").find_iter(text) {
+            let (tag, mark) =
+                if span.as_str().starts_with('`') { ("code", "`") } else { ("strong", "**") };
+            linked(&mut html, &text[done..span.start()]);
+            html.extend(["<", tag, "><i class=\"mark\">", mark, "</i>"]);
+            linked(&mut html, &text[span.start() + mark.len()..span.end() - mark.len()]);
+            html.extend(["<i class=\"mark\">", mark, "</i></", tag, ">"]);
+            done = span.end();
+        }
+        linked(&mut html, &text[done..]);
+        html
+    }
+}
+
+/// Adds `text` to `html`. `href` turns a URL of the site into one for the current page.
+pub fn write(html: &mut String, text: &str, links: &[Found], href: impl Fn(&str) -> String) {
+    let mut done = 0;
+    for Found { range, known } in links {
+        escape(html, &text[done..range.start]);
+        match known {
+            Some(Known { url, preview }) => {
+                html.push_str("<a class=\"id\" href=\"");
+                escape(html, &href(url));
+                html.push_str("\" title=\"");
+                escape(html, preview);
+            }
+            None => {
+                html.push_str("<a href=\"");
+                escape(html, &text[range.clone()]);
+            }
+        }
+        html.push_str("\">");
+        escape(html, &text[range.clone()]);
+        html.push_str("</a>");
+        done = range.end;
+    }
+    escape(html, &text[done..]);
+}
+
+pub fn escape(html: &mut String, text: &str) {
+    // Writing to a string cannot fail.
+    let _ = pulldown_cmark_escape::escape_html(html, text);
+}
+
+pub fn escaped(text: &str) -> String {
+    let mut html = String::new();
+    escape(&mut html, text);
+    html
+}
+
+/// A sentence's punctuation is no part of the address before it.
+fn without_punctuation(address: &str) -> &str {
+    let is_bracketed = address.contains('(');
+    address.trim_end_matches(|c| ".,;:!?*]…".contains(c) || c == ')' && !is_bracketed)
+}

@@ -1,0 +1,56 @@
+//! SVG badges, for the release and for each subject.
+
+use rayon::prelude::*;
+use tera::context;
+
+use crate::diagnostic::Fallible;
+use crate::site::Site;
+use crate::site::view::SubjectRow;
+use crate::verdict::{Label, abridge, one_line};
+
+pub fn files(site: &Site) -> Fallible<()> {
+    let (gate, release) = (&site.assessment.gate, &site.project.config.policy.release);
+    let name = format!(
+        "{} {}",
+        if gate.is_forecast() { "forecast" } else { "release" },
+        release.as_deref().unwrap_or_default()
+    );
+    badge(site, &name, gate.status().label(), &site.routes.badge(None))?;
+    let subjects = site.assessment.subjects.par_iter();
+    subjects.try_for_each(|it| {
+        badge(
+            site,
+            it.subject.id(),
+            SubjectRow::new(site, it).status,
+            &site.routes.badge(Some(&it.subject)),
+        )
+    })
+}
+
+fn badge(site: &Site, name: &str, status: Label, url: &str) -> Fallible<()> {
+    // An estimate is enough: the template fits the text to it.
+    let width = |text: &str| {
+        text.chars()
+            .map(|c| {
+                if "iljtf.,/ -".contains(c) {
+                    4
+                } else if c.is_ascii() {
+                    7
+                } else {
+                    10
+                }
+            })
+            .sum::<usize>()
+    };
+    let (name, value) =
+        (abridge(&one_line(name), 80).into_owned(), format!("{} {}", status.glyph, status.word));
+    let context = context! {
+        name => &name,
+        value => &value,
+        tone => &status.tone,
+        name_width => &width(&name),
+        value_width => &width(&value),
+        as_of => &site.project.config.policy.as_of,
+    };
+    site.file("badge.svg", url, &context)
+}

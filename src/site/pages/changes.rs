@@ -1,0 +1,202 @@
+//! What changed since the last snapshot, and the trend across all of them.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use tera::context;
+
+use crate::assess::changes::{self, Change};
+use crate::assess::snapshot;
+use crate::diagnostic::Fallible;
+use crate::evidence::facts::snapshot::{Snapshot, verdict};
+use crate::site::Site;
+use crate::site::frame::Frame;
+use crate::site::view::{Listed, RequirementView};
+use crate::verdict::{Code, Freshness, Grade, OutcomeKind, RedProof, Tone};
+
+/// How many earlier steps are spelt out. The trend shows all.
+const STEPS_SHOWN: usize = 10;
+const TONES: [Tone; 5] = [Tone::Good, Tone::Declared, Tone::Doubt, Tone::Bad, Tone::Quiet];
+const CHART_WIDTH: f64 = 720.0;
+const CHART_HEIGHT: f64 = 160.0;
+
+#[derive(Serialize)]
+struct Step<'a> {
+    from: &'a str,
+    to: &'a str,
+    summary: String,
+    groups: Vec<Group>,
+}
+
+#[derive(Serialize)]
+struct Group {
+    title: &'static str,
+    tone: Tone,
+    count: usize,
+    changes: Listed<Entry>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    topic: String,
+    url: Option<String>,
+    message: String,
+}
+
+#[derive(Serialize)]
+struct Column<'a> {
+    label: &'a str,
+    as_of: jiff::civil::Date,
+    ready: bool,
+    /// In the order of `TONES`.
+    counts: [usize; 5],
+    x: f64,
+    width: f64,
+    /// Tone, top and height.
+    pieces: Vec<(Tone, f64, f64)>,
+}
+
+pub fn page(site: &Site) -> Fallible<()> {
+    let evidence = &site.project.evidence;
+    let Some(baseline) = evidence.baseline() else { return Ok(()) };
+    let (now, history) = (snapshot(site.assessment, "this build"), evidence.history());
+    let urls = urls(site);
+    let earlier: Vec<_> = history
+        .par_windows(2)
+        .rev()
+        .take(STEPS_SHOWN)
+        .map(|pair| step(site, pair[0], pair[1], 20, &urls))
+        .collect();
+    let all: Vec<_> = history.iter().copied().chain(&evidence.previous).chain([&now]).collect();
+    let (columns, tallest) = chart(&all);
+    let context = context! {
+        latest => &step(site, baseline, &now, 200, &urls),
+        since => &baseline.as_of,
+        earlier => &earlier,
+        columns => &columns,
+        tallest => &tallest,
+    };
+    site.page("changes.html", Frame::new("Changes", &site.routes.changes()), context)
+}
+
+/// Where each check and cell is now, by its subject and id.
+fn urls<'a>(site: &Site<'a>) -> HashMap<(&'a str, &'a str), String> {
+    let mut urls = HashMap::new();
+    for verdicts in &site.assessment.subjects {
+        let subject = verdicts.subject.id();
+        urls.extend(verdicts.checks.iter().map(|check| ((subject, &*check.id), check.url.clone())));
+        urls.extend(verdicts.library.cells().iter().map(|it| {
+            (
+                (subject, &*it.id),
+                site.routes.cell(&verdicts.subject, &it.cell.scenario, &it.cell.provider),
+            )
+        }));
+    }
+    urls
+}
+
+fn step<'a>(
+    site: &Site,
+    old: &'a Snapshot,
+    new: &'a Snapshot,
+    limit: usize,
+    urls: &HashMap<(&str, &str), String>,
+) -> Step<'a> {
+    let changes = changes::between(old, new);
+    let entry = |change: &Change| {
+        let check = change
+            .subject
+            .as_deref()
+            .zip(change.assertion.as_deref())
+            .and_then(|key| urls.get(&key).cloned());
+        let requirement =
+            change.requirement.as_ref().and_then(|id| site.project.spec.requirements.position(id));
+        Entry {
+            topic: change.topic(),
+            url: check.or(requirement.map(|at| RequirementView::new(site, at).url)),
+            message: change.message.clone(),
+        }
+    };
+    let groups = changes.chunk_by(|a, b| a.kind == b.kind).map(|run| Group {
+        title: run[0].kind.title(),
+        tone: run[0].kind.tone(),
+        count: run.len(),
+        changes: Listed::new(run, limit, entry),
+    });
+    Step {
+        from: &old.label,
+        to: &new.label,
+        summary: changes::summary(&changes),
+        groups: groups.collect(),
+    }
+}
+
+fn chart<'a>(snapshots: &[&'a Snapshot]) -> (Vec<Column<'a>>, usize) {
+    let counts: Vec<_> = snapshots.iter().map(|snapshot| tally(snapshot)).collect();
+    let tallest = counts.iter().map(|counts| counts.iter().sum()).max().unwrap_or(0usize).max(1);
+    let (slot, rounded) =
+        (CHART_WIDTH / snapshots.len() as f64, |length: f64| (length * 10.0).round() / 10.0);
+    let width = (slot * 0.7).min(56.0);
+    let columns = snapshots.iter().zip(counts).enumerate().map(|(at, (snapshot, counts))| {
+        let mut top = CHART_HEIGHT;
+        let pieces =
+            TONES.into_iter().zip(counts).filter(|(_, count)| *count > 0).map(|(tone, count)| {
+                let height = count as f64 / tallest as f64 * CHART_HEIGHT;
+                top -= height;
+                // One failure among thousands must still be seen.
+                (tone, rounded(top), rounded(height.max(2.0)))
+            });
+        let x = rounded(slot * at as f64 + (slot - width) / 2.0);
+        Column {
+            label: &snapshot.label,
+            as_of: snapshot.as_of,
+            ready: snapshot.release.ready,
+            counts,
+            x,
+            width: rounded(width),
+            pieces: pieces.collect(),
+        }
+    });
+    (columns.collect(), tallest)
+}
+
+/// How many checks and cells had each tone. A check takes that of its worst verdict.
+fn tally(snapshot: &Snapshot) -> [usize; 5] {
+    let mut counts = [0; 5];
+    // A snapshot keeps the age of outcomes only as findings. That of a test report names no check,
+    // so it casts doubt on its whole subject.
+    let stale: HashSet<_> = (snapshot.release.findings.iter())
+        .filter(|it| it.code == Code::StaleEvidence.key())
+        .filter_map(|it| Some((it.subject.as_ref()?, it.assertion.as_ref())))
+        .collect();
+    for subject in &snapshot.subjects {
+        let checks = subject.assertions.iter().map(|it| {
+            let is_stale =
+                [None, Some(&it.id)].iter().any(|id| stale.contains(&(&subject.id, *id)));
+            let tones = [
+                is_stale.then_some(Some(Freshness::Stale.label())),
+                it.outcome.as_deref().map(|word| verdict(word).map(OutcomeKind::label)),
+                it.red_proof
+                    .as_deref()
+                    .filter(|word| *word != "untried")
+                    .map(|word| verdict(word).map(RedProof::label)),
+                it.freshness.as_deref().map(|word| verdict(word).map(Freshness::label)),
+            ];
+            let tones: Vec<_> = tones
+                .into_iter()
+                .flatten()
+                .map(|label| label.map_or(Tone::Doubt, |it| it.tone))
+                .collect();
+            [Tone::Bad, Tone::Doubt, Tone::Declared, Tone::Quiet, Tone::Good]
+                .into_iter()
+                .find(|tone| tones.contains(tone))
+                .unwrap_or(Tone::Quiet)
+        });
+        let cells = changes::newest_grades(Some(subject))
+            .into_iter()
+            .map(|(_, word)| verdict(word).map_or(Tone::Doubt, |it: Grade| it.label().tone));
+        checks.chain(cells).for_each(|tone| counts[tone as usize] += 1);
+    }
+    counts
+}

@@ -1,0 +1,192 @@
+//! The pages of the specification, its contents page and the 404 page.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use tera::context;
+
+use super::decisions::Record;
+use crate::diagnostic::Fallible;
+use crate::route::url;
+use crate::site::frame::Frame;
+use crate::site::prose::Prose;
+use crate::site::search::{self, BatchId};
+use crate::site::{Site, hosting};
+use crate::source::walk;
+use crate::spec::markdown::{self, Spanned};
+use crate::spec::{HOME, NOT_FOUND, Origin, Page};
+
+#[derive(Serialize)]
+struct Section<'a> {
+    level: u8,
+    id: &'a str,
+    title: &'a str,
+}
+
+#[derive(Serialize)]
+struct Child<'a> {
+    title: &'a str,
+    url: &'a str,
+    summary: &'a str,
+}
+
+#[derive(Serialize)]
+struct Provenance<'a> {
+    commit: Option<&'a str>,
+    date: Option<&'a str>,
+    is_changed: bool,
+    source: Option<String>,
+    edit: Option<String>,
+}
+
+type Folders<'a> = HashMap<&'a str, Vec<&'a Page>>;
+
+pub fn pages(site: &Site) -> Fallible<()> {
+    let spec = &site.project.spec;
+    let mut folders = Folders::new();
+    for page in spec.pages.iter().filter(|page| page.url != HOME && page.url != NOT_FOUND) {
+        folders.entry(page.listed_in()).or_default().push(page);
+    }
+    // A batch of pages shares its shards of search text.
+    let indices: Vec<_> = (0..spec.pages.len()).collect();
+    let batches =
+        search::by_size(&indices, site.search.shard_bytes(), |at| spec.pages[*at].text.len() + 200);
+    batches.par_iter().with_max_len(1).enumerate().try_for_each(|(number, batch)| {
+        let mut documents = Vec::new();
+        for &index in *batch {
+            let page = &spec.pages[index];
+            let events = markdown::parse(&page.text, spec.dialect);
+            render(site, index, &page.url, &events, &folders)?;
+            if site.search.is_enabled() && page.url != NOT_FOUND {
+                search::sections(spec, index, &events, &mut documents);
+            }
+        }
+        site.search.add(site, BatchId::Pages(number), &documents)
+    })?;
+
+    let has =
+        |url: &str| spec.pages.iter().any(|page| page.url == url) || spec.assets.contains_key(url);
+    // A book's first chapter is also its front page, with its links made from there.
+    let first_chapter = spec.nav.nodes.iter().find_map(|node| node.url.as_ref());
+    let first = spec.pages.iter().position(|page| Some(&page.url) == first_chapter).unwrap_or(0);
+    if let Some(page) = spec.pages.get(first).filter(|_| !has(HOME)) {
+        render(site, first, HOME, &markdown::parse(&page.text, spec.dialect), &folders)?;
+    }
+    if has(NOT_FOUND) {
+        Ok(())
+    } else {
+        site.page("404.html", Frame::new("Page not found", NOT_FOUND), context! {})
+    }
+}
+
+fn render(
+    site: &Site,
+    index: usize,
+    at: &str,
+    events: &[Spanned<'_>],
+    folders: &Folders,
+) -> Fallible<()> {
+    let (spec, page) = (&site.project.spec, &site.project.spec.pages[index]);
+    let prose = Prose { site, page: index, at };
+    let record = spec.decisions.on_page(page).map(|decision| Record::new(prose, decision, events));
+    let sections = page
+        .outline
+        .headings
+        .iter()
+        .filter(|it| matches!(it.level, 2 | 3))
+        .map(|it| Section { level: it.level, id: &it.id, title: &it.text });
+    let mut sections: Vec<_> = sections.collect();
+    sections.extend(record.as_ref().filter(|it| it.has_dependents()).map(|_| Section {
+        level: 2,
+        id: "pb-dependents",
+        title: "What depends on this",
+    }));
+    let children = folders
+        .get(page.folder())
+        .filter(|_| matches!(page.origin, Origin::Generated))
+        .into_iter()
+        .flatten();
+    let children: Vec<_> = children
+        .map(|it| Child { title: &it.title, url: &it.url, summary: &it.outline.summary })
+        .collect();
+    let mut context = context! {
+        has_title => &page.outline.title.is_some(),
+        sections => &sections,
+        children => &children,
+        has_dependents => &record.as_ref().is_some_and(Record::has_dependents),
+        record => &record,
+        provenance => &provenance(site, page),
+        unreadable => &if let Origin::Unreadable(problem) = &page.origin { Some(&problem.message) } else { None },
+        moves => &hosting::moves_from(&url::decode(at), &site.project.config),
+    };
+    let hidden = record.as_ref().map_or(&[][..], |record| &record.replaces);
+    context.insert_value("content", tera::Value::safe_string(&prose.body(events, hidden)));
+    let description = page.front_matter.get("description").unwrap_or(&page.outline.summary);
+    let frame = Frame { title: &page.title, url: at, description, under: Some(&page.url) };
+    site.page(if record.is_some() { "decision.html" } else { "page.html" }, frame, context)
+}
+
+fn provenance<'a>(site: &'a Site, page: &Page) -> Option<Provenance<'a>> {
+    let (config, checkout) = (&site.project.config, site.checkout.as_ref());
+    let has_any = checkout.is_some()
+        || config.html.git_repository_url.is_some()
+        || config.html.edit_url_template.is_some();
+    if !has_any || matches!(page.origin, Origin::Generated) {
+        return None;
+    }
+    let file = config.layout.src.join(&page.source);
+    let is_changed = checkout.is_some_and(|it| {
+        it.has_changed(&file) || page.includes.iter().any(|included| it.has_changed(&included.path))
+    });
+    let edit = config.html.edit_url_template.as_ref().filter(|template| url::is_web(template)).map(
+        |template| {
+            // mdBook's `{path}` starts at the book's root, so the template of a book in a subfolder names that folder.
+            let within = walk::relative(&config.layout.root, &config.layout.repository);
+            let path = if template.contains(&format!("/{within}/{{path}}")) {
+                page.file.clone()
+            } else {
+                walk::relative(&file, &config.layout.repository)
+            };
+            template.replace("{path}", &url::encode(&path))
+        },
+    );
+    Some(Provenance {
+        commit: checkout.and_then(|it| it.commit.get(..7)),
+        date: checkout.map(|it| &*it.date),
+        source: config
+            .source_url(&file, checkout.filter(|_| !is_changed).map_or("HEAD", |it| &it.commit)),
+        is_changed,
+        edit,
+    })
+}
+
+/// Everything that the sidebar may leave out.
+pub fn contents(site: &Site) -> Fallible<()> {
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        title: &'a str,
+        url: Option<&'a str>,
+        number: &'a str,
+        depth: usize,
+    }
+    let nav = &site.project.spec.nav;
+    let titled = nav.nodes.iter().filter(|node| !node.title.is_empty());
+    let entries: Vec<_> = titled
+        .map(|it| Entry {
+            title: &it.title,
+            url: it.url.as_deref(),
+            number: &it.number,
+            depth: nav.trail(it.parent).len(),
+        })
+        .collect();
+    let generated = site.report_nav.children(None).iter().map(|at| &site.report_nav.nodes[*at]);
+    let generated: Vec<_> = generated
+        .map(|it| Entry { title: &it.title, url: it.url.as_deref(), number: "", depth: 1 })
+        .collect();
+    site.page(
+        "contents.html",
+        Frame::new("Contents", &site.routes.contents()),
+        context! { entries => &entries, generated => &generated },
+    )
+}

@@ -1,0 +1,226 @@
+//! What surrounds a decision record's text, and the log of all records.
+
+use std::ops::Range;
+
+use pulldown_cmark::{HeadingLevel, Tag};
+use serde::Serialize;
+use tera::context;
+
+use crate::assess::Item;
+use crate::config::DecisionStatus;
+use crate::diagnostic::Fallible;
+use crate::evidence::facts::policy::Waiver;
+use crate::site::Site;
+use crate::site::frame::Frame;
+use crate::site::prose::Prose;
+use crate::site::view::{
+    Bar, Evidence, Filter, FindingView, Link, Listed, RequirementView, decision_link, page_links,
+};
+use crate::spec::decision::Relation;
+use crate::spec::markdown::{Spanned, blocks};
+use crate::spec::{Decision, Spec};
+use crate::verdict::{Text, abridge};
+
+const SHOWN: usize = 100;
+
+#[derive(Serialize)]
+struct Related {
+    verb: &'static str,
+    /// Whether it means that this record is not the last word.
+    is_warning: bool,
+    links: Vec<Link>,
+}
+
+#[derive(Serialize)]
+struct Cited<'a> {
+    subject: &'a str,
+    assertion: &'a Text,
+    reason: &'a Text,
+}
+
+#[derive(Serialize)]
+pub struct Record<'a> {
+    id: Option<&'a str>,
+    title: &'a str,
+    /// The id of the heading that the title replaces.
+    title_anchor: Option<&'a str>,
+    status: Option<DecisionStatus>,
+    status_word: String,
+    /// The author's own words as HTML, where they say more.
+    status_html: Option<String>,
+    /// Names, and values as HTML.
+    fields: Vec<(String, String)>,
+    related: Vec<Related>,
+    decides: Vec<RequirementView<'a>>,
+    linked: Listed<Evidence<'a>>,
+    governs: Vec<&'static str>,
+    governed_checks: Listed<Evidence<'a>>,
+    governed_findings: Listed<FindingView<'a>>,
+    declarations: Vec<Cited<'a>>,
+    waivers: &'a [&'a Waiver],
+    cited_by: Listed<Link>,
+    /// The blocks of the page that the header stands in for.
+    #[serde(skip)]
+    pub replaces: Vec<Range<usize>>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(prose: Prose<'a>, index: usize, events: &[Spanned<'_>]) -> Self {
+        let site = prose.site;
+        let (spec, trace) = (&site.project.spec, &site.assessment.trace);
+        let (decision, dependents) = (&spec.decisions[index], &trace.dependents[index]);
+        let first_heading = blocks(events).find(|block| matches!(block.tag, Tag::Heading { .. }));
+        let title = first_heading
+            .filter(|block| matches!(block.tag, Tag::Heading { level: HeadingLevel::H1, .. }));
+        let governs: Vec<_> =
+            trace.governors.iter().filter(|(_, at)| **at == index).map(|(key, _)| *key).collect();
+        let mut checks = governed_items(site, &governs);
+        let is_listed = |at: Option<(usize, usize)>| {
+            at.is_some_and(|(subject, at)| checks.binary_search(&Item::Check(subject, at)).is_ok())
+        };
+        let findings = site.assessment.gate.findings().iter().filter(|it| {
+            !governs.is_empty() && governs.contains(&it.code.key()) && !is_listed(it.check)
+        });
+        let findings: Vec<_> = findings.collect();
+        checks.retain(|item| dependents.items.binary_search(item).is_err());
+        let status_word = status_word(decision);
+        let says_more =
+            !decision.status_text.trim_end_matches('.').eq_ignore_ascii_case(&status_word);
+        let field = |(key, value): &(String, String)| (key.replace('-', " "), prose.excerpt(value));
+        let mut fields: Vec<_> = decision
+            .fields
+            .iter()
+            .filter(|(key, _)| key != "date" || decision.date.is_none())
+            .map(field)
+            .collect();
+        fields.splice(..0, decision.date.map(|day| ("date".into(), day.to_string())));
+        Self {
+            id: Some(&*decision.id).filter(|id| id.starts_with("ADR-")),
+            title: &decision.title,
+            title_anchor: spec.pages[decision.page]
+                .outline
+                .headings
+                .first()
+                .filter(|_| title.is_some())
+                .map(|it| &*it.id),
+            status: decision.status,
+            status_html: (decision.status.is_some()
+                && says_more
+                && !decision.header_blocks.is_empty())
+            .then(|| prose.excerpt(&decision.status_words)),
+            related: related(spec, decision),
+            decides: decision.decides.iter().map(|at| RequirementView::new(site, *at)).collect(),
+            linked: Listed::new(&dependents.items, SHOWN, |item| Evidence::new(site, *item)),
+            governed_checks: Listed::new(&checks, SHOWN, |item| Evidence::new(site, *item)),
+            governed_findings: Listed::new(&findings, SHOWN, |finding| {
+                FindingView::new(site, finding)
+            }),
+            declarations: dependents
+                .declarations
+                .iter()
+                .map(|it| Cited {
+                    subject: it.subject.id(),
+                    assertion: &it.assertion,
+                    reason: &it.reason,
+                })
+                .collect(),
+            waivers: &dependents.waivers,
+            cited_by: page_links(spec, &decision.cited_by),
+            replaces: title
+                .map(|block| block.range)
+                .into_iter()
+                .chain(decision.header_blocks.iter().cloned())
+                .collect(),
+            status_word,
+            fields,
+            governs,
+        }
+    }
+
+    pub fn has_dependents(&self) -> bool {
+        !(self.decides.is_empty()
+            && self.linked.items.is_empty()
+            && self.governs.is_empty()
+            && self.waivers.is_empty()
+            && self.cited_by.items.is_empty())
+    }
+}
+
+/// The checks and cells that carry one of the labels `keys`.
+fn governed_items(site: &Site, keys: &[&str]) -> Vec<Item> {
+    let mut items = Vec::new();
+    for (subject, verdicts) in
+        site.assessment.subjects.iter().enumerate().filter(|_| !keys.is_empty())
+    {
+        let checks = verdicts.checks.iter().enumerate().filter(|(_, check)| {
+            let cause = check.outcome().and_then(|it| it.cause());
+            let labels = [
+                Some(check.state().label()),
+                check.kind().map(|it| it.label()),
+                cause.map(|it| it.label()),
+                check.red_proof().map(|it| it.label()),
+            ];
+            labels.into_iter().flatten().any(|label| keys.contains(&label.key))
+        });
+        items.extend(checks.map(|(at, _)| Item::Check(subject, at)));
+        let cells = verdicts
+            .library
+            .cells()
+            .iter()
+            .enumerate()
+            .filter(|(_, graded)| keys.contains(&graded.grade.label().key));
+        items.extend(cells.map(|(at, _)| Item::Cell(subject, at)));
+    }
+    items.sort_unstable();
+    items
+}
+
+fn status_word(decision: &Decision) -> String {
+    match decision.status {
+        None => "No status".into(),
+        Some(DecisionStatus::Other) => abridge(&decision.status_text, 60).into(),
+        Some(status) => format!("{status:?}"),
+    }
+}
+
+fn related(spec: &Spec, decision: &Decision) -> Vec<Related> {
+    let all = Relation::ALL.into_iter().map(|relation| Related {
+        verb: relation.words(),
+        is_warning: matches!(relation, Relation::SupersededBy | Relation::AmendedBy),
+        links: decision.related(relation).map(|other| decision_link(spec, other)).collect(),
+    });
+    all.filter(|related| !related.links.is_empty()).collect()
+}
+
+pub fn log(site: &Site) -> Fallible<()> {
+    #[derive(Serialize)]
+    struct Row<'a> {
+        id: &'a str,
+        title: &'a str,
+        url: &'a str,
+        status: Option<DecisionStatus>,
+        status_word: String,
+        date: Option<jiff::civil::Date>,
+        related: Vec<Related>,
+        decided: Bar,
+    }
+    let spec = &site.project.spec;
+    let rows = spec.decisions.all.iter().map(|it| Row {
+        id: if it.id.starts_with("ADR-") { &it.id } else { "" },
+        title: &it.title,
+        url: &spec.pages[it.page].url,
+        status: it.status,
+        status_word: status_word(it),
+        date: it.date,
+        related: related(spec, it),
+        decided: Bar::of_requirements(site, it.decides.iter().copied()),
+    });
+    let rows: Vec<_> = rows.collect();
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let filters: Vec<_> =
+        Filter::new("status", rows.iter().map(|row| &row.status_word)).into_iter().collect();
+    let context = context! { rows => &rows, filters => &filters, any_decides => &rows.iter().any(|row| row.decided.total > 0) };
+    site.page("decisions.html", Frame::new("Decision log", &site.routes.decisions()), context)
+}

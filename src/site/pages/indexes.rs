@@ -1,0 +1,47 @@
+//! The index of plugins, of services and of suites.
+
+use tera::context;
+
+use crate::assess::Coverage;
+use crate::diagnostic::Fallible;
+use crate::site::Site;
+use crate::site::frame::Frame;
+use crate::site::view::{Filter, SubjectRow};
+use crate::verdict::{Kind, Status};
+
+pub fn pages(site: &Site) -> Fallible<()> {
+    [Kind::Plugin, Kind::Service, Kind::Suite].into_iter().try_for_each(|kind| page(site, kind))
+}
+
+fn page(site: &Site, kind: Kind) -> Fallible<()> {
+    let subjects = || site.assessment.subjects.iter().filter(|it| it.subject.kind() == kind);
+    let mut rows: Vec<_> = subjects().map(|it| SubjectRow::new(site, it)).collect();
+    if rows.is_empty() {
+        return Ok(());
+    }
+    rows.sort_by_key(|row| Status::ALL.iter().position(|status| status.label() == row.status));
+    let filters = [
+        Filter::new(
+            "verdict",
+            rows.iter().flat_map(|row| &row.bar.parts).map(|part| part.label.word),
+        ),
+        Filter::new("domain", rows.iter().map(|row| row.domain)),
+        Filter::new("stage", rows.iter().map(|row| row.stage)),
+    ];
+    let coverage = (kind == Kind::Service)
+        .then(|| Coverage::of(&site.assessment.subjects, &site.project.config.policy));
+    let context = context! {
+        rows => &rows,
+        any_stage => &rows.iter().any(|row| !row.stage.is_empty()),
+        filters => &filters.into_iter().flatten().collect::<Vec<_>>(),
+        // Rounded down: 199 of 200 is not the objective.
+        percent => &coverage.as_ref().and_then(|it| (it.proved * 100).checked_div(it.provable)),
+        coverage => &coverage,
+        good_until => &site.assessment.good_until(subjects()),
+    };
+    site.page(
+        if kind == Kind::Service { "services.html" } else { "subjects.html" },
+        Frame::new(kind.title(), &site.routes.kind(kind)),
+        context,
+    )
+}

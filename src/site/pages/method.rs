@@ -1,0 +1,49 @@
+//! What each label means and what the gate does, from the same tables as the code.
+
+use serde::Serialize;
+use tera::context;
+
+use super::libraries::NOT_COVERED;
+use crate::diagnostic::Fallible;
+use crate::site::Site;
+use crate::site::frame::Frame;
+use crate::verdict::{
+    Cause, Code, Freshness, Grade, GradingRule, Label, Level, OutcomeKind, RedProof, Standing,
+};
+
+#[derive(Serialize)]
+struct Rule {
+    code: &'static str,
+    when: &'static str,
+    level: Level,
+    is_changed: bool,
+    is_fixed: bool,
+}
+
+fn meanings(labels: impl Iterator<Item = Label>) -> Vec<(Label, &'static str)> {
+    labels.map(|label| (label, label.meaning)).collect()
+}
+
+pub fn page(site: &Site) -> Fallible<()> {
+    let policy = &site.project.config.policy;
+    let rules = Code::ALL.iter().map(|&code| Rule {
+        code: code.key(),
+        when: code.when(),
+        level: policy.level(code),
+        is_changed: policy.level(code) != code.default_level(),
+        is_fixed: code.is_fixed(),
+    });
+    let context = context! {
+        outcomes => &meanings(OutcomeKind::ALL.iter().map(|it| it.label())),
+        causes => &meanings(Cause::ALL.iter().map(|it| it.label())),
+        red_proofs => &meanings(RedProof::ALL.iter().map(|it| it.label())),
+        freshness => &meanings(Freshness::ALL.iter().map(|it| it.label())),
+        grades => &meanings(Grade::ALL.iter().map(|it| it.label()).chain([NOT_COVERED])),
+        grading_rules => &GradingRule::ALL.map(GradingRule::wording),
+        standings => &meanings(Standing::ALL.iter().map(|it| it.label())),
+        rules => &rules.collect::<Vec<_>>(),
+        red_proof_days => &policy.red_proof_max_age_days,
+        outcome_days => &policy.outcome_max_age_days,
+    };
+    site.page("method.html", Frame::new("Method", &site.routes.method()), context)
+}

@@ -1,0 +1,93 @@
+//! Each kind of page: what it shows, and which template lays it out.
+
+mod badges;
+mod cells;
+mod changes;
+mod content;
+mod decisions;
+mod indexes;
+mod libraries;
+mod method;
+mod readiness;
+mod releases;
+mod requirements;
+mod subjects;
+
+use tera::context;
+
+use super::frame::Frame;
+use super::view::Listed;
+use super::{Site, search};
+use crate::assess::Assessment;
+use crate::diagnostic::{Diagnostic, Fallible, by_severity};
+use crate::spec::nav::{Nav, Node};
+use crate::verdict::Kind;
+
+/// They run side by side. A section with nothing in it writes nothing.
+pub const ALL: &[fn(&Site) -> Fallible<()>] = &[
+    content::pages,
+    subjects::pages,
+    requirements::traceability,
+    requirements::dossiers,
+    cells::pages,
+    search::checks,
+    content::contents,
+    readiness::page,
+    indexes::pages,
+    libraries::pages,
+    decisions::log,
+    releases::pages,
+    changes::page,
+    method::page,
+    badges::files,
+];
+
+/// The sidebar of generated pages.
+pub fn navigation(assessment: &Assessment) -> Nav {
+    let (project, routes) = (assessment.project, &assessment.project.config.routes);
+    let mut nav = Nav::default();
+    let mut section = |is_present: bool, title: &str, url: String, children: Vec<Node>| {
+        if is_present {
+            let parent = nav.push(None, Node::link(title, url));
+            for child in children {
+                nav.push(Some(parent), child);
+            }
+        }
+    };
+    section(true, "Readiness", routes.readiness(), Vec::new());
+    section(project.evidence.baseline().is_some(), "Changes", routes.changes(), Vec::new());
+    let releases = assessment
+        .releases
+        .iter()
+        .rev()
+        .map(|it| Node::link(&it.release.version, routes.release(&it.release.version)));
+    section(!assessment.releases.is_empty(), "Releases", routes.releases(), releases.collect());
+    for kind in Kind::ALL {
+        let subjects = assessment.subjects.iter().filter(|it| it.subject.kind() == kind);
+        let mut children: Vec<_> =
+            subjects.map(|it| Node::link(it.subject.name(), it.url.clone())).collect();
+        let is_present = !children.is_empty();
+        children.extend(
+            (kind == Kind::Library && libraries::has_upstream(project))
+                .then(|| Node::link("Upstream issues", routes.upstream())),
+        );
+        section(is_present, kind.title(), routes.kind(kind), children);
+    }
+    section(
+        !project.spec.requirements.all.is_empty(),
+        "Requirements",
+        routes.traceability(0),
+        Vec::new(),
+    );
+    section(!project.spec.decisions.all.is_empty(), "Decision log", routes.decisions(), Vec::new());
+    section(true, "Method", routes.method(), Vec::new());
+    section(true, "Build problems", routes.problems(), Vec::new());
+    nav
+}
+
+/// Rendered last, since rendering the other pages can find problems.
+pub fn problems(site: &Site, diagnostics: &[Diagnostic]) -> Fallible<()> {
+    let (errors, warnings) = by_severity(diagnostics);
+    let context = context! { errors => &Listed::new(errors, 500, |it| it), warnings => &Listed::new(warnings, 500, |it| it) };
+    site.page("problems.html", Frame::new("Build problems", &site.routes.problems()), context)
+}

@@ -1,0 +1,85 @@
+//! The readiness page: the answer first, then its reasons. Printed, it is the sign-off record.
+
+use serde::Serialize;
+use tera::context;
+
+use crate::assess::{Finding, Group};
+use crate::diagnostic::Fallible;
+use crate::evidence::Reading;
+use crate::site::Site;
+use crate::site::frame::Frame;
+use crate::site::view::{Bar, FindingGroup, Link, SubjectRow};
+use crate::verdict::Kind;
+
+#[derive(Serialize)]
+struct Section<'a> {
+    title: &'static str,
+    url: String,
+    rows: Vec<SubjectRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    name: &'a str,
+    sha256: &'a str,
+    note: &'static str,
+}
+
+pub fn page<'a>(site: &Site<'a>) -> Fallible<()> {
+    let (assessment, project, gate) = (site.assessment, site.project, &site.assessment.gate);
+    let groups = |wanted: fn(&Finding<'a>) -> bool| {
+        let chosen = gate.groups().filter(|group: &Group| group.findings.iter().all(wanted));
+        chosen.map(|group| FindingGroup::new(site, &group)).collect::<Vec<_>>()
+    };
+    let sections = Kind::ALL.into_iter().map(|kind| Section {
+        title: kind.title(),
+        url: site.routes.kind(kind),
+        rows: assessment
+            .subjects
+            .iter()
+            .filter(|it| it.subject.kind() == kind)
+            .map(|it| SubjectRow::new(site, it))
+            .collect(),
+    });
+    let files = project.evidence.files.iter().map(|file| File {
+        name: &file.name,
+        sha256: &file.sha256,
+        note: match file.reading {
+            Reading::Fact(_) => "",
+            Reading::Unreadable(_) => "unreadable",
+            Reading::Unrecognised => "not recognised",
+        },
+    });
+    let (layout, policy) = (&project.config.layout, &project.config.policy);
+    let inputs = (project.evidence.files.iter().map(|file| file.path.clone()))
+        .chain(project.spec.pages.iter().map(|page| layout.src.join(&page.source)))
+        .chain([layout.root.join(project.config.file_name())]);
+    let release = assessment.releases.iter().find(|it| policy.gates(&it.release.version));
+    let (answer, because) = (gate.answer(), gate.because());
+    let context = context! {
+        status => &gate.status().label(),
+        answer => &answer,
+        because => &because,
+        is_forecast => &gate.is_forecast(),
+        as_of => &policy.as_of,
+        blockers => &groups(Finding::blocks),
+        exceptions => &groups(Finding::is_excused),
+        notices => &groups(|it| !it.blocks() && !it.is_excused()),
+        lowered => &policy.lowered().map(|code| code.key()).collect::<Vec<_>>(),
+        subjects => &sections.filter(|section| !section.rows.is_empty()).collect::<Vec<_>>(),
+        requirements => &Bar::of_requirements(site, project.spec.requirements.active()),
+        traceability => &site.routes.traceability(0),
+        release => &release.map(|it| Link { title: it.release.version.to_string(), url: site.routes.release(&it.release.version) }),
+        changes => &project.evidence.baseline().map(|it| Link { title: it.label.clone(), url: site.routes.changes() }),
+        commit => &site.checkout.as_ref().map(|it| [&it.commit, &it.date]),
+        is_changed => &site.checkout.as_ref().is_some_and(|it| inputs.into_iter().any(|path| it.has_changed(&path))),
+        files => &files.collect::<Vec<_>>(),
+        report => &site.routes.report(),
+    };
+    let (url, description) = (site.routes.readiness(), format!("{answer}. {because}"));
+    site.page(
+        "readiness.html",
+        Frame { description: &description, ..Frame::new("Readiness", &url) },
+        context,
+    )
+}

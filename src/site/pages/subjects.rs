@@ -1,0 +1,220 @@
+//! The pages of one subject, of whatever kind. Long ones are paged, most pressing first.
+
+use rayon::prelude::*;
+use serde::Serialize;
+use tera::context;
+
+use super::libraries::LibraryView;
+use crate::assess::{Check, Score, Verdicts};
+use crate::diagnostic::Fallible;
+use crate::evidence::facts::plugin::{Against, Target};
+use crate::evidence::facts::tests::Survivor;
+use crate::site::Site;
+use crate::site::frame::Frame;
+use crate::site::view::{Brief, Card, FindingView, Link, Listed, Pager, SubjectRow, against};
+use crate::verdict::{Code, Text, counted};
+
+/// A line of the list at the top of the page.
+#[derive(Serialize)]
+struct Fact {
+    name: &'static str,
+    value: String,
+    is_code: bool,
+}
+
+#[derive(Serialize)]
+struct Mutation<'a> {
+    tool: &'static str,
+    file: &'a str,
+    score: Option<String>,
+    flaw: Option<&'static str>,
+    is_stale: bool,
+    killed: usize,
+    timed_out: usize,
+    survived: usize,
+    left_out: usize,
+    survivors: Listed<&'a Survivor>,
+}
+
+pub fn pages(site: &Site) -> Fallible<()> {
+    let pages = site.assessment.subjects.iter().flat_map(|verdicts| {
+        let mut pages: Vec<_> = verdicts.checks.chunk_by(|a, b| a.page == b.page).collect();
+        pages.extend(pages.is_empty().then_some(&[][..]));
+        let count = pages.len();
+        pages.into_iter().enumerate().map(move |(number, checks)| (verdicts, checks, number, count))
+    });
+    pages.collect::<Vec<_>>().into_par_iter().try_for_each(|(verdicts, checks, number, count)| {
+        page(site, verdicts, checks, number, count)
+    })
+}
+
+fn page<'a>(
+    site: &Site<'a>,
+    verdicts: &'a Verdicts<'a>,
+    checks: &'a [Check<'a>],
+    number: usize,
+    count: usize,
+) -> Fallible<()> {
+    let (subject, dossier) = (&verdicts.subject, &verdicts.dossier);
+    let (brief, full): (Vec<_>, Vec<_>) = checks.iter().partition(|check| check.is_brief());
+    let manifest = dossier.manifests.first().map(|(_, manifest)| manifest);
+    let mut context = context! {
+        id => subject.id(),
+        cards => &full.into_iter().map(|check| Card::new(site, check)).collect::<Vec<_>>(),
+        brief => &brief.into_iter().map(|check| Brief::new(site, check)).collect::<Vec<_>>(),
+        pager => &Pager::new(number, count, |page| site.routes.subject(subject, page)),
+        is_first => &(number == 0),
+    };
+    if number == 0 {
+        // What is said of one check is said on its card, unless a waiver adds to it.
+        let is_own = |it: &&&crate::assess::Finding| {
+            it.waiver.is_some()
+                || it.check.is_none()
+                    && !matches!(
+                        it.code,
+                        Code::Skipped | Code::Flaky | Code::SurvivingMutant | Code::KnownBadGrade
+                    )
+        };
+        let findings: Vec<_> = site.findings_of(verdicts).iter().filter(is_own).collect();
+        let spec_page =
+            dossier.lifecycle.and_then(|it| site.project.spec.page_at(it.page.as_ref()?));
+        context.extend(context! {
+            summary => &SubjectRow::new(site, verdicts),
+            name => &manifest.and_then(|it| it.name.as_ref()).filter(|name| !name.eq_ignore_ascii_case(subject.name())),
+            facts => &facts(verdicts),
+            spec_page => &spec_page.map(|it| Link { title: it.title.clone(), url: it.url.clone() }),
+            findings => &Listed::new(&findings, 50, |finding| FindingView::new(site, finding)),
+            mutations => &verdicts.mutations.iter().map(mutation).collect::<Vec<_>>(),
+            library => &LibraryView::new(site, verdicts),
+            files => &Listed::new(&dossier.files(), 50, |file| &file.name),
+            good_until => &site.assessment.good_until([verdicts]),
+        });
+    }
+    let url = site.routes.subject(subject, number);
+    let title = if number == 0 {
+        subject.name().into()
+    } else {
+        format!("{}, page {}", subject.name(), number + 1)
+    };
+    let description = format!("The verdicts of {subject}.");
+    site.page(
+        "subject.html",
+        Frame {
+            title: &title,
+            url: &url,
+            description: &description,
+            under: (number > 0).then_some(&verdicts.url),
+        },
+        context,
+    )
+}
+
+fn facts(verdicts: &Verdicts) -> Vec<Fact> {
+    let (dossier, mut facts) = (&verdicts.dossier, Vec::new());
+    let mut add = |name, value: Option<String>, is_code| {
+        facts.extend(value.map(|value| Fact { name, value, is_code }))
+    };
+    let text = |text: &Option<Text>| text.as_ref().map(ToString::to_string);
+    for (_, report) in dossier.reports.iter().take(Check::SHOWN) {
+        let caveat = match &report.against {
+            Against::Recordings => ", not against the running service".into(),
+            Against::Live(address) if &**address != "service" => format!(" ({address})"),
+            _ => String::new(),
+        };
+        let host = report
+            .made_with
+            .as_ref()
+            .map(|version| format!(", with host version `{}`", short(version)))
+            .unwrap_or_default();
+        add("Run", Some(format!("{}{caveat}{host}", against(&report.against))), false);
+    }
+    if !dossier.reports.is_empty() {
+        let (rejudged, all) = (
+            verdicts.checks.iter().filter(|it| it.rejudged.is_some()).count(),
+            verdicts.checks.len(),
+        );
+        let said = match rejudged {
+            0 => "not re-judged: the report is taken at its word".into(),
+            _ if rejudged == all => "every assertion, from its recordings".into(),
+            _ => format!(
+                "{rejudged} of {}; the rest were not re-judged, for lack of recordings",
+                counted(all, "assertion")
+            ),
+        };
+        add("Re-judged", Some(said), false);
+    }
+    for (_, manifest) in &dossier.manifests {
+        add("Version", text(&manifest.version), false);
+        manifest.images.iter().for_each(|image| add("Pinned image", Some(image.to_string()), true));
+        add("Upstream", text(&manifest.upstream), false);
+    }
+    add(
+        "Targets",
+        dossier.target.map(|(Target::Release(it) | Target::Commit(it))| short(it).into()),
+        true,
+    );
+    if let Some(lifecycle) = dossier.lifecycle {
+        add("Stage", Some(lifecycle.stage.word().into()), false);
+        add("Domain", text(&lifecycle.domain), false);
+        let route = verdicts.route().map(|route| match (route, &lifecycle.epic) {
+            (crate::assess::Route::Incident, _) => "are raised as an incident".into(),
+            (_, Some(epic)) => format!("are filed as a snag on its epic, {epic}"),
+            (_, None) => "are filed as a snag on its epic".into(),
+        });
+        add("Findings", route, false);
+        add("Exempt", text(&lifecycle.exempt), false);
+        add(
+            "Dropped",
+            Some(lifecycle.dropped.iter().map(|it| &**it).collect::<Vec<_>>().join(", "))
+                .filter(|all| !all.is_empty()),
+            false,
+        );
+    }
+    add(
+        "Ran",
+        dossier
+            .tests
+            .iter()
+            .filter_map(|(_, report)| report.ran_at)
+            .min()
+            .map(|at| at.day.to_string()),
+        false,
+    );
+    if let Some(results) = verdicts.library.versions.last().map(|newest| newest.results) {
+        add("Language", text(&results.language), false);
+        let by = results.runner.as_ref().map(|runner| format!(" by {runner}")).unwrap_or_default();
+        let from = results
+            .commit
+            .as_ref()
+            .map(|commit| format!(" at `{}`", short(commit)))
+            .unwrap_or_default();
+        add("Graded", results.ran_at.map(|at| format!("{}{by}{from}", at.day)), false);
+        add("CI run", text(&results.ci_run), false);
+    }
+    facts
+}
+
+/// A commit's hash, shortened; anything else as it is.
+fn short(version: &str) -> &str {
+    if version.len() == 40 && version.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        &version[..7]
+    } else {
+        version
+    }
+}
+
+fn mutation<'a>(score: &Score<'a>) -> Mutation<'a> {
+    let run = score.run;
+    Mutation {
+        tool: run.tool,
+        file: &score.file.name,
+        score: score.percent.ok().map(|percent| format!("{percent:.2}%")),
+        flaw: score.percent.err(),
+        is_stale: score.is_stale,
+        killed: run.killed,
+        timed_out: run.timed_out,
+        survived: run.survivors.len(),
+        left_out: run.left_out,
+        survivors: Listed::new(&run.survivors, 500, |survivor| survivor),
+    }
+}

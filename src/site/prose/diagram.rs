@@ -1,0 +1,52 @@
+//! Mermaid, drawn at build time. Each is an SVG file behind `<img>`, where it can run nothing.
+
+use super::Prose;
+#[cfg(feature = "diagrams")]
+use super::mermaid::draw;
+use crate::diagnostic::Problem;
+use crate::route::ASSETS;
+use crate::site::ids::escaped;
+use crate::site::lock;
+use crate::source::{regex, sha256};
+use crate::verdict::{abridge, one_line};
+
+/// `None`, after a warning, if it cannot be drawn; its source is then shown.
+pub fn figure(prose: Prose, source: &str, offset: usize) -> Option<String> {
+    let (site, page) = (prose.site, prose.source());
+    let svg = draw(source)
+        .map_err(|Problem { message, hint, .. }| {
+            let problem = Problem::new(
+                format!("the diagram cannot be drawn: {}", abridge(&one_line(&message), 300)),
+                hint,
+            );
+            site.warn(problem.at(page.line_finder()(offset)).warning("bad-diagram", &page.file));
+        })
+        .ok()?;
+    let url = format!("{ASSETS}/diagrams/{}.svg", sha256(source.as_bytes(), 16));
+    let size = regex!(r#"viewBox="[^ ]+ [^ ]+ ([0-9]+)[^ ]* ([0-9]+)"#).captures(&svg);
+    // Below about two thirds of its size a diagram cannot be read, so it scrolls instead.
+    let size = size
+        .map(|size| {
+            format!(
+                " width=\"{0}\" height=\"{1}\" style=\"min-width:calc({0}px * .65)\"",
+                &size[1], &size[2]
+            )
+        })
+        .unwrap_or_default();
+    let title = regex!(r"(?m)^[ \t]*(?:accTitle|title) *:? *(.+)$").captures(source);
+    let alt = escaped(title.as_ref().map_or("Diagram; its source follows", |title| &title[1]));
+    let (src, source) = (escaped(&prose.href(&url)), escaped(source));
+    lock(&site.diagrams).insert(url, svg);
+    Some(format!(
+        "<figure class=\"diagram\"><a href=\"{src}\"><img src=\"{src}\" alt=\"{alt}\"{size}></a>\
+         <details><summary>Diagram source</summary><pre tabindex=\"0\"><code>{source}</code></pre></details></figure>\n"
+    ))
+}
+
+#[cfg(not(feature = "diagrams"))]
+fn draw(_: &str) -> Result<String, Problem> {
+    Err(Problem::new(
+        "this proofbook was built without diagrams",
+        "Install it with the default features.",
+    ))
+}

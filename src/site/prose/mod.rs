@@ -1,0 +1,360 @@
+//! A page's Markdown as HTML. Content never passes through a template engine.
+
+mod code;
+mod diagram;
+mod footnotes;
+mod highlight;
+mod math;
+#[cfg(feature = "diagrams")]
+mod mermaid;
+mod sanitize;
+
+use std::ops::Range;
+
+use pulldown_cmark::{BlockQuoteKind, CodeBlockKind, Event, LinkType, Tag, TagEnd};
+
+use super::Site;
+use super::ids::{self, escaped};
+use crate::route::url;
+use crate::spec::markdown::{self, Spanned, inside};
+use crate::spec::{NOT_FOUND, Page, Target, html};
+use footnotes::Footnotes;
+
+/// Where Markdown comes from, and where it is shown.
+#[derive(Clone, Copy)]
+pub struct Prose<'a> {
+    pub site: &'a Site<'a>,
+    /// The index of the page that it is written on.
+    pub page: usize,
+    /// The URL of the page that shows it.
+    pub at: &'a str,
+}
+
+impl<'a> Prose<'a> {
+    /// A whole page, without the blocks that start within `hidden`.
+    pub fn body(self, events: &[Spanned<'_>], hidden: &[Range<usize>]) -> String {
+        self.render(events, hidden, true)
+    }
+
+    /// A piece of a page, shown elsewhere: it defines no anchors.
+    pub fn excerpt(self, markdown: &str) -> String {
+        self.render(&markdown::parse(markdown, self.site.project.spec.dialect), &[], false)
+    }
+
+    fn render(self, events: &[Spanned<'_>], hidden: &[Range<usize>], is_whole: bool) -> String {
+        let mut writer = Writer {
+            prose: self,
+            is_whole,
+            requirements: self.site.project.spec.requirements.on_page(self.page),
+            out: Vec::with_capacity(events.len() + 32),
+            footnotes: Footnotes::default(),
+            headings: 0,
+            links: Vec::new(),
+            html_links: 0,
+            defining: None,
+            closing: String::new(),
+            has_html: false,
+        };
+        let mut at = 0;
+        while let Some((event, range)) = events.get(at) {
+            at += 1 + match event {
+                Event::Start(tag) if hidden.iter().any(|block| block.contains(&range.start)) => {
+                    writer.headings += usize::from(matches!(tag, Tag::Heading { .. }));
+                    inside(events, at).len() + 1
+                }
+                Event::Start(tag) => writer.open(tag, events, at),
+                other => {
+                    writer.other(other);
+                    0
+                }
+            };
+        }
+        let mut html = String::with_capacity(events.len() * 48);
+        pulldown_cmark::html::push_html(
+            &mut html,
+            writer.out.into_iter().chain(writer.footnotes.into_events()),
+        );
+        // Sanitizing is slow, so only pages with raw HTML pay for it; in pieces it would break their markup.
+        if writer.has_html && !self.site.project.spec.dialect.any_html {
+            sanitize::clean(&html)
+        } else {
+            html
+        }
+    }
+
+    fn source(self) -> &'a Page {
+        &self.site.project.spec.pages[self.page]
+    }
+
+    /// A link from here to a URL of the site.
+    fn href(self, target: &str) -> String {
+        match target.strip_prefix(self.at) {
+            _ if self.at == NOT_FOUND => self.site.root_from(self.at) + target,
+            Some(fragment) if fragment.starts_with('#') => fragment.into(),
+            _ => url::relative(self.at, target),
+        }
+    }
+
+    /// `None` for a broken link.
+    fn destination(self, written: &str) -> Option<String> {
+        match self.source().target(written) {
+            Some(Target::Site(url) | Target::Generated(url)) => Some(self.href(url)),
+            Some(Target::Verbatim(url)) => Some(url.clone()),
+            Some(Target::Broken) => None,
+            None => url::is_web(written).then(|| written.into()),
+        }
+    }
+}
+
+struct Writer<'a, 'e> {
+    prose: Prose<'a>,
+    is_whole: bool,
+    /// The requirements that the page defines.
+    requirements: Range<usize>,
+    out: Vec<Event<'e>>,
+    footnotes: Footnotes<'e>,
+    /// How many of the page's headings have been met.
+    headings: usize,
+    /// The closing tag of each open link or image. No link is made inside one.
+    links: Vec<Event<'e>>,
+    html_links: usize,
+    /// The requirement whose row has begun, until its id is met.
+    defining: Option<usize>,
+    /// What goes at the end of the current heading or cell.
+    closing: String,
+    has_html: bool,
+}
+
+impl<'e> Writer<'_, 'e> {
+    fn html(&mut self, html: impl Into<pulldown_cmark::CowStr<'e>>) {
+        self.out.push(Event::InlineHtml(html.into()));
+    }
+
+    /// Gives the number of further events that it has dealt with.
+    fn open(&mut self, tag: &Tag<'e>, events: &[Spanned<'e>], at: usize) -> usize {
+        let offset = events[at].1.start;
+        match tag {
+            Tag::CodeBlock(kind) => {
+                let inner = inside(events, at);
+                let code: String =
+                    inner
+                        .iter()
+                        .filter_map(|(event, _)| {
+                            if let Event::Text(text) = event { Some(&**text) } else { None }
+                        })
+                        .collect();
+                let info = if let CodeBlockKind::Fenced(info) = kind { info } else { "" };
+                self.html(code::block(self.prose, info, &code, self.is_whole.then_some(offset)));
+                return inner.len() + 1;
+            }
+            Tag::Heading { level, classes, .. } => {
+                let heading = self
+                    .prose
+                    .source()
+                    .outline
+                    .headings
+                    .get(self.headings)
+                    .filter(|_| self.is_whole);
+                self.headings += 1;
+                let id = heading.map(|heading| heading.id.clone().into());
+                self.out.push(Event::Start(Tag::Heading {
+                    level: *level,
+                    id,
+                    classes: classes.clone(),
+                    attrs: Vec::new(),
+                }));
+                self.define(offset);
+                if let Some(heading) = heading.filter(|heading| heading.level > 1) {
+                    self.closing += &format!(
+                        "<a class=\"anchor\" href=\"#{}\" aria-label=\"Link to this section\"></a>",
+                        escaped(&heading.id)
+                    );
+                }
+            }
+            Tag::TableRow => {
+                self.out.push(Event::Start(Tag::TableRow));
+                self.define(offset);
+            }
+            Tag::Table(_) => {
+                self.html("<div class=\"scroll\" tabindex=\"0\">");
+                self.out.push(Event::Start(tag.clone()));
+            }
+            Tag::BlockQuote(Some(kind)) => {
+                self.out.push(Event::Start(tag.clone()));
+                self.html(format!("<p class=\"alert-title\">{}</p>", alert_title(*kind)));
+            }
+            Tag::Link { .. } | Tag::Image { .. } => self.link(tag.clone(), inside(events, at)),
+            Tag::FootnoteDefinition(name) => self.footnotes.begin(name, &mut self.out),
+            _ => self.out.push(Event::Start(tag.clone())),
+        }
+        0
+    }
+
+    /// Notes the requirement, if any, whose row or heading starts at `offset`.
+    fn define(&mut self, offset: usize) {
+        let (site, on_page) = (self.prose.site, self.requirements.clone());
+        let found = site.project.spec.requirements.all[on_page.clone()]
+            .binary_search_by_key(&offset, |it| it.offset);
+        self.defining = found.ok().filter(|_| self.is_whole).map(|at| on_page.start + at);
+        // Most of a real specification has no evidence yet, and stays quiet.
+        if let Some(at) = self.defining.filter(|at| site.assessment.trace.linked.contains_key(at)) {
+            let (label, dossier) = (
+                site.assessment.trace.standings[at].label(),
+                site.routes.requirement(&site.project.spec.requirements[at].id),
+            );
+            let (tone, href) = (label.tone.class(), escaped(&self.prose.href(&dossier)));
+            self.closing = format!(
+                " <a class=\"chip {tone}\" href=\"{href}\"><span aria-hidden=\"true\">{}</span> {}</a>",
+                label.glyph, label.word
+            );
+        }
+    }
+
+    fn link(&mut self, mut tag: Tag<'e>, inner: &[Spanned<'e>]) {
+        let end = Event::End(tag.to_end());
+        let (Tag::Link { link_type, dest_url, title, .. }
+        | Tag::Image { link_type, dest_url, title, .. }) = &mut tag
+        else {
+            return;
+        };
+        let destination = if *link_type == LinkType::Email {
+            Some(dest_url.to_string())
+        } else {
+            self.prose.destination(dest_url)
+        };
+        let Some(mut destination) = destination else {
+            self.links.push(Event::InlineHtml("</span>".into()));
+            return self.html("<span class=\"broken\" title=\"This link is broken\">");
+        };
+        if let [(Event::Text(id) | Event::Code(id), _)] = inner {
+            // Authors link an id to its file, which has no anchor until we make one.
+            let spec = &self.prose.site.project.spec;
+            let own = spec
+                .requirements
+                .get(id)
+                .filter(|it| self.prose.href(&spec.pages[it.page].url) == destination);
+            destination = own.map_or(destination, |it| self.prose.href(&spec.url_of(it)));
+            if title.is_empty() {
+                *title = self.prose.site.ids.preview(id).unwrap_or_default().into();
+            }
+        }
+        *dest_url = destination.into();
+        self.links.push(end);
+        self.out.push(Event::Start(tag));
+    }
+
+    fn other(&mut self, event: &Event<'e>) {
+        match event {
+            Event::Text(text)
+                if self.prose.site.project.config.html.mathjax_support && math::may_hold(text) =>
+            {
+                for piece in math::split(text) {
+                    match piece {
+                        math::Piece::Text(text) => self.words(Event::Text(text.to_owned().into())),
+                        math::Piece::Markup(markup) => self.html(markup),
+                    }
+                }
+            }
+            Event::Text(_) | Event::Code(_) => self.words(event.clone()),
+            Event::Html(markup) | Event::InlineHtml(markup) => self.raw(markup),
+            Event::FootnoteReference(name) => {
+                let reference = self.footnotes.reference(name);
+                self.html(reference);
+            }
+            Event::TaskListMarker(true) => {
+                self.html("<input type=\"checkbox\" disabled checked aria-label=\"Done\"> ")
+            }
+            Event::TaskListMarker(false) => {
+                self.html("<input type=\"checkbox\" disabled aria-label=\"Not done\"> ")
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => self.out.extend(self.links.pop()),
+            Event::End(TagEnd::FootnoteDefinition) => self.footnotes.end(&mut self.out),
+            Event::End(TagEnd::Heading(_) | TagEnd::TableCell) if !self.closing.is_empty() => {
+                let closing = std::mem::take(&mut self.closing);
+                self.out.extend([Event::InlineHtml(closing.into()), event.clone()]);
+            }
+            Event::End(TagEnd::Table) => {
+                self.out.extend([event.clone(), Event::InlineHtml("</div>".into())])
+            }
+            _ => self.out.push(event.clone()),
+        }
+    }
+
+    /// Text or inline code, with its ids as links.
+    fn words(&mut self, event: Event<'e>) {
+        let (Event::Text(text) | Event::Code(text)) = &event else { return };
+        let (mut text, is_code, mut html) =
+            (&**text, matches!(event, Event::Code(_)), String::new());
+        let in_link = !self.links.is_empty() || self.html_links > 0;
+        if let Some(at) = self.defining.take() {
+            let id = &self.prose.site.project.spec.requirements[at].id;
+            let safe = escaped(id);
+            match text.strip_prefix(id).filter(|_| !in_link) {
+                Some(rest) => {
+                    html.extend([
+                        "<a class=\"requirement\" id=\"",
+                        &safe,
+                        "\" href=\"#",
+                        &safe,
+                        "\">",
+                        &safe,
+                        "</a>",
+                    ]);
+                    text = rest;
+                }
+                None => html.extend(["<span id=\"", &safe, "\"></span>"]),
+            }
+        }
+        let mut links = if in_link { Vec::new() } else { self.prose.site.ids.find(text) };
+        links.retain(|link| !is_code || link.is_id());
+        if links.is_empty() && html.is_empty() {
+            return self.out.push(event);
+        }
+        ids::write(&mut html, text, &links, |url| self.prose.href(url));
+        self.html(if is_code { format!("<code>{html}</code>") } else { html });
+    }
+
+    fn raw(&mut self, markup: &str) {
+        if html::is_one_comment(markup) {
+            return;
+        }
+        self.has_html = true;
+        let (mut rewritten, mut done) = (String::new(), 0);
+        for tag in html::tags(markup) {
+            if tag.name == "a" {
+                self.html_links =
+                    self.html_links.saturating_add_signed(if tag.is_closing { -1 } else { 1 });
+            }
+            for range in tag.urls(markup) {
+                // A broken link loses its attribute; an image then shows its description.
+                let Some(destination) =
+                    self.prose.destination(&html::url_in(markup, range.clone()))
+                else {
+                    let name = markup[done..range.start]
+                        .trim_end_matches(['"', '\'', '=', ' '])
+                        .trim_end_matches(|c: char| c.is_ascii_alphabetic());
+                    rewritten.extend([
+                        name,
+                        "data-broken-",
+                        &markup[done + name.len()..range.start],
+                    ]);
+                    done = range.start;
+                    continue;
+                };
+                rewritten.extend([&markup[done..range.start], &escaped(&destination)]);
+                done = range.end;
+            }
+        }
+        self.html(rewritten + &markup[done..]);
+    }
+}
+
+fn alert_title(kind: BlockQuoteKind) -> &'static str {
+    match kind {
+        BlockQuoteKind::Note => "Note",
+        BlockQuoteKind::Tip => "Tip",
+        BlockQuoteKind::Important => "Important",
+        BlockQuoteKind::Warning => "Warning",
+        BlockQuoteKind::Caution => "Caution",
+    }
+}

@@ -1,0 +1,70 @@
+//! Text as search terms. `static/proofbook/search.js` must split a query in the same way.
+
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+
+/// Longer words are cut, and still match as prefixes.
+const LONGEST: usize = 32;
+
+/// Scripts that put no space between words are indexed as overlapping pairs.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{2ffff}')
+}
+
+/// Shows each term to `found`: in lower case, and without accents.
+pub fn each(text: &str, mut found: impl FnMut(&str)) {
+    let (bytes, mut word, mut at) = (text.as_bytes(), String::new(), 0);
+    while at < bytes.len() {
+        let (start, mut is_plain) = (at, true);
+        while let Some(byte) =
+            bytes.get(at).filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+        {
+            is_plain &= matches!(byte, b'a'..=b'z' | b'0'..=b'9');
+            at += 1;
+        }
+        match &text[start..at] {
+            "" => {}
+            run if is_plain => found(&run[..run.len().min(LONGEST)]),
+            run => folded(run, &mut word, &mut found),
+        }
+        at += 1;
+    }
+}
+
+fn folded(run: &str, word: &mut String, found: &mut impl FnMut(&str)) {
+    let mut flush = |word: &mut String| {
+        if !word.is_empty() {
+            found(word.char_indices().nth(LONGEST).map_or(word, |(end, _)| &word[..end]));
+            word.clear();
+        }
+    };
+    let mut chars = run.chars().peekable();
+    while let Some(c) = chars.next() {
+        if is_unspaced(c) {
+            flush(word);
+            word.extend(
+                [c].into_iter().chain(chars.peek().copied().filter(|next| is_unspaced(*next))),
+            );
+            flush(word);
+            continue;
+        }
+        decompose_compatible(c, |part| match part {
+            _ if is_combining_mark(part) => {}
+            'ß' => word.push_str("ss"),
+            _ if part.is_alphanumeric() => word.extend(part.to_lowercase()),
+            _ => flush(word),
+        });
+    }
+    flush(word);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn case_and_accents_go_and_unspaced_scripts_become_pairs() {
+        let mut terms = Vec::new();
+        super::each("Café—Größe A1-R2 Выпуск 仕様書x", |term| {
+            terms.push(term.to_owned())
+        });
+        assert_eq!(terms, ["cafe", "grosse", "a1", "r2", "выпуск", "仕様", "様書", "書", "x"]);
+    }
+}

@@ -1,0 +1,160 @@
+//! The values that several pages hand to their templates. URLs are relative to the site's root.
+
+mod card;
+mod check;
+mod finding;
+mod subject;
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+pub use card::Card;
+pub use check::{Brief, Declared, Evidence, Traces, against};
+pub use finding::{FindingGroup, FindingView};
+pub use subject::SubjectRow;
+
+use super::Site;
+use crate::spec::Spec;
+use crate::verdict::{Label, Standing, abridge};
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Link {
+    pub title: String,
+    pub url: String,
+}
+
+pub fn decision_link(spec: &Spec, at: usize) -> Link {
+    let decision = &spec.decisions[at];
+    let title = if decision.id.starts_with("ADR-") {
+        format!("{}: {}", decision.id, decision.title)
+    } else {
+        decision.title.clone()
+    };
+    Link { title, url: spec.pages[decision.page].url.clone() }
+}
+
+pub fn page_links(spec: &Spec, pages: &[usize]) -> Listed<Link> {
+    Listed::new(pages, 50, |at| Link {
+        title: spec.pages[*at].title.clone(),
+        url: spec.pages[*at].url.clone(),
+    })
+}
+
+/// The start of a list, and how much of it is left out.
+#[derive(Serialize)]
+pub struct Listed<T> {
+    pub items: Vec<T>,
+    pub more: usize,
+}
+
+impl<T> Listed<T> {
+    pub fn new<'s, S>(all: &'s [S], limit: usize, view: impl FnMut(&'s S) -> T) -> Self {
+        Self {
+            items: all.iter().take(limit).map(view).collect(),
+            more: all.len().saturating_sub(limit),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct RequirementView<'a> {
+    pub id: &'a str,
+    /// Its own page if it has evidence; else its place in the specification.
+    pub url: String,
+    pub text: std::borrow::Cow<'a, str>,
+    pub standing: Label,
+}
+
+impl<'a> RequirementView<'a> {
+    pub fn new(site: &Site<'a>, at: usize) -> Self {
+        let (spec, standing) = (&site.project.spec, site.assessment.trace.standings[at]);
+        let requirement = &spec.requirements[at];
+        let url = if standing == Standing::NoEvidence {
+            spec.url_of(requirement)
+        } else {
+            site.routes.requirement(&requirement.id)
+        };
+        Self {
+            id: &requirement.id,
+            url,
+            text: abridge(&requirement.text, 200),
+            standing: standing.label(),
+        }
+    }
+}
+
+/// Counts of verdicts, drawn as one stacked bar.
+#[derive(Serialize)]
+pub struct Bar {
+    pub parts: Vec<Part>,
+    pub total: usize,
+}
+
+#[derive(Serialize)]
+pub struct Part {
+    pub label: Label,
+    pub count: usize,
+}
+
+impl Bar {
+    /// Parts go from good to bad, and the quiet ones last.
+    pub fn new(labels: impl IntoIterator<Item = Label>) -> Self {
+        let mut parts = Vec::<Part>::new();
+        for label in labels {
+            match parts.iter_mut().find(|part| part.label.key == label.key) {
+                Some(part) => part.count += 1,
+                None => parts.push(Part { label, count: 1 }),
+            }
+        }
+        parts.sort_by_key(|part| (part.label.tone as u8, part.label.key));
+        Self { total: parts.iter().map(|part| part.count).sum(), parts }
+    }
+
+    pub fn of_requirements(site: &Site, requirements: impl IntoIterator<Item = usize>) -> Self {
+        Self::new(requirements.into_iter().map(|at| site.assessment.trace.standings[at].label()))
+    }
+}
+
+/// A drop-down that filters a table's rows by their `data-<name>`.
+#[derive(Serialize)]
+pub struct Filter {
+    pub name: &'static str,
+    pub options: BTreeSet<String>,
+}
+
+impl Filter {
+    /// `None` if there is nothing to choose between.
+    pub fn new<T: AsRef<str>>(
+        name: &'static str,
+        values: impl IntoIterator<Item = T>,
+    ) -> Option<Self> {
+        let mut options: BTreeSet<_> =
+            values.into_iter().map(|value| value.as_ref().to_owned()).collect();
+        let has_choice = options.len() > 1;
+        options.remove("");
+        has_choice.then_some(Self { name, options })
+    }
+}
+
+/// Links to the other pages of a long list: the ends, and those nearby.
+#[derive(Serialize)]
+pub struct Pager {
+    pub current: usize,
+    pub count: usize,
+    pub links: Vec<Link>,
+}
+
+impl Pager {
+    pub fn new(current: usize, count: usize, url: impl Fn(usize) -> String) -> Option<Self> {
+        let near = (0..count)
+            .filter(|page| *page == 0 || page + 1 == count || page.abs_diff(current) <= 3);
+        (count > 1).then(|| Self {
+            current: current + 1,
+            count,
+            links: near
+                .map(|page| Link { title: (page + 1).to_string(), url: url(page) })
+                .collect(),
+        })
+    }
+}
