@@ -5,6 +5,7 @@ mod assess;
 mod config;
 mod diagnostic;
 mod evidence;
+mod prove;
 mod publish;
 mod report;
 mod route;
