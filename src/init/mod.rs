@@ -1,0 +1,101 @@
+//! Starting a project, or adopting one. No existing file is ever changed.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use crate::config::discover_src;
+use crate::diagnostic::Fallible;
+use crate::publish::{Existing, cannot_write, write_whole};
+use crate::source::walk::{self, Fence};
+use crate::source::{date, git};
+use crate::spec::is_markdown;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Ci {
+    Github,
+    Gitlab,
+}
+
+#[derive(Default)]
+pub struct Started {
+    /// The folder of Markdown that was already there.
+    pub adopted: Option<String>,
+    pub created: Vec<String>,
+    pub kept: Vec<String>,
+    /// The pipeline's file, if one was written.
+    pub pipeline: Option<&'static str>,
+}
+
+pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
+    let root = walk::resolve(dir);
+    let mut started = Started { adopted: existing_markdown(&root), ..Started::default() };
+    let title = root.file_name().map_or("Specification".into(), |name| name.to_string_lossy());
+    let [title, src] = [&*title, started.adopted.as_deref().unwrap_or("content")]
+        .map(|text| toml::Value::from(text).to_string());
+    let is_new = started.adopted.is_none() && !root.join("book.toml").exists();
+
+    let mut files = vec![
+        (
+            root.join("book.toml"),
+            include_str!("files/book.toml").replace("@SRC@", &src).replace("@TITLE@", &title),
+        ),
+        (root.join("data/links.toml"), include_str!("files/links.toml").into()),
+        (root.join(".gitignore"), "/book\n".into()),
+    ];
+    if is_new {
+        files.push((root.join("content/README.md"), include_str!("files/home.md").into()));
+        files.push((
+            root.join("content/requirements.md"),
+            include_str!("files/requirements.md").into(),
+        ));
+        let decision =
+            include_str!("files/decision.md").replace("@DATE@", &date::today().to_string());
+        files.push((root.join("content/decisions/0001-gate-releases-on-evidence.md"), decision));
+    }
+    let pipeline = ci.map(|ci| match ci {
+        Ci::Github => (".github/workflows/proofbook.yml", include_str!("files/github.yml")),
+        Ci::Gitlab => (".gitlab-ci.yml", include_str!("files/gitlab.yml")),
+    });
+    if let Some((name, text)) = pipeline {
+        // Hosts look for pipelines only at the top of a repository.
+        let top = git::top(&root).unwrap_or(&root);
+        let within = Some(walk::relative(&root, top))
+            .filter(|path| !path.is_empty())
+            .unwrap_or_else(|| ".".into());
+        started.pipeline = (!top.join(name).exists()).then_some(name);
+        files.push((
+            top.join(name),
+            text.replace("\"@ROOT@\"", &serde_json::Value::from(within).to_string()),
+        ));
+    }
+    for (path, text) in files {
+        let name = walk::relative(&path, &root);
+        match write_whole(&path, text.as_bytes(), Existing::Keep) {
+            Ok(()) => started.created.push(name),
+            Err(error)
+                if error.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() =>
+            {
+                started.kept.push(name)
+            }
+            Err(error) => return Err(cannot_write(&path, &error)),
+        }
+    }
+    Ok(started)
+}
+
+fn existing_markdown(root: &Path) -> Option<String> {
+    let src = discover_src(root);
+    let files = walk::walk(&src, &Fence(vec![root.into()]), &|_, _| false).files;
+    // Every repository has these; they do not make it a specification.
+    let is_usual = |name: &str| {
+        ["readme", "license", "changelog", "contributing"]
+            .iter()
+            .any(|usual| name.to_lowercase().starts_with(usual))
+    };
+    let has_pages = files
+        .iter()
+        .any(|file| is_markdown(&file.relative) && (src != root || !is_usual(&file.relative)));
+    has_pages.then(|| if src == root { ".".into() } else { walk::relative(&src, root) })
+}

@@ -1,0 +1,115 @@
+//! The preview: the site is built into memory, served on loopback, and built again on each change.
+
+mod http;
+mod watch;
+
+use std::collections::HashMap;
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Instant;
+
+use crate::assess::{Assessment, Project};
+use crate::config::{Config, Options};
+use crate::diagnostic::{Diagnostic, Fallible, Problem};
+use crate::publish::Memory;
+use crate::route::{Base, OutPath};
+use crate::site;
+use crate::verdict::counted;
+use watch::Watch;
+
+pub enum Event<'a> {
+    Listening(&'a str),
+    Built { summary: &'a str, diagnostics: &'a [Diagnostic] },
+}
+
+/// The result of the latest build.
+struct Preview {
+    /// Differs from build to build, and from one run of the server to the next.
+    version: i128,
+    base: String,
+    /// Empty if the build failed: an old site must not pass for the present one.
+    files: HashMap<OutPath, Vec<u8>>,
+    errors: Vec<Diagnostic>,
+}
+
+/// Runs until the process is stopped.
+pub fn serve(options: &Options, port: u16, tell: &(dyn Fn(Event) + Sync)) -> Fallible<()> {
+    if !options.root.is_dir() {
+        return Config::load(options).map(drop);
+    }
+    let refused = |error: &dyn std::fmt::Display| {
+        Problem::new(
+            format!("cannot listen on port {port}: {error}"),
+            "Choose another with `--port`, or stop what is using it.",
+        )
+        .error("port-unavailable", "")
+    };
+    let listener =
+        TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| refused(&error))?;
+    let address = listener.local_addr().map_err(|error| refused(&error))?;
+    let server =
+        tiny_http::Server::from_listener(listener, None).map_err(|error| refused(&error))?;
+
+    let mut watch = Watch::new(options)?;
+    let first = build(
+        options,
+        &mut watch,
+        Base::new(options.base_url.as_deref().unwrap_or_default()).path,
+        tell,
+    );
+    let mut base = first.base.clone();
+    let preview = Arc::new(RwLock::new(first));
+    let served = preview.clone();
+    std::thread::spawn(move || {
+        for request in server.incoming_requests() {
+            let response =
+                http::respond(&request, &served.read().unwrap_or_else(PoisonError::into_inner));
+            // The browser may have gone.
+            let _ = request.respond(response);
+        }
+    });
+    tell(Event::Listening(&format!("http://{address}{base}")));
+    while watch.wait() {
+        let next = build(options, &mut watch, base, tell);
+        base = next.base.clone();
+        *preview.write().unwrap_or_else(PoisonError::into_inner) = next;
+    }
+    Ok(())
+}
+
+fn build(
+    options: &Options,
+    watch: &mut Watch,
+    mut base: String,
+    tell: &(dyn Fn(Event) + Sync),
+) -> Preview {
+    let (started, memory) = (Instant::now(), Memory::default());
+    let built = Config::load(options).and_then(|config| {
+        base.clone_from(&config.base.path);
+        watch.follow(&config);
+        let project = Arc::new(Project::load(config)?);
+        watch.follow_files(&project);
+        let assessment = Assessment::of(&project)?;
+        let rendered = site::render(&project, &assessment, &memory)?;
+        let answer = if assessment.has_evidence() {
+            format!(" {}. {}", assessment.gate.answer(), assessment.gate.because())
+        } else {
+            String::new()
+        };
+        Ok((
+            format!(
+                "Built {} in {:.2} s.{answer}",
+                counted(rendered.pages, "page"),
+                started.elapsed().as_secs_f32()
+            ),
+            rendered.diagnostics,
+        ))
+    });
+    let files = if built.is_ok() { memory.into_files() } else { HashMap::new() };
+    let (summary, mut diagnostics) = built.unwrap_or_else(|fatal| {
+        ("The site cannot be built. Waiting for a change.".into(), vec![fatal])
+    });
+    tell(Event::Built { summary: &summary, diagnostics: &diagnostics });
+    diagnostics.retain(Diagnostic::is_error);
+    Preview { version: jiff::Timestamp::now().as_nanosecond(), base, files, errors: diagnostics }
+}

@@ -1,0 +1,121 @@
+//! Noticing changes to whatever the last build read.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::assess::Project;
+use crate::config::{Config, Options};
+use crate::diagnostic::{Fallible, Problem};
+use crate::source::walk;
+
+/// An editor's save is several events; wait for this much quiet, but not for ever.
+const QUIET: Duration = Duration::from_millis(30);
+const PATIENCE: Duration = Duration::from_millis(500);
+
+pub struct Watch {
+    watcher: RecommendedWatcher,
+    events: Receiver<notify::Result<notify::Event>>,
+    /// Folders and files whose changes matter. Their neighbours' changes do not.
+    inputs: Vec<PathBuf>,
+    dest: Option<PathBuf>,
+}
+
+impl Watch {
+    pub fn new(options: &Options) -> Fallible<Self> {
+        let (sender, events) = mpsc::channel();
+        let watcher = notify::recommended_watcher(sender).map_err(|error| {
+            Problem::new(
+                format!("cannot watch for changes: {error}"),
+                "Close other programs that watch files.",
+            )
+            .error("cannot-watch", "")
+        })?;
+        let mut watch = Self { watcher, events, inputs: Vec::new(), dest: None };
+        // These are watched even while the configuration is broken.
+        let usual =
+            ["book.toml", "content", "docs", "src/SUMMARY.md"].map(|name| options.root.join(name));
+        usual
+            .iter()
+            .chain(&options.config)
+            .chain(&options.previous)
+            .for_each(|path| watch.add(&walk::resolve(path)));
+        Ok(watch)
+    }
+
+    /// Folders are watched one by one, so that `target` and `node_modules` never are.
+    pub fn follow(&mut self, config: &Config) {
+        let layout = &config.layout;
+        let named = ["templates", "static"]
+            .into_iter()
+            .chain(config.build.extra_watch_dirs.iter().map(String::as_str));
+        let extras =
+            config.html.additional_css.iter().chain(&config.html.additional_js).map(String::as_str);
+        let roots = named.chain(extras).map(|name| walk::resolve(&layout.root.join(name)));
+        for root in roots
+            .chain([layout.src.clone(), layout.releases.clone()])
+            .chain(layout.data.iter().map(|data| data.path.clone()))
+        {
+            self.add(&root);
+            if root.is_dir() {
+                let folders = layout.list(&root).folders.into_iter().map(|entry| entry.path);
+                folders.chain([root.clone()]).for_each(|folder| self.listen(&folder));
+            }
+        }
+        self.dest = Some(layout.dest.clone());
+    }
+
+    /// Files that pages include or show, wherever they are.
+    pub fn follow_files(&mut self, project: &Project) {
+        project
+            .spec
+            .pages
+            .iter()
+            .flat_map(|page| &page.includes)
+            .map(|included| &included.path)
+            .chain(project.spec.assets.values())
+            .for_each(|file| self.add(file));
+    }
+
+    /// Its folder is watched too, since the file may be replaced or may not exist yet.
+    fn add(&mut self, path: &Path) {
+        path.ancestors()
+            .skip(1)
+            .find(|above| above.is_dir())
+            .into_iter()
+            .for_each(|above| self.listen(above));
+        if !self.inputs.iter().any(|input| path.starts_with(input)) {
+            self.inputs.push(path.into());
+        }
+    }
+
+    fn listen(&mut self, folder: &Path) {
+        // A folder that has just gone is noticed through its parent.
+        let _ = self.watcher.watch(folder, RecursiveMode::NonRecursive);
+    }
+
+    /// Waits for a change. False if there can be no more.
+    pub fn wait(&self) -> bool {
+        let has_changed =
+            self.events.iter().any(|event| event.is_ok_and(|event| self.matters(&event)));
+        let started = Instant::now();
+        while started.elapsed() < PATIENCE && self.events.recv_timeout(QUIET).is_ok() {}
+        has_changed
+    }
+
+    fn matters(&self, event: &notify::Event) -> bool {
+        let is_input = |path: &PathBuf| {
+            let is_output = self.dest.as_ref().is_some_and(|dest| path.starts_with(dest));
+            let is_hidden =
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            !is_output
+                && self
+                    .inputs
+                    .iter()
+                    .any(|input| input.starts_with(path) || path.starts_with(input) && !is_hidden)
+        };
+        event.need_rescan() || !event.kind.is_access() && event.paths.iter().any(is_input)
+    }
+}
