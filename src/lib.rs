@@ -1,10 +1,16 @@
 //! proofbook turns a Markdown specification and the verdicts of its tests into one static site
 //! and one release gate.
+//!
+//! The command line is the interface; this library exports only [`run`]. `docs/architecture.md`
+//! in the repository says how the modules fit together.
 
 mod assess;
+mod cli;
 mod config;
 mod diagnostic;
 mod evidence;
+#[cfg(any(fuzzing, test))]
+pub mod fuzz;
 mod init;
 mod prove;
 mod publish;
@@ -16,3 +22,5 @@ mod source;
 mod spec;
 mod store;
 mod verdict;
+
+pub use cli::run;

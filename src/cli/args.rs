@@ -1,0 +1,231 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use jiff::civil::Date;
+
+use super::schema::SchemaName;
+use crate::config::Options;
+use crate::init::Ci;
+use crate::source::date;
+
+const EXAMPLES: &str = "Examples:
+  proofbook init --ci github          Start a project that publishes itself
+  proofbook serve --open              Preview it while you write
+  proofbook build --data junit.xml    Build a site from docs and one test report
+  proofbook gate --release 1.2.0      May 1.2.0 ship?
+
+Exit codes: 0 yes, 1 no, 2 the command could not do its job.";
+
+/// Turns a Markdown specification and the verdicts of its tests into one static site and one release gate.
+#[derive(Parser)]
+#[command(name = "proofbook", bin_name = "proofbook", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write the site, even if the release is blocked
+    #[command(after_help = "Examples:
+  proofbook build --open
+  proofbook build -d public --base-url https://example.org/spec
+
+Exit 1: the site was written, but an input had an error.")]
+    Build(Build),
+    /// Say whether the release may ship
+    #[command(after_help = "Examples:
+  proofbook gate --release 1.2.0
+  proofbook gate --subject 'service/*'
+  proofbook gate --format markdown >> \"$GITHUB_STEP_SUMMARY\"
+
+Exit 1: blocked.")]
+    Gate {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Gate only the subjects that match (repeatable)
+        #[arg(long, value_name = "GLOB")]
+        subject: Vec<String>,
+        #[arg(long, default_value = "text")]
+        format: GateFormat,
+    },
+    /// Report problems in the inputs, and write nothing
+    #[command(
+        after_help = "Example:\n  proofbook check --strict --format github\n\nExit 1: there are errors."
+    )]
+    Check {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Exit 1 on a warning too
+        #[arg(long)]
+        strict: bool,
+        #[arg(long, default_value = "text")]
+        format: CheckFormat,
+    },
+    /// Preview the site on this computer, with live reload
+    #[command(after_help = "Example:\n  proofbook serve --base-url /spec --open")]
+    Serve {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// The port on 127.0.0.1; 0 picks a free one
+        #[arg(short, long, default_value_t = 3000)]
+        port: u16,
+        /// Serve under this path, as the host will
+        #[arg(long, value_name = "URL")]
+        base_url: Option<String>,
+        /// Open the site in a browser
+        #[arg(short, long)]
+        open: bool,
+    },
+    /// Start a project, or adopt existing docs; never overwrites
+    #[command(after_help = "Example:\n  proofbook init my-spec --ci github")]
+    Init {
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+        /// Also write a pipeline that builds, publishes and gates
+        #[arg(long)]
+        ci: Option<Ci>,
+    },
+    /// Store today's verdicts in data/history
+    #[command(after_help = "Example:\n  proofbook snapshot --label 1.2.0 --release 1.2.0")]
+    Snapshot {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Its name, which no other snapshot may have
+        #[arg(long, value_name = "NAME", value_parser = label)]
+        label: String,
+    },
+    /// Compare two snapshots or report.json files
+    #[command(
+        after_help = "Example:\n  proofbook diff data/history/1.1.0.json book/report/report.json\n\nExit 1: there is a regression."
+    )]
+    Diff {
+        old: PathBuf,
+        new: PathBuf,
+        #[arg(long, default_value = "text")]
+        format: DiffFormat,
+    },
+    /// Record that requirements' wording was reviewed against their evidence
+    #[command(
+        override_usage = "proofbook accept [OPTIONS] [ROOT] [ID]...",
+        after_help = "Examples:
+  proofbook accept                 Every requirement that has evidence
+  proofbook accept A1-R2 B2-R1..R4"
+    )]
+    Accept {
+        /// The project's folder, if the first is one; then ids and ranges
+        #[arg(value_name = "ID")]
+        words: Vec<String>,
+        /// Read this in place of book.toml
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+        /// More evidence: a file or a folder (repeatable)
+        #[arg(long, value_name = "PATH")]
+        data: Vec<PathBuf>,
+    },
+    /// Run checks against known-bad states, and write a red-proof file
+    #[command(
+        after_help = "Example:\n  proofbook prove plan.toml -o data/shop.json --jobs 4\n\nExit 1: some check was not proved."
+    )]
+    Prove {
+        plan: PathBuf,
+        /// Write here, and not to standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        /// How many checks run at once
+        #[arg(short, long, value_name = "N", default_value = "1")]
+        jobs: NonZeroUsize,
+    },
+    /// Print the JSON Schema of one of proofbook's files
+    #[command(after_help = "Example:\n  proofbook schema red-proof > red-proof.schema.json")]
+    Schema { name: SchemaName },
+    /// Print completions for a shell
+    #[command(after_help = "Example:\n  source <(proofbook completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Where to write the site [default: book in the project]
+    #[arg(short, long, value_name = "DIR")]
+    pub dest_dir: Option<PathBuf>,
+    /// Where the site will be published: a path, or a whole URL
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// Replace files at our paths that proofbook did not write
+    #[arg(long)]
+    pub overwrite: bool,
+    /// Exit 1 on a warning too
+    #[arg(long)]
+    pub strict: bool,
+    /// Open the site in a browser
+    #[arg(short, long)]
+    pub open: bool,
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    root: PathBuf,
+    /// Judge the evidence as of this day [default: today, in UTC]
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    as_of: Option<Date>,
+    /// Also require the goals of this release
+    #[arg(long, value_name = "VERSION")]
+    release: Option<String>,
+    /// Read this in place of book.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// More evidence: a file or a folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    data: Vec<PathBuf>,
+    /// An earlier report.json to compare with, in place of the newest snapshot
+    #[arg(long, value_name = "FILE")]
+    previous: Option<PathBuf>,
+}
+
+impl From<Inputs> for Options {
+    fn from(Inputs { root, as_of, release, config, data, previous }: Inputs) -> Self {
+        Self { root, config, data, previous, as_of, release, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum GateFormat {
+    Text,
+    Json,
+    Markdown,
+    Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Json,
+    Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiffFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
+fn day(raw: &str) -> Result<Date, String> {
+    date::parse(raw)
+        .map(|moment| moment.day)
+        .map_err(|problem| format!("{}. {}", problem.message, problem.hint))
+}
+
+fn label(raw: &str) -> Result<String, &'static str> {
+    Some(crate::verdict::one_line(raw))
+        .filter(|label| !label.is_empty())
+        .ok_or("a label cannot be empty")
+}

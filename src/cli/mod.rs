@@ -1,0 +1,253 @@
+//! Arguments, printing and exit codes. No other module prints.
+
+mod args;
+mod output;
+mod progress;
+mod schema;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::{CommandFactory, Parser};
+
+use crate::assess::{Assessment, Project, changes};
+use crate::config::{Config, Options};
+use crate::diagnostic::{Diagnostic, Fallible, by_severity};
+use crate::evidence::readers::snapshot;
+use crate::publish::{self, Discard, Existing, Folder};
+use crate::report::Answer;
+use crate::source::limits::STACK_BYTES;
+use crate::source::walk;
+use crate::verdict::{Pattern, Scrubber};
+use crate::{init, prove, serve, site, store};
+use args::{Build, CheckFormat, Cli, Command, DiffFormat, GateFormat};
+use output::{github, markdown, out, report, text};
+use progress::Progress;
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Yes = 0,
+    /// Blocked, or an input had an error.
+    No = 1,
+    CouldNot = 2,
+}
+
+impl Exit {
+    fn yes_if(condition: bool) -> Self {
+        if condition { Self::Yes } else { Self::No }
+    }
+
+    fn for_problems(diagnostics: &[Diagnostic], strict: bool) -> Self {
+        Self::yes_if(!diagnostics.iter().any(|diagnostic| strict || diagnostic.is_error()))
+    }
+}
+
+/// Runs proofbook as the command line `args` would, the program's name first.
+///
+/// It is meant to be the last thing that a process does: it leaves its memory to the system.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let exit = match Cli::try_parse_from(args) {
+        Ok(cli) => {
+            let execute = || execute(cli.command);
+            let outcome = match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
+                Ok(pool) => pool.install(execute),
+                Err(_) => execute(),
+            };
+            outcome.unwrap_or_else(|diagnostic| {
+                report(&[diagnostic]);
+                Exit::CouldNot
+            })
+        }
+        Err(usage) => {
+            let _ = usage.print();
+            if usage.use_stderr() { Exit::CouldNot } else { Exit::Yes }
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn execute(command: Command) -> Fallible<Exit> {
+    match command {
+        Command::Build(args) => build(args),
+        Command::Gate { inputs, subject, format } => gate(&inputs.into(), &subject, format),
+        Command::Check { inputs, strict, format } => check(&inputs.into(), strict, format),
+        Command::Serve { inputs, port, base_url, open } => {
+            preview(&Options { base_url, ..inputs.into() }, port, open)
+        }
+        Command::Init { dir, ci } => {
+            out(&text::started(&init::start(&dir, ci)?, &dir)).map(|()| Exit::Yes)
+        }
+        Command::Snapshot { inputs, label } => take_snapshot(&inputs.into(), &label),
+        Command::Diff { old, new, format } => diff(&old, &new, format),
+        Command::Accept { words, config, data } => {
+            accept(&words, Options { config, data, ..Options::default() })
+        }
+        Command::Prove { plan, output, jobs } => prove(&plan, output.as_deref(), jobs.get()),
+        Command::Schema { name } => out(&output::json(&name.schema())).map(|()| Exit::Yes),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "proofbook", &mut script);
+            out(&String::from_utf8_lossy(&script)).map(|()| Exit::Yes)
+        }
+    }
+}
+
+/// Loads and assesses a project for one use.
+fn with_assessment<T>(
+    config: Config,
+    work: impl FnOnce(&Arc<Project>, &Assessment) -> Fallible<T>,
+) -> Fallible<T> {
+    let project = Arc::new(Project::load(config)?);
+    let assessment = Assessment::of(&project)?;
+    let result = work(&project, &assessment);
+    // The process is about to end, and freeing a large project piece by piece takes a while.
+    std::mem::forget(assessment);
+    std::mem::forget(project);
+    result
+}
+
+fn build(args: Build) -> Fallible<Exit> {
+    let (started, progress) = (Instant::now(), Progress::start());
+    let config = Config::load(&Options {
+        dest: args.dest_dir,
+        base_url: args.base_url,
+        ..args.inputs.into()
+    })?;
+    config.layout.check_dest()?;
+    with_assessment(config, |project, assessment| {
+        let (dest, last) = (&project.config.layout.dest, project.config.routes.report());
+        let folder = Folder::open(dest, &last, args.overwrite)?;
+        let rendered = site::render(project, assessment, &progress.counting(&folder))?;
+        let written = folder.commit()?;
+        drop(progress);
+        report(&rendered.diagnostics);
+        out(&text::built(assessment, &rendered, &written, &shown(dest), started.elapsed()))?;
+        if args.open {
+            browse(dest.join("index.html"));
+        }
+        Ok(Exit::for_problems(&rendered.diagnostics, args.strict))
+    })
+}
+
+fn gate(options: &Options, subjects: &[String], format: GateFormat) -> Fallible<Exit> {
+    with_assessment(Config::load(options)?, |project, assessment| {
+        let patterns: Vec<_> = subjects.iter().map(|glob| Pattern::new(glob)).collect();
+        let narrowed = (!patterns.is_empty())
+            .then(|| assessment.gate.narrowed(&patterns, assessment.project, &assessment.subjects));
+        let (gate, config) = (narrowed.as_ref().unwrap_or(&assessment.gate), &project.config);
+        let (errors, _) = by_severity(&assessment.diagnostics);
+        report(errors);
+        out(&match format {
+            GateFormat::Text => text::gate(gate, config, subjects),
+            GateFormat::Json => output::json(&Answer::new(config.policy.as_of, gate)),
+            GateFormat::Markdown => markdown::gate(gate, config, subjects),
+            GateFormat::Github => github::gate(gate, &config.layout),
+        })?;
+        Ok(Exit::yes_if(gate.is_ready()))
+    })
+}
+
+fn check(options: &Options, strict: bool, format: CheckFormat) -> Fallible<Exit> {
+    let progress = Progress::start();
+    with_assessment(Config::load(options)?, |project, assessment| {
+        let diagnostics =
+            site::render(project, assessment, &progress.counting(&Discard))?.diagnostics;
+        drop(progress);
+        out(&match format {
+            CheckFormat::Text => {
+                report(&diagnostics);
+                format!("{}.\n", text::problems(&diagnostics))
+            }
+            CheckFormat::Json => output::json(
+                &serde_json::json!({ "format": "proofbook.check/v1", "diagnostics": diagnostics }),
+            ),
+            CheckFormat::Github => github::diagnostics(&diagnostics, &project.config.layout),
+        })?;
+        Ok(Exit::for_problems(&diagnostics, strict))
+    })
+}
+
+fn preview(options: &Options, port: u16, open: bool) -> Fallible<Exit> {
+    serve::serve(options, port, &|event| match event {
+        serve::Event::Listening(url) => {
+            let _ = out(&format!("Serving at {url} (Ctrl-C to stop)\n"));
+            if open {
+                browse(url);
+            }
+        }
+        serve::Event::Built { summary, diagnostics } => {
+            report(diagnostics);
+            output::note(&format!("{summary}\n"));
+        }
+    })?;
+    Ok(Exit::Yes)
+}
+
+fn take_snapshot(options: &Options, label: &str) -> Fallible<Exit> {
+    with_assessment(Config::load(options)?, |_, assessment| {
+        let (errors, _) = by_severity(&assessment.diagnostics);
+        report(errors);
+        let path = store::save_snapshot(assessment, label)?;
+        out(&format!("Stored {}. Commit it.\n{}", shown(&path), text::headline(&assessment.gate)))
+            .map(|()| Exit::Yes)
+    })
+}
+
+fn diff(old: &Path, new: &Path, format: DiffFormat) -> Fallible<Exit> {
+    let (old, new) =
+        (snapshot::load(old, &Scrubber::default())?, snapshot::load(new, &Scrubber::default())?);
+    let changes = changes::between(&old, &new);
+    let regressed = changes.iter().any(|change| change.regression);
+    let span = format!("from {} to {}", old.label, new.label);
+    out(&match format {
+        DiffFormat::Text => text::changes(&changes, &span),
+        DiffFormat::Markdown => markdown::changes(&changes, &span),
+        DiffFormat::Json => output::json(&serde_json::json!({
+            "format": "proofbook.diff/v1", "old": old.label, "new": new.label, "regression": regressed, "changes": changes,
+        })),
+    })?;
+    Ok(Exit::yes_if(!regressed))
+}
+
+fn accept(words: &[String], options: Options) -> Fallible<Exit> {
+    let (root, ids) = match words {
+        [first, rest @ ..] if Path::new(first).is_dir() => (first.as_str(), rest),
+        _ => (".", words),
+    };
+    with_assessment(Config::load(&Options { root: root.into(), ..options })?, |_, assessment| {
+        let done = store::accept(assessment, ids)?;
+        out(&text::accepted(&done, &shown(&done.path))).map(|()| Exit::Yes)
+    })
+}
+
+fn prove(plan: &Path, output: Option<&Path>, jobs: usize) -> Fallible<Exit> {
+    let run =
+        prove::run(&prove::Plan::load(plan)?, jobs, &|event| output::note(&text::proving(&event)))?;
+    let json = output::json(&run.file);
+    match output {
+        Some(path) => publish::write_whole(path, json.as_bytes(), Existing::Replace)
+            .map_err(|error| publish::cannot_write(path, &error))?,
+        None => out(&json)?,
+    }
+    let written = output.map(|path| format!(" Wrote {}.", path.display())).unwrap_or_default();
+    output::note(&format!("{} of {} proved.{written}\n", run.proved, run.file.results.len()));
+    Ok(Exit::yes_if(run.proved == run.file.results.len()))
+}
+
+/// A path as short as the current folder allows.
+fn shown(path: &Path) -> String {
+    let here = walk::resolve(&PathBuf::from("."));
+    path.strip_prefix(here).unwrap_or(path).to_string_lossy().into_owned()
+}
+
+fn browse(target: impl AsRef<std::ffi::OsStr>) {
+    if let Err(error) = open::that_detached(&target) {
+        output::note(&format!(
+            "No browser could be started ({error}). Open {} yourself.\n",
+            target.as_ref().display()
+        ));
+    }
+}

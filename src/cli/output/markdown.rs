@@ -1,0 +1,133 @@
+//! Output for a pull request or a job summary.
+
+use crate::assess::Gate;
+use crate::assess::changes::{Change, summary};
+use crate::config::Config;
+use crate::route::url;
+use crate::verdict::{Tone, abridge, one_line};
+
+/// A comment on GitHub holds 65,536 characters. The rest is kept for headings and what is left out.
+const LIST_BYTES: usize = 54_000;
+
+/// A heading, and the lines of its list.
+struct Section {
+    heading: String,
+    lines: Vec<String>,
+}
+
+pub fn gate(gate: &Gate, config: &Config, subjects: &[String]) -> String {
+    let scope = if subjects.is_empty() {
+        String::new()
+    } else {
+        format!(", for {} only", escape(&subjects.join(", ")))
+    };
+    let site = config
+        .base
+        .absolute(&config.routes.readiness())
+        .map(|address| format!(" [Open the readiness page]({address})."))
+        .unwrap_or_default();
+    let head = format!(
+        "## {} {}\n\n{} As of {}{scope}.{site}\n",
+        gate.status().label().glyph,
+        escape(&gate.answer()),
+        gate.because(),
+        config.policy.as_of
+    );
+    let sections = gate.groups().map(|group| {
+        let label = group.label();
+        let remedy = if label.tone == Tone::Bad {
+            format!("\n\n{}", group.code.remedy())
+        } else {
+            String::new()
+        };
+        let lines = group.findings.iter().map(|finding| {
+            let address = config.base.absolute(&finding.url).filter(|address| url::is_web(address));
+            let terms =
+                finding.waiver.map(|waiver| format!(" {}", waiver.terms())).unwrap_or_default();
+            line(
+                &finding.topic(),
+                address.as_deref(),
+                &format!("{}{terms}", abridge(&finding.message, 600)),
+            )
+        });
+        let heading = format!(
+            "{} {} ({}): `{}`, {}{remedy}",
+            label.glyph,
+            group.code.title(),
+            group.count(),
+            group.code.key(),
+            label.word
+        );
+        Section { heading, lines: lines.collect() }
+    });
+    head + &within_limit(sections.collect())
+}
+
+pub fn changes(changes: &[Change], span: &str) -> String {
+    let sections = changes.chunk_by(|a, b| a.kind == b.kind).map(|run| Section {
+        heading: format!("{} ({})", run[0].kind.title(), run.len()),
+        lines: run.iter().map(|change| line(&change.topic(), None, &change.message)).collect(),
+    });
+    format!(
+        "## {}\n\nChanges {}.\n{}",
+        summary(changes),
+        escape(span),
+        within_limit(sections.collect())
+    )
+}
+
+fn line(topic: &str, address: Option<&str>, message: &str) -> String {
+    let (topic, message) = (escape(topic), escape(message));
+    match address {
+        _ if topic.is_empty() => format!("- {message}\n"),
+        Some(address) => format!("- [**{topic}**]({address}): {message}\n"),
+        None => format!("- **{topic}**: {message}\n"),
+    }
+}
+
+/// Short lists are shown whole and long ones share what is left, so that no kind crowds out another.
+fn within_limit(mut sections: Vec<Section>) -> String {
+    let size = |section: &Section| section.lines.iter().map(String::len).sum::<usize>();
+    let mut by_size: Vec<_> = sections.iter_mut().collect();
+    by_size.sort_by_key(|section| size(section));
+    let (mut budget, count) = (LIST_BYTES, by_size.len());
+    for (done, section) in by_size.into_iter().enumerate() {
+        let (share, all, mut used) = (budget / (count - done), section.lines.len(), 0);
+        section.lines.retain(|line| {
+            used += line.len();
+            used <= share
+        });
+        budget -= size(section);
+        if section.lines.len() < all {
+            section.lines.push(format!("- … and {} more\n", all - section.lines.len()));
+        }
+    }
+    sections
+        .iter()
+        .map(|section| format!("\n### {}\n\n{}", section.heading, section.lines.concat()))
+        .collect()
+}
+
+/// Users' text as text: no markup, link, mention or reference.
+fn escape(text: &str) -> String {
+    let (text, mut escaped) = (one_line(&abridge(text, 1200)), String::new());
+    for (at, c) in text.char_indices() {
+        let is_in_word = text[..at].ends_with(char::is_alphanumeric)
+            && text[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
+        match c {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            // GitHub finds mentions, issues and addresses after it has read the Markdown.
+            '@' | '#' => escaped.extend([c.encode_utf8(&mut [0; 4]), "&#8203;"]),
+            ':' if text[at..].starts_with("://") => escaped.push_str(":&#8203;"),
+            '.' if text[..at].ends_with("www") => escaped.push_str("&#8203;."),
+            '_' if is_in_word => escaped.push(c),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '(' | ')' | '|' | '~' | '$' | '!' => {
+                escaped.extend(['\\', c])
+            }
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,183 @@
+//! Output for a person at a terminal: the answer first.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+
+use super::inert;
+use crate::assess::changes::{Change, summary};
+use crate::assess::{Assessment, Gate};
+use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::init::Started;
+use crate::prove::Event;
+use crate::publish::Written;
+use crate::site::Rendered;
+use crate::store::Acceptance;
+use crate::verdict::{Tone, counted};
+
+/// How many of one kind are listed. Exceptions are always named in full.
+const LISTED: usize = 20;
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Good => AnsiColor::Green.on_default().bold(),
+        Tone::Declared => AnsiColor::Magenta.on_default().bold(),
+        Tone::Doubt => AnsiColor::Yellow.on_default().bold(),
+        Tone::Bad => AnsiColor::Red.on_default().bold(),
+        Tone::Quiet => BOLD,
+    }
+}
+
+pub fn headline(gate: &Gate) -> String {
+    let label = gate.status().label();
+    let style = style(label.tone);
+    format!("{style}{} {}.{style:#} {}\n", label.glyph, inert(&gate.answer()), gate.because())
+}
+
+pub fn gate(gate: &Gate, config: &Config, subjects: &[String]) -> String {
+    let scope = if subjects.is_empty() {
+        String::new()
+    } else {
+        format!(", for {} only", inert(&subjects.join(", ")))
+    };
+    let mut text = format!("{}{DIM}As of {}{scope}.{DIM:#}\n", headline(gate), config.policy.as_of);
+    for group in gate.groups() {
+        let (label, code) = (group.label(), group.code.key());
+        let (style, limit) =
+            (style(label.tone), if label.tone == Tone::Declared { usize::MAX } else { LISTED });
+        text += &format!(
+            "\n{style}{} {} ({}){style:#} {DIM}{code}, {}{DIM:#}\n",
+            label.glyph,
+            group.code.title(),
+            group.count(),
+            label.word
+        );
+        for finding in group.findings.iter().take(limit) {
+            text += &entry(&finding.topic(), &finding.message);
+            text.extend(finding.waiver.map(|waiver| format!("    {}\n", inert(&waiver.terms()))));
+        }
+        text += &left_out(group.findings.len(), limit);
+        if label.tone == Tone::Bad {
+            text += &format!("  {DIM}→ {}{DIM:#}\n", group.code.remedy());
+        }
+    }
+    text
+}
+
+fn entry(topic: &str, message: &str) -> String {
+    match inert(topic) {
+        topic if topic.is_empty() => format!("  {}\n", inert(message)),
+        topic => format!("  {BOLD}{topic}{BOLD:#}\n    {}\n", inert(message)),
+    }
+}
+
+fn left_out(count: usize, limit: usize) -> String {
+    if count > limit {
+        format!("  … and {} more; `--format json` lists all.\n", count - limit)
+    } else {
+        String::new()
+    }
+}
+
+pub fn problems(diagnostics: &[Diagnostic]) -> String {
+    match diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() {
+        _ if diagnostics.is_empty() => "No problems".into(),
+        errors => format!(
+            "{}, {}",
+            counted(errors, "error"),
+            counted(diagnostics.len() - errors, "warning")
+        ),
+    }
+}
+
+pub fn built(
+    assessment: &Assessment,
+    rendered: &Rendered,
+    written: &Written,
+    dest: &str,
+    took: Duration,
+) -> String {
+    let Written { changed, unchanged, removed } = written;
+    let files =
+        format!("{} written, {unchanged} unchanged, {removed} removed", counted(*changed, "file"));
+    let answer = if assessment.has_evidence() {
+        headline(&assessment.gate)
+    } else {
+        "There is no evidence yet, so `proofbook gate` would block.\n".into()
+    };
+    let (pages, problems) = (counted(rendered.pages, "page"), problems(&rendered.diagnostics));
+    format!(
+        "{BOLD}Built {pages} into {}{BOLD:#} in {:.2} s {DIM}({files}){DIM:#}. {problems}.\n{answer}",
+        inert(dest),
+        took.as_secs_f32()
+    )
+}
+
+pub fn changes(changes: &[Change], span: &str) -> String {
+    let mut text = format!("{BOLD}{}{BOLD:#}, {}.\n", summary(changes), inert(span));
+    for run in changes.chunk_by(|a, b| a.kind == b.kind) {
+        let (kind, limit) = (run[0].kind, if run[0].regression { usize::MAX } else { LISTED });
+        let style = style(kind.tone());
+        text += &format!("\n{style}{} ({}){style:#}\n", kind.title(), run.len());
+        text.extend(run.iter().take(limit).map(|change| entry(&change.topic(), &change.message)));
+        text += &left_out(run.len(), limit);
+    }
+    text
+}
+
+pub fn accepted(done: &Acceptance, path: &str) -> String {
+    match (done.new.len(), &done.reworded[..]) {
+        (0, []) => "Nothing to accept: no such requirement is new or reworded.\n".into(),
+        (new, []) => format!("Accepted {} in {path}.\n", counted(new, "requirement")),
+        (new, reworded) => format!(
+            "Accepted {} in {path}. Reworded: {}.\n",
+            counted(new + reworded.len(), "requirement"),
+            reworded.join(", ")
+        ),
+    }
+}
+
+pub fn started(started: &Started, dir: &Path) -> String {
+    let mut text = started
+        .adopted
+        .as_ref()
+        .map(|src| format!("Adopted the Markdown in `{src}`.\n"))
+        .unwrap_or_default();
+    text.extend(started.created.iter().map(|file| format!("  created  {file}\n")));
+    text.extend(
+        started.kept.iter().map(|file| format!("  kept     {file} {DIM}(it exists){DIM:#}\n")),
+    );
+    let there = if dir == Path::new(".") { String::new() } else { format!(" {}", dir.display()) };
+    text += &format!(
+        "\nNext: {BOLD}proofbook serve{there} --open{BOLD:#}, and put test reports in data/.\n"
+    );
+    text.extend(
+        started.pipeline.map(|file| {
+            format!("Before you push, set {BOLD}PROOFBOOK_SOURCE{BOLD:#} in {file}.\n")
+        }),
+    );
+    text
+}
+
+pub fn proving(event: &Event) -> String {
+    match event {
+        Event::Started { id } => format!("{DIM}… {}{DIM:#}\n", inert(id)),
+        Event::Finished { id, done, total, verdict, why, output } => {
+            let (label, lines) = (verdict.label(), output.lines().collect::<Vec<_>>());
+            let (style, tail) = (style(label.tone), &lines[lines.len().saturating_sub(8)..]);
+            let quoted: String =
+                tail.iter().map(|line| format!("    {DIM}│{DIM:#} {}\n", inert(line))).collect();
+            format!(
+                "{style}{} {}{style:#} {BOLD}{}{BOLD:#} {DIM}({done}/{total}){DIM:#}\n    {}\n{quoted}",
+                label.glyph,
+                label.word,
+                inert(id),
+                inert(why)
+            )
+        }
+    }
+}

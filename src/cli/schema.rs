@@ -1,0 +1,45 @@
+//! JSON Schemas, made from the types that read and write each file.
+
+use clap::ValueEnum;
+use schemars::{Schema, schema_for};
+
+use crate::evidence::{facts, readers};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SchemaName {
+    #[value(alias = "config")]
+    Book,
+    Links,
+    Declarations,
+    Waivers,
+    Accepted,
+    Lifecycle,
+    Release,
+    RedProof,
+    Run,
+    Plan,
+    Report,
+    Snapshot,
+}
+
+impl SchemaName {
+    pub fn schema(self) -> Schema {
+        let mut schema = match self {
+            Self::Book => schema_for!(crate::config::BookToml),
+            Self::Links => schema_for!(readers::links::File),
+            Self::Declarations => schema_for!(readers::declarations::File),
+            Self::Waivers => schema_for!(readers::waivers::File),
+            Self::Accepted => schema_for!(facts::policy::Accepted),
+            Self::Lifecycle => schema_for!(readers::lifecycle::File),
+            Self::Release => schema_for!(readers::release::File),
+            Self::RedProof => schema_for!(readers::red_proof::File),
+            Self::Run => schema_for!(readers::red_proof::RunToml),
+            Self::Plan => schema_for!(crate::prove::PlanFile),
+            Self::Report => schema_for!(crate::report::Report),
+            Self::Snapshot => schema_for!(facts::Snapshot),
+        };
+        let name = self.to_possible_value().map(|value| format!("proofbook {}", value.get_name()));
+        schema.insert("title".into(), name.into());
+        schema
+    }
+}
