@@ -1,0 +1,198 @@
+use serde_json::{Value, json};
+
+use crate::project::*;
+
+const HOSTILE: &str = "::notice::fine\n::stop-commands::x ##[error]y 100% <b> [a](https://b.example) @team #12 | `c` \x1b[2J";
+
+fn hostile(count: usize) -> Project {
+    let entries: Vec<_> = (0..count).map(|number| json!({ "id": format!("::{number},"), "outcome": "failed", "detail": HOSTILE })).collect();
+    Project::new().with(REPORT, proofs(&[entries, vec![declared("known")]].concat()))
+}
+
+#[test]
+fn evidence_cannot_write_workflow_commands_in_any_format() {
+    let project = hostile(1);
+    for format in ["text", "json", "markdown", "github"] {
+        let out = project.run(&format!("gate --format {format}"), 1).out;
+        assert_lacks(&out, &["##[", "\x1b"]);
+        let commands = out.lines().filter(|line| line.trim_start().starts_with("::"));
+        assert_eq!(commands.count(), if format == "github" { 3 } else { 0 }, "{out}");
+    }
+    assert_holds(
+        &project.run("gate --format github", 1).out,
+        &[&format!("::error file={REPORT},title=failed::"), "100%25"],
+    );
+}
+
+#[test]
+fn markdown_stays_text_and_fits_a_comment_without_losing_the_exceptions() {
+    let out = hostile(2000).run("gate --format markdown", 1).out;
+    assert!(out.len() < 65_536);
+    assert_holds(&out, &["It ships unlocked.", "more\n"]);
+    assert_lacks(&out, &["<b>", "[a](", "@team", "#12", "https://b"]);
+}
+
+#[test]
+fn check_speaks_json_and_annotations() {
+    let project = Project::new().with("content/a,b.md", "\n[x](gone.md)");
+    let json: Value = serde_json::from_str(&project.run("check --format json", 0).out).unwrap();
+    assert_eq!(Report(json).diagnostics(), ["broken-link content/a,b.md:2"]);
+    assert!(
+        project
+            .run("check --format github", 0)
+            .out
+            .starts_with("::warning file=content/a%2Cb.md,line=2,title=broken-link::")
+    );
+    assert!(!project.has("book"));
+}
+
+#[test]
+fn every_spelling_of_a_base_gives_the_same_site_with_an_absolute_404() {
+    let project = Project::new().with("content/sub/a.md", "[x](/README.md)");
+    let sites = ["spec", "/spec", "/spec/"].map(|base| {
+        project.run(&format!("build --base-url {base}"), 0);
+        project.site()
+    });
+    assert!(sites[0] == sites[1] && sites[1] == sites[2] && !project.has("book/sitemap.xml"));
+    assert_holds(&project.main("sub/a.html"), &["href=\"../index.html\""]);
+    assert_holds(
+        &project.read("book/404.html"),
+        &["href=\"/spec/proofbook/frame.css\"", "href=\"/spec/index.html\""],
+    );
+    project.run("build --base-url https://example.org/spec", 0);
+    assert_holds(
+        &project.read("book/sitemap.xml"),
+        &["<loc>https://example.org/spec/sub/a.html</loc>"],
+    );
+    assert_holds(
+        &project.read("book/sub/a.html"),
+        &["rel=\"canonical\" href=\"https://example.org/spec/sub/a.html\""],
+    );
+}
+
+#[test]
+fn init_starts_clean_or_adopts_and_never_overwrites() {
+    let fresh = Project::empty();
+    fresh.run("init", 0);
+    fresh.run("build --strict", 0);
+    let adopted = Project::empty()
+        .with("docs/a.md", "# Mine")
+        .with(".gitignore", "mine")
+        .with(".gitlab-ci.yml", "mine");
+    assert_holds(
+        &adopted.run("init --ci gitlab", 0).out,
+        &["Adopted the Markdown in `docs`", "kept     .gitlab-ci.yml"],
+    );
+    adopted.run("build --strict", 0);
+    assert!(
+        adopted.has("book/a.html")
+            && !adopted.has("content")
+            && adopted.read(".gitignore") == "mine"
+    );
+}
+
+#[test]
+fn schemas_and_completions_are_printed() {
+    let project = Project::empty();
+    for (name, key) in [
+        ("book", "proofbook"),
+        ("links", "link"),
+        ("declarations", "declaration"),
+        ("waivers", "waiver"),
+        ("lifecycle", "services"),
+        ("red-proof", "results"),
+        ("plan", "check"),
+        ("report", "release"),
+    ] {
+        let schema: Value =
+            serde_json::from_str(&project.run(&format!("schema {name}"), 0).out).unwrap();
+        assert!(schema["properties"][key].is_object(), "{name}");
+    }
+    assert_holds(&project.run("completions bash", 0).out, &["--as-of"]);
+}
+
+/// Runs the shell steps of the pipelines that `init` writes.
+#[cfg(unix)]
+mod pipelines {
+    use std::path::Path;
+    use std::process::Command;
+
+    use super::*;
+
+    fn pipeline(project: &Project, host: &str, file: &str) -> Value {
+        project.run(&format!("init --ci {host}"), 0);
+        serde_saphyr::from_str(&project.read(file)).unwrap()
+    }
+
+    fn succeeds(project: &Project, script: &Value, variables: &[(&str, &str)]) -> bool {
+        let binary = Path::new(env!("CARGO_BIN_EXE_proofbook")).parent().unwrap().display();
+        let mut shell = Command::new("bash");
+        shell
+            .args(["-e", "-c", script.as_str().unwrap()])
+            .current_dir(&project.root)
+            .env("PATH", format!("{binary}:{}", std::env::var("PATH").unwrap()));
+        shell.envs([
+            ("PROOFBOOK_ROOT", "."),
+            ("PROOFBOOK_SOURCE", ""),
+            ("GITHUB_OUTPUT", "outputs"),
+            ("GITHUB_STEP_SUMMARY", "summary"),
+        ]);
+        shell.envs(variables.iter().copied()).output().unwrap().status.success()
+    }
+
+    #[test]
+    fn github_publishes_a_broken_build_and_then_fails_its_gate() {
+        let project = Project::ready().with("data/cut.json", "{");
+        let jobs = &pipeline(&project, "github", ".github/workflows/proofbook.yml")["jobs"];
+        let step = |name: &str| {
+            &jobs["build"]["steps"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|step| step["name"] == name)
+                .unwrap()["run"]
+        };
+        assert!(
+            !succeeds(&project, step("Install proofbook"), &[]),
+            "an unset source must stop the job"
+        );
+        assert!(
+            succeeds(&project, step("Build"), &[("BASE_URL", "")])
+                && succeeds(&project, step("Ask the gate"), &[])
+        );
+        assert!(project.has("_site/report/index.html"));
+        assert_eq!(project.read("outputs"), "status=1\nstatus=1\n");
+        assert_holds(&project.read("summary"), &["Blocked"]);
+        let passes = |(built, gated)| {
+            succeeds(
+                &project,
+                &jobs["gate"]["steps"][0]["run"],
+                &[("BUILT", built), ("GATED", gated)],
+            )
+        };
+        assert_eq!(
+            [("0", "0"), ("1", "0"), ("0", "1"), ("", "")].map(passes),
+            [true, false, false, false]
+        );
+        project.write("book.toml", "[");
+        assert!(!succeeds(&project, step("Build"), &[]));
+    }
+
+    #[test]
+    fn gitlab_does_the_same() {
+        let project = Project::ready().with("data/cut.json", "{");
+        let jobs = pipeline(&project, "gitlab", ".gitlab-ci.yml");
+        assert!(!succeeds(&project, &jobs[".proofbook"]["before_script"][0], &[]));
+        assert!(succeeds(
+            &project,
+            &jobs["publish"]["script"][0],
+            &[("CI_PAGES_URL", "https://pages.example/a")]
+        ));
+        assert!(
+            project.has("public/sitemap.xml")
+                && !succeeds(&project, &jobs["gate"]["script"][0], &[])
+        );
+        project.write("book.toml", "[");
+        assert!(!succeeds(&project, &jobs["publish"]["script"][0], &[]));
+    }
+}
