@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import axe from "axe-core";
+import { build, host, open, repository } from "./site.js";
+
+const site = build(repository, "--base-url", "/spec");
+const all = readdirSync(site.folder, { recursive: true }).filter((name) => name.endsWith(".html") && name !== "404.html");
+// Requirement and cell pages are many and alike; a few of each stand for the rest.
+const pages = all.filter((name) => !/requirements\/[A-Z]|cells\//.test(name) || /LOCK-R3|LEND-R4|OPS-R1|chatterbolt.*ollama/.test(name));
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`no page has an accessibility violation in the ${colorScheme} theme`, async (t) => {
+    const page = await open(t, `${site.url}index.html`, { colorScheme });
+    const found = [];
+    for (const name of pages) {
+      await page.goto(site.url + name);
+      await page.evaluate(axe.source);
+      const { violations } = await page.evaluate(() => {
+        document.querySelectorAll("main details").forEach((details) => (details.open = true));
+        return window.axe.run({ preload: false, resultTypes: ["violations"] });
+      });
+      found.push(...violations.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0].html.slice(0, 120)}`));
+    }
+    assert.deepEqual(found, []);
+  });
+}
+
+test("no page scrolls sideways at 360 px", async (t) => {
+  const page = await open(t, `${site.url}index.html`, { viewport: { width: 360, height: 740 } });
+  for (const name of all) {
+    await page.goto(site.url + name);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
+  }
+});
+
+test("without script, a phone can use the menu and read a declared failure", async (t) => {
+  const page = await open(t, `${site.url}index.html`, { javaScriptEnabled: false, viewport: { width: 360, height: 740 } });
+  assert.equal(await page.getByRole("button", { name: "Search" }).isVisible(), false);
+  for (const name of ["Evidence", "Plugins", "locker"]) {
+    await page.getByRole("button", { name: "Menu" }).click();
+    await page.getByRole("navigation", { name: "Site" }).getByRole("link", { name, exact: true }).click();
+  }
+  assert.ok(await page.getByText("straight from its box").isVisible());
+});
+
+test("a reader can walk from an ADR to a declared failure and back without the sidebar", async (t) => {
+  const page = await open(t, `${site.url}30-decisions/0003-declare-known-failures.html`);
+  await page.locator("#pb-dependents").getByRole("link", { name: "LOCK-R3" }).click();
+  await page.locator("main").getByRole("link", { name: "locker:pin-changed" }).click();
+  await page.locator(":target").getByRole("link", { name: "failing as declared" }).click();
+  assert.match(await page.locator("h1").innerText(), /ADR-0003/);
+});
+
+test("the site and its 404 page work under a sub-path, at any depth", async (t) => {
+  const base = await host(t, site.folder, "/spec/");
+  const page = await open(t, `${base}no/such/page`);
+  assert.equal(await page.locator(".masthead").evaluate((element) => getComputedStyle(element).position), "sticky");
+  await page.getByRole("link", { name: "front page" }).click();
+  await page.getByRole("link", { name: "The locker plugin" }).click();
+  assert.equal(page.url(), `${base}report/plugins/locker.html`);
+});
+
+test("printed, the readiness page is a sign-off record", async (t) => {
+  const page = await open(t, `${site.url}report/index.html`);
+  await page.emulateMedia({ media: "print" });
+  const printed = await page.locator("body").innerText();
+  assert.match(printed, /data\/waivers\.toml\s+[0-9a-f]{64}/);
+  assert.match(printed, /Reviewed by/);
+  assert.doesNotMatch(printed, /All contents/);
+});
+
+test("no table is squeezed until its short words break", async (t) => {
+  const page = await open(t, `${site.url}index.html`);
+  const brokenWords = () =>
+    Array.from(document.querySelectorAll("main :is(th, td), main :is(th, td) *")).flatMap(({ childNodes }) =>
+      Array.from(childNodes).flatMap((node) =>
+        Array.from(node.nodeValue?.matchAll(/\b[a-z]{2,12}\b/gi) ?? []).flatMap(({ 0: word, index }) => {
+          const range = new Range();
+          range.setStart(node, index);
+          range.setEnd(node, index + word.length);
+          return range.getClientRects().length > 1 ? [word] : [];
+        }),
+      ),
+    );
+  for (const name of pages) {
+    await page.goto(site.url + name);
+    assert.deepEqual(await page.evaluate(brokenWords), [], name);
+  }
+});
