@@ -69,13 +69,11 @@ pub fn page(site: &Site) -> Fallible<()> {
         .map(|pair| step(site, pair[0], pair[1], 20, &urls))
         .collect();
     let all: Vec<_> = history.iter().copied().chain(&evidence.previous).chain([&now]).collect();
-    let (columns, tallest) = chart(&all);
     let context = context! {
         latest => &step(site, baseline, &now, 200, &urls),
         since => &baseline.as_of,
         earlier => &earlier,
-        columns => &columns,
-        tallest => &tallest,
+        columns => &chart(&all),
     };
     site.page("changes.html", Frame::new("Changes", &site.routes.changes()), context)
 }
@@ -132,7 +130,7 @@ fn step<'a>(
     }
 }
 
-fn chart<'a>(snapshots: &[&'a Snapshot]) -> (Vec<Column<'a>>, usize) {
+fn chart<'a>(snapshots: &[&'a Snapshot]) -> Vec<Column<'a>> {
     let counts: Vec<_> = snapshots.iter().map(|snapshot| tally(snapshot)).collect();
     let tallest = counts.iter().map(|counts| counts.iter().sum()).max().unwrap_or(0usize).max(1);
     let (slot, rounded) =
@@ -158,7 +156,7 @@ fn chart<'a>(snapshots: &[&'a Snapshot]) -> (Vec<Column<'a>>, usize) {
             pieces: pieces.collect(),
         }
     });
-    (columns.collect(), tallest)
+    columns.collect()
 }
 
 /// How many checks and cells had each tone. A check takes that of its worst verdict.

@@ -96,7 +96,6 @@ struct TrialView<'a> {
     output: Option<&'a Text>,
     day: Option<jiff::civil::Date>,
     age_days: Option<i32>,
-    file: &'a str,
 }
 
 impl<'a> Card<'a> {
@@ -239,7 +238,6 @@ impl<'a> TrialView<'a> {
             output: Some(&judged.trial.output)
                 .filter(|output| judged.decides && !output.is_empty()),
             age_days: day.map(|day| (site.project.config.policy.as_of - day).get_days().max(0)),
-            file: &judged.file.name,
             day,
         }
     }
