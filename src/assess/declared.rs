@@ -155,9 +155,7 @@ fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Opt
                 let failure =
                     failures.iter().find(|failure| failure.contains(&declaration.constraint))?;
                 *is_used = true;
-                let held =
-                    if failure.message.is_empty() { &failure.trace } else { &failure.message };
-                Some(Declaration { held: held.clone(), ..declaration.clone() })
+                Some(Declaration { held: failure.words().clone(), ..declaration.clone() })
             });
         statement.outcome = Outcome::declared(applying.collect());
     }

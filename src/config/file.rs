@@ -92,9 +92,15 @@ pub struct Fold {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Search {
-    pub enable: Option<bool>,
+    enable: Option<bool>,
     /// How many results are shown at first.
     pub limit_results: Option<usize>,
+}
+
+impl Search {
+    pub fn is_enabled(&self) -> bool {
+        self.enable != Some(false)
+    }
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

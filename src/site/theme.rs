@@ -130,7 +130,9 @@ fn globals<'a>(assessment: &Assessment<'a>) -> Globals<'a> {
         scripts: html.additional_js.iter().map(|path| extra_url(path)).collect(),
         theme: shade(&html.default_theme).filter(|shade| *shade == "dark"),
         is_always_light: shade(&html.preferred_dark_theme) == Some("light"),
-        search_results: (html.search.enable != Some(false))
+        search_results: html
+            .search
+            .is_enabled()
             .then(|| html.search.limit_results.unwrap_or(8).clamp(1, 50)),
         readiness: routes.readiness(),
         contents: routes.contents(),

@@ -50,8 +50,13 @@ impl Failure {
         self.message.contains(text) || self.trace.contains(text)
     }
 
+    /// Its message; or, without one, its trace.
+    pub fn words(&self) -> &Text {
+        if self.message.is_empty() { &self.trace } else { &self.message }
+    }
+
     pub fn headline(&self) -> String {
-        if self.message.is_empty() { &self.trace } else { &self.message }.first_line().into_owned()
+        self.words().first_line().into_owned()
     }
 }
 

@@ -95,7 +95,7 @@ impl<'a> Record<'a> {
             .collect();
         fields.splice(..0, decision.date.map(|day| ("date".into(), day.to_string())));
         Self {
-            id: Some(&*decision.id).filter(|id| id.starts_with("ADR-")),
+            id: decision.shown_id(),
             title: &decision.title,
             title_anchor: spec.pages[decision.page]
                 .outline
@@ -206,7 +206,7 @@ pub fn log(site: &Site) -> Fallible<()> {
     }
     let spec = &site.project.spec;
     let rows = spec.decisions.all.iter().map(|it| Row {
-        id: if it.id.starts_with("ADR-") { &it.id } else { "" },
+        id: it.shown_id().unwrap_or_default(),
         title: &it.title,
         url: &spec.pages[it.page].url,
         status: it.status,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use tera::context;
 
+use super::method::grade_legend;
 use crate::assess::changes;
 use crate::assess::{Graded, Project, Verdicts};
 use crate::diagnostic::Fallible;
@@ -14,7 +15,7 @@ use crate::evidence::facts::grading::{Scenario, Upstream};
 use crate::site::Site;
 use crate::site::frame::Frame;
 use crate::site::view::{Bar, Filter, Link, SubjectRow};
-use crate::verdict::{Grade, Kind, Label, Text, Tone};
+use crate::verdict::{Kind, Label, Text, Tone};
 
 /// A declared pair with no cell. It is not a stored grade.
 pub const NOT_COVERED: Label = Label {
@@ -137,7 +138,7 @@ pub fn pages<'a>(site: &Site<'a>) -> Fallible<()> {
         libraries => &columns,
         filters => &filters.into_iter().flatten().collect::<Vec<_>>(),
         last_graded => &libraries.iter().filter_map(|it| it.library.versions.last()?.results.ran_at).max().map(|at| at.day),
-        legend => &Grade::ALL.iter().map(|grade| grade.label()).chain([NOT_COVERED]).map(|label| (label, label.meaning)).collect::<Vec<_>>(),
+        legend => &grade_legend(),
     };
     site.page("libraries.html", Frame::new(Kind::Library.title(), &index), context)?;
 

@@ -20,6 +20,10 @@ struct Rule {
     is_fixed: bool,
 }
 
+pub fn grade_legend() -> Vec<(Label, &'static str)> {
+    meanings(Grade::ALL.iter().map(|it| it.label()).chain([NOT_COVERED]))
+}
+
 fn meanings(labels: impl Iterator<Item = Label>) -> Vec<(Label, &'static str)> {
     labels.map(|label| (label, label.meaning)).collect()
 }
@@ -38,7 +42,7 @@ pub fn page(site: &Site) -> Fallible<()> {
         causes => &meanings(Cause::ALL.iter().map(|it| it.label())),
         red_proofs => &meanings(RedProof::ALL.iter().map(|it| it.label())),
         freshness => &meanings(Freshness::ALL.iter().map(|it| it.label())),
-        grades => &meanings(Grade::ALL.iter().map(|it| it.label()).chain([NOT_COVERED])),
+        grades => &grade_legend(),
         grading_rules => &GradingRule::ALL.map(GradingRule::wording),
         standings => &meanings(Standing::ALL.iter().map(|it| it.label())),
         rules => &rules.collect::<Vec<_>>(),

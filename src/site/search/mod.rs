@@ -69,7 +69,7 @@ impl Search {
     pub fn new(project: &Project) -> Self {
         let text: usize = project.spec.pages.iter().map(|page| page.text.len()).sum();
         Self {
-            is_enabled: project.config.html.search.enable != Some(false),
+            is_enabled: project.config.html.search.is_enabled(),
             shard_bytes: SMALLEST_SHARD.max(text / TEXT_SHARDS),
             interners: (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
             batches: Mutex::default(),

@@ -26,10 +26,9 @@ pub struct Link {
 
 pub fn decision_link(spec: &Spec, at: usize) -> Link {
     let decision = &spec.decisions[at];
-    let title = if decision.id.starts_with("ADR-") {
-        format!("{}: {}", decision.id, decision.title)
-    } else {
-        decision.title.clone()
+    let title = match decision.shown_id() {
+        Some(id) => format!("{id}: {}", decision.title),
+        None => decision.title.clone(),
     };
     Link { title, url: spec.pages[decision.page].url.clone() }
 }

@@ -43,6 +43,11 @@ pub struct Decision {
 }
 
 impl Decision {
+    /// Its id, unless that is only a file name, which is not worth showing beside its title.
+    pub fn shown_id(&self) -> Option<&str> {
+        self.id.starts_with("ADR-").then_some(&self.id)
+    }
+
     pub fn related(&self, relation: Relation) -> impl Iterator<Item = usize> + '_ {
         self.relations.iter().filter(move |(known, _)| *known == relation).map(|(_, other)| *other)
     }
@@ -103,14 +108,15 @@ impl Decisions {
                 found.by_name.insert(id.clone(), vec![index]);
             }
             let status_words = header.get("status").unwrap_or_default();
+            let status_text = plain_text(status_words);
             let decided = ids::named(&header.decision, &config.requirement_id);
             found.all.push(Decision {
                 id,
                 page: at,
                 title: title(page, header, &mut warn),
-                status: status(status_words, config),
+                status: status(&status_text, config),
                 status_words: status_words.into(),
-                status_text: plain_text(status_words),
+                status_text,
                 date: day(page, header, &mut warn),
                 fields: header
                     .fields
@@ -217,7 +223,6 @@ fn title(page: &Page, header: &Header, warn: &mut impl FnMut(&'static str, Probl
 
 /// Only the opening word counts: "Accepted. Amended by…" is accepted, and "Partly superseded" is neither.
 fn status(words: &str, config: &Config) -> Option<DecisionStatus> {
-    let words = plain_text(words);
     if words.is_empty() || words.starts_with('{') {
         return None;
     }
