@@ -8,8 +8,9 @@ use super::readers::HANDWRITTEN;
 use crate::config::{Config, DataRoot, Layout, Need};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::route::url;
-use crate::source::keyword;
+use crate::source::text::read_bytes;
 use crate::source::walk::Refusal;
+use crate::source::{keyword, limits};
 use crate::verdict::{Kind, Scrubber, Subject};
 
 /// Where a file lies.
@@ -40,6 +41,14 @@ pub struct Found {
     /// Whether it is a fault if we cannot read it.
     pub is_expected: bool,
     pub refused: Option<Problem>,
+}
+
+impl Found {
+    pub fn bytes(&self) -> Result<Vec<u8>, Problem> {
+        let limit =
+            if self.format.is_handwritten() { limits::TEXT_BYTES } else { limits::EVIDENCE_BYTES };
+        self.refused.clone().map_or_else(|| read_bytes(&self.path, limit), Err)
+    }
 }
 
 #[derive(Default)]

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::discover::Found;
+use super::readers::TOML_SIGNS;
 use crate::diagnostic::Problem;
 use crate::route::url;
 use crate::source::text::{Stray, decode};
@@ -48,6 +49,20 @@ impl Format {
             _ => Self::Text,
         }
     }
+}
+
+/// Whether a file that does not parse, and whose name says nothing, still shows signs of being ours.
+pub(super) fn is_damaged_evidence(found: &Found) -> bool {
+    found.bytes().and_then(|bytes| decode(bytes, Stray::Tolerate)).is_ok_and(|text| {
+        match found.format {
+            Format::Toml => source::regex!(TOML_SIGNS).is_match(&text),
+            // Other faults are no sign: captured output is often one JSON object to a line.
+            Format::Text => {
+                Format::sniff(&text) == Format::Json && source::json::is_cut_short(&text)
+            }
+            _ => false,
+        }
+    })
 }
 
 pub struct Input<'a> {

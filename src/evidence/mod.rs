@@ -13,12 +13,12 @@ use rayon::prelude::*;
 use discover::Found;
 pub use discover::Home;
 use facts::{Fact, Snapshot};
-use input::Input;
+use input::{Input, is_damaged_evidence};
 
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::route::url;
-use crate::source::{self, limits};
+use crate::source;
 use crate::verdict::{Scrubber, Subject};
 
 pub struct Evidence {
@@ -118,14 +118,11 @@ impl Evidence {
 
 /// `None` for a file that is none of our business, such as a `Cargo.toml`.
 fn read(found: Found, scrubber: &Scrubber) -> Option<File> {
-    let limit =
-        if found.format.is_handwritten() { limits::TEXT_BYTES } else { limits::EVIDENCE_BYTES };
-    let bytes =
-        found.refused.clone().map_or_else(|| source::text::read_bytes(&found.path, limit), Err);
+    let bytes = found.bytes();
     let sha256 = bytes.as_ref().map(|bytes| source::sha256(bytes, 64)).unwrap_or_default();
     let fact = match bytes.and_then(|bytes| Input::new(&found, bytes, scrubber)) {
         Ok(input) => readers::read(&input),
-        Err(problem) if found.is_expected => Err(problem),
+        Err(problem) if found.is_expected || is_damaged_evidence(&found) => Err(problem),
         Err(_) => return None,
     };
     let reading = match fact {

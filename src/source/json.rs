@@ -32,6 +32,10 @@ pub fn outline(text: &str) -> Result<Value, Problem> {
     })
 }
 
+pub fn is_cut_short(text: &str) -> bool {
+    serde_json::from_str::<de::IgnoredAny>(text).is_err_and(|error| error.is_eof())
+}
+
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Problem> {
     // Tracking the path is slow, so only a second, failing pass does it.
     serde_json::from_str(text).map_err(|error| {

@@ -100,6 +100,24 @@ fn a_bad_file_is_named_with_its_line_and_cause_and_costs_nothing_else() {
 }
 
 #[test]
+fn a_damaged_file_that_is_known_only_by_its_content_still_blocks() {
+    let (report, links) = (proofs(&[proof("x", "failed")]), link("plugin/fine", "ok", "A-R1"));
+    for (name, bytes, wanted) in [
+        ("claims.txt", report[..report.len() - 2].into(), "unreadable-evidence"),
+        ("team.toml", format!("{links}shows = ").into_bytes(), "unreadable-evidence"),
+        ("team.toml", [links.as_bytes(), b"# caf\xe9"].concat(), "unreadable-evidence"),
+        ("stdout.txt", b"{\"level\": 1}\n{\"level\": 2}\n".into(), ""),
+        ("Cargo.toml", b"[package]\nname = ".into(), ""),
+    ] {
+        assert_eq!(
+            Project::ready().with(&format!("data/{name}"), bytes).blockers(),
+            wanted,
+            "{name}"
+        );
+    }
+}
+
+#[test]
 fn credentials_reach_no_file_of_the_site() {
     let project = Project::new()
         .configured("[proofbook]\nredact = ['shed_[0-9]+']")

@@ -66,6 +66,9 @@ pub const HANDWRITTEN: &[&str] = &[
     "waivers.toml",
 ];
 
+/// The lines by which those others are known when they do not parse.
+pub const TOML_SIGNS: &str = r"(?m)^[ \t]*(?:\[\[[ \t]*(?:link|declaration|waiver|plugin)[ \t]*\]\]|without_it[ \t]*=|format[ \t]*=.*proofbook\.)";
+
 pub(super) fn read(input: &Input) -> Read {
     if let Some(read) = READERS.iter().find_map(|reader| reader(input).transpose()) {
         return read.map(Some);
