@@ -5,6 +5,7 @@ mod discover;
 pub mod facts;
 mod input;
 pub mod readers;
+mod rivals;
 
 use std::path::PathBuf;
 
@@ -73,6 +74,7 @@ impl Evidence {
         let read = |found| read(found, &config.scrubber);
         let mut files: Vec<File> = discovery.files.into_par_iter().filter_map(read).collect();
         dating::date_trials(&mut files, config.policy.as_of);
+        rivals::refuse(&mut files);
 
         let mut diagnostics = discovery.diagnostics;
         for file in &files {

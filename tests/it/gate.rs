@@ -173,6 +173,30 @@ fn a_plugin_that_targets_a_later_release_has_no_say_in_this_one() {
 }
 
 #[test]
+fn a_second_file_cannot_take_a_subject_out_of_the_gate() {
+    for (name, gated, ungated, otherwise) in [
+        (
+            "service_lifecycle.yml",
+            "services: {s: accepted}",
+            "services: {s: retired}",
+            "failed missing-evidence",
+        ),
+        ("targets.toml", "lemonfiber = '1.0.0'", "lemonfiber = '2.0.0'", "failed"),
+    ] {
+        let blockers = |first, second| {
+            Project::ready()
+                .with(REPORT, proofs(&[proof("x", "failed")]))
+                .with(&format!("data/plugins/p/a/{name}"), first)
+                .with(&format!("data/plugins/p/b/{name}"), second)
+                .blockers()
+        };
+        assert_eq!(blockers(gated, gated), otherwise, "a copy is no rival");
+        assert_holds(&blockers(gated, ungated), &["unreadable-evidence"]);
+        assert_holds(&blockers(ungated, gated), &["unreadable-evidence"]);
+    }
+}
+
+#[test]
 fn one_subject_can_be_gated_alone_but_findings_without_a_subject_still_count() {
     let project = blind();
     let blockers = |glob: &str| project.gate(&format!("--subject {glob}")).codes("block");

@@ -144,6 +144,7 @@ pub struct Recording {
     pub answer: Value,
 }
 
+#[derive(PartialEq)]
 pub enum Target {
     Release(Text),
     Commit(Text),

@@ -80,6 +80,7 @@ pub struct Task {
     pub verified: Option<Text>,
 }
 
+#[derive(PartialEq)]
 pub struct Lifecycle {
     pub stage: Stage,
     pub epic: Option<Text>,

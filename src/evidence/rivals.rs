@@ -1,0 +1,45 @@
+//! Two files that disagree on whether a subject is gated. Neither may win by the order of names.
+
+use std::collections::HashMap;
+
+use super::facts::Fact;
+use super::{File, Reading};
+use crate::diagnostic::Problem;
+use crate::verdict::{Kind, Subject};
+
+/// Makes a lifecycle or targets file unreadable if an earlier one says otherwise of a subject.
+pub fn refuse(files: &mut [File]) {
+    let (mut lifecycles, mut targets, mut refused) = (HashMap::new(), HashMap::new(), Vec::new());
+    for (at, file) in files.iter().enumerate() {
+        let problem = match &file.reading {
+            Reading::Fact(Fact::Lifecycle(services)) => {
+                services.iter().find_map(|(name, lifecycle)| {
+                    rival(&mut lifecycles, Subject::new(Kind::Service, name), lifecycle, file)
+                })
+            }
+            Reading::Fact(Fact::Target(target)) => {
+                rival(&mut targets, file.home.subject(Kind::Plugin), target, file)
+            }
+            _ => None,
+        };
+        refused.extend(problem.map(|problem| (at, problem)));
+    }
+    for (at, problem) in refused {
+        files[at].reading = Reading::Unreadable(problem);
+    }
+}
+
+fn rival<'a, T: PartialEq>(
+    known: &mut HashMap<Subject, (&'a T, &'a File)>,
+    subject: Subject,
+    said: &'a T,
+    file: &'a File,
+) -> Option<Problem> {
+    let (first, other) = *known.entry(subject.clone()).or_insert((said, file));
+    (first != said).then(|| {
+        Problem::new(
+            format!("it disagrees with {} about {subject}", other.name),
+            "Make the two agree, or list one under `exclude`.",
+        )
+    })
+}
