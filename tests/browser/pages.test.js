@@ -36,6 +36,7 @@ test("no page scrolls sideways at 360 px", async (t) => {
   }
 });
 
+// Verifies: PB-R24
 test("without script, a phone can use the menu and read a declared failure", async (t) => {
   const page = await open(t, `${site.url}index.html`, { javaScriptEnabled: false, viewport: { width: 360, height: 740 } });
   assert.equal(await page.getByRole("button", { name: "Search" }).isVisible(), false);
@@ -46,6 +47,7 @@ test("without script, a phone can use the menu and read a declared failure", asy
   assert.ok(await page.getByText("straight from its box").isVisible());
 });
 
+// Verifies: PB-R23
 test("a reader can walk from an ADR to a declared failure and back without the sidebar", async (t) => {
   const page = await open(t, `${site.url}30-decisions/0003-declare-known-failures.html`);
   await page.locator("#pb-dependents").getByRole("link", { name: "LOCK-R3" }).click();
@@ -54,6 +56,7 @@ test("a reader can walk from an ADR to a declared failure and back without the s
   assert.match(await page.locator("h1").innerText(), /ADR-0003/);
 });
 
+// Verifies: PB-R23
 test("the site and its 404 page work under a sub-path, at any depth", async (t) => {
   const base = await host(t, site.folder, "/spec/");
   const page = await open(t, `${base}no/such/page`);

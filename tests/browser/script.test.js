@@ -14,6 +14,7 @@ test("the theme switch outlasts the page, and turns diagrams too", async (t) => 
   assert.match(await page.locator(".diagram img").evaluate((image) => image.naturalWidth && getComputedStyle(image).filter), /invert/);
 });
 
+// Verifies: PB-R27
 test("a page warns of itself once a proof on it has expired", async (t) => {
   for (const [today, isWarned] of [["2027-01-18", false], ["2027-01-19", true]]) {
     const page = await open(t, `${site.url}report/services/catalogue.html`, { today });
@@ -21,6 +22,7 @@ test("a page warns of itself once a proof on it has expired", async (t) => {
   }
 });
 
+// Verifies: PB-R27
 test("the green mark on every page goes once a proof has expired", async (t) => {
   const root = project({ "a.md": "# A", "data/s.csv": "service,assertion,observed,ran_at\ns,a,check-failed,2026-01-01\n" });
   const page = await open(t, `${build(root, "--as-of", "2026-01-02").url}a.html`, { today: "2026-03-01" });

@@ -53,6 +53,7 @@ test("the keyboard alone reaches any result", async (t) => {
   await page.waitForURL(/rules\.html#F1-R10$/);
 });
 
+// Verifies: PB-R25
 test("a first query on 1.5 MB of text loads under 300 kB", async (t) => {
   const page = await search(t, "w17x common");
   const loaded = page.requests.filter((url) => url.includes("search")).map((url) => statSync(new URL(url)).size);

@@ -7,6 +7,7 @@ fn message(project: &Project, code: &str) -> String {
     plain(&project.gate("").finding(code)["message"])
 }
 
+// Verifies: PB-R12, PB-R15
 #[test]
 fn code_unbinds_a_run_and_nothing_else_does() {
     let project = Project::repository().with(".gitignore", "/book");
@@ -103,6 +104,7 @@ fn a_submodule_counts_by_its_commit() {
     assert_eq!(project.blockers(), "");
 }
 
+// Verifies: PB-R12, PB-R15
 #[test]
 fn a_record_with_only_a_commit_is_judged_by_what_differs() {
     let project = Project::repository().with("data/suites/unit/ci/r.xml", junit(&[PASS]));
@@ -163,6 +165,7 @@ fn without_git_it_still_records_and_the_evidence_is_unbound() {
     );
 }
 
+// Verifies: PB-R15
 #[test]
 fn uncommitted_changes_in_a_submodule_are_code() {
     let (project, part) = (Project::repository(), Project::repository());

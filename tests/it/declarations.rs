@@ -10,6 +10,7 @@ fn declaring(id: &str, constraint: &str) -> String {
     )
 }
 
+// Verifies: PB-R7, PB-R10
 #[test]
 fn a_constraint_must_be_what_the_failure_says() {
     for (failure, constraint, blockers, is_loose) in [
@@ -38,6 +39,7 @@ fn a_constraint_must_be_what_the_failure_says() {
     }
 }
 
+// Verifies: PB-R29
 #[test]
 fn ids_that_redact_alike_stay_apart_and_either_spelling_names_one() {
     let project = Project::new()

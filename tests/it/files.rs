@@ -90,6 +90,7 @@ fn a_policy_in_a_backup_or_an_archive_excuses_nothing() {
     assert_eq!(project.blockers(), "failed");
 }
 
+// Verifies: PB-R3
 #[test]
 fn a_damaged_file_blocks_only_with_some_sign_of_a_report() {
     let cut = |bytes: Vec<u8>| bytes[..bytes.len() - 12].to_vec();

@@ -7,6 +7,7 @@ fn blind() -> Project {
         .with("data/s.json", sweep("2026-06-29", &["wiki check-passed", "mail check-failed"]))
 }
 
+// Verifies: PB-R1, PB-R2, PB-R11
 #[test]
 fn the_page_the_report_and_the_exit_code_agree() {
     let project = Project::ready()
@@ -22,6 +23,7 @@ fn the_page_the_report_and_the_exit_code_agree() {
     assert_eq!(Project::new().blockers(), "no-evidence");
 }
 
+// Verifies: PB-R2
 #[test]
 fn a_misspelt_or_forbidden_policy_is_refused() {
     for (settings, hint) in [
@@ -35,6 +37,7 @@ fn a_misspelt_or_forbidden_policy_is_refused() {
     }
 }
 
+// Verifies: PB-R9
 #[test]
 fn a_changed_level_acts_and_a_lowered_one_is_owned_up_to() {
     let project = blind().configured("[proofbook.gate]\nblind = 'notice'");
@@ -56,6 +59,7 @@ fn a_changed_level_acts_and_a_lowered_one_is_owned_up_to() {
     );
 }
 
+// Verifies: PB-R8, PB-R9
 #[test]
 fn a_waiver_excuses_exactly_what_it_names_while_it_lasts() {
     let whole = "code = 'blind'\nsubject = 'service/wiki'\nassertion = 'smoke'\nreason = 'Being rewritten.'\nexpires = 2026-06-30\n";
@@ -89,6 +93,7 @@ fn a_waiver_excuses_exactly_what_it_names_while_it_lasts() {
     }
 }
 
+// Verifies: PB-R8
 #[test]
 fn a_goals_waiver_is_judged_only_for_a_release_and_covers_one_goal() {
     let waiver = "[[waiver]]\ncode = 'goal-unmet'\nrequirement = 'A-R1'\nreason = 'Checked by eye.'\nexpires = 2027-01-01";

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::fleet::*;
 use crate::project::*;
 
+// Verifies: PB-R18
 #[test]
 fn each_check_is_tried_against_each_dependency_that_it_needs() {
     let cache = "[dependency.cache]\nstart = '$SERVICE {port}'";
@@ -84,6 +85,7 @@ fn a_clone_that_listens_and_never_gets_ready_is_still_checked() {
     assert_eq!(project.sweep(1).observed(), "a/db check-passed");
 }
 
+// Verifies: PB-R19
 #[test]
 fn a_check_that_fails_anyway_or_hangs_is_no_proof() {
     let checks = [
@@ -231,6 +233,7 @@ fn is_tidy(project: &Project) -> bool {
 }
 
 #[cfg(target_os = "linux")]
+// Verifies: PB-R22
 #[test]
 fn daemons_are_waited_for_and_then_ended() {
     let project = stubborn(SOUND);
@@ -240,6 +243,7 @@ fn daemons_are_waited_for_and_then_ended() {
 }
 
 #[cfg(target_os = "linux")]
+// Verifies: PB-R22
 #[test]
 fn an_interrupt_or_a_crash_leaves_nothing_running_and_loses_nothing() {
     for signal in ["INT", "KILL"] {

@@ -1,5 +1,6 @@
 use crate::project::*;
 
+// Verifies: PB-R13
 #[test]
 fn every_kind_of_file_reads_the_same_as_windows_saves_it() {
     let inputs = [
@@ -52,6 +53,7 @@ fn a_spreadsheet_reads_the_same_however_it_was_laid_out() {
     }
 }
 
+// Verifies: PB-R3
 #[test]
 fn a_bad_file_is_named_with_its_line_and_cause_and_costs_nothing_else() {
     let header = "service,assertion,observed,ran_at\n\n";
@@ -99,6 +101,7 @@ fn a_bad_file_is_named_with_its_line_and_cause_and_costs_nothing_else() {
     }
 }
 
+// Verifies: PB-R3
 #[test]
 fn a_damaged_file_that_is_known_only_by_its_content_still_blocks() {
     let (report, links) = (proofs(&[proof("x", "failed")]), link("plugin/fine", "ok", "A-R1"));
@@ -117,6 +120,7 @@ fn a_damaged_file_that_is_known_only_by_its_content_still_blocks() {
     }
 }
 
+// Verifies: PB-R29
 #[test]
 fn credentials_reach_no_file_of_the_site() {
     let project = Project::new()

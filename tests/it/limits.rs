@@ -49,6 +49,7 @@ fn a_diagram_past_a_limit_is_a_warning() {
 }
 
 #[cfg(target_os = "linux")]
+// Verifies: PB-R30
 #[test]
 fn links_special_files_and_odd_names_are_named_and_publish_nothing() {
     use std::os::unix::ffi::OsStrExt;

@@ -21,6 +21,7 @@ fn rewrite(project: &Project, count: usize, words: &str) {
     });
 }
 
+// Verifies: PB-R28
 #[test]
 fn the_same_input_gives_the_same_bytes_and_rewrites_nothing() {
     let (first, second) = (pages(60, "some words "), pages(60, "some words "));
@@ -35,6 +36,7 @@ fn the_same_input_gives_the_same_bytes_and_rewrites_nothing() {
     assert_eq!(modified(), before);
 }
 
+// Verifies: PB-R32
 #[test]
 fn our_stale_files_go_and_other_peoples_stay() {
     let project = Project::new()
@@ -51,6 +53,7 @@ fn our_stale_files_go_and_other_peoples_stay() {
     );
 }
 
+// Verifies: PB-R32
 #[test]
 fn someone_elses_file_is_refused_before_anything_is_written() {
     let project = Project::new().with("book/index.html", "theirs");
@@ -88,6 +91,7 @@ fn an_output_inside_the_source_is_not_copied_into_itself() {
 }
 
 #[cfg(unix)]
+// Verifies: PB-R32
 #[test]
 fn a_tampered_manifest_or_a_link_cannot_reach_outside() {
     let project = Project::new().with("keep/a.txt", "x").with("book/.git/HEAD", "x");
@@ -139,6 +143,7 @@ fn about_to_change() -> (Project, impl Fn(&Project)) {
     (project, is_whole_and_repairable)
 }
 
+// Verifies: PB-R33
 #[test]
 fn a_killed_build_leaves_whole_files_and_the_next_repairs_it() {
     let (project, verify) = about_to_change();
@@ -161,6 +166,7 @@ fn a_killed_build_leaves_whole_files_and_the_next_repairs_it() {
 }
 
 #[cfg(unix)]
+// Verifies: PB-R33
 #[test]
 fn a_full_disk_leaves_the_old_site_and_a_clear_message() {
     let (project, verify) = about_to_change();

@@ -198,6 +198,7 @@ fn a_page_names_its_commit_and_admits_to_uncommitted_changes() {
     assert_holds(&project.text("report/index.html"), &["with uncommitted changes"]);
 }
 
+// Verifies: PB-R26
 #[test]
 fn twice_the_pages_make_about_twice_the_site() {
     let size = |pages: usize| {
@@ -210,6 +211,7 @@ fn twice_the_pages_make_about_twice_the_site() {
     assert!(size(400) * 10 < size(200) * 22);
 }
 
+// Verifies: PB-R25
 #[test]
 fn the_search_index_comes_in_small_shards() {
     let project = Project::new();

@@ -101,6 +101,7 @@ fn only_a_current_trial_in_which_that_very_check_failed_lifts_its_shape() {
     assert_holds(&project.text("report/services/index.html"), &["0 of 1"]);
 }
 
+// Verifies: PB-R21
 #[test]
 fn a_proof_ends_when_any_part_of_its_check_changes_and_not_otherwise() {
     let run = "run = '''cd t && sh \"my check.sh\" cases.txt::one ../built > log'''";
@@ -148,6 +149,7 @@ fn a_proof_ends_when_any_part_of_its_check_changes_and_not_otherwise() {
     }
 }
 
+// Verifies: PB-R21
 #[test]
 fn a_changed_check_is_no_evidence_until_it_alone_is_tried_again() {
     let project = fleet(&[START, DB], &[("a", SOUND), ("b", SOUND), ("up", SMOKE)])

@@ -87,6 +87,7 @@ fn a_declaration_that_is_not_whole_and_in_scope_excuses_nothing() {
     }
 }
 
+// Verifies: PB-R6
 #[test]
 fn a_declared_failure_is_shown_whole_and_never_as_a_pass() {
     let project = with_manifest();

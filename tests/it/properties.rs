@@ -39,6 +39,7 @@ fn verdicts(project: &Project) -> Vec<String> {
 proptest! {
     #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
+    // Verifies: PB-R16
     #[test]
     fn taking_away_or_cutting_short_a_file_of_a_run_never_turns_blocked_into_ready(
         (flags, cases, status) in run(), is_code_changed: bool, cut: Index,
@@ -86,6 +87,7 @@ proptest! {
         prop_assert_eq!(first, second);
     }
 
+    // Verifies: PB-R1
     #[test]
     fn a_badge_agrees_with_the_gate_of_its_subject(
         (flags, cases, status) in run(),

@@ -16,6 +16,7 @@ fn plan(checks: &[(&str, &str, &str)]) -> Project {
     Project::new().with("plan.toml", format!("service = 's'\n{checks}")).with("count.txt", "3\n")
 }
 
+// Verifies: PB-R18
 #[test]
 fn each_check_gets_its_verdict_and_the_real_tree_is_untouched() {
     let project = plan(&[
@@ -52,6 +53,7 @@ fn each_check_gets_its_verdict_and_the_real_tree_is_untouched() {
     );
 }
 
+// Verifies: PB-R22
 #[test]
 fn a_timeout_ends_the_checks_children_too() {
     let project = plan(&[(
@@ -68,6 +70,7 @@ fn a_timeout_ends_the_checks_children_too() {
     assert!(!is_running(&project.read("../pid")));
 }
 
+// Verifies: PB-R22
 #[test]
 fn an_interrupt_cleans_up_and_writes_nothing() {
     let project =
@@ -95,6 +98,7 @@ fn an_interrupt_cleans_up_and_writes_nothing() {
     assert_eq!(std::fs::read_dir(project.root.join("../scratch")).unwrap().count(), 1);
 }
 
+// Verifies: PB-R31
 #[test]
 fn building_runs_none_of_the_projects_commands() {
     let project = plan(&[("a", "touch ran", "touch ran")])
@@ -118,6 +122,7 @@ fn observed(command: &str, status: i32, output: &str, more: &str) -> String {
     plain(&file["results"][0]["observed"])
 }
 
+// Verifies: PB-R19
 #[test]
 fn a_check_that_was_killed_or_ran_no_test_proves_nothing() {
     for (command, status, output) in [
@@ -164,6 +169,7 @@ fn a_real_failure_is_not_taken_for_a_runner_that_ran_nothing() {
     assert_eq!(observed("check", 0, skipped, ""), "check-passed");
 }
 
+// Verifies: PB-R21
 #[test]
 fn an_unlisted_plan_is_found_through_its_results() {
     let project = plan(&[("a", "sh check.sh", "rm count.txt")]).with("check.sh", "cat count.txt");

@@ -12,6 +12,7 @@ fn log(mode: &str, lines: &[&str], counts: &str) -> String {
     )
 }
 
+// Verifies: PB-R18
 #[test]
 fn each_observation_has_its_verdict() {
     let rows = [
@@ -41,6 +42,7 @@ fn each_observation_has_its_verdict() {
     );
 }
 
+// Verifies: PB-R20
 #[test]
 fn a_proof_is_current_for_35_days_and_cannot_come_from_the_future() {
     for (day, wanted) in [
@@ -57,6 +59,7 @@ fn a_proof_is_current_for_35_days_and_cannot_come_from_the_future() {
     }
 }
 
+// Verifies: PB-R20
 #[test]
 fn a_stale_proof_is_never_green() {
     let project =
@@ -138,6 +141,7 @@ fn the_lifecycle_routes_findings_and_notices_silence() {
     );
 }
 
+// Verifies: PB-R19
 #[test]
 fn ringers_weak_proofs_are_inconclusive_and_output_cannot_imitate_a_verdict() {
     let lines = [

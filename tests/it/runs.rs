@@ -29,6 +29,7 @@ fn a_whole_run_is_ready_with_no_doubt_and_every_page_says_what_it_tested() {
     );
 }
 
+// Verifies: PB-R14
 #[test]
 fn only_a_failure_that_the_runner_did_not_expect_explains_an_exit() {
     let project = Project::repository();
@@ -56,6 +57,7 @@ fn only_a_failure_that_the_runner_did_not_expect_explains_an_exit() {
     assert_eq!(project.standing(), "unproven");
 }
 
+// Verifies: PB-R10
 #[test]
 fn a_declared_failure_explains_an_exit_and_leaves_a_doubt_unless_the_runner_is_seen_to_stop() {
     let project = Project::repository().with("data/declarations.toml", DECLARE);
@@ -127,6 +129,7 @@ fn reports_come_from_globs_folders_and_standard_output_and_keep_apart() {
     assert_holds(&said, &["4 passed"]);
 }
 
+// Verifies: PB-R16
 #[test]
 fn a_lost_or_altered_file_blocks_and_other_line_endings_do_not() {
     let project = Project::repository();
@@ -181,6 +184,7 @@ fn a_command_that_cannot_start_leaves_the_data_as_it_was() {
     }
 }
 
+// Verifies: PB-R17
 #[test]
 fn only_the_same_command_or_other_code_replaces_a_run() {
     let project = Project::repository().with("sub/keep", "");
@@ -216,6 +220,7 @@ fn only_the_same_command_or_other_code_replaces_a_run() {
     assert_holds(&plain(&project.gate("").finding("other-code")["message"]), &["(windows)"]);
 }
 
+// Verifies: PB-R14
 #[test]
 fn every_shard_is_needed_in_each_environment_and_one_may_be_empty() {
     let project = Project::repository().with("data/declarations.toml", DECLARE);
@@ -301,6 +306,7 @@ fn survivors_explain_a_mutation_run_and_a_record_dates_a_plugin() {
     );
 }
 
+// Verifies: PB-R17
 #[test]
 fn a_filter_in_a_variable_is_part_of_the_command_and_the_older_failure_is_placed() {
     let project = Project::repository();

@@ -20,6 +20,7 @@ fn started(project: &Project, then: &str) -> Child {
     child
 }
 
+// Verifies: PB-R14
 #[test]
 fn a_signal_is_passed_on_and_the_run_is_incomplete_however_the_command_exits() {
     for (signal, script, exit) in [
@@ -37,6 +38,7 @@ fn a_signal_is_passed_on_and_the_run_is_incomplete_however_the_command_exits() {
     }
 }
 
+// Verifies: PB-R14
 #[test]
 fn a_killed_run_blocks_and_costs_no_earlier_evidence() {
     let project = Project::repository();

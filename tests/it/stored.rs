@@ -15,6 +15,7 @@ fn stored(name: &str) -> Project {
     })
 }
 
+// Verifies: PB-R34
 #[test]
 fn a_version_1_snapshot_and_report_open_whole() {
     let project = version_1();
@@ -29,6 +30,7 @@ fn a_version_1_snapshot_and_report_open_whole() {
     assert_eq!(project.gate("").finding("vanished-check")["count"], 2);
 }
 
+// Verifies: PB-R34
 #[test]
 fn version_1_red_proofs_and_accepted_wording_still_count() {
     let project = version_1();
@@ -49,6 +51,7 @@ fn version_1_red_proofs_and_accepted_wording_still_count() {
     assert_eq!(standings(project.build(0)), ["suspect", "suspect"]);
 }
 
+// Verifies: PB-R34
 #[test]
 fn a_version_1_manifest_still_says_which_files_are_ours() {
     let project = version_1()
@@ -62,6 +65,7 @@ fn a_version_1_manifest_still_says_which_files_are_ours() {
 
 /// The commit of the record is not in the new repository, so only the hash of the code can match.
 #[cfg(unix)]
+// Verifies: PB-R34
 #[test]
 fn a_version_1_record_of_a_run_still_names_the_same_code() {
     let project = stored("run-v1");
@@ -83,6 +87,7 @@ fn a_version_1_record_of_a_run_still_names_the_same_code() {
 }
 
 /// If a fingerprint were made in another way, every stored proof would end. Trackers store the key.
+// Verifies: PB-R35
 #[test]
 fn version_1_fingerprints_still_match_their_checks_and_a_finding_has_the_same_key() {
     let project = stored("plans-v1");

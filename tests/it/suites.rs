@@ -4,6 +4,7 @@ use crate::project::*;
 
 const UNIT: &str = "suite/unit";
 
+// Verifies: PB-R6
 #[test]
 fn each_ending_of_a_junit_case_has_its_outcome() {
     let cases = [
@@ -93,6 +94,7 @@ fn an_excused_failure_accounts_for_itself_alone() {
     assert_eq!(gate(2, &twice).codes("block"), "");
 }
 
+// Verifies: PB-R5
 #[test]
 fn the_worst_shard_decides_and_both_are_shown() {
     for (failing, passing) in [("a", "b"), ("b", "a")] {
@@ -107,6 +109,7 @@ fn the_worst_shard_decides_and_both_are_shown() {
     }
 }
 
+// Verifies: PB-R5
 #[test]
 fn among_reports_of_one_test_the_order_of_outcomes_decides() {
     let ranked = [
@@ -192,6 +195,7 @@ fn ctrf_statuses_labels_and_dates_are_read() {
     );
 }
 
+// Verifies: PB-R7
 #[test]
 fn a_declaration_excuses_the_failure_that_it_describes_and_no_other() {
     let known = "<failure message='off by one'/>";

@@ -74,6 +74,7 @@ fn a_link_to_nothing_blocks() {
     }
 }
 
+// Verifies: PB-R4
 #[test]
 fn unreadable_evidence_beside_a_pass_makes_it_unproven() {
     let project = Project::ready()
