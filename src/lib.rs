@@ -5,6 +5,7 @@
 //! in the repository says how the modules fit together.
 
 mod assess;
+mod cite;
 mod cli;
 mod config;
 mod diagnostic;

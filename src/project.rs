@@ -1,5 +1,6 @@
 //! Loading a project: the one step that reads its files. All later steps work on what it holds.
 
+use crate::cite::Sources;
 use crate::config::Config;
 use crate::diagnostic::Fallible;
 use crate::evidence::Evidence;
@@ -10,11 +11,13 @@ pub struct Project {
     pub config: Config,
     pub spec: Spec,
     pub evidence: Evidence,
+    pub sources: Sources,
 }
 
 impl Project {
     pub fn load(config: Config) -> Fallible<Self> {
         let (spec, evidence) = rayon::join(|| Spec::load(&config), || Evidence::load(&config));
-        Ok(Self { spec: spec?, evidence: evidence?, config })
+        let (spec, evidence) = (spec?, evidence?);
+        Ok(Self { sources: Sources::load(&config, &spec, &evidence), spec, evidence, config })
     }
 }

@@ -4,14 +4,15 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-use crate::assess::{Assessment, Check, Escalation, Gate, Verdicts};
+use crate::assess::{Assessment, Check, Claim, Escalation, Gate, Traced, Verdicts};
+use crate::cite::Verb;
 use crate::config::DecisionStatus;
 use crate::diagnostic::Diagnostic;
 use crate::evidence::facts::run::Tested;
 use crate::evidence::facts::snapshot::REPORT_FORMAT;
 use crate::source::date::Moment;
 use crate::spec::decision::Relation;
-use crate::spec::{RequirementState, Spec};
+use crate::spec::{DecisionId, RequirementId, RequirementState, Spec};
 use crate::verdict::{
     Cause, Excuse, Freshness, Grade, Outcome, OutcomeKind, RedProof, RunState, Standing, State,
     Status, Text,
@@ -47,6 +48,22 @@ pub struct Report<'r> {
     ignored: Vec<Ignored<'r>>,
     /// Each recorded run.
     runs: Vec<Run<'r>>,
+    /// Each citation in code.
+    citations: Vec<Citation<'r>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Citation<'r> {
+    /// The id of a requirement, or of a decision.
+    requirement: &'r str,
+    /// "implements" or "verifies".
+    kind: &'static str,
+    file: &'r str,
+    line: usize,
+    /// The name of its function or test.
+    item: Option<&'r str>,
+    /// The ids of the checks that it was joined to.
+    checks: Vec<&'r str>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -157,6 +174,8 @@ struct Requirement<'r> {
     superseded_by: &'r [String],
     /// A hash of its wording.
     fingerprint: &'r str,
+    /// Null if no commit cites it and no tracker marks it done.
+    claim: Option<&'r Claim<'r>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -169,6 +188,7 @@ struct Decision<'r> {
     superseded_by: Vec<&'r str>,
     amended_by: Vec<&'r str>,
     decides: Vec<&'r str>,
+    standing: Standing,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -182,18 +202,19 @@ struct FileEntry<'r> {
 impl<'r> Report<'r> {
     pub fn new(assessment: &'r Assessment<'r>, diagnostics: &'r [Diagnostic]) -> Self {
         let (project, spec) = (assessment.project, &assessment.project.spec);
+        let trace = &assessment.trace;
         let requirements =
-            spec.requirements.all.iter().zip(&assessment.trace.standings).map(|(it, standing)| {
-                Requirement {
-                    id: &it.id,
-                    state: it.state,
-                    standing: *standing,
-                    url: spec.url_of(it),
-                    superseded_by: &it.superseded_by,
-                    fingerprint: &it.fingerprint,
-                }
+            RequirementId::each(&spec.requirements.all).map(|(at, it)| Requirement {
+                id: &it.id,
+                state: it.state,
+                standing: trace.standings[at.0],
+                claim: trace.claims.get(&at),
+                url: spec.url_of(it),
+                superseded_by: &it.superseded_by,
+                fingerprint: &it.fingerprint,
             });
-        let decisions = spec.decisions.all.iter().map(|it| Decision {
+        let decisions = DecisionId::each(&spec.decisions.all).map(|(at, it)| Decision {
+            standing: trace.decision_standings[at.0],
             id: &it.id,
             title: &it.title,
             status: it.status,
@@ -228,7 +249,21 @@ impl<'r> Report<'r> {
                 .map(|it| Ignored { file: &it.name, reason: it.why })
                 .collect(),
             runs: assessment.subjects.iter().flat_map(runs).collect(),
+            citations: trace.citations.iter().map(|it| citation(it, assessment)).collect(),
         }
+    }
+}
+
+fn citation<'r>(traced: &'r Traced, assessment: &'r Assessment) -> Citation<'r> {
+    let Traced { file, citation, .. } = traced;
+    let project = assessment.project;
+    Citation {
+        requirement: project.spec.id_of(traced.of),
+        kind: if citation.verb == Verb::Verifies { "verifies" } else { "implements" },
+        file: &file.name,
+        line: citation.line,
+        item: file.item_name(citation),
+        checks: traced.checks.iter().map(|check| &*assessment.subjects[*check].id).collect(),
     }
 }
 
@@ -268,8 +303,8 @@ fn subject<'r>(verdicts: &'r Verdicts<'r>, spec: &'r Spec) -> Subject<'r> {
         tool: it.run.tool,
         file: &it.file.name,
         score: it.percent.ok().map(|percent| (percent * 100.0).round() / 100.0),
-        killed: it.run.killed,
-        timed_out: it.run.timed_out,
+        killed: it.run.killed(),
+        timed_out: it.run.timed_out(),
         survived: it.run.survivors.len(),
     });
     Subject {

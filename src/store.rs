@@ -10,6 +10,8 @@ use crate::evidence::facts::Fact;
 use crate::evidence::{Reading, each_fact};
 use crate::publish::{Existing, cannot_write, lock, write_whole};
 use crate::route::{file_stem, url};
+use crate::spec::{DecisionId, Provision};
+use crate::verdict::Standing;
 
 /// Makes commands that read a stored file and then write it take turns. Hold it from before the reading.
 pub fn take_turn(config: &Config) -> Fallible<std::fs::File> {
@@ -49,10 +51,11 @@ pub struct Acceptance {
     pub reworded: Vec<String>,
 }
 
-/// Records the present wording of `ids`; or, given none, of every requirement that has evidence.
+/// Records the present wording of `ids`. Given none, it takes every requirement that has evidence,
+/// and every decision that was accepted before.
 pub fn accept(assessment: &Assessment, ids: &[String]) -> Fallible<Acceptance> {
     let project = assessment.project;
-    let requirements = &project.spec.requirements;
+    let spec = &project.spec;
     // Writing over a file that we could not read would lose what it records.
     for file in project
         .evidence
@@ -64,28 +67,32 @@ pub fn accept(assessment: &Assessment, ids: &[String]) -> Fallible<Acceptance> {
             return Err(problem.clone().error("unreadable-evidence", &file.name));
         }
     }
-    let mut chosen: Vec<_> =
-        assessment.trace.linked.keys().copied().filter(|_| ids.is_empty()).collect();
-    for id in ids {
-        let unknown = |what| {
-            Problem::new(format!("cannot accept {what}"), "Check the id.").error("unknown-id", "")
-        };
-        chosen.extend(requirements.select(id).map_err(unknown)?);
-    }
     let own = each_fact!(project.evidence, Fact::Accepted)
         .find(|(file, _)| file.path.starts_with(&project.config.layout.root));
     let (path, mut accepted) = own.map_or_else(
         || (project.config.layout.accepted.clone(), Default::default()),
         |(file, it)| (file.path.clone(), it.clone()),
     );
+    let mut chosen = Vec::new();
+    if ids.is_empty() {
+        let requirements = assessment.trace.linked.keys().copied().map(Provision::Requirement);
+        let decisions = DecisionId::each(&spec.decisions.all)
+            .filter(|(_, it)| accepted.requirements.contains_key(&it.id));
+        chosen.extend(requirements.chain(decisions.map(|(at, _)| Provision::Decision(at))));
+        chosen.retain(|of| assessment.trace.standing(*of) != Standing::NoEvidence);
+    }
+    for id in ids {
+        let unknown = |what| {
+            Problem::new(format!("cannot accept {what}"), "Check the id.").error("unknown-id", "")
+        };
+        chosen.extend(spec.select(id).map_err(unknown)?);
+    }
     let mut done = Acceptance { path, new: Vec::new(), reworded: Vec::new() };
-    for requirement in chosen.into_iter().map(|at| &requirements[at]) {
-        match accepted.requirements.insert(requirement.id.clone(), requirement.fingerprint.clone())
-        {
-            None => done.new.push(requirement.id.clone()),
-            Some(before) if before != requirement.fingerprint => {
-                done.reworded.push(requirement.id.clone())
-            }
+    for (id, fingerprint) in chosen.into_iter().map(|of| (spec.id_of(of), spec.fingerprint_of(of)))
+    {
+        match accepted.requirements.insert(id.into(), fingerprint.into()) {
+            None => done.new.push(id.into()),
+            Some(before) if before != fingerprint => done.reworded.push(id.into()),
             Some(_) => {}
         }
     }

@@ -16,7 +16,7 @@ mod trace;
 pub use decide::coverage::Coverage;
 pub use decide::narrowed;
 pub use decide::one_run::RunAnswer;
-pub use history::{changes, snapshot::snapshot, trend::tally};
+pub use history::{changes, past::Past, snapshot::snapshot, trend::tally};
 #[cfg(any(fuzzing, test))]
 pub use judge::plugin::place;
 pub use judge::runs::SIGNAL_EXIT;
@@ -35,11 +35,12 @@ use crate::verdict::Subject;
 pub type Addresser = fn(&mut [Check], &Subject, &Routes);
 
 /// # Errors
-/// If `--release` names a version that has no file.
+/// If the release whose goals are required has no file.
 pub fn assess(project: &Project, address: Addresser) -> Fallible<Assessment<'_>> {
-    let Project { config, spec, evidence } = project;
+    let Project { config, spec, evidence, sources } = project;
     let mut diagnostics =
-        [&config.diagnostics[..], &spec.diagnostics, &evidence.diagnostics].concat();
+        [&config.diagnostics[..], &spec.diagnostics, &evidence.diagnostics, &sources.diagnostics]
+            .concat();
 
     let mut subjects = verdicts(config, evidence);
     for verdicts in &mut subjects {
@@ -49,10 +50,11 @@ pub fn assess(project: &Project, address: Addresser) -> Fallible<Assessment<'_>>
 
     let mut findings = Vec::new();
     let mut trace = trace::all(project, &mut subjects, &mut findings, &mut diagnostics);
-    let releases = trace::goals::judge_all(project, &trace);
+    decide::findings::raise(project, &subjects, &mut findings);
+    let releases = trace::goals::judge_all(project, &subjects, &trace, &findings);
+    decide::findings::goals::raise(project, &releases, &mut findings)?;
 
-    decide::findings::raise(project, &subjects, &releases, &mut findings)?;
-    let gate = decide::gate(project, &subjects, findings);
+    let gate = decide::gate(project, &subjects, &trace, &releases, findings);
     diagnostics.extend(decide::findings::plans::warnings(&gate));
     decide::statuses(&gate, &mut subjects);
     trace::decisions::governed(&subjects, &gate, &mut trace);

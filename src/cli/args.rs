@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use jiff::civil::Date;
 
+use super::list::Listed;
 use super::schema::SchemaName;
 use crate::config::Options;
 use crate::evidence::facts::run::Shard;
@@ -76,6 +77,14 @@ Exit 1: the run did not finish, or has a failure that is not declared.")]
         #[arg(long, default_value = "text")]
         format: CheckFormat,
     },
+    /// List requirements, checks or findings
+    #[command(after_help = "Examples:
+  proofbook list requirements --standing no-evidence     What has no evidence?
+  proofbook list checks --subject suite/unit             What is this test's id?
+  proofbook list requirements --release 1.2.0 --format csv > goals.csv
+
+With --release, it lists that release's goals, their checks, or its gate's findings.")]
+    List(List),
     /// Preview the site on this computer, with live reload
     #[command(after_help = "Example:\n  proofbook serve --base-url /spec --open")]
     Serve {
@@ -119,12 +128,12 @@ Exit 1: the run did not finish, or has a failure that is not declared.")]
         #[arg(long, default_value = "text")]
         format: DiffFormat,
     },
-    /// Record that requirements' wording was reviewed against their evidence
+    /// Record that the wording of requirements or ADRs was reviewed against their evidence
     #[command(
         override_usage = "proofbook accept [OPTIONS] [ROOT] [ID]...",
         after_help = "Examples:
   proofbook accept                 Every requirement that has evidence
-  proofbook accept A1-R2 B2-R1..R4"
+  proofbook accept A1-R2 B2-R1..R4 ADR-0003"
     )]
     Accept {
         /// The project's folder, if the first is one; then ids and ranges
@@ -172,6 +181,21 @@ pub struct Build {
     /// Open the site in a browser
     #[arg(short, long)]
     pub open: bool,
+}
+
+#[derive(Args)]
+pub struct List {
+    pub what: Listed,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Only those with this standing; for checks, also a state such as failed (repeatable)
+    #[arg(long, value_name = "WORD", value_delimiter = ',')]
+    pub standing: Vec<String>,
+    /// Only those of the subjects that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    pub subject: Vec<String>,
+    #[arg(long, default_value = "text")]
+    pub format: ListFormat,
 }
 
 #[derive(Args)]
@@ -223,7 +247,7 @@ pub struct Inputs {
     /// Judge the evidence as of this day [default: today, in UTC]
     #[arg(long, value_name = "DATE", value_parser = day)]
     as_of: Option<Date>,
-    /// Also require the goals of this release
+    /// Require the goals of this release [default: `release` in book.toml]
     #[arg(long, value_name = "VERSION")]
     release: Option<String>,
     /// Read this in place of book.toml
@@ -256,6 +280,13 @@ pub enum CheckFormat {
     Text,
     Json,
     Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Json,
+    Csv,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -1,6 +1,7 @@
 //! Arguments, printing and exit codes. No other module prints, though `record` relays a command's output.
 
 mod args;
+mod list;
 mod output;
 mod progress;
 mod schema;
@@ -15,7 +16,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::assess::{Assessment, assess, changes, narrowed};
 use crate::config::{Config, Options};
-use crate::diagnostic::{Diagnostic, Fallible, by_severity};
+use crate::diagnostic::{Diagnostic, Fallible};
 use crate::evidence::readers::snapshot;
 use crate::project::Project;
 use crate::publish::{Discard, Folder};
@@ -24,8 +25,10 @@ use crate::source::limits::STACK_BYTES;
 use crate::source::walk;
 use crate::verdict::{Pattern, Scrubber};
 use crate::{init, prove, record, serve, site, store};
-use args::{Build, CheckFormat, Cli, Command, DiffFormat, GateFormat, Prove, Run};
-use output::{github, markdown, out, proving, report, text};
+use args::{
+    Build, CheckFormat, Cli, Command, DiffFormat, GateFormat, List, ListFormat, Prove, Run,
+};
+use output::{github, markdown, out, proving, report, table, text};
 use progress::Progress;
 
 #[derive(Clone, Copy)]
@@ -81,6 +84,7 @@ fn execute(command: Command, is_own_command_line: bool) -> Fallible<Exit> {
         Command::Gate { inputs, subject, format } => gate(&inputs.into(), &subject, format),
         Command::Run(args) => record(args),
         Command::Check { inputs, strict, format } => check(&inputs.into(), strict, format),
+        Command::List(args) => list(args),
         Command::Serve { inputs, port, base_url, open } => {
             preview(&Options { base_url, ..inputs.into() }, port, open)
         }
@@ -146,16 +150,41 @@ fn gate(options: &Options, subjects: &[String], format: GateFormat) -> Fallible<
             narrowed(&assessment.gate, &patterns, assessment.project, &assessment.subjects)
         });
         let (gate, config) = (narrowed.as_ref().unwrap_or(&assessment.gate), &project.config);
-        let (errors, _) = by_severity(&assessment.diagnostics);
-        report(errors);
+        report_losses(assessment);
         out(&match format {
-            GateFormat::Text => text::gate(gate, config, subjects),
+            GateFormat::Text => text::gate(gate, assessment, subjects),
             GateFormat::Json => output::json(&Answer::new(config.policy.as_of, gate)),
             GateFormat::Markdown => markdown::gate(gate, config, subjects),
             GateFormat::Github => github::gate(gate, &config.layout),
         })?;
         Ok(Exit::yes_if(gate.is_ready()))
     })
+}
+
+fn list(List { what, inputs, standing, subject, format }: List) -> Fallible<Exit> {
+    let options = Options::from(inputs);
+    with_assessment(Config::load(&options)?, |_, assessment| {
+        let filter =
+            list::Filter::new(assessment, what, &standing, &subject, options.release.is_some())?;
+        let rows = filter.table(what);
+        report_losses(assessment);
+        match format {
+            ListFormat::Text => {
+                out(&table::text(&rows)).inspect(|()| output::note(&table::count(&rows)))
+            }
+            ListFormat::Json => out(&table::json(&rows)),
+            ListFormat::Csv => out(&table::csv(&rows)),
+        }?;
+        Ok(Exit::for_problems(&assessment.diagnostics, false))
+    })
+}
+
+/// Prints the errors, and the warnings that mean that requirements or citations went unread.
+fn report_losses(assessment: &Assessment) {
+    let is_loss = |it: &&Diagnostic| {
+        it.is_error() || matches!(it.code, "no-requirements" | "unread-layout" | "unread-source")
+    };
+    report(&assessment.diagnostics.iter().filter(is_loss).cloned().collect::<Vec<_>>());
 }
 
 fn record(
@@ -214,8 +243,7 @@ fn take_snapshot(options: &Options, label: &str) -> Fallible<Exit> {
     let config = Config::load(options)?;
     let _turn = store::take_turn(&config)?;
     with_assessment(config, |_, assessment| {
-        let (errors, _) = by_severity(&assessment.diagnostics);
-        report(errors);
+        report_losses(assessment);
         let path = store::save_snapshot(assessment, label)?;
         out(&format!("Stored {}. Commit it.\n{}", shown(&path), text::headline(&assessment.gate)))
             .map(|()| Exit::Yes)

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::spec::SpecEntry;
 use crate::source::date::Moment;
 use crate::verdict::{Code, Level};
 
@@ -120,6 +121,16 @@ pub struct Settings {
     pub exclude: Vec<Spanned<String>>,
     /// Files, folders or globs of test plans. They are read, and only `prove` runs them.
     pub plans: Vec<String>,
+    /// Pages whose requirements are written as another tool has them. `[]` says that there are none.
+    pub spec: Option<Vec<SpecEntry>>,
+    /// Folders, files or globs of code, in which comments cite requirements.
+    #[schemars(with = "Vec<String>")]
+    pub sources: Vec<Spanned<String>>,
+    /// Whether a known id in a test's reported name links that test to it.
+    pub link_by_name: bool,
+    pub claims: Option<ClaimSettings>,
+    /// The release whose goals are required, unless `--release` names another.
+    pub release: Option<String>,
     /// The folder of `<version>.toml` files. The default is "data/releases".
     pub releases: Option<String>,
     /// Where generated pages go. The default is "report".
@@ -155,6 +166,19 @@ pub struct Settings {
     pub governed_by: BTreeMap<String, Spanned<String>>,
     /// Your own words for an ADR's status.
     pub status_aliases: BTreeMap<String, DecisionStatus>,
+}
+
+/// Where a team says, without a test, that a requirement is done.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ClaimSettings {
+    /// Folders, or globs of them, that each hold a tracker.
+    pub checkouts: Vec<String>,
+    /// The word that starts a line of ids in a commit message, such as "Spec". Without it, the tracker alone decides.
+    pub commit_key: Option<String>,
+    /// Whether a claim is enough to meet a goal.
+    #[serde(default)]
+    pub meets_goals: bool,
 }
 
 /// What becomes of HTML in Markdown.

@@ -1,12 +1,15 @@
 //! Where a project's sources, evidence and output are.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
 
+use super::spec::{SpecEntry, SpecRoot, Syntax};
 use super::{BookToml, Options, at};
 use crate::diagnostic::{Fallible, Problem};
 use crate::route::url;
+use crate::source::text::line_at;
 use crate::source::walk::{self, Fence, Listing, resolve};
 use crate::source::{git, regex};
 
@@ -41,6 +44,13 @@ pub struct Layout {
     /// The top of the repository, or the root outside one.
     pub repository: PathBuf,
     pub src: PathBuf,
+    /// Whether the pages of `specs` are the only ones, so that `src` is not searched for more.
+    pub has_only_specs: bool,
+    pub specs: Vec<SpecRoot>,
+    /// Whether the configuration says `spec = []`.
+    pub declines_specs: bool,
+    /// The entries of `sources`, from the root, each with its line.
+    pub sources: Vec<(String, usize)>,
     pub dest: PathBuf,
     pub data: Vec<DataRoot>,
     /// Where `snapshot` and `accept` write.
@@ -86,9 +96,17 @@ impl Layout {
         options: &Options,
     ) -> Result<Self, Problem> {
         let top = git::top(&root);
-        let src = source_folder(&root, top, file.book.src.as_deref())?;
-        let repository = top.unwrap_or(&root).to_owned();
         let settings = &file.proofbook;
+        let entries = settings.spec.as_deref().unwrap_or_default();
+        let specs = entries.iter().map(|entry| spec_root(entry, &root, top, text));
+        let specs = specs.collect::<Result<Vec<_>, _>>()?;
+        let src = source_folder(&root, top, file.book.src.as_deref())?;
+        if !src.is_dir() && specs.is_empty() {
+            let message =
+                format!("the source folder `{}` does not exist", walk::relative(&src, &root));
+            return Err(Problem::new(message, "Create it, or correct `book.src`."));
+        }
+        let repository = top.unwrap_or(&root).to_owned();
         let mut data: Vec<_> = match &settings.data {
             Some(named) => named.iter().flat_map(|name| expand(&root, &slashes(name))).collect(),
             None => expand(&root, "data"),
@@ -153,6 +171,12 @@ impl Layout {
                 !paths.any(|path| path.starts_with(&runs) || runs.starts_with(&path))
             }),
             plans: settings.plans.iter().map(|name| slashes(name)).collect(),
+            has_only_specs: !specs.is_empty() && file.book.src.is_none() && src == root,
+            declines_specs: settings.spec.as_ref().is_some_and(Vec::is_empty),
+            sources: (settings.sources.iter())
+                .map(|entry| (slashes(entry.get_ref()), line_at(text, entry.span().start)))
+                .collect(),
+            specs,
             runs,
             data_globs,
             root,
@@ -168,6 +192,23 @@ impl Layout {
     /// How a path is named in messages and reports.
     pub fn name(&self, path: &Path) -> String {
         walk::relative(path, &self.root)
+    }
+
+    /// The syntaxes that `[[proofbook.spec]]` gives the page in `file`, each once.
+    pub fn syntaxes_of(&self, file: &Path) -> BTreeSet<Syntax> {
+        self.specs.iter().filter(|spec| spec.holds(file)).map(|spec| spec.syntax).collect()
+    }
+
+    pub fn has_syntax(&self, syntax: Syntax) -> bool {
+        self.specs.iter().any(|spec| spec.syntax == syntax)
+    }
+
+    /// Where the site puts a page of `specs`. Hosts leave out hidden folders, so `.kiro` is `kiro`.
+    pub fn place_in_site(&self, file: &Path) -> String {
+        let base = if file.starts_with(&self.src) { &self.src } else { &self.root };
+        let path = walk::relative(file, base);
+        let names = path.split('/').map(|name| name.trim_start_matches('.'));
+        names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join("/")
     }
 
     /// Whether the source folder is the whole project, in which most files are not content.
@@ -192,7 +233,8 @@ impl Layout {
     pub fn check_dest(&self) -> Fallible<()> {
         let dest = &self.dest;
         let theme = ["templates", "static"].map(|name| self.root.join(name));
-        let others = || self.data.iter().map(|data| &data.path).chain(&theme);
+        let specs = || self.specs.iter().map(|spec| &spec.base);
+        let others = || self.data.iter().map(|data| &data.path).chain(&theme).chain(specs());
         let holds_input = [&self.root, &self.src]
             .into_iter()
             .chain(others())
@@ -240,11 +282,23 @@ fn source_folder(root: &Path, top: Option<&Path>, given: Option<&str>) -> Result
             "Move it into the repository: nothing from outside is published.",
         ));
     }
-    if !src.is_dir() {
-        let message = format!("the source folder `{real}` does not exist");
-        return Err(Problem::new(message, "Create it, or correct `book.src`."));
-    }
     Ok(src)
+}
+
+/// Its pages are published, so they too must lie inside the project.
+fn spec_root(
+    entry: &SpecEntry,
+    root: &Path,
+    top: Option<&Path>,
+    text: &str,
+) -> Result<SpecRoot, Problem> {
+    let spec = SpecRoot::new(entry, root, text);
+    if spec.matches.iter().all(|path| path.starts_with(top.unwrap_or(root))) {
+        return Ok(spec);
+    }
+    let message = format!("`{}` in `[[proofbook.spec]]` is outside the project", spec.glob);
+    Err(Problem::new(message, "Move it into the repository: nothing from outside is published.")
+        .at(spec.line))
 }
 
 /// The source folder of a project that names none.

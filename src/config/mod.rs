@@ -3,6 +3,7 @@
 mod file;
 mod layout;
 mod policy;
+mod spec;
 mod unsupported;
 
 use std::collections::BTreeMap;
@@ -12,12 +13,13 @@ use jiff::civil::Date;
 use regex::Regex;
 use toml::Spanned;
 
-pub use file::{Book, BookToml, Build, DecisionStatus, Html, RawHtml};
+pub use file::{Book, BookToml, Build, ClaimSettings, DecisionStatus, Html, RawHtml};
 pub use layout::{
     ACCEPTED, DataRoot, Layout, MANIFEST, Need, RECORD, RUN_FILES, STAGED, discover_src,
     is_run_folder, matches_everything,
 };
 pub use policy::Policy;
+pub use spec::Syntax;
 
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::route::{Base, OutPath, Routes, url};
@@ -52,6 +54,7 @@ pub struct Config {
     pub base: Base,
     pub previous: Option<PathBuf>,
     pub requirement_id: Regex,
+    pub claims: Option<ClaimSettings>,
     pub raw_html: RawHtml,
     pub status_aliases: BTreeMap<String, DecisionStatus>,
     pub scrubber: Scrubber,
@@ -114,6 +117,7 @@ impl Config {
             previous: options.previous.clone(),
             requirement_id: requirement_id
                 .unwrap_or_else(|| source::regex!(REQUIREMENT_ID).clone()),
+            claims: settings.claims.clone(),
             raw_html: settings.raw_html,
             status_aliases: settings
                 .status_aliases

@@ -23,6 +23,8 @@ pub struct Policy {
     /// Whether `as_of` comes from the configuration.
     pub pinned: bool,
     pub release: Option<String>,
+    pub links_by_name: bool,
+    pub claims_meet_goals: bool,
     /// A name may end with `@` and an environment.
     pub expect: Vec<Subject>,
     any_commit: Vec<Pattern>,
@@ -82,7 +84,9 @@ impl Policy {
         Ok(Self {
             as_of: options.as_of.or(pinned).unwrap_or_else(date::today),
             pinned: pinned.is_some(),
-            release: options.release.clone(),
+            release: options.release.clone().or_else(|| settings.release.clone()),
+            links_by_name: settings.link_by_name,
+            claims_meet_goals: settings.claims.as_ref().is_some_and(|it| it.meets_goals),
             expect: settings.expect.iter().map(subject).collect::<Result<_, _>>()?,
             any_commit: any_commit.collect::<Result<_, _>>()?,
             red_proof_max_age_days: settings.red_proof_max_age_days.unwrap_or(MAX_AGE_DAYS),
@@ -111,7 +115,7 @@ impl Policy {
         self.any_commit.iter().any(|pattern| pattern.matches(subject.id()))
     }
 
-    /// Whether `--release` names this version.
+    /// Whether this is the release whose goals are required.
     pub fn gates(&self, version: &str) -> bool {
         self.release.as_ref().is_some_and(|wanted| version::same(wanted, version))
     }

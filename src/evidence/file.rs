@@ -1,10 +1,13 @@
 //! One file of the data: where it lies, and what became of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::account::Hashes;
 use super::facts::Fact;
+use crate::config::Config;
 use crate::diagnostic::Problem;
 use crate::route::url;
+use crate::source::{limits, text};
 use crate::verdict::{Kind, Subject};
 
 pub struct DataFile {
@@ -40,6 +43,21 @@ impl Reading {
 }
 
 impl DataFile {
+    /// A file that the configuration leads to, and that is not found by searching the data.
+    pub(super) fn outside_data(path: &Path, reading: Reading, config: &Config) -> Self {
+        let hashes = text::read_bytes(path, limits::TEXT_BYTES).map(|bytes| Hashes::of(&bytes));
+        let Hashes(sha256, sha256_of_lines) = hashes.unwrap_or_default();
+        Self {
+            name: config.layout.name(path),
+            path: path.into(),
+            home: super::home::default(),
+            sha256,
+            sha256_of_lines,
+            reading,
+            unclear_dates: Vec::new(),
+        }
+    }
+
     pub fn folder(&self) -> &str {
         url::split(&self.name).0
     }

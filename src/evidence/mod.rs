@@ -1,6 +1,7 @@
 //! Files in; facts out, as their producers stated them. Nothing here judges.
 
 mod account;
+mod claims;
 pub mod code;
 mod content;
 mod dating;
@@ -61,7 +62,7 @@ pub(crate) use each_fact;
 impl Evidence {
     /// Reads every data file. One that cannot be read is recorded, and costs only itself.
     pub fn load(config: &Config) -> Fallible<Self> {
-        let mut evidence = Self::load_some(config, |_| true);
+        let mut evidence = Self::read(config, |_| true, claims::read(config));
         code::compare_all(&mut evidence.runs, &evidence.files, &config.layout);
         let previous =
             config.previous.as_deref().map(|path| readers::snapshot::load(path, &config.scrubber));
@@ -70,6 +71,10 @@ impl Evidence {
 
     /// Reads the plans, and the data files whose names are wanted. It compares no run with the code.
     pub fn load_some(config: &Config, is_wanted: impl Fn(&str) -> bool) -> Self {
+        Self::read(config, is_wanted, Vec::new())
+    }
+
+    fn read(config: &Config, is_wanted: impl Fn(&str) -> bool, trackers: Vec<DataFile>) -> Self {
         let Discovery {
             files: mut found,
             mut ignored,
@@ -81,6 +86,8 @@ impl Evidence {
         found.retain(|file| is_wanted(&file.name));
         let Account { mut files, ignored: unread, empty_logs } = read_all(found, &config.scrubber);
         let absent_plans = plans::add(&mut files, config);
+        files.retain(|file| trackers.iter().all(|tracker| tracker.path != file.path));
+        files.extend(trackers);
         let names: HashSet<_> = files.iter().map(|file| &file.name).collect();
         ignored.extend(unread.into_iter().filter(|it| !names.contains(&it.name)));
         ignored.sort_by(|a, b| a.name.cmp(&b.name));

@@ -3,16 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::account::Hashes;
 use super::facts::Fact;
 use super::facts::trials::{ReadPlan, Stamp};
 use super::file::{DataFile, Reading};
-use super::home;
 use crate::config::Config;
 use crate::diagnostic::Problem;
 use crate::plan::{self, Loader, Plan};
+use crate::source::git;
 use crate::source::walk::{self, Fence};
-use crate::source::{git, limits, text};
 use crate::verdict::Text;
 
 /// Adds the plans to `files`, and gives the entries of `plans` that match nothing.
@@ -54,19 +52,10 @@ fn data_file(
     is_listed: bool,
     config: &Config,
 ) -> DataFile {
-    let hashes = text::read_bytes(path, limits::TEXT_BYTES).map(|bytes| Hashes::of(&bytes));
-    let Hashes(sha256, sha256_of_lines) = hashes.unwrap_or_default();
-    DataFile {
-        name: config.layout.name(path),
-        path: path.into(),
-        home: home::default(),
-        sha256,
-        sha256_of_lines,
-        reading: read.map_or_else(Reading::Unreadable, |plan| {
-            Reading::Fact(Fact::Plan(Box::new(ReadPlan { plan, is_listed })))
-        }),
-        unclear_dates: Vec::new(),
-    }
+    let reading = read.map_or_else(Reading::Unreadable, |plan| {
+        Reading::Fact(Fact::Plan(Box::new(ReadPlan { plan, is_listed })))
+    });
+    DataFile::outside_data(path, reading, config)
 }
 
 type Found = (Option<PathBuf>, bool);

@@ -1,15 +1,18 @@
 //! Starting a project, or adopting one. No existing file is ever changed.
 
+mod layouts;
+
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use clap::ValueEnum;
 
-use crate::config::discover_src;
+use crate::config::{Syntax, discover_src};
 use crate::diagnostic::Fallible;
 use crate::publish::{Existing, cannot_write, write_whole};
 use crate::source::walk::{self, Fence};
-use crate::source::{date, git};
+use crate::source::{date, git, text};
 use crate::spec::is_markdown;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -22,6 +25,10 @@ pub enum Ci {
 pub struct Started {
     /// The folder of Markdown that was already there.
     pub adopted: Option<String>,
+    /// Each place with requirements in another tool's syntax.
+    pub layouts: BTreeSet<(String, Syntax)>,
+    /// What would turn those on in a `book.toml` that was already there.
+    pub keys_to_add: Option<String>,
     pub created: Vec<String>,
     pub kept: Vec<String>,
     /// The pipeline's file, if one was written.
@@ -30,17 +37,25 @@ pub struct Started {
 
 pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
     let root = walk::resolve(dir);
-    let mut started = Started { adopted: existing_markdown(&root), ..Started::default() };
-    let title = root.file_name().map_or("Specification".into(), |name| name.to_string_lossy());
-    let [title, src] = [&*title, started.adopted.as_deref().unwrap_or("content")]
-        .map(|text| toml::Value::from(text).to_string());
-    let is_new = started.adopted.is_none() && !root.join("book.toml").exists();
+    let (found, has_config) = (layouts::Found::at(&root), root.join("book.toml").exists());
+    // Beside a layout, the other Markdown of a repository is no part of the specification.
+    let adopted = existing_markdown(&root).filter(|src| src != "." || found.specs.is_empty());
+    let is_new = adopted.is_none() && found.specs.is_empty() && !has_config;
+    let src = adopted.as_deref().or(found.specs.is_empty().then_some("content"));
+    let config = book_toml(&root, src, &found);
+    let is_unread = has_config
+        && !found.specs.is_empty()
+        && !text::read(&root.join("book.toml")).is_ok_and(|it| it.contains("proofbook.spec"));
+    let mut started = Started {
+        keys_to_add: is_unread
+            .then(|| format!("[proofbook]\n{}{}", found.sources_key(), found.spec_tables())),
+        layouts: found.specs,
+        adopted,
+        ..Started::default()
+    };
 
     let mut files = vec![
-        (
-            root.join("book.toml"),
-            include_str!("files/book.toml").replace("@SRC@", &src).replace("@TITLE@", &title),
-        ),
+        (root.join("book.toml"), config),
         (root.join("data/links.toml"), include_str!("files/links.toml").into()),
         (root.join(".gitignore"), "/book\n".into()),
     ];
@@ -83,6 +98,21 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
         }
     }
     Ok(started)
+}
+
+fn book_toml(root: &Path, src: Option<&str>, found: &layouts::Found) -> String {
+    let title = root.file_name().map_or("Specification".into(), |name| name.to_string_lossy());
+    let src = src.map(|src| format!("src = {}\n", toml::Value::from(src))).unwrap_or_default();
+    let (sources, tables) = match found.specs.is_empty() {
+        true => ("# sources = [\"src\", \"tests\"]\n".into(), String::new()),
+        false => (
+            found.sources_key(),
+            found.spec_tables() + &layouts::repository_table(root).unwrap_or_default(),
+        ),
+    };
+    let filled =
+        include_str!("files/book.toml").replace("@SOURCES@", &sources).replace("@SRC@", &src);
+    filled.replace("@TITLE@", &toml::Value::from(&*title).to_string()) + &tables
 }
 
 fn existing_markdown(root: &Path) -> Option<String> {

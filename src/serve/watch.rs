@@ -64,6 +64,8 @@ impl Watch {
             named.chain(extras).chain(plans).map(|name| walk::resolve(&layout.root.join(name)));
         for root in roots
             .chain([layout.src.clone(), layout.releases.clone()])
+            .filter(|root| *root != layout.src || !layout.has_only_specs)
+            .chain(layout.specs.iter().map(|spec| spec.base.clone()))
             .chain(layout.data.iter().map(|data| data.path.clone()))
         {
             self.add(&root);
@@ -117,6 +119,15 @@ impl Watch {
             let covered = read.plan.checks.iter().flat_map(|check| &check.files);
             covered.chain([&file.path]).for_each(|path| self.add(path));
         }
+        // The root is not watched as a whole, since anything may be written there.
+        let sources = project.sources.paths().map(|file| {
+            file.parent().filter(|folder| *folder != project.config.layout.root).unwrap_or(file)
+        });
+        for source in sources.collect::<BTreeSet<_>>() {
+            self.add(source);
+            self.listen(source);
+        }
+        each_fact!(project.evidence, Fact::Tracker).for_each(|(file, _)| self.add(&file.path));
         // Reports may lie in hidden folders and in `target`, which are not watched as a whole.
         let folders: BTreeSet<_> =
             project.evidence.files.iter().filter_map(|file| file.path.parent()).collect();

@@ -41,11 +41,12 @@ impl Ids {
         Self { project, standings: assessment.trace.standings.clone() }
     }
 
-    pub fn find(&self, text: &str) -> Vec<Found> {
-        let known = ids::find(text, &self.project.config.requirement_id).into_iter();
+    /// `file` is that of the page on which the text is written, if it is on one.
+    pub fn find(&self, text: &str, file: &str) -> Vec<Found> {
+        let known = ids::find(text, &self.project.config).into_iter();
         let mut found: Vec<_> = known
             .filter_map(|(range, kind)| {
-                Some(Found { known: Some(self.known(&text[range.clone()], kind)?), range })
+                Some(Found { known: Some(self.known(&text[range.clone()], kind, file)?), range })
             })
             .collect();
         if text.contains("://") {
@@ -62,11 +63,11 @@ impl Ids {
         found
     }
 
-    fn known(&self, id: &str, kind: IdKind) -> Option<Known> {
+    fn known(&self, id: &str, kind: IdKind, file: &str) -> Option<Known> {
         let spec = &self.project.spec;
         match kind {
-            IdKind::Requirement => {
-                let at = spec.requirements.position(id)?;
+            IdKind::Requirement | IdKind::Possible => {
+                let at = spec.requirements.resolve(id, file).ok()?.id;
                 let (requirement, label) = (&spec.requirements[at], self.standings[at.0].label());
                 let standing = match requirement.state {
                     RequirementState::Active => format!("\n{} {}", label.glyph, label.word),
@@ -92,7 +93,7 @@ impl Ids {
 
     /// What hovering the id that is all of `text` shows.
     pub fn preview(&self, text: &str) -> Option<String> {
-        self.find(text)
+        self.find(text, "")
             .pop()
             .filter(|found| found.range == (0..text.len()))?
             .known
@@ -103,7 +104,7 @@ impl Ids {
     pub fn evidence_html(&self, text: &str, root: &str) -> String {
         let (mut html, mut done) = (String::with_capacity(text.len()), 0);
         let linked = |html: &mut String, piece: &str| {
-            write(html, piece, &self.find(piece), |url| format!("{root}{url}"))
+            write(html, piece, &self.find(piece, ""), |url| format!("{root}{url}"))
         };
         for span in regex!(r"`[^`\n]+`|\*\*[A-Za-z][^*`\n]*\*\*").find_iter(text) {
             let (tag, mark) =

@@ -8,6 +8,10 @@ const MIB: u64 = 1024 * 1024;
 pub const EVIDENCE_BYTES: u64 = 256 * MIB;
 /// A TOML or YAML file, a template, or a page with its includes expanded.
 pub const TEXT_BYTES: u64 = 16 * MIB;
+/// A source file that holds a citation.
+pub const SOURCE_BYTES: u64 = 2 * MIB;
+/// The time to parse one.
+pub const PARSE_SECONDS: u64 = 10;
 /// An image or other file that is published as it is.
 pub const ASSET_BYTES: u64 = 256 * MIB;
 /// What is unpacked from one archive, with those inside it.

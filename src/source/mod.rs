@@ -65,6 +65,11 @@ pub fn sha256_of_lines(bytes: &[u8]) -> String {
     sha256(&CRLF.replace_all(bytes, b"\n"), 64)
 }
 
+/// A hash of source code that a byte-order mark and line endings do not change.
+pub fn sha256_of_source(text: &str) -> String {
+    sha256_of_lines(text.trim_start_matches('\u{feff}').trim_end().as_bytes())
+}
+
 /// Turns serde's complaint into a problem, with a "did you mean" for a misspelt name.
 fn shape_problem(path: &str, message: &str, hint: &str) -> Problem {
     let within =

@@ -175,6 +175,19 @@ pub fn is_clutter(name: &OsStr, is_folder: bool) -> bool {
         || is_folder && (name == "node_modules" || name == "target")
 }
 
+/// Whether `path` is, or lies in, something hidden or a build's folder that is below `base`.
+pub fn is_in_clutter(path: &Path, base: &Path) -> bool {
+    path.strip_prefix(base).is_ok_and(|below| below.iter().any(|name| is_clutter(name, true)))
+}
+
+/// The steps of a glob that come before its first wildcard.
+pub fn fixed_part(glob: &str) -> &str {
+    match glob.find(['*', '?', '[']) {
+        Some(wildcard) => glob[..wildcard].rsplit_once('/').unwrap_or_default().0,
+        None => glob,
+    }
+}
+
 /// The paths that `name`, which may be a glob, stands for in `folder`.
 pub fn matching(folder: &Path, name: &str) -> Vec<PathBuf> {
     if folder.join(name).exists() {

@@ -41,6 +41,12 @@ pub fn record(
                         "Correct the id, or define it. An example belongs in a fenced block.",
                     ),
                 },
+                IdKind::Possible => {
+                    if let Ok(named) = requirements.resolve(id, &page.file) {
+                        let found = &mut requirements.all[named.id.0];
+                        cite(&mut found.cited_by, found.page);
+                    }
+                }
                 IdKind::Decision(number) => match decisions.numbered(number) {
                     Lookup::One(found) => {
                         let found = &mut decisions.all[found.0];

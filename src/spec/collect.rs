@@ -9,7 +9,7 @@ use super::links::{Local, PageIndex};
 use super::markdown::Dialect;
 use super::page::is_index;
 use super::{HOME, NOT_FOUND, Page, nav, summary};
-use crate::config::Config;
+use crate::config::{Config, Layout};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::route::url;
 use crate::source;
@@ -31,7 +31,7 @@ pub fn is_markdown(name: &str) -> bool {
 
 pub fn collect(config: &Config) -> Fallible<Collected> {
     let layout = &config.layout;
-    let Listing { mut files, refused, .. } = layout.list(&layout.src);
+    let Listing { mut files, refused, .. } = listing(layout);
     let is_theme = |entry: &Entry| {
         config.file.is_some()
             && layout.src_is_project()
@@ -44,6 +44,11 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
     let mut diagnostics: Vec<_> = refused
         .map(|(entry, why)| why.problem().warning("skipped-file", &layout.name(&entry.path)))
         .collect();
+    if !layout.src.is_dir() {
+        let message = format!("the source folder `{}` does not exist", layout.name(&layout.src));
+        let problem = Problem::new(message, "Create it, or remove `book.src`.");
+        diagnostics.push(problem.warning("no-requirements", config.file_name()));
+    }
     let (mut sources, files): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|entry| is_markdown(&entry.relative));
 
@@ -80,6 +85,31 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
     }
     let files = files.into_iter().map(|entry| (entry.relative, entry.path)).collect();
     Ok(Collected { pages, files, summary, dialect, diagnostics })
+}
+
+/// The files of the source folder, and the pages that `[[proofbook.spec]]` adds to them.
+fn listing(layout: &Layout) -> Listing {
+    let has_own = layout.src.is_dir() && !layout.has_only_specs;
+    let mut all = if has_own { layout.list(&layout.src) } else { Listing::default() };
+    if layout.specs.is_empty() {
+        return all;
+    }
+    let mut seen: HashSet<_> = all.files.iter().map(|entry| entry.path.clone()).collect();
+    for path in layout.specs.iter().flat_map(|spec| &spec.matches) {
+        let mut paths = vec![path.clone()];
+        if path.is_dir() {
+            let Listing { files, refused, .. } = layout.list(path);
+            paths = files.into_iter().map(|entry| entry.path).collect();
+            all.refused.extend(refused);
+        }
+        for path in paths.into_iter().filter(|path| !layout.is_excluded(path)) {
+            let relative = layout.place_in_site(&path);
+            if is_markdown(&relative) && seen.insert(path.clone()) {
+                all.files.push(Entry { path, relative });
+            }
+        }
+    }
+    all
 }
 
 /// `a/b.md` is `a/b.html`. A README is its folder's index, unless an `index.md` is.
@@ -134,10 +164,11 @@ fn published(pages: &[Page], summary: Option<&[summary::Item]>, config: &Config)
     }
     let index = PageIndex::new(pages);
     let stands_alone = |page: &Page| {
-        let is_fragment =
-            included.contains(&config.layout.src.join(&page.source)) && !page.is_index();
-        let counts =
-            summary.is_none() || page.header.is_some() || !page.outline.definitions.is_empty();
+        let is_fragment = included.contains(&page.path) && !page.is_index();
+        let counts = summary.is_none()
+            || page.header.is_some()
+            || !page.outline.definitions.is_empty()
+            || !page.path.starts_with(&config.layout.src);
         page.url == NOT_FOUND
             || page.diagnostics.iter().any(Diagnostic::is_error)
             || counts && !is_fragment

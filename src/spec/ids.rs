@@ -4,16 +4,53 @@ use std::ops::Range;
 
 use regex::Regex;
 
+use crate::config::Config;
 use crate::source::{limits, regex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IdKind {
     Requirement,
     Decision(u32),
+    /// A word that may be an id in another tool's syntax. Most are not.
+    Possible,
 }
 
-/// The ids in `text`, in order. `pattern` is that of requirement ids.
-pub fn find(text: &str, pattern: &Regex) -> Vec<(Range<usize>, IdKind)> {
+/// The ids in `text`, in order.
+pub fn find(text: &str, config: &Config) -> Vec<(Range<usize>, IdKind)> {
+    let mut found = ours(text, &config.requirement_id);
+    if !config.layout.specs.is_empty() {
+        let count = found.len();
+        for word in possible(text) {
+            let next = found[..count].partition_point(|(known, _)| known.end <= word.start);
+            if found[..count].get(next).is_none_or(|(known, _)| known.start >= word.end) {
+                found.push((word, IdKind::Possible));
+            }
+        }
+        found.sort_by_key(|(range, _)| range.start);
+    }
+    found
+}
+
+/// Whether a character can be part of an id in some syntax.
+pub fn is_id_character(c: char) -> bool {
+    c.is_alphanumeric() || "_.~/+-".contains(c)
+}
+
+/// The words that have a separator within them, as the ids of other tools do.
+fn possible(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let first_cue = text.find("Requirement");
+    let words = regex!(r"\w+(?:[.~/+-]+\w+)+").find_iter(text);
+    // Kiro's "2.1" is a mere number unless the text speaks of requirements.
+    let is_number = |word: &str| word.chars().all(|c| c.is_ascii_digit() || c == '.');
+    words
+        .filter(move |word| {
+            !is_number(word.as_str()) || first_cue.is_some_and(|cue| cue < word.start())
+        })
+        .map(|word| word.range())
+}
+
+/// The ids of decisions, and those of requirements that match `pattern`.
+fn ours(text: &str, pattern: &Regex) -> Vec<(Range<usize>, IdKind)> {
     let mut found: Vec<_> =
         requirements(text, pattern).map(|range| (range, IdKind::Requirement)).collect();
     if text.contains("ADR") {
@@ -48,6 +85,13 @@ fn stands_alone(text: &str, range: Range<usize>) -> bool {
 /// The requirement id with which `text` starts.
 pub fn leading<'a>(text: &'a str, pattern: &Regex) -> Option<&'a str> {
     requirements(text, pattern).next().filter(|range| range.start == 0).map(|range| &text[range])
+}
+
+/// The id, or the range written with `..`, with which `text` starts.
+pub fn leading_range<'a>(text: &'a str, pattern: &Regex) -> Option<&'a str> {
+    let id = leading(text, pattern)?;
+    let rest = regex!(r"^\.\.[A-Z0-9_-]*[0-9]").find(&text[id.len()..]);
+    Some(&text[..id.len() + rest.map_or(0, |rest| rest.end())])
 }
 
 /// The requirement ids in prose, with ranges ("A1-R1..R3", "A1-R1 to A1-R3") spelt out.
@@ -102,7 +146,7 @@ mod tests {
     fn ids_inside_words_are_not_ids() {
         let text = "xA1-R1 A1-R2x 見るA1-R3を (ADR 7) MADR-4";
         let found: Vec<_> =
-            find(text, &pattern()).into_iter().map(|(range, _)| &text[range]).collect();
+            ours(text, &pattern()).into_iter().map(|(range, _)| &text[range]).collect();
         assert_eq!(found, ["A1-R3", "ADR 7"]);
     }
 

@@ -141,10 +141,10 @@ impl Resolver<'_> {
         written: &str,
         assets: &mut Vec<(String, PathBuf)>,
     ) -> (Target, Option<Flaw>) {
-        let Some(local) = Local::new(self.pages[from].folder(), written) else {
+        let Some((local, path)) = self.local(&self.pages[from], written) else {
             return external(written);
         };
-        let Local { path, query, fragment } = &local;
+        let (Local { query, fragment, .. }, path) = (&local, &path);
         let page = if written.starts_with(['#', '?']) || written.is_empty() {
             Some(from)
         } else {
@@ -185,6 +185,27 @@ impl Resolver<'_> {
         }
     }
 
+    /// A link as a path from the source folder, and as one in the site. The two differ for the
+    /// pages that `[[proofbook.spec]]` brings from elsewhere.
+    fn local<'w>(&self, page: &Page, written: &'w str) -> Option<(Local<'w>, String)> {
+        let layout = &self.config.layout;
+        let Some(folder) =
+            page.path.parent().filter(|_| !layout.specs.is_empty() && !written.starts_with('/'))
+        else {
+            let local = Local::new(page.folder(), written)?;
+            let in_site = local.path.clone();
+            return Some((local, in_site));
+        };
+        let local = Local::new(&walk::relative(folder, &layout.root), written)?;
+        let above = local.path.split('/').take_while(|name| *name == "..").count();
+        let below = local.path.splitn(above + 1, '/').nth(above).unwrap_or_default();
+        let file = layout.root.ancestors().nth(above).unwrap_or(&layout.root).join(below);
+        let from_src = walk::relative(&file, &layout.src);
+        let is_joined = layout.specs.iter().any(|spec| spec.holds(&file));
+        let in_site = if is_joined { layout.place_in_site(&file) } else { from_src.clone() };
+        Some((Local { path: from_src, ..local }, in_site))
+    }
+
     /// A file of the repository that is not content: an image is published, the rest is linked at its source.
     fn elsewhere(
         &self,
@@ -192,8 +213,8 @@ impl Resolver<'_> {
         assets: &mut Vec<(String, PathBuf)>,
     ) -> Result<Target, Problem> {
         let layout = &self.config.layout;
-        let file =
-            layout.fence.admit(&layout.src.join(&local.path)).map_err(|refusal| match refusal {
+        let file = layout.fence.admit(&walk::resolve(&layout.src.join(&local.path))).map_err(
+            |refusal| match refusal {
                 Refusal::Dangling => {
                     let folder = url::split(&local.path).0;
                     let neighbours = self
@@ -211,7 +232,8 @@ impl Resolver<'_> {
                     )
                 }
                 other => other.problem(),
-            })?;
+            },
+        )?;
         if file.is_file()
             && IMAGES.contains(&&*walk::extension(&local.path))
             && !layout.is_excluded(&file)

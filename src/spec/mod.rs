@@ -6,14 +6,18 @@
 mod citations;
 mod collect;
 pub mod decision;
+mod definition;
 pub mod front_matter;
 pub mod html;
 pub mod ids;
 pub mod include;
+mod layouts;
 mod links;
+mod lookup;
 pub mod markdown;
 pub mod nav;
 mod page;
+mod provision;
 mod requirement;
 pub mod scan;
 mod slug;
@@ -24,8 +28,12 @@ use std::path::PathBuf;
 
 pub use collect::is_markdown;
 pub use decision::{Decision, DecisionId, Decisions};
+pub use definition::Form;
+pub use layouts::recognise;
 pub use links::Target;
+pub use lookup::{NEAREST, Named, Unresolved};
 pub use page::{Origin, Page};
+pub use provision::Provision;
 pub use requirement::{Requirement, RequirementId, RequirementState, Requirements};
 
 use crate::config::Config;
@@ -53,10 +61,19 @@ impl Spec {
         let collect::Collected { mut pages, files, summary, dialect, mut diagnostics } =
             collect::collect(config)?;
         let nav = match &summary {
-            Some(items) => summary::navigation(items, &pages, config, &mut diagnostics),
-            None => nav::infer(&pages),
+            Some(items) => {
+                let listed = summary::navigation(items, &pages, config, &mut diagnostics);
+                // A summary cannot list the pages that `[[proofbook.spec]]` brings from elsewhere.
+                let is_joined = |page: &&Page| {
+                    !config.layout.specs.is_empty()
+                        && !config.layout.src.join(page.folder()).is_dir()
+                };
+                nav::infer(listed, pages.iter().filter(is_joined))
+            }
+            None => nav::infer(Nav::default(), pages.iter()),
         };
         let mut requirements = Requirements::gather(&mut pages, config, &mut diagnostics);
+        diagnostics.extend(layouts::warnings::of(&pages, &requirements, config));
         let mut decisions = Decisions::gather(&pages, &requirements, config, &mut diagnostics);
         citations::record(&mut pages, &mut requirements, &mut decisions, &mut diagnostics);
         let assets = links::resolve_all(&mut pages, files, &requirements, config, &mut diagnostics);

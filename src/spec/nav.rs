@@ -81,10 +81,10 @@ pub fn reading_order(page: &Page) -> (Vec<u8>, String) {
     (key, page.source.clone())
 }
 
-/// Navigation from folders. `pages` are in reading order.
-pub fn infer(pages: &[Page]) -> Nav {
-    let (mut nav, mut folders) = (Nav::default(), HashMap::<&str, usize>::default());
-    for page in pages.iter().filter(|page| page.url != NOT_FOUND) {
+/// Adds navigation from folders to `nav`. `pages` are in reading order.
+pub fn infer<'p>(mut nav: Nav, pages: impl Iterator<Item = &'p Page>) -> Nav {
+    let mut folders = HashMap::<&str, usize>::default();
+    for page in pages.filter(|page| page.url != NOT_FOUND) {
         let start = page.listed_in();
         let mut above = std::iter::successors(Some(start), |folder| {
             (!folder.is_empty()).then(|| url::split(folder).0)

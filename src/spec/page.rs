@@ -1,22 +1,27 @@
 //! One page of the specification.
 
+use std::path::PathBuf;
+
 use super::Target;
 use super::decision::Header;
 use super::front_matter::{self, FrontMatter};
 use super::include::{self, Included, LineMap};
+use super::layouts::{self, recognise};
 use super::markdown::{self, Dialect};
 use super::scan::{self, Outline};
-use crate::config::Config;
+use crate::config::{Config, Syntax};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::route::url;
 use crate::source::{self, walk::Entry};
 
 #[derive(Default)]
 pub struct Page {
-    /// The file, from the source folder. For a generated index, the folder and a `/`.
+    /// Its place in the site, which for most is its file from the source folder. For a generated
+    /// index, the folder and a `/`.
     pub source: String,
     /// The file, from the project's root.
     pub file: String,
+    pub path: PathBuf,
     pub url: String,
     pub title: String,
     pub origin: Origin,
@@ -26,6 +31,8 @@ pub struct Page {
     pub outline: Outline,
     pub includes: Vec<Included>,
     pub diagnostics: Vec<Diagnostic>,
+    /// A syntax in which it defines requirements, and which is not turned on for it.
+    pub(super) unread_syntax: Option<Syntax>,
     pub(super) header: Option<Box<Header>>,
     /// Where each link leads, sorted by how it is written.
     pub(super) targets: Vec<(String, Target)>,
@@ -46,6 +53,7 @@ impl Page {
         let mut page = Self {
             source: entry.relative.clone(),
             file: config.layout.name(&entry.path),
+            path: entry.path.clone(),
             ..Self::default()
         };
         page.origin = match source::text::read(&entry.path)
@@ -92,6 +100,13 @@ impl Page {
         let events = markdown::parse(&self.text, Dialect { smart_punctuation: false, ..dialect });
         self.outline = scan::scan(&self.text, &events, config)
             .map_err(|(offset, problem)| problem.at(self.line_finder()(offset)))?;
+        let syntaxes = config.layout.syntaxes_of(&entry.path);
+        if syntaxes.is_empty() {
+            self.unread_syntax = recognise::syntax_of(&self.file, &self.text);
+        }
+        for syntax in syntaxes {
+            self.outline.add(layouts::define(syntax, &self.file, &self.text, &events));
+        }
         let heading = self.outline.title.clone();
         self.title = match (expanded.title.as_deref().or(front_matter.get("title")), heading) {
             (Some(given), Some(heading)) if heading.contains(given) => heading,

@@ -1,5 +1,7 @@
 //! The requirements of the whole specification.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::{Index, Range};
 
 use foldhash::HashMap;
@@ -8,12 +10,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::DecisionId;
-use super::scan::Definition;
-use super::{Page, ids};
+use super::Page;
+use super::definition::{Definition, Details, Form};
+use super::ids::{self, IdKind};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Problem, place};
 use crate::id::typed_id;
-use crate::source::sha256;
+use crate::route::url;
+use crate::source::{regex, sha256};
+use crate::verdict::{Label, Standing};
 
 typed_id! {
     /// A requirement's place in [`Requirements`].
@@ -23,7 +28,7 @@ typed_id! {
 pub struct Requirement {
     pub id: String,
     pub page: usize,
-    /// Where its row or heading starts in the page's text.
+    /// Where its row, heading, list item or marker starts in the page's text.
     pub offset: usize,
     /// Its wording, without markup.
     pub text: String,
@@ -35,8 +40,10 @@ pub struct Requirement {
     pub cited_by: Vec<usize>,
     /// The decisions that name it under their Decision heading.
     pub decided_by: Vec<DecisionId>,
+    pub form: Form,
+    /// `None` in our own syntax.
+    pub details: Option<Box<Details>>,
     source: Range<usize>,
-    is_row: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -49,14 +56,14 @@ pub enum RequirementState {
 
 impl Requirement {
     fn new(definition: Definition, index: usize, page: &Page, config: &Config) -> Self {
-        let Definition { id, offset, source, is_row, text, is_marked } = definition;
+        let Definition { id, offset, source, form, text, is_marked, details } = definition;
         // Live requirements use both words in their text, so only the opening counts.
         let opens_with = |word: &str| {
             text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
         };
         let state = if opens_with("superseded by") {
             RequirementState::Superseded
-        } else if is_marked && opens_with("withdrawn") {
+        } else if is_marked && opens_with("withdrawn") || details.iter().any(|it| it.is_rejected) {
             RequirementState::Withdrawn
         } else {
             RequirementState::Active
@@ -70,6 +77,11 @@ impl Requirement {
             RequirementState::Withdrawn => text.split_once("carried to").unwrap_or_default().1,
         };
         let mut superseded_by = ids::named(successors, &config.requirement_id);
+        let possible =
+            ids::find(successors, config).into_iter().filter(|it| it.1 == IdKind::Possible);
+        superseded_by.extend(
+            possible.map(|(range, _)| successors[range].to_owned()).filter(|_| details.is_some()),
+        );
         superseded_by.retain(|successor| *successor != id);
         let mut requirement = Self {
             id,
@@ -79,29 +91,57 @@ impl Requirement {
             superseded_by,
             text,
             source,
-            is_row,
+            form,
+            details,
             fingerprint: String::new(),
             cited_by: Vec::new(),
             decided_by: Vec::new(),
         };
-        requirement.fingerprint = fingerprint(requirement.written(page));
+        requirement.fingerprint = fingerprint(&requirement.written(page));
         requirement
     }
 
-    fn written<'p>(&self, page: &'p Page) -> &'p str {
+    /// Its standing; or its state, if it is retired and so needs no evidence.
+    pub fn label(&self, standing: Standing) -> Label {
+        let word = match (self.state, standing) {
+            (RequirementState::Superseded, Standing::NoEvidence) => "superseded",
+            (RequirementState::Withdrawn, Standing::NoEvidence) => "withdrawn",
+            _ => return standing.label(),
+        };
+        Label { key: word, word, glyph: "–", ..standing.label() }
+    }
+
+    pub fn revision(&self) -> Option<u32> {
+        self.details.as_ref()?.revision
+    }
+
+    /// From the project's root.
+    pub fn feature_folder(&self) -> Option<&str> {
+        self.details.as_ref()?.folder.as_deref()
+    }
+
+    /// The letters before the bracket, if a Tracey marker defines it.
+    pub fn prefix(&self) -> Option<&str> {
+        self.details.as_ref()?.prefix.as_deref()
+    }
+
+    fn written<'p>(&self, page: &'p Page) -> Cow<'p, str> {
         let source = page.text.get(self.source.clone()).unwrap_or_default().trim();
-        if self.is_row {
-            source.trim_start_matches('|').trim_end_matches('|').trim()
-        } else {
-            source
+        match self.form {
+            Form::Row => source.trim_start_matches('|').trim_end_matches('|').trim().into(),
+            // The marks of a quote around a marker's text move whenever it is wrapped again.
+            Form::Marker(_) => regex!("(?m)^> ?").replace_all(source, ""),
+            Form::Heading | Form::Block => source.into(),
         }
     }
 
     /// Its wording as Markdown that stands by itself.
     pub fn markdown(&self, page: &Page) -> String {
         let source = self.written(page);
-        if !self.is_row {
-            return source.replacen('\n', "\n\n", 1);
+        match self.form {
+            Form::Heading => return source.replacen('\n', "\n\n", 1),
+            Form::Block | Form::Marker(_) => return source.into(),
+            Form::Row => {}
         }
         let parts: Vec<_> = source.split("\\|").map(|part| part.replace('|', " · ")).collect();
         parts.join("|")
@@ -109,7 +149,7 @@ impl Requirement {
 }
 
 /// Stored in `accepted.toml`, so this must never change under the name `sha256-64`.
-fn fingerprint(source: &str) -> String {
+pub(super) fn fingerprint(source: &str) -> String {
     let mut folded = String::with_capacity(source.len());
     for word in source.split_whitespace() {
         // The padding of a table is no part of the wording either.
@@ -126,6 +166,7 @@ fn fingerprint(source: &str) -> String {
 pub struct Requirements {
     pub all: Vec<Requirement>,
     by_id: HashMap<String, RequirementId>,
+    by_short_id: HashMap<String, Vec<RequirementId>>,
 }
 
 impl Requirements {
@@ -143,10 +184,21 @@ impl Requirements {
             })
             .collect();
         let count = defined.iter().map(Vec::len).sum();
-        let mut found = Self { all: Vec::with_capacity(count), by_id: HashMap::default() };
+        let mut found = Self { all: Vec::with_capacity(count), ..Self::default() };
         found.by_id.reserve(count);
         let lines: Vec<_> = pages.iter().map(Page::line_finder).collect();
-        for requirement in defined.into_iter().flatten() {
+        let features = feature_names(defined.iter().flatten());
+        for mut requirement in defined.into_iter().flatten() {
+            // Tracey tells specifications apart by their prefixes, so two may share an id.
+            let is_taken = |prefix: &&str| {
+                found
+                    .get(&requirement.id)
+                    .is_some_and(|it| it.prefix().is_some_and(|other| other != *prefix))
+            };
+            let feature = requirement.feature_folder().map(|folder| &*features[folder]);
+            if let Some(start) = feature.or(requirement.prefix().filter(is_taken)) {
+                requirement.id = url::join(start, &requirement.id);
+            }
             if let Some(first) = found.get(&requirement.id) {
                 let first = place(&pages[first.page].file, Some(lines[first.page](first.offset)));
                 let problem = Problem::new(
@@ -158,19 +210,35 @@ impl Requirements {
                     problem.at(line).error("duplicate-requirement", &pages[requirement.page].file),
                 );
             } else {
-                found.by_id.insert(requirement.id.clone(), RequirementId(found.all.len()));
+                let id = RequirementId(found.all.len());
+                if requirement.feature_folder().is_some() {
+                    found
+                        .by_short_id
+                        .entry(url::split(&requirement.id).1.into())
+                        .or_default()
+                        .push(id);
+                }
+                found.by_id.insert(requirement.id.clone(), id);
                 found.all.push(requirement);
             }
         }
-        // Numbers have gaps, so a range of successors may name ids that never existed.
-        for requirement in &mut found.all {
-            let (last, mut position) = (requirement.superseded_by.len(), 0);
-            requirement.superseded_by.retain(|id| {
-                position += 1;
-                position == 1 || position == last || found.by_id.contains_key(id)
-            });
+        for at in 0..found.all.len() {
+            found.all[at].superseded_by = found.successors(&found.all[at], pages);
         }
         found
+    }
+
+    /// Numbers have gaps, so a range of successors may name ids that never existed. Its ends are
+    /// kept all the same, so that a goal can say that they are not defined.
+    fn successors(&self, requirement: &Requirement, pages: &[Page]) -> Vec<String> {
+        let written = &requirement.superseded_by;
+        let each = written.iter().enumerate().filter_map(|(at, id)| {
+            match self.resolve(id, &pages[requirement.page].file) {
+                Ok(named) => Some(self[named.id].id.clone()),
+                Err(_) => (at == 0 || at + 1 == written.len()).then(|| id.clone()),
+            }
+        });
+        each.collect()
     }
 
     pub fn position(&self, id: &str) -> Option<RequirementId> {
@@ -193,18 +261,25 @@ impl Requirements {
             ..self.all.partition_point(|it| it.page <= page)
     }
 
-    /// The requirements that an id or a range names. The error is a clause for the user.
-    pub fn select(&self, written: &str) -> Result<Vec<RequirementId>, String> {
-        let ids = ids::expand(written).map_err(|why| format!("`{written}`, which is {why}"))?;
-        match [ids.first(), ids.last()]
-            .into_iter()
-            .flatten()
-            .find(|end| self.position(end).is_none())
-        {
-            Some(unknown) => Err(format!("{unknown}, which no page defines")),
-            None => Ok(ids.iter().filter_map(|id| self.position(id)).collect()),
-        }
+    /// The requirements of features whose ids end with `short`, such as `FR-001`.
+    pub fn with_short_id(&self, short: &str) -> &[RequirementId] {
+        self.by_short_id.get(short).map_or(&[], Vec::as_slice)
     }
+}
+
+/// The name of each feature, by its folder: the folder's own name, with as many of those above
+/// it as it takes to tell it from the others.
+fn feature_names<'r>(
+    requirements: impl Iterator<Item = &'r Requirement>,
+) -> HashMap<String, String> {
+    let folders: BTreeSet<_> = requirements.filter_map(Requirement::feature_folder).collect();
+    let endings = |folder: &'r str| {
+        folder.rmatch_indices('/').map(move |(at, _)| &folder[at + 1..]).chain([folder])
+    };
+    let mut counts = HashMap::<&str, usize>::default();
+    folders.iter().flat_map(|it| endings(it)).for_each(|it| *counts.entry(it).or_default() += 1);
+    let name = |folder| endings(folder).find(|ending| counts[ending] == 1).unwrap_or(folder);
+    folders.into_iter().map(|folder| (folder.into(), name(folder).into())).collect()
 }
 
 impl Index<RequirementId> for Requirements {

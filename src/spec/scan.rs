@@ -1,10 +1,9 @@
 //! One pass over a page's events, for its headings, links, ids and requirements.
 
-use std::ops::Range;
-
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use regex::Regex;
 
+use super::definition::{Definition, Form};
 use super::html;
 use super::ids::{self, IdKind};
 use super::markdown::{Spanned, blocks, inside, plain};
@@ -28,6 +27,23 @@ pub struct Outline {
     pub(super) definitions: Vec<Definition>,
 }
 
+impl Outline {
+    /// Adds what a layout defines. Where our own syntax has defined something, that stands.
+    pub(super) fn add(&mut self, definitions: Vec<Definition>) {
+        let from_tracey =
+            definitions.iter().filter(|it| it.details.iter().any(|it| it.prefix.is_some()));
+        from_tracey.for_each(|it| self.anchors.insert(tracey_anchor(&it.id)));
+        self.definitions.extend(definitions);
+        self.definitions.sort_by_key(|it| it.offset);
+        self.definitions.dedup_by_key(|it| it.offset);
+    }
+}
+
+/// The anchor that Tracey and the Rust Reference give a requirement, to which pages may link.
+pub fn tracey_anchor(id: &str) -> String {
+    format!("r-{id}")
+}
+
 pub struct Heading {
     pub level: u8,
     pub id: String,
@@ -45,18 +61,6 @@ pub struct Mention {
     pub offset: usize,
 }
 
-pub struct Definition {
-    pub id: String,
-    /// Where its row or heading starts.
-    pub offset: usize,
-    /// The source of its wording.
-    pub source: Range<usize>,
-    pub is_row: bool,
-    pub text: String,
-    /// Whether its wording opens with emphasis, as that of a retired requirement does.
-    pub is_marked: bool,
-}
-
 /// # Errors
 /// If the page is nested too deeply, with the offset at which it is.
 pub fn scan(
@@ -67,6 +71,7 @@ pub fn scan(
     let mut scanner = Scanner {
         outline: Outline::default(),
         pattern: &config.requirement_id,
+        config,
         text,
         events,
         open: html::Open::default(),
@@ -107,6 +112,7 @@ pub fn scan(
 struct Scanner<'s, 'a> {
     outline: Outline,
     pattern: &'s Regex,
+    config: &'s Config,
     text: &'s str,
     events: &'s [Spanned<'a>],
     open: html::Open,
@@ -180,7 +186,8 @@ impl Scanner<'_, '_> {
             id: id.into(),
             offset: range.start,
             source: start..end,
-            is_row: false,
+            form: Form::Heading,
+            details: None,
             text,
             is_marked,
         });
@@ -212,7 +219,8 @@ impl Scanner<'_, '_> {
             id: id.to_string(),
             offset: range.start,
             source: first.end.min(range.end)..range.end,
-            is_row: true,
+            form: Form::Row,
+            details: None,
             text,
             is_marked: matches!(rest.get(1), Some((Event::Start(Tag::Emphasis | Tag::Strong), _))),
         });
@@ -224,7 +232,7 @@ impl Scanner<'_, '_> {
     }
 
     fn mention(&mut self, words: &str, offset: usize) {
-        for (range, kind) in ids::find(words, self.pattern) {
+        for (range, kind) in ids::find(words, self.config) {
             let id = &words[range];
             if self.defines.take().is_none_or(|defined| defined != id) {
                 self.outline.mentions.push(Mention { id: id.into(), kind, offset });

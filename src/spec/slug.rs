@@ -3,6 +3,18 @@
 use foldhash::HashMap;
 use unicode_normalization::char::is_combining_mark;
 
+/// A title in lower case, with `-` for each space and without punctuation.
+pub fn slug(title: &str) -> String {
+    let kept = title.trim().to_lowercase();
+    let kept = kept.chars().filter_map(|c| match c {
+        ' ' => Some('-'),
+        _ => (c.is_alphanumeric() || c == '-' || c == '_' || is_combining_mark(c)).then_some(c),
+    });
+    Some(kept.collect::<String>())
+        .filter(|slug| !slug.is_empty())
+        .unwrap_or_else(|| "section".into())
+}
+
 /// The anchors of one page, each with how often it has been asked for again.
 #[derive(Default)]
 pub struct Anchors(HashMap<String, usize>);
@@ -10,14 +22,7 @@ pub struct Anchors(HashMap<String, usize>);
 impl Anchors {
     /// An id for a heading, unlike any so far.
     pub fn slug(&mut self, title: &str) -> String {
-        let kept = title.trim().to_lowercase();
-        let kept = kept.chars().filter_map(|c| match c {
-            ' ' => Some('-'),
-            _ => (c.is_alphanumeric() || c == '-' || c == '_' || is_combining_mark(c)).then_some(c),
-        });
-        let base = Some(kept.collect::<String>())
-            .filter(|base| !base.is_empty())
-            .unwrap_or_else(|| "section".into());
+        let base = slug(title);
         let mut id = base.clone();
         while self.contains(&id) {
             let repeats = self.0.entry(base.clone()).or_default();

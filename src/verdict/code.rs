@@ -108,10 +108,13 @@ codes! {
         "Nothing says when a red-proof was made.",
         "Put YYYY-MM-DD in the file's name, or `ran_at` in a `run.toml` beside it.";
     DanglingLink = "dangling-link", Block, "Dangling links",
-        "A link matches no evidence, or names an unknown requirement or decision.",
-        "Correct the link, or remove it.";
+        "A link matches no evidence; or a link or a citation names an id that is unknown or ambiguous.",
+        "Correct the link or the citation, or remove it.";
+    ContradictedClaim = "contradicted-claim", Block, "Contradicted claims",
+        "A tracker marks a requirement done, and a check of it fails or is blind.",
+        "Mend the check or the work, or stop marking the requirement done.";
     GoalUnmet = "goal-unmet", Block, "Unmet goals",
-        "With `--release`: a goal is not passing, red-proved or excepted.",
+        "A goal of the release that `--release` or `release` names is not met.",
         "Link passing evidence to the requirement, waive the goal, or move it to a later release.";
     StaleWaiver = "stale-waiver", Block, "Stale waivers",
         "A waiver has expired, lacks its reason or date, or excuses nothing.",
@@ -143,12 +146,21 @@ codes! {
     UntriedRedProof = "untried-red-proof", Notice, "Untried checks",
         "A check in a plan has no result yet, or nothing was broken for a check.",
         "Run `proofbook prove` on its plan. If the plan breaks nothing for it, give it a dependency or a known-bad state.";
+    UnreportedTest = "unreported-test", Notice, "Citations with no verdict",
+        "A comment says that a test verifies a requirement, and no report can be shown to have that test.",
+        "Run the test and add its report, or put the comment directly above the test. `proofbook list checks` shows what the reports have.";
+    BlindRequirement = "blind-requirement", Notice, "Requirements whose tests cannot fail",
+        "Every mutant in the code that implements a requirement survived.",
+        "Make its tests assert what that code does, then run the mutation tool again.";
+    DraftGoal = "draft-goal", Notice, "Goals that are drafts",
+        "A goal of the release is on a page whose status is `draft`.",
+        "Agree on its wording and change the status, or move the goal to a later release.";
     SurvivingMutant = "surviving-mutant", Notice, "Surviving mutants",
         "The code was changed and no test noticed.",
         "Add a test for each change that matters.";
     SuspectRequirement = "suspect-requirement", Notice, "Reworded requirements",
-        "A requirement's wording changed after it was accepted.",
-        "Check that its evidence still shows it, then run `proofbook accept ID`.";
+        "A requirement's wording changed after it was accepted, or an older revision of it is cited.",
+        "Check that its evidence still shows it. Then run `proofbook accept ID`, or raise the revision in the citation.";
     VanishedCheck = "vanished-check", Notice, "Vanished checks",
         "A check in the previous report, or a cell in a library's previous version, is gone.",
         "Confirm that it was removed on purpose.";

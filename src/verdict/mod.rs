@@ -19,6 +19,6 @@ pub use outcome::{Cause, Declaration, Excuse, Outcome, OutcomeKind};
 pub use pattern::Pattern;
 pub use red_proof::{Freshness, RedProof};
 pub use redact::names_a_secret;
-pub use standing::{GoalState, RunState, Standing, State, Status};
+pub use standing::{Fate, GoalState, RunState, Standing, State, Status};
 pub use subject::{Kind, Subject};
 pub use text::{Filled, Scrubber, Text, abridge, one_line};

@@ -5,10 +5,11 @@ use super::label::vocabulary;
 vocabulary! {
     /// What the evidence linked to a requirement adds up to. The first that applies stands.
     Standing {
-        NoEvidence = "no-evidence", "○", Quiet, "no evidence", "Nothing is linked to it.";
+        NoEvidence = "no-evidence", "○", Quiet, "no evidence", "No check is linked to it.";
         Failing = "failing", "✗", Bad, "failing", "A linked check failed or has a bad grade; or a check that must be able to fail is blind.";
-        Unproven = "unproven", "?", Doubt, "unproven", "Some linked evidence is missing, skipped, stale, changed, blind, unreadable, from an incomplete run or other code, or otherwise short of a pass.";
-        Suspect = "suspect", "△", Doubt, "suspect", "Its wording has changed since it was last reviewed against its evidence.";
+        Unproven = "unproven", "?", Doubt, "unproven", "Some linked evidence is missing, skipped, stale, changed, blind, unreadable, from an incomplete run or other code, or otherwise short of a pass. Or a test that cites it is in no report, or every mutant in its code survived.";
+        Suspect = "suspect", "△", Doubt, "suspect", "Its wording has changed since it was last reviewed against its evidence, or an older revision of it is cited.";
+        Claimed = "claimed", "✎", Claim, "claimed", "The team says that it is done. No check shows that.";
         Excepted = "excepted", "◆", Declared, "excepted", "A linked check is failing as declared.";
         RedProved = "red-proved", "✓✓", Good, "red-proved", "Every linked check passed, and each was recently shown able to fail.";
         Passing = "passing", "✓", Good, "passing", "Every linked check passed.";
@@ -21,13 +22,19 @@ impl Standing {
             Self::RedProved => 0,
             Self::Passing => 1,
             Self::Excepted => 2,
-            Self::Suspect => 3,
-            Self::NoEvidence => 4,
-            Self::Unproven => 5,
-            Self::Failing => 6,
+            Self::Claimed => 3,
+            Self::Suspect => 4,
+            Self::NoEvidence => 5,
+            Self::Unproven => 6,
+            Self::Failing => 7,
         }
     }
 
+    pub fn worst(all: impl IntoIterator<Item = Self>) -> Option<Self> {
+        all.into_iter().max_by_key(|standing| standing.badness())
+    }
+
+    /// Whether a claim does is for the configuration to say.
     pub fn meets_a_goal(self) -> bool {
         matches!(self, Self::RedProved | Self::Passing | Self::Excepted)
     }
@@ -62,6 +69,7 @@ vocabulary! {
         Blocked = "blocked", "✗", Bad, "blocked", "At least one finding blocks.";
         BlockedElsewhere = "blocked-elsewhere", "✗", Doubt, "blocked elsewhere", "Nothing of its own blocks, but a finding about the whole project does.";
         Excused = "excused", "◆", Declared, "ready, with exceptions", "Nothing blocks, but something is declared, waived, tracked upstream or lowered to a notice.";
+        OnClaims = "on-claims", "✎", Claim, "ready, on claims", "Nothing blocks, but the answer rests on claims that no check shows.";
         Ready = "ready", "✓", Good, "ready", "Nothing blocks, and nothing is excused.";
         NoVerdict = "no-verdict", "–", Quiet, "no verdict", "None is asked of it, and it has given none.";
         NotGated = "not-gated", "–", Quiet, "not gated", "It is shown, but has no say in the release.";
@@ -72,6 +80,7 @@ vocabulary! {
     /// How a release stands with one of its goals.
     GoalState {
         Unmet = "unmet", "✗", Bad, "unmet", "The requirement is not passing, red-proved or excepted.";
+        MetByClaim = "met-by-claim", "✎", Claim, "met by a claim", "The team says that it is done. No check shows that.";
         MetWithException = "met-with-exception", "◆", Declared, "met with an exception", "A linked check is failing as declared.";
         Met = "met", "✓", Good, "met", "The requirement is passing or red-proved.";
     }
@@ -83,5 +92,17 @@ vocabulary! {
         Complete = "complete", "✓", Quiet, "complete", "It ended, its reports are whole, and they explain its exit status.";
         OtherCode = "other-code", "≠", Bad, "other code", "It tested other code than this checkout holds.";
         Incomplete = "incomplete", "✗", Bad, "incomplete", "It did not finish, it failed in a way that no report shows, or a report is gone or altered.";
+    }
+}
+
+vocabulary! {
+    /// What became of a mutant in a requirement's own code, most pressing first.
+    Fate {
+        Survived = "survived", "✗", Bad, "survived", "The tests ran the changed code, and passed.";
+        Unreached = "unreached", "✗", Bad, "not reached", "No test ran the changed code.";
+        KilledByOther = "killed-by-other", "–", Quiet, "killed by another test", "The test that the tool names is not one of the requirement's, as those are now.";
+        KilledBySuite = "killed-by-suite", "–", Quiet, "caught by the suite", "The tool does not name the test that failed.";
+        TimedOut = "timed-out", "◷", Quiet, "timed out", "The tests did not end.";
+        KilledByOwn = "killed", "✓", Good, "killed by its test", "One of the requirement's own tests failed.";
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::assess::model::{Finding, Verdicts};
 use crate::source::{regex, sha256};
+use crate::spec::NEAREST;
 use crate::verdict::Code;
 
 const DIGITS: usize = 16;
@@ -46,5 +47,8 @@ fn identity(finding: &Finding) -> String {
 }
 
 fn undated(message: &str) -> String {
+    // The nearest id changes as requirements are added.
+    let message =
+        &message.split_once(NEAREST).map_or(message.into(), |(fault, _)| format!("{fault}."));
     regex!(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|(?:line |:)[0-9]+").replace_all(message, "").into_owned()
 }

@@ -8,18 +8,29 @@ mod waivers;
 
 use std::collections::BTreeSet;
 
-use super::model::{Doubt, Finding, Gate, Verdicts, status};
+use super::model::{Doubt, Finding, Gate, OnClaims, ReleaseGoals, Trace, Verdicts, status};
 use crate::project::Project;
-use crate::verdict::{Code, Pattern, Status, Subject, counted, first_few};
+use crate::verdict::{Code, GoalState, Pattern, Standing, Status, Subject, counted, first_few};
 
 /// Gives each finding its level, applies waivers, and puts the findings in order.
 pub fn gate<'a>(
     project: &'a Project,
     subjects: &[Verdicts<'a>],
+    trace: &Trace,
+    releases: &[ReleaseGoals],
     mut findings: Vec<Finding<'a>>,
 ) -> Gate<'a> {
     let policy = &project.config.policy;
-    findings.extend(no_evidence(project, subjects.iter(), "No gated subject has a verdict."));
+    let lack = no_evidence(project, subjects.iter(), "No gated subject has a verdict.");
+    let goals =
+        releases.iter().filter(|it| policy.gates(&it.release.version)).flat_map(|it| &it.goals);
+    let on_claims = OnClaims {
+        claimed_goals: goals.filter(|goal| goal.state == GoalState::MetByClaim).count(),
+        is_all: lack.is_some()
+            && policy.claims_meet_goals
+            && trace.standings.contains(&Standing::Claimed),
+    };
+    findings.extend(lack.filter(|_| !on_claims.is_all));
     for finding in &mut findings {
         finding.level = policy.level(finding.code);
     }
@@ -30,7 +41,7 @@ pub fn gate<'a>(
     findings.sort_by(|a, b| order(a).cmp(&order(b)));
     let (doubts, mut findings) = (doubts(subjects.iter(), &findings), fold(findings));
     keys::assign(&mut findings, subjects);
-    Gate::new(policy.release.as_deref(), findings, doubts)
+    Gate::new(policy.release.as_deref(), findings, doubts, on_claims)
 }
 
 /// The gate for some subjects only.
@@ -60,7 +71,7 @@ pub fn narrowed<'a>(
     findings.sort_by(|a, b| order(a).cmp(&order(b)));
     keys::assign(&mut findings, subjects);
     let doubts = doubts(chosen(), &findings);
-    Gate::new(project.config.policy.release.as_deref(), findings, doubts)
+    Gate::new(project.config.policy.release.as_deref(), findings, doubts, gate.on_claims)
 }
 
 /// Stores what the gate says of each subject. It is ready only where [`narrowed`] to it would be.

@@ -283,12 +283,22 @@ pub fn grade(before: Option<&str>, after: Option<&str>) -> Option<(ChangeKind, S
 }
 
 fn standing(before: Option<&str>, after: Option<&str>) -> Option<(ChangeKind, String)> {
-    let none = Standing::NoEvidence.label().key;
+    let [none, claimed, suspect] =
+        [Standing::NoEvidence, Standing::Claimed, Standing::Suspect].map(|it| it.label().key);
     match (before.unwrap_or(none), after) {
         (before, None) => (before != none)
             .then(|| (ChangeKind::Other, "It had evidence, and is no longer defined.".into())),
         (before, Some(after)) if after == none && before != none => {
             Some((ChangeKind::Worse, "Nothing is linked to it any more.".into()))
+        }
+        // Its checks are gone, whatever they said.
+        (before, Some(after))
+            if after == claimed && ![none, claimed, suspect].contains(&before) =>
+        {
+            Some((
+                ChangeKind::Worse,
+                "Nothing is linked to it any more. It is only claimed.".into(),
+            ))
         }
         (before, after) => movement(
             Some(before),

@@ -2,7 +2,7 @@
 
 use crate::assess::model::{Assessment, Check, Finding, Verdicts};
 use crate::evidence::facts::snapshot::{self as stored, SNAPSHOT_FORMAT, Snapshot};
-use crate::verdict::{Excuse, Label, Outcome};
+use crate::verdict::{Excuse, Label, Outcome, version};
 
 pub fn snapshot(assessment: &Assessment, label: &str) -> Snapshot {
     let project = assessment.project;
@@ -31,7 +31,19 @@ pub fn snapshot(assessment: &Assessment, label: &str) -> Snapshot {
         },
         subjects: assessment.subjects.iter().map(subject).collect(),
         requirements: requirements.collect(),
+        goals: goals(assessment, label),
     }
+}
+
+fn goals(assessment: &Assessment, label: &str) -> Option<stored::Goals> {
+    let named = assessment.releases.iter().find(|it| version::same(&it.release.version, label));
+    let release = named.or(assessment.gated_release())?;
+    let each = release.goals.iter().map(|goal| stored::Goal {
+        id: goal.id.clone(),
+        standing: key(goal.label),
+        state: key(goal.state.label()),
+    });
+    Some(stored::Goals { version: release.release.version.to_string(), each: each.collect() })
 }
 
 fn key(label: Label) -> String {

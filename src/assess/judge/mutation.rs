@@ -7,7 +7,7 @@ use crate::evidence::facts::tests::{Flaw, MutationRun};
 use crate::verdict::Freshness;
 
 pub fn judge<'a>(file: &'a DataFile, run: &'a MutationRun, policy: &Policy) -> Score<'a> {
-    let noticed = run.killed + run.timed_out;
+    let noticed = run.caught.len();
     let percent = match (run.flaw, noticed + run.survivors.len()) {
         (Some(Flaw::BaselineFailed), _) => {
             Err("The tests fail with nothing changed, so no mutant was judged.")

@@ -127,7 +127,7 @@ fn explains_an_exit(run: &Run) -> bool {
                     .any(|it| !matches!(it.said, Said::Passed | Said::FailingAsDeclared))
         }
         Fact::Mutation(run) => {
-            !has_tests && (!run.survivors.is_empty() || run.timed_out > 0 || run.flaw.is_some())
+            !has_tests && (!run.survivors.is_empty() || run.timed_out() > 0 || run.flaw.is_some())
         }
         Fact::Trials(trials) => trials.iter().any(|trial| {
             trial.baseline.is_some_and(|baseline| baseline != Baseline::Passed)

@@ -18,10 +18,22 @@ pub struct Assessment<'a> {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-impl Assessment<'_> {
+impl<'a> Assessment<'a> {
+    /// The release whose goals are required.
+    pub fn gated_release(&self) -> Option<&ReleaseGoals<'a>> {
+        self.releases.iter().find(|it| self.project.config.policy.gates(&it.release.version))
+    }
+
+    /// The first release after the last whose file says that it is out.
+    pub fn next_release(&self) -> Option<&ReleaseGoals<'a>> {
+        let last_out = self.releases.iter().rposition(|it| it.release.is_out());
+        self.releases.get(last_out.map_or(0, |at| at + 1))
+    }
+
     /// Without any, the project is a plain documentation site.
     pub fn has_evidence(&self) -> bool {
         !self.subjects.is_empty()
+            || self.gate.is_ready()
             || self
                 .gate
                 .findings()

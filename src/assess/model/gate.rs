@@ -18,6 +18,18 @@ pub struct Gate<'a> {
     findings: Vec<Finding<'a>>,
     /// What is merely unknown, and so does not block.
     doubts: Vec<Doubt>,
+    #[serde(flatten)]
+    pub on_claims: OnClaims,
+}
+
+/// How much of the answer rests on claims alone.
+#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct OnClaims {
+    /// How many goals are met by nothing but a claim.
+    pub claimed_goals: usize,
+    /// Whether claims are all the evidence that there is.
+    #[serde(skip)]
+    pub is_all: bool,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -68,10 +80,18 @@ impl<'a> Gate<'a> {
         version: Option<&'a str>,
         findings: Vec<Finding<'a>>,
         doubts: Vec<Doubt>,
+        on_claims: OnClaims,
     ) -> Self {
         let forecast =
             version.is_some() && findings.iter().any(|finding| finding.code == Code::OtherVersion);
-        Self { version, ready: !findings.iter().any(Finding::blocks), forecast, findings, doubts }
+        Self {
+            version,
+            ready: !findings.iter().any(Finding::blocks),
+            forecast,
+            findings,
+            doubts,
+            on_claims,
+        }
     }
 
     pub fn is_ready(&self) -> bool {
@@ -101,7 +121,11 @@ impl<'a> Gate<'a> {
     }
 
     pub fn status(&self) -> Status {
-        status(&self.findings)
+        match status(&self.findings) {
+            Status::Blocked => Status::Blocked,
+            _ if self.on_claims.claimed_goals > 0 || self.on_claims.is_all => Status::OnClaims,
+            status => status,
+        }
     }
 
     /// "Ready to ship" or "Blocked", with the version, and as a forecast if it is one.
@@ -141,7 +165,17 @@ impl<'a> Gate<'a> {
             1 => "1 finding blocks the release. ".into(),
             total => format!("{total} findings block the release. "),
         };
-        format!("{blocking}{excused}{}", self.doubted())
+        let claimed = match self.on_claims {
+            OnClaims { claimed_goals: 0, is_all: false } => String::new(),
+            OnClaims { claimed_goals: 0, is_all: true } => {
+                "There are claims, and no verdicts. ".into()
+            }
+            OnClaims { claimed_goals: 1, .. } => "1 goal rests on claims alone. ".into(),
+            OnClaims { claimed_goals, .. } => {
+                format!("{claimed_goals} goals rest on claims alone. ")
+            }
+        };
+        format!("{blocking}{claimed}{excused}{}", self.doubted())
     }
 
     /// A sentence that counts the doubts, after a space; or nothing.

@@ -51,6 +51,20 @@ impl Verdicts<'_> {
             || !self.mutations.is_empty()
     }
 
+    /// Why it may have more checks for a requirement than those that were found, as a sentence.
+    pub fn gap(&self, names_one_check: bool) -> Option<String> {
+        let lacks = if self.dossier.has_unreadable() {
+            "has evidence that cannot be read"
+        } else if !self.absent_shards.is_empty() {
+            "lacks a shard"
+        } else if !names_one_check && self.runs.iter().any(|it| it.state == RunState::Incomplete) {
+            "has a run that is incomplete"
+        } else {
+            return None;
+        };
+        Some(format!("{} {lacks}.", self.subject))
+    }
+
     /// Whether a run of it is incomplete, absent or of other code.
     pub fn has_unsound_run(&self) -> bool {
         !self.absent_shards.is_empty() || self.runs.iter().any(|it| it.state != RunState::Complete)

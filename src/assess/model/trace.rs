@@ -2,11 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::{CellId, CheckId, Verdicts};
+use crate::cite::{Citation, SourceFile};
 use crate::evidence::DataFile;
 use crate::evidence::facts::policy::{DeclarationEntry, Release, Shows, Waiver};
-use crate::spec::{DecisionId, RequirementId};
-use crate::verdict::{GoalState, Standing};
+use crate::evidence::facts::tests::Mutant;
+use crate::spec::{DecisionId, Provision, RequirementId};
+use crate::verdict::{Fate, GoalState, Label, Standing};
 
 /// One piece of evidence that can be linked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,19 +39,101 @@ impl Item {
     }
 }
 
-/// The evidence for one requirement.
+/// The evidence for one requirement or decision.
 #[derive(Default)]
-pub struct Linked {
+pub struct Linked<'a> {
     pub items: Vec<(Item, Shows)>,
     /// Why what is linked may not be all that there should be.
     pub gaps: Vec<String>,
+    /// The same, for what casts doubt on other evidence and is none by itself.
+    pub doubts: Vec<String>,
     /// Whether its wording has changed since it was accepted.
     pub is_reworded: bool,
+    /// A sentence for each place that names an older revision of it.
+    pub outdated: Vec<String>,
+    /// Whether the source shows that a test of it, which a report leaves in doubt, is no `test.todo`.
+    pub has_written_test: bool,
+    /// Its places in [`Trace::citations`].
+    pub citations: Vec<usize>,
+    /// The requirements that cover it, and those that it covers.
+    pub children: Vec<RequirementId>,
+    pub parents: Vec<RequirementId>,
+    /// Whether its standing is that of its children.
+    pub is_derived: bool,
+    pub mutants: Mutants<'a>,
+}
+
+impl Linked<'_> {
+    /// Each sentence on why its checks are not the whole story.
+    pub fn cautions(&self) -> impl Iterator<Item = &String> {
+        self.gaps.iter().chain(&self.doubts).chain(&self.outdated)
+    }
+}
+
+/// The mutants in the code that implements one requirement.
+#[derive(Default)]
+pub struct Mutants<'a> {
+    /// Survivors first.
+    pub all: Vec<(Fate, &'a SourceFile, &'a Mutant)>,
+    /// Why a report that has mutants in those files was not used, as sentences.
+    pub unused: Vec<String>,
+}
+
+impl Mutants<'_> {
+    /// Whether there are some, and each has one of these fates.
+    pub fn are_all(&self, fates: &[Fate]) -> bool {
+        !self.all.is_empty() && self.all.iter().all(|(fate, ..)| fates.contains(fate))
+    }
+
+    pub fn have_all_survived(&self) -> bool {
+        self.are_all(&[Fate::Survived, Fate::Unreached])
+    }
+}
+
+/// A citation in code, joined to the verdicts of its test.
+pub struct Traced<'a> {
+    pub file: &'a SourceFile,
+    pub citation: &'a Citation,
+    pub of: Provision,
+    pub checks: Vec<CheckId>,
+    /// Why it has no verdict, or not all of them, as a sentence.
+    pub lack: Option<String>,
+}
+
+/// What a team says of a requirement.
+#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct Claim<'a> {
+    /// Whether a commit cites it, or the commit in which it landed is in the history.
+    pub cited: bool,
+    /// Whether a tracker marks it done.
+    pub done: bool,
+    /// Whether it is done, and cited too if the configuration asks for that.
+    #[serde(skip)]
+    pub is_whole: bool,
+    /// The file and line that mark it done.
+    #[serde(skip)]
+    pub marked_at: Option<(&'a str, usize)>,
+}
+
+impl Claim<'_> {
+    /// What it is and what it lacks, after "It is".
+    pub fn clause(&self) -> &'static str {
+        match (self.cited, self.done) {
+            (true, true) => "cited, and marked done",
+            (false, true) if self.is_whole => "marked done",
+            (false, true) => "marked done, and not cited",
+            (true, false) => "cited, and not marked done",
+            (false, false) => "not marked done",
+        }
+    }
 }
 
 /// What depends on one decision.
 #[derive(Default)]
 pub struct Dependents<'a> {
+    /// What its standing rests on, beside the requirements that it decides.
+    pub linked: Linked<'a>,
+    /// Those checks and cells, and the checks whose declarations cite it.
     pub items: Vec<Item>,
     pub declarations: Vec<&'a DeclarationEntry>,
     pub waivers: Vec<&'a Waiver>,
@@ -61,12 +148,32 @@ pub struct Dependents<'a> {
 pub struct Trace<'a> {
     /// One for each requirement.
     pub standings: Vec<Standing>,
-    /// Only the requirements that have evidence.
-    pub linked: BTreeMap<RequirementId, Linked>,
+    /// One for each decision.
+    pub decision_standings: Vec<Standing>,
+    /// Only the requirements of which there is something to show. Each has a page.
+    pub linked: BTreeMap<RequirementId, Linked<'a>>,
     /// One for each decision.
     pub dependents: Vec<Dependents<'a>>,
     /// The decision that governs each label or finding code.
     pub governors: BTreeMap<&'static str, DecisionId>,
+    pub citations: Vec<Traced<'a>>,
+    pub claims: BTreeMap<RequirementId, Claim<'a>>,
+}
+
+impl<'a> Trace<'a> {
+    pub fn standing(&self, of: Provision) -> Standing {
+        match of {
+            Provision::Requirement(at) => self.standings[at.0],
+            Provision::Decision(at) => self.decision_standings[at.0],
+        }
+    }
+
+    pub fn linked_to(&mut self, of: Provision) -> &mut Linked<'a> {
+        match of {
+            Provision::Requirement(at) => self.linked.entry(at).or_default(),
+            Provision::Decision(at) => &mut self.dependents[at.0].linked,
+        }
+    }
 }
 
 pub struct ReleaseGoals<'a> {
@@ -77,8 +184,13 @@ pub struct ReleaseGoals<'a> {
 
 pub struct Goal {
     pub id: String,
-    pub requirement: Option<RequirementId>,
+    /// `None` if the id names nothing.
+    pub of: Option<Provision>,
+    /// It, and the successors by which it is judged.
+    pub through: Vec<Provision>,
     pub state: GoalState,
-    /// Empty where the requirement's own standing says it all.
+    /// Its standing, if that is what it is judged by; else its state.
+    pub label: Label,
+    /// Empty where its label says it all.
     pub why: String,
 }

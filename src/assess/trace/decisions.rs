@@ -13,7 +13,7 @@ pub fn cited<'a>(
     trace: &mut Trace<'a>,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
-    let Project { config, spec, evidence } = project;
+    let Project { config, spec, evidence, .. } = project;
     let mut find = |name: &str, file: &str, line: Option<usize>| {
         let found = spec.decisions.named(name);
         let problem = || {

@@ -2,29 +2,35 @@
 
 use std::collections::BTreeSet;
 
-use crate::assess::model::{Goal, ReleaseGoals, Trace};
+use crate::assess::model::{Finding, Goal, ReleaseGoals, Trace, Verdicts};
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
 use crate::project::Project;
-use crate::spec::{RequirementId, RequirementState, Requirements};
-use crate::verdict::{GoalState, Standing, version};
+use crate::spec::Provision;
+use crate::verdict::{Code, GoalState, Standing, version};
 
-pub fn judge_all<'a>(project: &'a Project, trace: &Trace) -> Vec<ReleaseGoals<'a>> {
-    let requirements = &project.spec.requirements;
+/// `findings` are those of the subjects and the files, which show whether any evidence was lost.
+pub fn judge_all<'a>(
+    project: &'a Project,
+    subjects: &[Verdicts],
+    trace: &Trace,
+    findings: &[Finding],
+) -> Vec<ReleaseGoals<'a>> {
+    let judge =
+        Judge { project, trace, why_claims_fail: why_claims_fail(project, subjects, findings) };
     let releases = each_fact!(project.evidence, Fact::Release).map(|(file, release)| {
         let (mut goals, mut seen) = (Vec::new(), BTreeSet::new());
         for written in &release.goals {
-            match requirements.select(written) {
+            match project.spec.select(written) {
                 Ok(selected) => goals.extend(
-                    selected
-                        .into_iter()
-                        .filter(|at| seen.insert(*at))
-                        .map(|at| judge(at, requirements, trace)),
+                    selected.into_iter().filter(|of| seen.insert(*of)).map(|of| judge.goal(of)),
                 ),
                 Err(what) => goals.push(Goal {
                     id: written.to_string(),
-                    requirement: None,
+                    of: None,
+                    through: Vec::new(),
                     state: GoalState::Unmet,
+                    label: GoalState::Unmet.label(),
                     why: format!("The release names {what}."),
                 }),
             }
@@ -36,47 +42,120 @@ pub fn judge_all<'a>(project: &'a Project, trace: &Trace) -> Vec<ReleaseGoals<'a
     releases
 }
 
-/// A superseded goal stands for its successors, and theirs.
-fn judge(goal: RequirementId, requirements: &Requirements, trace: &Trace) -> Goal {
-    let (mut pending, mut seen) = (vec![goal], BTreeSet::from([goal]));
-    let (mut faults, mut standings) = (Vec::new(), Vec::new());
-    while let Some(at) = pending.pop() {
-        let (requirement, standing) = (&requirements[at], trace.standings[at.0]);
-        let name =
-            if at == goal { "It".into() } else { format!("Its successor {}", requirement.id) };
-        match requirement.state {
-            RequirementState::Withdrawn => faults.push(format!("{name} is withdrawn.")),
-            RequirementState::Superseded if requirement.superseded_by.is_empty() => {
-                faults.push(format!("{name} is superseded by nothing."))
-            }
-            RequirementState::Superseded => {
-                for id in &requirement.superseded_by {
-                    match requirements.position(id) {
-                        Some(next) => pending.extend(seen.insert(next).then_some(next)),
-                        None => faults.push(format!("Its successor {id} is not defined.")),
+/// A clause, unless a claim can meet a goal. A lost report must not turn a failing goal back into a
+/// claim, so a waiver or a lower level changes nothing here.
+fn why_claims_fail(
+    project: &Project,
+    subjects: &[Verdicts],
+    findings: &[Finding],
+) -> Option<String> {
+    if !project.config.policy.claims_meet_goals {
+        return Some("a claim meets no goal without `meets-goals`".into());
+    }
+    let ungated: BTreeSet<_> =
+        subjects.iter().filter(|it| it.ungated.is_some()).map(|it| &it.subject).collect();
+    let loss = findings.iter().find(|it| {
+        matches!(it.code, Code::MissingEvidence | Code::UnreadableEvidence | Code::IncompleteRun)
+            && it.subject.as_ref().is_none_or(|subject| !ungated.contains(subject))
+    })?;
+    let whose = loss.subject.as_ref().map_or("the project", |subject| subject.id());
+    Some(format!("claims meet no goal while {whose} has the finding `{}`", loss.code.key()))
+}
+
+struct Judge<'j> {
+    project: &'j Project,
+    trace: &'j Trace<'j>,
+    why_claims_fail: Option<String>,
+}
+
+impl Judge<'_> {
+    /// A superseded goal stands for its successors, and theirs.
+    fn goal(&self, goal: Provision) -> Goal {
+        let spec = &self.project.spec;
+        let (mut pending, mut seen) = (vec![(goal, false)], BTreeSet::from([goal]));
+        let (mut faults, mut standings) = (Vec::new(), Vec::new());
+        while let Some((of, has_claimed_forerunner)) = pending.pop() {
+            let name =
+                if of == goal { "It".into() } else { format!("Its successor {}", spec.id_of(of)) };
+            // A claim for a requirement was made for all that its successors now say. Their checks outrank it.
+            let standing = match self.trace.standing(of) {
+                Standing::NoEvidence if has_claimed_forerunner => Standing::Claimed,
+                standing => standing,
+            };
+            match (spec.void_as(of), spec.successors_of(of)) {
+                (Some(word), _) => faults.push(format!("{name} is {word}.")),
+                (_, Some(successors)) if successors.is_empty() => {
+                    faults.push(format!("{name} is superseded by nothing."))
+                }
+                (_, Some(successors)) => {
+                    for successor in successors {
+                        match successor {
+                            Ok(next) => pending.extend(
+                                seen.insert(next).then_some((next, standing == Standing::Claimed)),
+                            ),
+                            Err(id) => faults.push(format!("Its successor {id} is not defined.")),
+                        }
                     }
                 }
+                (None, None) => match self.lack(of, standing) {
+                    Some(lack) => faults.push(format!("{name} {lack}.")),
+                    None => standings.push(standing),
+                },
             }
-            RequirementState::Active if standing == Standing::NoEvidence => {
-                faults.push(format!("{name} has no evidence."))
-            }
-            RequirementState::Active if !standing.meets_a_goal() => {
-                faults.push(format!("{name} is {}.", standing.label().word))
-            }
-            RequirementState::Active => standings.push(standing),
+        }
+        let (state, why) = if !faults.is_empty() {
+            (GoalState::Unmet, faults.join(" "))
+        } else if standings.is_empty() {
+            (GoalState::Unmet, "Its successors lead in a circle.".into())
+        } else if standings.contains(&Standing::Claimed) {
+            (GoalState::MetByClaim, String::new())
+        } else if standings.contains(&Standing::Excepted) {
+            (GoalState::MetWithException, GoalState::MetWithException.label().meaning.into())
+        } else {
+            (
+                GoalState::Met,
+                if seen.len() > 1 {
+                    "It is met through its successors.".into()
+                } else {
+                    String::new()
+                },
+            )
+        };
+        let is_judged_by_itself =
+            spec.void_as(goal).is_none() && spec.successors_of(goal).is_none();
+        Goal {
+            id: spec.id_of(goal).into(),
+            of: Some(goal),
+            through: seen.into_iter().collect(),
+            label: if is_judged_by_itself {
+                self.trace.standing(goal).label()
+            } else {
+                state.label()
+            },
+            state,
+            why,
         }
     }
-    let (state, why) = if !faults.is_empty() {
-        (GoalState::Unmet, faults.join(" "))
-    } else if standings.is_empty() {
-        (GoalState::Unmet, "Its successors lead in a circle.".into())
-    } else if standings.contains(&Standing::Excepted) {
-        (GoalState::MetWithException, GoalState::MetWithException.label().meaning.into())
-    } else {
-        (
-            GoalState::Met,
-            if seen.len() > 1 { "It is met through its successors.".into() } else { String::new() },
-        )
-    };
-    Goal { id: requirements[goal].id.clone(), requirement: Some(goal), state, why }
+
+    /// Why this standing meets no goal, as a predicate.
+    fn lack(&self, of: Provision, standing: Standing) -> Option<String> {
+        match (standing, of) {
+            (Standing::Claimed, _) => {
+                self.why_claims_fail.as_ref().map(|why| format!("is only claimed, and {why}"))
+            }
+            (Standing::NoEvidence, Provision::Requirement(at))
+                if self.project.config.claims.is_some() =>
+            {
+                let claim = self.trace.claims.get(&at).copied().unwrap_or_default();
+                Some(format!("has no evidence. It is {}", claim.clause()))
+            }
+            (Standing::NoEvidence, Provision::Decision(at))
+                if !self.project.spec.decisions[at].decides.is_empty() =>
+            {
+                Some("decides a requirement that has no evidence".into())
+            }
+            (Standing::NoEvidence, _) => Some("has no evidence".into()),
+            _ => (!standing.meets_a_goal()).then(|| format!("is {}", standing.label().word)),
+        }
+    }
 }

@@ -2,13 +2,17 @@
 
 use foldhash::HashMap;
 
-use crate::assess::model::{CellId, CheckId, Finding, Item, SubjectId, Trace, Verdicts};
+use super::names::Names;
+use super::outdated;
+use crate::assess::model::{CellId, CheckId, Finding, Item, Linked, SubjectId, Trace, Verdicts};
+use crate::diagnostic::place;
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::policy::{Link, Shows};
 use crate::evidence::facts::tests::Citation;
 use crate::evidence::{DataFile, each_fact};
 use crate::project::Project;
-use crate::verdict::{Code, RunState};
+use crate::spec::Provision;
+use crate::verdict::Code;
 
 pub fn follow<'a>(
     project: &'a Project,
@@ -22,7 +26,7 @@ pub fn follow<'a>(
     for (file, links) in each_fact!(project.evidence, Fact::Links) {
         links.iter().for_each(|link| tracer.link(file, link));
     }
-    tracer.citations();
+    tracer.named_in_reports();
 }
 
 struct Tracer<'t, 'a> {
@@ -67,14 +71,17 @@ impl<'a> Tracer<'_, 'a> {
             }));
         }
         let names_one_check = link.assertion.literal().is_some();
-        gaps.extend(subjects.iter().filter_map(|subject| self.gap_in(*subject, names_one_check)));
+        gaps.extend(
+            subjects.iter().filter_map(|subject| self.subjects[*subject].gap(names_one_check)),
+        );
+        let found = Found { items: &items, shows: link.shows, gaps: &gaps };
         for written in &link.requirements {
-            self.attach(written, &items, link.shows, &gaps).unwrap_or_else(|what| {
-                self.findings.push(dangling(&format!("A link names {what}.")))
-            });
+            self.attach(written, &place(&file.name, Some(link.line)), &found).unwrap_or_else(
+                |what| self.findings.push(dangling(&format!("A link names {what}."))),
+            );
         }
         for written in &link.decisions {
-            self.depend(written, &items).unwrap_or_else(|what| {
+            self.depend(written, &found).unwrap_or_else(|what| {
                 self.findings.push(dangling(&format!("A link names {what}.")))
             });
         }
@@ -106,55 +113,40 @@ impl<'a> Tracer<'_, 'a> {
         items
     }
 
-    /// Why a subject may have more checks for a requirement than those that were found.
-    fn gap_in(&self, subject: SubjectId, names_one_check: bool) -> Option<String> {
-        let verdicts = &self.subjects[subject];
-        let lacks = if verdicts.dossier.has_unreadable() {
-            "has evidence that cannot be read"
-        } else if !verdicts.absent_shards.is_empty() {
-            "lacks a shard"
-        } else if !names_one_check
-            && verdicts.runs.iter().any(|it| it.state == RunState::Incomplete)
-        {
-            "has a run that is incomplete"
-        } else {
-            return None;
-        };
-        Some(format!("{} {lacks}.", verdicts.subject))
-    }
-
-    fn attach(
-        &mut self,
-        written: &str,
-        items: &[Item],
-        shows: Shows,
-        gaps: &[String],
-    ) -> Result<(), String> {
-        for requirement in self.project.spec.requirements.select(written)? {
-            let linked = self.trace.linked.entry(requirement).or_default();
-            linked.items.extend(items.iter().map(|item| (*item, shows)));
-            linked.gaps.extend_from_slice(gaps);
+    /// `place` is where the id is written. The error is a clause for the user.
+    fn attach(&mut self, written: &str, place: &str, found: &Found) -> Result<(), String> {
+        for named in self.project.spec.requirements.select_in(written, "")? {
+            let outdated = outdated(self.project, named, place);
+            self.add(Provision::Requirement(named.id), found).outdated.extend(outdated);
         }
         Ok(())
     }
 
-    fn depend(&mut self, written: &str, items: &[Item]) -> Result<(), String> {
-        let decision = self
-            .project
-            .spec
-            .decisions
-            .named(written)
-            .ok_or_else(|| format!("{written}, which is not one decision record"))?;
-        self.trace.dependents[decision.0].items.extend(items);
+    fn depend(&mut self, written: &str, found: &Found) -> Result<(), String> {
+        let decision = self.project.spec.decisions.named(written);
+        let decision =
+            decision.ok_or_else(|| format!("{written}, which is not one decision record"))?;
+        self.add(Provision::Decision(decision), found);
         Ok(())
     }
 
-    /// Requirements and decisions that tests name as their own.
-    fn citations(&mut self) {
+    fn add(&mut self, of: Provision, found: &Found) -> &mut Linked<'a> {
+        let linked = self.trace.linked_to(of);
+        linked.items.extend(found.items.iter().map(|item| (*item, found.shows)));
+        linked.gaps.extend_from_slice(found.gaps);
+        linked
+    }
+
+    /// Requirements and decisions that reports give as a test's own, or that its name holds.
+    fn named_in_reports(&mut self) {
+        let project = self.project;
+        let names = project.config.policy.links_by_name.then(|| Names::new(&project.spec));
         for (subject, verdicts) in SubjectId::each(self.subjects) {
-            let gaps: Vec<_> = self.gap_in(subject, false).into_iter().collect();
+            let gaps: Vec<_> = verdicts.gap(false).into_iter().collect();
             for (at, check) in verdicts.checks.iter().enumerate() {
-                let (items, mut unknown) = ([Item::Check(CheckId(subject, at))], Vec::new());
+                let items = [Item::Check(CheckId(subject, at))];
+                let (found, mut unknown) =
+                    (Found { items: &items, shows: Shows::Outcome, gaps: &gaps }, Vec::new());
                 for citation in check.cases().flat_map(|case| &case.cites) {
                     let (Citation::Requirements(ids) | Citation::Decisions(ids)) = citation;
                     let ids = ids.replace("ADR ", "ADR-");
@@ -162,12 +154,19 @@ impl<'a> Tracer<'_, 'a> {
                         ids.split([',', ';', ' ']).filter(|id| !id.is_empty()).filter_map(|id| {
                             match citation {
                                 Citation::Requirements(_) => {
-                                    self.attach(id, &items, Shows::Outcome, &gaps).err()
+                                    self.attach(id, &check.id, &found).err()
                                 }
-                                Citation::Decisions(_) => self.depend(id, &items).err(),
+                                Citation::Decisions(_) => self.depend(id, &found).err(),
                             }
                         }),
                     );
+                }
+                for id in names.iter().flat_map(|names| names.in_name(&check.id)) {
+                    let linked = match id.starts_with("ADR-") {
+                        true => self.depend(id, &found),
+                        false => self.attach(id, &check.id, &found),
+                    };
+                    unknown.extend(linked.err());
                 }
                 unknown.dedup();
                 let dangling = |what| {
@@ -179,4 +178,11 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
     }
+}
+
+/// The evidence that one link leads to.
+struct Found<'f> {
+    items: &'f [Item],
+    shows: Shows,
+    gaps: &'f [String],
 }

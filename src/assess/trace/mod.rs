@@ -1,8 +1,13 @@
 //! The third phase: verdicts and links in; the standing of each requirement and goal out.
 
+mod citations;
+mod claims;
 pub mod decisions;
 pub mod goals;
+mod join;
 mod links;
+mod mutants;
+mod names;
 mod standings;
 
 use std::collections::BTreeMap;
@@ -10,8 +15,9 @@ use std::collections::BTreeMap;
 use super::model::{CellId, CheckId, Dependents, Finding, Item, Trace, Verdicts};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
-use crate::spec::{DecisionId, RequirementId};
+use crate::spec::{DecisionId, Named, Provision, RequirementId};
 use crate::verdict::Standing;
+use join::Joins;
 
 pub fn all<'a>(
     project: &'a Project,
@@ -22,15 +28,45 @@ pub fn all<'a>(
     let spec = &project.spec;
     let mut trace = Trace {
         standings: vec![Standing::NoEvidence; spec.requirements.all.len()],
+        decision_standings: vec![Standing::NoEvidence; spec.decisions.all.len()],
         linked: BTreeMap::new(),
+        citations: Vec::new(),
+        claims: BTreeMap::new(),
         dependents: spec.decisions.all.iter().map(|_| Dependents::default()).collect(),
         governors: BTreeMap::new(),
     };
     links::follow(project, subjects, &mut trace, findings);
+    let joins = Joins::new(&project.sources.files, subjects);
+    citations::follow(project, subjects, &joins, &mut trace, findings);
     decisions::cited(project, subjects, &mut trace, diagnostics);
+    claims::gather(project, &mut trace, diagnostics);
+    standings::cover(project, &mut trace, findings);
+    for linked in
+        trace.linked.values_mut().chain(trace.dependents.iter_mut().map(|it| &mut it.linked))
+    {
+        linked.items.sort_unstable();
+        linked.items.dedup();
+    }
+    mutants::gather(project, subjects, &joins, &mut trace);
     standings::settle(project, subjects, &mut trace, findings);
+    claims::contradicted(project, subjects, &trace, findings);
     link_back(&mut trace, subjects);
     trace
+}
+
+/// The page that shows the evidence of a requirement or a decision.
+fn url_of(project: &Project, of: Provision) -> String {
+    match of {
+        Provision::Requirement(_) => project.config.routes.requirement(project.spec.id_of(of)),
+        Provision::Decision(_) => project.spec.page_of(of).url.clone(),
+    }
+}
+
+/// A sentence, if what is written at `place` names an older revision.
+fn outdated(project: &Project, named: Named, place: &str) -> Option<String> {
+    let (cited, current) =
+        named.old_revision.zip(project.spec.requirements[named.id].revision())?;
+    Some(format!("{place} names revision {cited}, and it is now at revision {current}."))
 }
 
 /// Tells each check and cell which requirements and decisions it is evidence for.
@@ -43,6 +79,7 @@ fn link_back(trace: &mut Trace, subjects: &mut [Verdicts]) {
         }
     }
     for (at, dependents) in trace.dependents.iter_mut().enumerate() {
+        dependents.items.extend(dependents.linked.items.iter().map(|(item, _)| *item));
         dependents.items.sort_unstable();
         dependents.items.dedup();
         for item in &dependents.items {

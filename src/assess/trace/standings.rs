@@ -1,50 +1,216 @@
-//! The standing of each requirement that has evidence.
+//! The standing of each requirement and decision.
 
-use crate::assess::model::{Finding, Item, Trace, Verdicts};
+use std::collections::BTreeSet;
+
+use super::{outdated, url_of};
+use crate::assess::model::{Finding, Item, Linked, Trace, Verdicts};
+use crate::diagnostic::place;
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
 use crate::project::Project;
-use crate::verdict::{Code, Standing};
+use crate::spec::{DecisionId, Provision, RequirementId};
+use crate::verdict::{Code, Fate, Standing, counted};
 
-pub fn settle(
-    project: &Project,
+/// Ties each requirement to those that it covers.
+pub fn cover<'a>(project: &'a Project, trace: &mut Trace<'a>, findings: &mut Vec<Finding<'a>>) {
+    let spec = &project.spec;
+    for (child, requirement) in RequirementId::each(&spec.requirements.all) {
+        let page = &spec.pages[requirement.page];
+        let line = page.line_finder();
+        let is_void = spec.void_as(Provision::Requirement(child)).is_some();
+        for (id, offset) in
+            requirement.details.iter().filter(|_| !is_void).flat_map(|it| &it.covers)
+        {
+            match spec.requirements.resolve(id, &page.file) {
+                Ok(named) => {
+                    let parent = trace.linked.entry(named.id).or_default();
+                    parent.children.push(child);
+                    parent.outdated.extend(outdated(
+                        project,
+                        named,
+                        &place(&page.file, Some(line(*offset))),
+                    ));
+                    trace.linked.entry(child).or_default().parents.push(named.id);
+                }
+                Err(why) => {
+                    let message = format!(
+                        "{} covers {}.",
+                        requirement.id,
+                        spec.requirements.explain(id, why)
+                    );
+                    let finding =
+                        Finding::new(Code::DanglingLink, &message, &spec.url_of(requirement));
+                    findings.push(finding.at(&page.file, line(*offset)));
+                }
+            }
+        }
+    }
+}
+
+pub fn settle<'a>(
+    project: &'a Project,
     subjects: &[Verdicts],
-    trace: &mut Trace,
-    findings: &mut Vec<Finding>,
+    trace: &mut Trace<'a>,
+    findings: &mut Vec<Finding<'a>>,
 ) {
-    let accepted: Vec<_> = each_fact!(project.evidence, Fact::Accepted).collect();
-    for (at, linked) in &mut trace.linked {
-        let requirement = &project.spec.requirements[*at];
-        linked.items.sort_unstable();
-        linked.items.dedup();
+    let requirements: Vec<_> = trace.linked.keys().copied().map(Provision::Requirement).collect();
+    let decisions =
+        DecisionId::each(&project.spec.decisions.all).map(|(at, _)| Provision::Decision(at));
+    let mut settler = Settler { project, subjects, trace, findings, begun: BTreeSet::new() };
+    for provision in requirements.into_iter().chain(decisions) {
+        settler.settle(provision);
+    }
+}
+
+struct Settler<'s, 'a> {
+    project: &'a Project,
+    subjects: &'s [Verdicts<'s>],
+    trace: &'s mut Trace<'a>,
+    findings: &'s mut Vec<Finding<'a>>,
+    /// One that is met again before it is settled has no evidence yet, so a circle proves nothing.
+    begun: BTreeSet<Provision>,
+}
+
+impl Settler<'_, '_> {
+    fn settle(&mut self, of: Provision) -> Standing {
+        let has_nothing =
+            matches!(of, Provision::Requirement(at) if !self.trace.linked.contains_key(&at));
+        if has_nothing || !self.begun.insert(of) {
+            return self.trace.standing(of);
+        }
+        let own = self.by_own_checks(of);
+        let standing = match of {
+            Provision::Requirement(at) => self.of_requirement(at, own),
+            Provision::Decision(at) => {
+                let decided = self.project.spec.decisions[at].decides.iter().copied();
+                let decided = self.worst_of(decided.map(Provision::Requirement).collect());
+                Standing::worst(own.into_iter().chain(decided)).unwrap_or(Standing::NoEvidence)
+            }
+        };
+        let standing = if standing == Standing::NoEvidence {
+            standing
+        } else {
+            self.with_doubts(of, standing)
+        };
+        match of {
+            Provision::Requirement(at) => self.trace.standings[at.0] = standing,
+            Provision::Decision(at) => self.trace.decision_standings[at.0] = standing,
+        }
+        standing
+    }
+
+    /// `None` if nothing is linked to it.
+    fn by_own_checks(&mut self, of: Provision) -> Option<Standing> {
+        let (subjects, needs) = (self.subjects, self.unmet_needs(of));
+        let linked = self.trace.linked_to(of);
         let may_not_have_run = |(item, _): &(Item, _)| matches!(item, Item::Check(check) if subjects[*check].summary.may_not_have_run);
-        if !linked.items.is_empty() && linked.items.iter().all(may_not_have_run) {
+        if !linked.items.is_empty()
+            && linked.items.iter().all(may_not_have_run)
+            && !linked.has_written_test
+        {
             linked.gaps.push("Its only tests took no time, which is how their runner also writes tests that it never ran.".into());
         }
+        linked.gaps.extend(needs);
         linked.gaps.sort();
         linked.gaps.dedup();
-        linked.is_reworded = accepted
-            .iter()
-            .filter_map(|(_, it)| it.requirements.get(&requirement.id))
-            .any(|hash| *hash != requirement.fingerprint);
         let of_items = linked.items.iter().map(|(item, shows)| item.standing(subjects, *shows));
-        let others = [
-            (!linked.gaps.is_empty()).then_some(Standing::Unproven),
-            linked.is_reworded.then_some(Standing::Suspect),
-        ];
-        let worst =
-            of_items.chain(others.into_iter().flatten()).max_by_key(|standing| standing.badness());
-        trace.standings[at.0] = worst.unwrap_or(Standing::Unproven);
-        if worst == Some(Standing::Suspect) {
-            let url = project.config.routes.requirement(&requirement.id);
-            findings.push(
-                Finding::new(
-                    Code::SuspectRequirement,
-                    "Its wording has changed since it was accepted.",
-                    &url,
-                )
-                .of(&requirement.id),
-            );
+        Standing::worst(of_items.chain((!linked.gaps.is_empty()).then_some(Standing::Unproven)))
+    }
+
+    /// Where its citations say which type of test they are, each type under `Needs:` must be among them.
+    fn unmet_needs(&self, of: Provision) -> Vec<String> {
+        let Provision::Requirement(at) = of else { return Vec::new() };
+        let (requirements, linked) = (&self.project.spec.requirements, &self.trace.linked[&at]);
+        let cited = linked
+            .citations
+            .iter()
+            .filter_map(|it| self.trace.citations[*it].citation.artifact.as_deref());
+        let mut types: Vec<_> = cited.filter(|it| it.ends_with("test")).collect();
+        if types.is_empty() {
+            return Vec::new();
         }
+        types.extend(
+            linked.children.iter().filter_map(|child| requirements[*child].id.split('~').next()),
+        );
+        let needs = requirements[at].details.iter().flat_map(|it| &it.needs);
+        let unmet = needs.filter(|need| need.ends_with("test") && !types.contains(&need.as_str()));
+        unmet
+            .map(|need| format!("It needs a test of the type `{need}`, and none cites it."))
+            .collect()
+    }
+
+    fn of_requirement(&mut self, at: RequirementId, own: Option<Standing>) -> Standing {
+        let of = Provision::Requirement(at);
+        let children =
+            self.trace.linked_to(of).children.iter().copied().map(Provision::Requirement).collect();
+        let derived = if own.is_none() { self.worst_of(children) } else { None };
+        let is_claimed = self.trace.claims.get(&at).is_some_and(|claim| claim.is_whole);
+        let standing = match own.or(derived) {
+            None | Some(Standing::NoEvidence) if is_claimed => Standing::Claimed,
+            standing => standing.unwrap_or(Standing::NoEvidence),
+        };
+        let linked = self.trace.linked_to(of);
+        linked.is_derived = derived == Some(standing);
+        let Linked { mutants, .. } = linked;
+        if standing == Standing::Passing && mutants.are_all(&[Fate::KilledByOwn]) {
+            Standing::RedProved
+        } else if standing != Standing::NoEvidence && mutants.have_all_survived() {
+            let message = format!(
+                "Its code was changed in {}, and no test noticed any.",
+                counted(mutants.all.len(), "way")
+            );
+            self.notice(Code::BlindRequirement, of, &message);
+            Standing::worst([standing, Standing::Unproven]).unwrap_or(standing)
+        } else {
+            standing
+        }
+    }
+
+    /// A superseded one stands for its successors, and a withdrawn one for nothing.
+    fn worst_of(&mut self, mut pending: Vec<Provision>) -> Option<Standing> {
+        let (spec, mut seen, mut standings) = (&self.project.spec, BTreeSet::new(), Vec::new());
+        while let Some(of) = pending.pop() {
+            match spec.successors_of(of) {
+                _ if !seen.insert(of) || spec.void_as(of).is_some() => {}
+                Some(successors) => {
+                    standings.extend(
+                        successors.iter().any(Result::is_err).then_some(Standing::NoEvidence),
+                    );
+                    pending.extend(successors.into_iter().flatten());
+                }
+                None => standings.push(self.settle(of)),
+            }
+        }
+        Standing::worst(standings)
+    }
+
+    /// What lowers a standing, and gives none to what has no evidence.
+    fn with_doubts(&mut self, of: Provision, standing: Standing) -> Standing {
+        let spec = &self.project.spec;
+        let mut accepted = each_fact!(self.project.evidence, Fact::Accepted)
+            .filter_map(|(_, it)| it.requirements.get(spec.id_of(of)));
+        let linked = self.trace.linked_to(of);
+        linked.is_reworded = accepted.any(|hash| hash != spec.fingerprint_of(of));
+        let reworded =
+            linked.is_reworded.then_some("Its wording has changed since it was accepted.");
+        let suspicions: Vec<_> =
+            reworded.into_iter().chain(linked.outdated.iter().map(String::as_str)).collect();
+        let others = [
+            (!linked.doubts.is_empty()).then_some(Standing::Unproven),
+            (!suspicions.is_empty()).then_some(Standing::Suspect),
+        ];
+        let (standing, message) = (
+            Standing::worst(others.into_iter().flatten().chain([standing])).unwrap_or(standing),
+            suspicions.join(" "),
+        );
+        if standing == Standing::Suspect && !message.is_empty() {
+            self.notice(Code::SuspectRequirement, of, &message);
+        }
+        standing
+    }
+
+    fn notice(&mut self, code: Code, of: Provision, message: &str) {
+        let finding = Finding::new(code, message, &url_of(self.project, of));
+        self.findings.push(finding.of(self.project.spec.id_of(of)));
     }
 }

@@ -4,6 +4,7 @@ pub mod github;
 pub mod markdown;
 pub mod proving;
 pub mod recorded;
+pub mod table;
 pub mod text;
 
 use std::io::{ErrorKind, Write};

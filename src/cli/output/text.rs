@@ -8,7 +8,6 @@ use anstyle::{AnsiColor, Style};
 use super::inert;
 use crate::assess::changes::{Change, summary};
 use crate::assess::{Assessment, Gate};
-use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::init::Started;
 use crate::publish::Written;
@@ -25,6 +24,7 @@ pub(super) fn style(tone: Tone) -> Style {
     match tone {
         Tone::Good => AnsiColor::Green.on_default().bold(),
         Tone::Declared => AnsiColor::Magenta.on_default().bold(),
+        Tone::Claim => AnsiColor::Blue.on_default().bold(),
         Tone::Doubt => AnsiColor::Yellow.on_default().bold(),
         Tone::Bad => AnsiColor::Red.on_default().bold(),
         Tone::Quiet => BOLD,
@@ -37,13 +37,16 @@ pub fn headline(gate: &Gate) -> String {
     format!("{style}{} {}.{style:#} {}\n", label.glyph, inert(&gate.answer()), gate.because())
 }
 
-pub fn gate(gate: &Gate, config: &Config, subjects: &[String]) -> String {
+pub fn gate(gate: &Gate, assessment: &Assessment, subjects: &[String]) -> String {
+    let policy = &assessment.project.config.policy;
+    let is_unasked = policy.release.is_none() && !assessment.releases.is_empty();
+    let goals = if is_unasked { " No release is named, so no goals were checked." } else { "" };
     let scope = if subjects.is_empty() {
         String::new()
     } else {
         format!(", for {} only", inert(&subjects.join(", ")))
     };
-    let mut text = format!("{}{DIM}As of {}{scope}.{DIM:#}\n", headline(gate), config.policy.as_of);
+    let mut text = format!("{}{DIM}As of {}{scope}.{goals}{DIM:#}\n", headline(gate), policy.as_of);
     for group in gate.groups() {
         let (label, code) = (group.label(), group.code.key());
         let (style, limit) =
@@ -152,10 +155,16 @@ pub fn started(started: &Started, dir: &Path) -> String {
         .as_ref()
         .map(|src| format!("Adopted the Markdown in `{src}`.\n"))
         .unwrap_or_default();
+    for (path, syntax) in &started.layouts {
+        text += &format!("Found {} requirements in `{}`.\n", syntax.title(), inert(path));
+    }
     text.extend(started.created.iter().map(|file| format!("  created  {file}\n")));
     text.extend(
         started.kept.iter().map(|file| format!("  kept     {file} {DIM}(it exists){DIM:#}\n")),
     );
+    if let Some(keys) = &started.keys_to_add {
+        text += &format!("\nbook.toml does not read them. Add these keys to it:\n\n{keys}");
+    }
     let there = if dir == Path::new(".") { String::new() } else { format!(" {}", dir.display()) };
     text += &format!(
         "\nNext: {BOLD}proofbook serve{there} --open{BOLD:#}, and record your tests with {BOLD}proofbook run{BOLD:#}.\n"

@@ -58,9 +58,11 @@ pub fn of_project(layout: &Layout, top: &Path) -> Vec<String> {
     );
     // Another project in the same repository may commit its runs too.
     globs.push(RUN_FILES.into());
-    globs.extend(
-        ["**/*.md", "**/*.markdown"].into_iter().filter_map(|pages| under(&layout.src, pages)),
-    );
+    for folder in [&layout.src].into_iter().chain(layout.specs.iter().map(|spec| &spec.base)) {
+        globs.extend(
+            ["**/*.md", "**/*.markdown"].into_iter().filter_map(|pages| under(folder, pages)),
+        );
+    }
     globs.extend(glob_for(&layout.config_file, top));
     for glob in &layout.not_code {
         // It may be written from the project's root or from the repository's top, and may name a folder.

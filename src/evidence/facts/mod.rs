@@ -1,5 +1,6 @@
 //! What data files say, in types that no longer depend on how they said it.
 
+pub mod claims;
 pub mod grading;
 pub mod plugin;
 pub mod policy;
@@ -45,6 +46,7 @@ pub enum Fact {
     Accepted(policy::Accepted),
     Release(policy::Release),
     Snapshot(Snapshot),
+    Tracker(claims::Tracker),
 
     /// Its members are files of their own.
     Archive,
@@ -83,6 +85,7 @@ impl Fact {
             Self::Accepted(_) => "accepted wording",
             Self::Release(_) => "a release's goals",
             Self::Snapshot(_) => "a snapshot",
+            Self::Tracker(_) => "a tracker of claims",
             Self::Archive => "an archive of reports",
             Self::Unread(_) | Self::Nothing => "a known file with no verdict",
         }

@@ -74,7 +74,7 @@ pub struct Accepted {
     pub format: String,
     /// "sha256-64": the first 64 bits of the SHA-256 of the source, with white space folded.
     pub hash: String,
-    /// The hash of each requirement, by id.
+    /// The hash of each requirement or decision, by id.
     #[serde(default)]
     pub requirements: BTreeMap<String, String>,
 }
@@ -97,4 +97,13 @@ pub struct Release {
     pub released_on: Option<Text>,
     /// Ids and ranges.
     pub goals: Vec<Text>,
+}
+
+impl Release {
+    /// Whether its file says that it has shipped.
+    pub fn is_out(&self) -> bool {
+        let says_so =
+            |status: &Text| matches!(&*status.to_lowercase(), "released" | "shipped" | "yanked");
+        self.released_on.is_some() || self.status.as_ref().is_some_and(says_so)
+    }
 }

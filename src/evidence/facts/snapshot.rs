@@ -23,6 +23,23 @@ pub struct Snapshot {
     pub subjects: Vec<Subject>,
     #[serde(default)]
     pub requirements: Vec<Requirement>,
+    /// Those of the release that its label names; else of the one that was gated. The first snapshots lack them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goals: Option<Goals>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Goals {
+    pub version: String,
+    pub each: Vec<Goal>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Goal {
+    pub id: String,
+    /// Its standing; or its state, where it was not judged by its own standing.
+    pub standing: String,
+    pub state: String,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

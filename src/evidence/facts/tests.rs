@@ -1,5 +1,8 @@
 //! The results of test runners and of mutation testing.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::source::date::Moment;
@@ -29,10 +32,14 @@ pub struct Case {
     /// Whether it passed only on a retry.
     pub flaky: bool,
     pub cites: Vec<Citation>,
+    /// The file of the test, where the report gives it. It may be a path of the machine that ran it.
+    pub file: Option<Arc<str>>,
     /// The environment that the report itself gives it, such as a Playwright project.
     pub env: Option<Text>,
     /// Whether it is written as a pass, but just as its runner writes a test that it never ran.
     pub may_not_have_run: bool,
+    /// Whether the only such test that it could be is a `test.todo`, which its source would show.
+    pub may_be_todo: bool,
 }
 
 #[derive(Default, PartialEq, Eq)]
@@ -89,12 +96,37 @@ impl Citation {
 pub struct MutationRun {
     pub tool: &'static str,
     pub ran_at: Option<Moment>,
-    pub killed: usize,
-    pub timed_out: usize,
+    /// Those that a test killed, or that made the tests run out of time.
+    pub caught: Vec<Caught>,
     /// Mutants that did not build, were ignored, or never ran.
     pub left_out: usize,
-    pub survivors: Vec<Survivor>,
+    pub survivors: Vec<Mutant>,
     pub flaw: Option<Flaw>,
+    /// By file, the hash of the source that the report embeds.
+    pub sources: BTreeMap<Text, String>,
+}
+
+impl MutationRun {
+    pub fn timed_out(&self) -> usize {
+        self.caught.iter().filter(|it| it.has_timed_out).count()
+    }
+
+    pub fn killed(&self) -> usize {
+        self.caught.len() - self.timed_out()
+    }
+}
+
+pub struct Caught {
+    pub mutant: Mutant,
+    pub has_timed_out: bool,
+    /// The tests that killed it, where the tool names them.
+    pub killers: Vec<Arc<Killer>>,
+}
+
+/// A test, named as a test report would name it.
+pub struct Killer {
+    pub id: Text,
+    pub file: Option<Text>,
 }
 
 /// Why a mutation run's numbers cannot be trusted.
@@ -106,7 +138,7 @@ pub enum Flaw {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Survivor {
+pub struct Mutant {
     pub file: Text,
     pub line: u32,
     pub change: Text,

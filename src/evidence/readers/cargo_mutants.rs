@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Fact, Format, Input, Read, Reader};
 use crate::diagnostic::Problem;
-use crate::evidence::facts::tests::{Flaw, MutationRun, Survivor};
+use crate::evidence::facts::tests::{Caught, Flaw, Mutant, MutationRun};
 use crate::source::publishable_path;
 use crate::verdict::Scrubber;
 
@@ -47,12 +47,14 @@ fn read(input: &Input) -> Read {
         ..MutationRun::default()
     };
     for outcome in mutants {
+        let mutant = mutant(&outcome.scenario["Mutant"], input.scrub);
         match &*outcome.summary {
-            "CaughtMutant" => run.killed += 1,
-            "Timeout" => run.timed_out += 1,
-            "MissedMutant" => {
-                run.survivors.push(survivor(&outcome.scenario["Mutant"], input.scrub))
-            }
+            summary @ ("CaughtMutant" | "Timeout") => run.caught.push(Caught {
+                mutant,
+                has_timed_out: summary == "Timeout",
+                killers: Vec::new(),
+            }),
+            "MissedMutant" => run.survivors.push(mutant),
             _ => run.left_out += 1,
         }
     }
@@ -72,7 +74,7 @@ fn read(input: &Input) -> Read {
     Ok(Fact::Mutation(run))
 }
 
-fn survivor(mutant: &Value, scrub: &Scrubber) -> Survivor {
+fn mutant(mutant: &Value, scrub: &Scrubber) -> Mutant {
     let string = |pointer| mutant.pointer(pointer).and_then(Value::as_str);
     let change = match string("/name").and_then(|name| name.split_once(": ")) {
         Some((_place, change)) => change.into(),
@@ -83,7 +85,7 @@ fn survivor(mutant: &Value, scrub: &Scrubber) -> Survivor {
             format!("replace with {}{within}", string("/replacement").unwrap_or_default())
         }
     };
-    Survivor {
+    Mutant {
         file: scrub.or_empty(string("/file").map(publishable_path)),
         line: mutant["span"]["start"]["line"]
             .as_u64()

@@ -42,6 +42,8 @@ struct Test {
     raw_status: Option<String>,
     /// A list of names; in older files, one name.
     suite: Option<Box<Value>>,
+    #[serde(alias = "file_path")]
+    file_path: Option<Box<Value>>,
     message: Option<String>,
     trace: Option<String>,
     flaky: Option<bool>,
@@ -173,6 +175,9 @@ fn case(test: Test, scrub: &Scrubber) -> Case {
         ended,
         failures: failures.filter(|it| !it.message.is_empty() || !it.trace.is_empty()).collect(),
         cites,
+        file: test
+            .file_path
+            .and_then(|path| path.as_str().filter(|it| !it.is_empty()).map(Into::into)),
         ..Case::default()
     }
 }

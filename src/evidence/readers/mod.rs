@@ -2,6 +2,7 @@
 
 mod accepted;
 mod cargo_mutants;
+pub mod cargo_test;
 mod ctrf;
 pub mod declarations;
 mod failsafe;
@@ -65,6 +66,7 @@ const READERS: &[Reader] = &[
     links::READER,
     declarations::READER,
     waivers::READER,
+    cargo_test::READER,
     unread::READER,
     LATER_VERSION,
 ];
@@ -158,7 +160,10 @@ fn unknown_format(format: &str) -> Problem {
 }
 
 /// The entries of an array of tables, each with its line.
-fn with_lines<T>(text: &str, entries: Vec<toml::Spanned<T>>) -> impl Iterator<Item = (usize, T)> {
+pub(super) fn with_lines<T>(
+    text: &str,
+    entries: Vec<toml::Spanned<T>>,
+) -> impl Iterator<Item = (usize, T)> {
     let lines = crate::source::text::Lines::new(text);
     entries.into_iter().map(move |entry| (lines.at(entry.span().start), entry.into_inner()))
 }

@@ -1,12 +1,14 @@
-//! Stryker's mutation report. Its embedded sources and absolute paths are left behind.
+//! Stryker's mutation report. Its absolute paths are left behind, and so is all but a hash of its embedded sources.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Fact, Format, Input, Read, Reader, unknown_format};
-use crate::evidence::facts::tests::{Flaw, MutationRun, Survivor};
-use crate::source::publishable_path;
+use crate::evidence::facts::tests::{Caught, Flaw, Killer, Mutant, MutationRun};
+use crate::source::{publishable_path, sha256_of_source};
 use crate::verdict::{abridge, one_line};
 
 #[derive(Deserialize)]
@@ -15,20 +17,39 @@ struct StrykerFile {
     schema_version: String,
     project_root: Option<String>,
     files: BTreeMap<String, Source>,
+    #[serde(default)]
+    test_files: BTreeMap<String, TestFile>,
 }
 
 #[derive(Deserialize)]
 struct Source {
-    mutants: Vec<Mutant>,
+    source: Option<String>,
+    mutants: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+struct TestFile {
+    source: Option<String>,
+    #[serde(default)]
+    tests: Vec<Test>,
+}
+
+#[derive(Deserialize)]
+struct Test {
+    #[serde(default)]
+    id: Value,
+    #[serde(default)]
+    name: String,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Mutant {
+struct Entry {
     mutator_name: String,
     status: String,
     replacement: Option<String>,
     location: Location,
+    killed_by: Option<Vec<Value>>,
 }
 
 #[derive(Deserialize)]
@@ -53,32 +74,43 @@ fn read(input: &Input) -> Read {
     if !matches!(file.schema_version.split('.').next(), Some("1" | "2")) {
         return Err(unknown_format(&format!("Stryker schema {}", file.schema_version)));
     }
-    let mut run = MutationRun { tool: "Stryker", ..MutationRun::default() };
-    for (path, source) in &file.files {
+    let (mut run, scrub) = (MutationRun { tool: "Stryker", ..MutationRun::default() }, input.scrub);
+    let relative = |path: &str| {
         let inside = file.project_root.as_ref().and_then(|root| path.strip_prefix(root.as_str()));
-        let path = input.scrub.text(
+        scrub.text(
             inside.map_or(publishable_path(path), |path| path.trim_start_matches(['/', '\\'])),
-        );
-        for mutant in &source.mutants {
-            match &*mutant.status {
-                "Killed" => run.killed += 1,
-                "Timeout" => run.timed_out += 1,
-                status @ ("Survived" | "NoCoverage") => {
-                    let replacement = one_line(&input.scrub.or_empty(mutant.replacement.as_ref()));
-                    let with = if replacement.is_empty() { "" } else { ": replaced with " };
-                    let change = input.scrub.text(&format!(
-                        "{}{with}{}",
-                        mutant.mutator_name,
-                        abridge(&replacement, 200)
-                    ));
-                    let line = mutant.location.start.line;
-                    run.survivors.push(Survivor {
-                        file: path.clone(),
-                        line,
-                        change,
-                        covered: status == "Survived",
-                    });
+        )
+    };
+    let mut tests = HashMap::new();
+    for (path, source) in &file.test_files {
+        run.sources
+            .extend(source.source.as_ref().map(|text| (relative(path), sha256_of_source(text))));
+        for test in &source.tests {
+            let file = Some(relative(path)).filter(|path| !path.is_empty());
+            tests.insert(&test.id, Arc::new(Killer { id: scrub.text(&test.name), file }));
+        }
+    }
+    for (path, source) in &file.files {
+        let path = relative(path);
+        run.sources
+            .extend(source.source.as_ref().map(|text| (path.clone(), sha256_of_source(text))));
+        for entry in &source.mutants {
+            let replacement = one_line(&scrub.or_empty(entry.replacement.as_ref()));
+            let with = if replacement.is_empty() { "" } else { ": replaced with " };
+            let change = format!("{}{with}{}", entry.mutator_name, abridge(&replacement, 200));
+            let mutant = Mutant {
+                file: path.clone(),
+                line: entry.location.start.line,
+                change: scrub.text(&change),
+                covered: entry.status != "NoCoverage",
+            };
+            match &*entry.status {
+                status @ ("Killed" | "Timeout") => {
+                    let killers = entry.killed_by.iter().flatten().filter_map(|id| tests.get(id));
+                    let killers = killers.cloned().collect();
+                    run.caught.push(Caught { mutant, has_timed_out: status == "Timeout", killers });
                 }
+                "Survived" | "NoCoverage" => run.survivors.push(mutant),
                 "Pending" => (run.left_out, run.flaw) = (run.left_out + 1, Some(Flaw::Unfinished)),
                 _ => run.left_out += 1,
             }

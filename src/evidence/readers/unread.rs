@@ -150,18 +150,6 @@ const RUNNERS: &[Runner] = &[
         is_clean: tap_is_clean,
         flag: "the runner's JUnit reporter, such as `node --test-reporter=junit`",
     },
-    Runner {
-        name: "the output of `cargo test`",
-        recognises: |input| input.may_be_console_output && cargo_starts(input) > 0,
-        is_clean: |input| {
-            let results: Vec<_> = regex!(r"(?m)^test result: (?:\x1b\[[0-9;]*m)*(\w+)")
-                .captures_iter(&input.text)
-                .collect();
-            (results.len() >= cargo_starts(input))
-                .then(|| results.iter().all(|result| &result[1] == "ok"))
-        },
-        flag: "`cargo nextest run`, with `junit.path` in its profile",
-    },
 ];
 
 fn find(input: &Input) -> Option<&'static Runner> {
@@ -246,8 +234,4 @@ fn tap_is_clean(input: &Input) -> Option<bool> {
         .collect();
     let planned = planned?.into_iter().reduce(usize::saturating_add)?;
     (planned == regex!(r"(?m)^(?:not )?ok\b").find_iter(text).count()).then_some(true)
-}
-
-fn cargo_starts(input: &Input) -> usize {
-    regex!("(?m)^running [0-9]+ tests?$").find_iter(&input.text).count()
 }

@@ -135,7 +135,7 @@ fn provenance<'a>(site: &'a Site, page: &Page) -> Option<Provenance<'a>> {
     if !has_any || matches!(page.origin, Origin::Generated) {
         return None;
     }
-    let file = config.layout.src.join(&page.source);
+    let file = page.path.clone();
     let is_changed = checkout.is_some_and(|it| {
         it.has_changed(&file) || page.includes.iter().any(|included| it.has_changed(&included.path))
     });

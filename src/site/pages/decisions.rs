@@ -13,13 +13,13 @@ use crate::site::Site;
 use crate::site::frame::Frame;
 use crate::site::prose::Prose;
 use crate::site::view::{
-    Bar, Evidence, Filter, FindingView, Listed, PageLink, RequirementView, decision_link,
+    Bar, Cited, Evidence, Filter, FindingView, Listed, PageLink, RequirementView, decision_link,
     page_links,
 };
 use crate::spec::decision::Relation;
 use crate::spec::markdown::{Spanned, blocks};
 use crate::spec::{Decision, DecisionId, Spec};
-use crate::verdict::{Text, abridge};
+use crate::verdict::{Label, Standing, Text, abridge};
 
 const SHOWN: usize = 100;
 
@@ -32,7 +32,7 @@ struct Related {
 }
 
 #[derive(Serialize)]
-struct Cited<'a> {
+struct Declared<'a> {
     subject: &'a str,
     assertion: &'a Text,
     reason: &'a Text,
@@ -51,12 +51,17 @@ pub struct Record<'a> {
     /// Names, and values as HTML.
     fields: Vec<(String, String)>,
     related: Vec<Related>,
+    /// `None` without evidence.
+    standing: Option<Label>,
+    is_reworded: bool,
+    cautions: Vec<&'a String>,
+    cited: Cited<'a>,
     decides: Vec<RequirementView<'a>>,
     linked: Listed<Evidence<'a>>,
     governs: &'a [&'static str],
     governed_checks: Listed<Evidence<'a>>,
     governed_findings: Listed<FindingView<'a>>,
-    declarations: Vec<Cited<'a>>,
+    declarations: Vec<Declared<'a>>,
     waivers: &'a [&'a Waiver],
     cited_by: Listed<PageLink>,
     /// The blocks of the page that the header stands in for.
@@ -99,6 +104,10 @@ impl<'a> Record<'a> {
                 && !decision.header_blocks.is_empty())
             .then(|| prose.excerpt(&decision.status_words)),
             related: related(spec, decision),
+            standing: standing(site, index),
+            is_reworded: dependents.linked.is_reworded,
+            cautions: dependents.linked.cautions().take(SHOWN).collect(),
+            cited: Cited::new(site, &dependents.linked),
             decides: decision.decides.iter().map(|at| RequirementView::new(site, *at)).collect(),
             linked: Listed::new(&dependents.items, SHOWN, |item| Evidence::new(site, *item)),
             governed_checks: Listed::new(&dependents.governed, SHOWN, |item| {
@@ -110,7 +119,7 @@ impl<'a> Record<'a> {
             declarations: dependents
                 .declarations
                 .iter()
-                .map(|it| Cited {
+                .map(|it| Declared {
                     subject: it.subject.id(),
                     assertion: &it.assertion,
                     reason: &it.reason,
@@ -132,10 +141,17 @@ impl<'a> Record<'a> {
     pub fn has_dependents(&self) -> bool {
         !(self.decides.is_empty()
             && self.linked.items.is_empty()
+            && self.cautions.is_empty()
+            && self.cited.is_empty()
             && self.governs.is_empty()
             && self.waivers.is_empty()
             && self.cited_by.items.is_empty())
     }
+}
+
+fn standing(site: &Site, at: DecisionId) -> Option<Label> {
+    let standing = site.assessment.trace.decision_standings[at.0];
+    (standing != Standing::NoEvidence).then(|| standing.label())
 }
 
 fn status_word(decision: &Decision) -> String {
@@ -166,9 +182,11 @@ pub fn log(site: &Site) -> Fallible<()> {
         date: Option<jiff::civil::Date>,
         related: Vec<Related>,
         decided: Bar,
+        standing: Option<Label>,
     }
     let spec = &site.project.spec;
-    let rows = spec.decisions.all.iter().map(|it| Row {
+    let rows = DecisionId::each(&spec.decisions.all).map(|(at, it)| Row {
+        standing: standing(site, at),
         id: it.shown_id().unwrap_or_default(),
         title: &it.title,
         url: &spec.pages[it.page].url,

@@ -8,8 +8,8 @@ use crate::diagnostic::Fallible;
 use crate::site::Site;
 use crate::site::frame::Frame;
 use crate::verdict::{
-    Cause, Code, Freshness, Grade, GradingRule, Label, Level, OutcomeKind, RedProof, RunState,
-    Standing,
+    Cause, Code, Fate, Freshness, Grade, GradingRule, Label, Level, OutcomeKind, RedProof,
+    RunState, Standing,
 };
 
 #[derive(Serialize)]
@@ -48,6 +48,8 @@ pub fn page(site: &Site) -> Fallible<()> {
         grading_rules => &GradingRule::ALL.map(GradingRule::wording),
         standings => &meanings(Standing::ALL.iter().map(|it| it.label())),
         rules => &rules.collect::<Vec<_>>(),
+        fates => &meanings(Fate::ALL.iter().map(|it| it.label())),
+        links_by_name => &policy.links_by_name,
         red_proof_days => &policy.red_proof_max_age_days,
         outcome_days => &policy.outcome_max_age_days,
     };

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tera::context;
 
-use crate::assess::{Finding, Group};
+use crate::assess::{Finding, Group, ReleaseGoals};
 use crate::diagnostic::Fallible;
 use crate::evidence::Reading;
 use crate::site::Site;
@@ -54,9 +54,14 @@ pub fn page<'a>(site: &Site<'a>) -> Fallible<()> {
     });
     let (layout, policy) = (&project.config.layout, &project.config.policy);
     let inputs = (project.evidence.files.iter().map(|file| file.path.clone()))
-        .chain(project.spec.pages.iter().map(|page| layout.src.join(&page.source)))
+        .chain(project.spec.pages.iter().map(|page| page.path.clone()))
         .chain([layout.root.join(project.config.file_name())]);
-    let release = assessment.releases.iter().find(|it| policy.gates(&it.release.version));
+    let link = |it: &ReleaseGoals| PageLink {
+        title: it.release.version.to_string(),
+        url: site.routes.release(&it.release.version),
+    };
+    let are_goals_unchecked = policy.release.is_none() && !assessment.releases.is_empty();
+    let next = assessment.next_release().filter(|_| are_goals_unchecked);
     let runs = assessment
         .subjects
         .iter()
@@ -86,7 +91,10 @@ pub fn page<'a>(site: &Site<'a>) -> Fallible<()> {
         subjects => &sections.filter(|section| !section.rows.is_empty()).collect::<Vec<_>>(),
         requirements => &Bar::of_requirements(site, project.spec.requirements.active()),
         traceability => &site.routes.traceability(0),
-        release => &release.map(|it| PageLink { title: it.release.version.to_string(), url: site.routes.release(&it.release.version) }),
+        release => &assessment.gated_release().map(link),
+        are_goals_unchecked => &are_goals_unchecked,
+        next_release => &next.map(link),
+        next_goals => &next.map(|it| Bar::new(it.goals.iter().map(|goal| goal.state.label()))),
         changes => &project.evidence.earlier().map(|it| PageLink { title: it.label.clone(), url: site.routes.changes() }),
         commit => &site.checkout.as_ref().map(|it| [&it.commit, &it.date]),
         is_changed => &site.checkout.as_ref().is_some_and(|it| inputs.into_iter().any(|path| it.has_changed(&path))),

@@ -1,16 +1,16 @@
 //! A page for each release, and their index.
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 use tera::context;
 
-use crate::assess::{Goal, ReleaseGoals};
+use crate::assess::{Past, ReleaseGoals};
 use crate::diagnostic::Fallible;
 use crate::evidence::facts::policy::Waiver;
 use crate::site::Site;
 use crate::site::frame::Frame;
 use crate::site::view::{Bar, RequirementView};
-use crate::spec::RequirementState;
 use crate::verdict::{Code, GoalState, Label, Text};
 
 #[derive(Serialize)]
@@ -23,12 +23,17 @@ struct Summary<'a> {
     bar: Bar,
     /// Whether this build's gate was asked about it.
     is_gated: bool,
+    past: Option<Past<'a>>,
+    /// How its goals stood then.
+    past_bar: Option<Bar>,
 }
 
 #[derive(Serialize)]
 struct GoalView<'a> {
     id: &'a str,
     label: Label,
+    /// Its label in the release's snapshot.
+    then: Option<Label>,
     requirement: Option<RequirementView<'a>>,
     why: &'a str,
     waiver: Option<&'a Waiver>,
@@ -52,9 +57,11 @@ pub fn pages(site: &Site) -> Fallible<()> {
         .try_for_each(|(release, summary)| page(site, release, summary))
 }
 
-fn summary<'a>(site: &Site, goals: &ReleaseGoals<'a>) -> Summary<'a> {
-    let release = goals.release;
+fn summary<'a>(site: &Site<'a>, goals: &'a ReleaseGoals<'a>) -> Summary<'a> {
+    let (release, past) = (goals.release, Past::of(goals, &site.project.evidence));
     Summary {
+        past_bar: past.as_ref().map(|it| Bar::new(it.goals.values().map(|goal| goal.state))),
+        past,
         version: &release.version,
         url: site.routes.release(&release.version),
         status: release.status.as_ref(),
@@ -65,15 +72,8 @@ fn summary<'a>(site: &Site, goals: &ReleaseGoals<'a>) -> Summary<'a> {
     }
 }
 
-/// A withdrawn or superseded goal is not judged by its own standing, so that must not be shown.
-fn label(site: &Site, goal: &Goal) -> Label {
-    goal.requirement
-        .filter(|at| site.project.spec.requirements[*at].state == RequirementState::Active)
-        .map_or(goal.state.label(), |at| site.assessment.trace.standings[at.0].label())
-}
-
 fn page(site: &Site, release: &ReleaseGoals, summary: &Summary) -> Fallible<()> {
-    let gate = &site.assessment.gate;
+    let (gate, past) = (&site.assessment.gate, summary.past.as_ref());
     let waived: Vec<_> = gate
         .findings()
         .iter()
@@ -82,8 +82,9 @@ fn page(site: &Site, release: &ReleaseGoals, summary: &Summary) -> Fallible<()> 
     let groups = GoalState::ALL.iter().map(|state| {
         let goals = release.goals.iter().filter(|goal| goal.state == *state).map(|goal| GoalView {
             id: &goal.id,
-            label: label(site, goal),
-            requirement: goal.requirement.map(|at| RequirementView::new(site, at)),
+            label: goal.label,
+            then: past.and_then(|it| it.label_of(&goal.id)),
+            requirement: goal.of.map(|of| RequirementView::of(site, of)),
             why: &goal.why,
             waiver: waived
                 .iter()
@@ -92,9 +93,11 @@ fn page(site: &Site, release: &ReleaseGoals, summary: &Summary) -> Fallible<()> 
         });
         (state.label(), goals.collect::<Vec<_>>())
     });
+    let today: HashSet<_> = release.goals.iter().map(|goal| &*goal.id).collect();
     let context = context! {
         release => summary,
         groups => &groups.filter(|(_, goals)| !goals.is_empty()).collect::<Vec<_>>(),
+        former_goals => &past.iter().flat_map(|it| &it.goals).filter(|(id, _)| !today.contains(*id)).map(|(id, goal)| (id, goal.label)).collect::<Vec<_>>(),
         answer => &gate.answer(),
         because => &gate.because(),
     };

@@ -8,7 +8,7 @@ use super::libraries::LibraryView;
 use crate::assess::{Check, Score, Verdicts};
 use crate::diagnostic::Fallible;
 use crate::evidence::facts::plugin::{Against, Target};
-use crate::evidence::facts::tests::Survivor;
+use crate::evidence::facts::tests::Mutant;
 use crate::plan::Service;
 use crate::site::Site;
 use crate::site::frame::Frame;
@@ -40,7 +40,7 @@ struct Mutation<'a> {
     timed_out: usize,
     survived: usize,
     left_out: usize,
-    survivors: Listed<&'a Survivor>,
+    survivors: Listed<&'a Mutant>,
 }
 
 pub fn pages(site: &Site) -> Fallible<()> {
@@ -219,8 +219,8 @@ fn mutation<'a>(score: &Score<'a>) -> Mutation<'a> {
         score: score.percent.ok().map(|percent| format!("{percent:.2}%")),
         flaw: score.percent.err(),
         is_stale: score.is_stale,
-        killed: run.killed,
-        timed_out: run.timed_out,
+        killed: run.killed(),
+        timed_out: run.timed_out(),
         survived: run.survivors.len(),
         left_out: run.left_out,
         survivors: Listed::new(&run.survivors, 500, |survivor| survivor),

@@ -1,6 +1,7 @@
 //! A page's Markdown as HTML. Content never passes through a template engine.
 
 mod code;
+mod defined;
 mod diagram;
 mod footnotes;
 mod highlight;
@@ -53,6 +54,7 @@ impl<'a> Prose<'a> {
             links: Vec::new(),
             html_links: 0,
             defining: None,
+            markers: if is_whole { defined::markers(self) } else { Vec::new() },
             closing: String::new(),
             has_html: false,
         };
@@ -64,6 +66,7 @@ impl<'a> Prose<'a> {
                     inside(events, at).len() + 1
                 }
                 Event::Start(tag) => writer.open(tag, events, at),
+                Event::Text(_) | Event::Code(_) if writer.replace_marker(event, range) => 0,
                 other => {
                     writer.other(other);
                     0
@@ -121,7 +124,9 @@ struct Writer<'a, 'e> {
     html_links: usize,
     /// The requirement whose row has begun, until its id is met.
     defining: Option<RequirementId>,
-    /// What goes at the end of the current heading or cell.
+    /// The markers that are still to be replaced by their ids, last first.
+    markers: Vec<defined::Marker>,
+    /// What goes at the end of the current heading, cell, paragraph or list item.
     closing: String,
     has_html: bool,
 }
@@ -172,8 +177,12 @@ impl<'e> Writer<'_, 'e> {
                     );
                 }
             }
-            Tag::TableRow => {
-                self.out.push(Event::Start(Tag::TableRow));
+            Tag::List(_) => {
+                self.close();
+                self.out.push(Event::Start(tag.clone()));
+            }
+            Tag::TableRow | Tag::Item | Tag::Paragraph => {
+                self.out.push(Event::Start(tag.clone()));
                 self.define(offset);
             }
             Tag::Table(_) => {
@@ -191,24 +200,11 @@ impl<'e> Writer<'_, 'e> {
         0
     }
 
-    /// Notes the requirement, if any, whose row or heading starts at `offset`.
-    fn define(&mut self, offset: usize) {
-        let (site, on_page) = (self.prose.site, self.requirements.clone());
-        let found = site.project.spec.requirements.all[on_page.clone()]
-            .binary_search_by_key(&offset, |it| it.offset);
-        self.defining =
-            found.ok().filter(|_| self.is_whole).map(|at| RequirementId(on_page.start + at));
-        // Most of a real specification has no evidence yet, and stays quiet.
-        if let Some(at) = self.defining.filter(|at| site.assessment.trace.linked.contains_key(at)) {
-            let (label, dossier) = (
-                site.assessment.trace.standings[at.0].label(),
-                site.routes.requirement(&site.project.spec.requirements[at].id),
-            );
-            let (tone, href) = (label.tone.class(), escaped(&self.prose.href(&dossier)));
-            self.closing = format!(
-                " <a class=\"chip {tone}\" href=\"{href}\"><span aria-hidden=\"true\">{}</span> {}</a>",
-                label.glyph, label.word
-            );
+    /// Writes what belongs at the end of the block that is open.
+    fn close(&mut self) {
+        if !self.closing.is_empty() {
+            let closing = std::mem::take(&mut self.closing);
+            self.html(closing);
         }
     }
 
@@ -271,9 +267,11 @@ impl<'e> Writer<'_, 'e> {
             }
             Event::End(TagEnd::Link | TagEnd::Image) => self.out.extend(self.links.pop()),
             Event::End(TagEnd::FootnoteDefinition) => self.footnotes.end(&mut self.out),
-            Event::End(TagEnd::Heading(_) | TagEnd::TableCell) if !self.closing.is_empty() => {
-                let closing = std::mem::take(&mut self.closing);
-                self.out.extend([Event::InlineHtml(closing.into()), event.clone()]);
+            Event::End(
+                TagEnd::Heading(_) | TagEnd::TableCell | TagEnd::Paragraph | TagEnd::Item,
+            ) => {
+                self.close();
+                self.out.push(event.clone());
             }
             Event::End(TagEnd::Table) => {
                 self.out.extend([event.clone(), Event::InlineHtml("</div>".into())])
@@ -307,7 +305,11 @@ impl<'e> Writer<'_, 'e> {
                 None => html.extend(["<span id=\"", &safe, "\"></span>"]),
             }
         }
-        let mut links = if in_link { Vec::new() } else { self.prose.site.ids.find(text) };
+        let mut links = if in_link {
+            Vec::new()
+        } else {
+            self.prose.site.ids.find(text, &self.prose.source().file)
+        };
         links.retain(|link| !is_code || link.is_id());
         if links.is_empty() && html.is_empty() {
             return self.out.push(event);

@@ -2,6 +2,7 @@
 
 mod card;
 mod check;
+mod code;
 mod finding;
 mod run;
 mod severed;
@@ -13,14 +14,15 @@ use serde::Serialize;
 
 pub use card::Card;
 pub use check::{Brief, DeclarationView, Evidence, Traces, against};
+pub use code::{Cited, MutantsView};
 pub use finding::{FindingGroup, FindingView};
 pub use run::{EnvRow, RunView};
 pub use severed::Severed;
 pub use subject::SubjectRow;
 
 use super::Site;
-use crate::spec::{DecisionId, RequirementId, Spec};
-use crate::verdict::{Label, Standing, abridge};
+use crate::spec::{DecisionId, Provision, RequirementId, Spec};
+use crate::verdict::{Label, Tone, abridge};
 
 #[derive(Clone, PartialEq, Serialize)]
 pub struct PageLink {
@@ -63,7 +65,7 @@ impl<T> Listed<T> {
 #[derive(Serialize)]
 pub struct RequirementView<'a> {
     pub id: &'a str,
-    /// Its own page if it has evidence; else its place in the specification.
+    /// Its own page if it has one; else its place in the specification.
     pub url: String,
     pub text: std::borrow::Cow<'a, str>,
     pub standing: Label,
@@ -73,16 +75,27 @@ impl<'a> RequirementView<'a> {
     pub fn new(site: &Site<'a>, at: RequirementId) -> Self {
         let (spec, standing) = (&site.project.spec, site.assessment.trace.standings[at.0]);
         let requirement = &spec.requirements[at];
-        let url = if standing == Standing::NoEvidence {
-            spec.url_of(requirement)
-        } else {
-            site.routes.requirement(&requirement.id)
+        let url = match site.assessment.trace.linked.contains_key(&at) {
+            true => site.routes.requirement(&requirement.id),
+            false => spec.url_of(requirement),
         };
         Self {
             id: &requirement.id,
             url,
             text: abridge(&requirement.text, 200),
             standing: standing.label(),
+        }
+    }
+
+    /// A decision is shown in the same way.
+    pub fn of(site: &Site<'a>, of: Provision) -> Self {
+        let (spec, standing) = (&site.project.spec, site.assessment.trace.standing(of).label());
+        match of {
+            Provision::Requirement(at) => Self::new(site, at),
+            Provision::Decision(at) => {
+                let (decision, url) = (&spec.decisions[at], spec.page_of(of).url.clone());
+                Self { id: &decision.id, url, text: decision.title.as_str().into(), standing }
+            }
         }
     }
 }
@@ -110,7 +123,9 @@ impl Bar {
                 None => parts.push(Part { label, count: 1 }),
             }
         }
-        parts.sort_by_key(|part| (part.label.tone as u8, part.label.key));
+        parts.sort_by_key(|part| {
+            (part.label.tone == Tone::Quiet, part.label.tone as u8, part.label.key)
+        });
         Self { total: parts.iter().map(|part| part.count).sum(), parts }
     }
 

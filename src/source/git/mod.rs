@@ -45,6 +45,17 @@ fn listed(top: &Path, which: &[&str]) -> Option<BTreeSet<PathBuf>> {
     Some(listed.split_terminator('\0').map(|name| top.join(name)).collect())
 }
 
+pub fn is_shallow(folder: &Path) -> bool {
+    git(folder, &["rev-parse", "--is-shallow-repository"]).is_some_and(|it| it.trim() == "true")
+}
+
+/// Each commit that HEAD can reach, with its whole message.
+pub fn messages(folder: &Path) -> Option<Vec<(String, String)>> {
+    let log = git(folder, &["log", "-z", "--no-show-signature", "--format=%H %B", "HEAD", "--"])?;
+    let entries = log.split('\0').filter_map(|entry| entry.split_once(' '));
+    Some(entries.map(|(commit, message)| (commit.into(), message.into())).collect())
+}
+
 impl Checkout {
     /// `None` outside a repository, before its first commit, or without git.
     pub fn of(root: &Path) -> Option<Self> {

@@ -6,7 +6,7 @@ mod relation;
 
 use std::ops::{Index, Range};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
 pub use header::Header;
@@ -17,6 +17,7 @@ pub use relation::Relation;
 use super::RequirementId;
 use super::links::Local;
 use super::markdown::plain_text;
+use super::requirement::fingerprint;
 use super::{Page, Requirements, ids};
 use crate::config::{Config, DecisionStatus};
 use crate::diagnostic::{Diagnostic, Problem};
@@ -45,6 +46,8 @@ pub struct Decision {
     pub header_blocks: Vec<Range<usize>>,
     /// The requirements named under its Decision heading.
     pub decides: Vec<RequirementId>,
+    /// A hash of its wording, apart from its header.
+    pub fingerprint: String,
     pub cited_by: Vec<usize>,
     relations: Vec<(Relation, DecisionId)>,
 }
@@ -116,7 +119,13 @@ impl Decisions {
             }
             let status_words = header.get("status").unwrap_or_default();
             let status_text = plain_text(status_words);
-            let decided = ids::named(&header.decision, &config.requirement_id);
+            let mut decided = ids::named(&header.decision, &config.requirement_id);
+            let possible = ids::find(&header.decision, config)
+                .into_iter()
+                .filter(|it| it.1 == ids::IdKind::Possible);
+            decided.extend(possible.map(|(range, _)| header.decision[range].to_owned()));
+            let decided = decided.iter().filter_map(|id| requirements.resolve(id, &page.file).ok());
+            let mut seen = HashSet::default();
             found.all.push(Decision {
                 id,
                 page: at,
@@ -132,7 +141,8 @@ impl Decisions {
                     .cloned()
                     .collect(),
                 header_blocks: header.blocks.clone(),
-                decides: decided.iter().filter_map(|id| requirements.position(id)).collect(),
+                decides: decided.map(|named| named.id).filter(|id| seen.insert(*id)).collect(),
+                fingerprint: wording_hash(page, header),
                 cited_by: Vec::new(),
                 relations: Vec::new(),
             });
@@ -206,6 +216,13 @@ impl Index<DecisionId> for Decisions {
     fn index(&self, id: DecisionId) -> &Decision {
         &self.all[id.0]
     }
+}
+
+/// A new status or date is no new wording. `accepted.toml` stores this, so it must never change.
+fn wording_hash(page: &Page, header: &Header) -> String {
+    let is_wording = |at: &usize| !header.blocks.iter().any(|block| block.contains(at));
+    let kept = page.text.char_indices().filter(|(at, _)| is_wording(at));
+    fingerprint(&kept.map(|(_, c)| c).collect::<String>())
 }
 
 /// The page's title without its number. Where the two numbers differ, the file name is trusted.

@@ -1,4 +1,4 @@
-//! The findings of the release that `--release` names.
+//! The findings of the release whose goals are required.
 
 use crate::assess::model::{Finding, ReleaseGoals};
 use crate::diagnostic::{Fallible, Problem, suggest};
@@ -39,5 +39,13 @@ pub fn raise<'a>(
             .filter(|goal| goal.state == GoalState::Unmet)
             .map(|goal| finding(&goal.why).of(&goal.id)),
     );
+    for goal in &chosen.goals {
+        let draft = goal.through.iter().find(|of| project.spec.is_draft(**of));
+        findings.extend(draft.map(|of| {
+            let file = &project.spec.page_of(*of).file;
+            let message = format!("It is a draft in {file}, so its wording may still change.");
+            Finding::new(Code::DraftGoal, &message, &url).of(&goal.id).at(file, None)
+        }));
+    }
     Ok(())
 }

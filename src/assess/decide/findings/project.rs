@@ -11,7 +11,7 @@ use crate::project::Project;
 use crate::verdict::{Code, Kind, Subject, counted};
 
 pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut Vec<Finding<'a>>) {
-    let Project { config, spec, evidence } = project;
+    let Project { config, spec, evidence, .. } = project;
     let (routes, problems) = (&config.routes, config.routes.problems());
     files(project, findings);
     vanished(project, subjects, findings);

@@ -41,6 +41,7 @@ pub struct OpenCase {
     pub words: Vec<String>,
     pub marks: Vec<Mark>,
     pub cites: Vec<Citation>,
+    pub file: Option<std::sync::Arc<str>>,
     /// The reason that Playwright's `test.fail()` gives.
     pub expected_to_fail: Option<String>,
     /// Whether its class is its name, as CTest writes them.

@@ -5,6 +5,8 @@
 mod case;
 mod producer;
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::{Fact, Format, Input, Read, Reader, runner_marks};
@@ -24,6 +26,10 @@ fn read(input: &Input) -> Read {
     Ok(Fact::Tests(parser.finish()))
 }
 
+fn file_of(element: &Element<'_>) -> Option<Arc<str>> {
+    Some(element.attribute("file")).filter(|file| !file.is_empty()).map(Into::into)
+}
+
 struct Suite {
     name: String,
     cites: Vec<Citation>,
@@ -32,6 +38,7 @@ struct Suite {
     /// Tests according to its attributes.
     total: Option<usize>,
     host: Option<Text>,
+    file: Option<Arc<str>>,
     has_suites: bool,
     /// The parser's tally when it opened.
     before: Tally,
@@ -162,6 +169,7 @@ impl<'a> Parser<'a> {
             // Catch2 counts assertions here.
             total: number("tests").filter(|_| self.producer != Producer::Catch2),
             host: self.scrub.optional(Some(element.attribute("hostname"))),
+            file: file_of(element),
             has_suites: false,
             before: self.tally,
         });
@@ -181,6 +189,7 @@ impl<'a> Parser<'a> {
             id: self.scrub.text(&id),
             is_nameless: class.is_empty() && name.is_empty(),
             cites: self.suites.iter().flat_map(|suite| &suite.cites).cloned().collect(),
+            file: file_of(element).or_else(|| self.suites.last()?.file.clone()),
             is_own_class: class == name,
             took_no_time: element.attribute("time") == "0",
             is_only_listed: self.producer == Producer::GoogleTest
@@ -244,6 +253,7 @@ impl<'a> Parser<'a> {
                 case.ended = Ended::Skipped(self.scrub.text("It is a `test.todo`."));
             }
             case.may_not_have_run = !is_certain;
+            case.may_be_todo = !is_certain && self.producer == Producer::Jest;
         }
     }
 
@@ -286,15 +296,16 @@ impl<'a> Parser<'a> {
             .collect();
         self.tally.shown += failures.len().max(usize::from(ended == Ended::Failed));
         let env = self.suites.last().and_then(|suite| suite.host.clone());
-        let (id, cites) = (open.id, open.cites);
+        let OpenCase { id, cites, file, .. } = open;
         self.report.cases.push(Case {
             id,
             ended,
             failures,
             flaky,
             cites,
+            file,
             env,
-            may_not_have_run: false,
+            ..Case::default()
         });
     }
 

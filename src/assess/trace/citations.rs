@@ -1,0 +1,147 @@
+//! What each citation in code adds to its requirement or decision. A comment is never a pass.
+
+use super::join::Joins;
+use super::{outdated, url_of};
+use crate::assess::model::{CheckId, Finding, Item, Trace, Traced, Verdicts};
+use crate::cite::{Citation, Cited, On, Role, SourceFile, Verb};
+use crate::diagnostic::place;
+use crate::evidence::facts::policy::Shows;
+use crate::project::Project;
+use crate::spec::Provision;
+use crate::verdict::{Code, first_few};
+
+pub fn follow<'a>(
+    project: &'a Project,
+    subjects: &[Verdicts<'a>],
+    joins: &Joins,
+    trace: &mut Trace<'a>,
+    findings: &mut Vec<Finding<'a>>,
+) {
+    let gaps: Vec<_> = subjects.iter().map(|verdicts| verdicts.gap(false)).collect();
+    for (at, file) in project.sources.files.iter().enumerate() {
+        for citation in &file.citations {
+            let here = place(&file.name, Some(citation.line));
+            let is_unparsed = matches!(citation.on, On::Unparsed);
+            let of = match &citation.cited {
+                Cited::Requirement(named) => Provision::Requirement(named.id),
+                Cited::Decision(decision) => Provision::Decision(*decision),
+                Cited::Nothing(what) => {
+                    let url = project.config.routes.readiness();
+                    let finding =
+                        Finding::new(Code::DanglingLink, &format!("A comment names {what}."), &url);
+                    findings.extend((!is_unparsed).then(|| finding.at(&file.name, citation.line)));
+                    continue;
+                }
+            };
+            match citation.verb {
+                Verb::Verifies if is_unparsed => {
+                    let doubt = format!("{here} may cite it for a test, and does not parse.");
+                    trace.linked_to(of).doubts.push(doubt);
+                    continue;
+                }
+                Verb::Implements | Verb::Verifies if !is_unparsed => {}
+                _ => continue,
+            }
+            let (checks, lack) = match citation.verb {
+                Verb::Verifies => verdicts_of(at, citation, joins, &project.sources.files),
+                _ => Default::default(),
+            };
+            let number = trace.citations.len();
+            let linked = trace.linked_to(of);
+            linked.citations.push(number);
+            let is_todo = |at| file.items[file.inwards(at)].iter().any(|item| item.is_todo);
+            match citation.on {
+                On::Item(at) if citation.verb == Verb::Verifies && is_todo(at) => {
+                    linked.gaps.push(format!("{here}: A `test.todo` never runs."));
+                }
+                _ => {
+                    linked.has_written_test |= checks
+                        .iter()
+                        .flat_map(|it| subjects[*it].cases())
+                        .any(|case| case.may_be_todo)
+                }
+            }
+            linked.items.extend(checks.iter().map(|check| (Item::Check(*check), Shows::Outcome)));
+            for same in checks.chunk_by(|a, b| a.0 == b.0) {
+                linked.gaps.extend(gaps[same[0].0.0].clone());
+                linked.gaps.extend(hidden_failure(file, citation, &subjects[same[0].0]));
+            }
+            if let Cited::Requirement(named) = citation.cited {
+                linked.outdated.extend(outdated(project, named, &here));
+            }
+            if let Some(lack) = &lack {
+                linked.gaps.push(format!("{here}: {lack}"));
+                let finding = Finding::new(
+                    Code::UnreportedTest,
+                    &format!("{here}: {lack}"),
+                    &url_of(project, of),
+                );
+                let facet =
+                    format!("{} {}", file.name, file.item_name(citation).unwrap_or_default());
+                findings.push(
+                    finding
+                        .of(project.spec.id_of(of))
+                        .at(&file.name, citation.line)
+                        .telling_apart(&facet),
+                );
+            }
+            trace.citations.push(Traced { file, citation, of, checks, lack });
+        }
+    }
+}
+
+/// The checks of the test that a citation is on, and why they are not all that it should have.
+fn verdicts_of(
+    place: usize,
+    citation: &Citation,
+    joins: &Joins,
+    files: &[SourceFile],
+) -> (Vec<CheckId>, Option<String>) {
+    let file = &files[place];
+    let at = match &citation.on {
+        On::Item(at) => *at,
+        On::Missing(name) => return (Vec::new(), Some(format!("A tracker names the test `{name}`, which was not found in this file."))),
+        On::Nothing | On::Unparsed => return (Vec::new(), Some("The citation is on no test. Put it directly above one, with no blank line between.".into())),
+    };
+    // A group answers for each of its tests; a test, for itself.
+    let is_group = file.items[at].role == Role::Group;
+    let inner =
+        file.inwards(at).skip(1).filter(|it| is_group && file.items[*it].role == Role::Test);
+    let tests: Vec<_> = inner.collect();
+    let checks_of = |at: &usize| joins.checks.get(&(place, *at)).into_iter().flatten().copied();
+    let mut checks: Vec<_> = tests.iter().chain([&at]).flat_map(checks_of).collect();
+    checks.sort_unstable();
+    checks.dedup();
+
+    let tests = if tests.is_empty() { vec![at] } else { tests };
+    let name = |at: &usize| format!("`{}`", file.items[*at].name);
+    let unreported: Vec<_> =
+        tests.iter().filter(|it| checks_of(it).next().is_none()).map(name).collect();
+    let lack = match tests.iter().find_map(|it| Some((it, joins.rivals.get(&(place, *it))?))) {
+        Some((test, rival)) => Some(format!(
+            "A report does not tell {} from a test of that name in {}. Rename one, or have the runner report each test's file.",
+            name(test),
+            files[*rival].name
+        )),
+        None if unreported.is_empty() => None,
+        None if at == 0 && tests == [0] => Some("The citation is on a file with no test.".into()),
+        None if file.items[tests[0]].role != Role::Test => {
+            Some(format!("The citation is on {}, which is no test in any report.", name(&at)))
+        }
+        None => Some(format!("No report has {}.", first_few(&unreported))),
+    };
+    (checks, lack)
+}
+
+/// A group's own failure, such as that of a hook, belongs to none of its tests.
+fn hidden_failure(file: &SourceFile, citation: &Citation, verdicts: &Verdicts) -> Option<String> {
+    let is_group = matches!(citation.on, On::Item(at) if file.items[at].role == Role::Group);
+    (is_group && verdicts.dossier.tests.iter().any(|(_, report)| !report.outside.is_empty())).then(
+        || {
+            format!(
+                "{} has a failure outside any test, which may be that of a cited group.",
+                verdicts.subject
+            )
+        },
+    )
+}

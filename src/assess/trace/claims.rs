@@ -1,0 +1,100 @@
+//! Which requirements commits cite and trackers mark done; and the claims that a test contradicts.
+
+use crate::assess::model::{Finding, Item, Trace, Verdicts};
+use crate::diagnostic::{Diagnostic, Problem, place};
+use crate::evidence::each_fact;
+use crate::evidence::facts::Fact;
+use crate::project::Project;
+use crate::spec::ids::{self, IdKind};
+use crate::spec::{RequirementId, Unresolved};
+use crate::verdict::{Code, Standing, State};
+
+pub fn gather<'a>(project: &'a Project, trace: &mut Trace<'a>, diagnostics: &mut Vec<Diagnostic>) {
+    let Some(settings) = &project.config.claims else { return };
+    for (file, tracker) in each_fact!(project.evidence, Fact::Tracker) {
+        // A commit cannot be corrected, so what is wrong in one is not reported.
+        for at in tracker.commit_lines.iter().flat_map(|line| named(project, line, false)).flatten()
+        {
+            trace.claims.entry(at).or_default().cited = true;
+        }
+        for row in tracker.rows.iter().filter(|row| row.is_done) {
+            for found in named(project, row.ids.written(), true) {
+                match found {
+                    Ok(at) => {
+                        let claim = trace.claims.entry(at).or_default();
+                        (claim.done, claim.cited) = (true, claim.cited || row.has_landed);
+                        claim.marked_at.get_or_insert((&file.name, row.line));
+                        trace.linked.entry(at).or_default();
+                    }
+                    Err(what) => {
+                        let problem = Problem::new(
+                            format!("the tracker names {what}"),
+                            "Correct the id, or define it.",
+                        );
+                        diagnostics.push(
+                            problem
+                                .at(row.line)
+                                .scrubbed(&project.config.scrubber)
+                                .warning("unknown-id", &file.name),
+                        );
+                    }
+                }
+            }
+        }
+    }
+    for claim in trace.claims.values_mut() {
+        claim.is_whole = claim.done && (claim.cited || settings.commit_key.is_none());
+    }
+}
+
+/// Each requirement in `text`; or a clause for an id that names none.
+fn named(project: &Project, text: &str, has_ranges: bool) -> Vec<Result<RequirementId, String>> {
+    let (config, requirements) = (&project.config, &project.spec.requirements);
+    let mut found = Vec::new();
+    let mut words = ids::find(text, config);
+    // A row of `status.toml` is one id, in whichever syntax.
+    if !text.contains([' ', '|']) && words.is_empty() {
+        words.push((0..text.len(), IdKind::Requirement));
+    }
+    for (range, kind) in words.into_iter().filter(|(_, kind)| !matches!(kind, IdKind::Decision(_)))
+    {
+        let range_here =
+            ids::leading_range(&text[range.start..], &config.requirement_id).filter(|_| has_ranges);
+        let id = &text[range];
+        let ids = range_here.and_then(|it| ids::expand(it).ok()).unwrap_or_else(|| vec![id.into()]);
+        for (at, id) in ids.iter().enumerate() {
+            match requirements.resolve(id, "") {
+                Ok(named) if named.old_revision.is_none() => found.push(Ok(named.id)),
+                Ok(_) => {}
+                Err(Unresolved::Unknown) if at > 0 || kind == IdKind::Possible && *id != text => {}
+                Err(why) => found.push(Err(requirements.explain(id, why))),
+            }
+        }
+    }
+    found
+}
+
+/// Linked checks outrank a claim. One that says otherwise makes the claim untrue.
+pub fn contradicted<'a>(
+    project: &'a Project,
+    subjects: &[Verdicts],
+    trace: &Trace<'a>,
+    findings: &mut Vec<Finding<'a>>,
+) {
+    for (at, claim) in &trace.claims {
+        let Some(((file, line), linked)) = claim.marked_at.zip(trace.linked.get(at)) else {
+            continue;
+        };
+        let is_blind = |(item, _): &(Item, _)| matches!(item, Item::Check(check) if subjects[*check].state() == State::Blind);
+        let fault = match trace.standings[at.0] {
+            _ if linked.items.iter().any(is_blind) => "is blind",
+            Standing::Failing => "fails",
+            _ => continue,
+        };
+        let id = &project.spec.requirements[*at].id;
+        let message =
+            format!("{} marks it done, and a check of it {fault}.", place(file, Some(line)));
+        let url = project.config.routes.requirement(id);
+        findings.push(Finding::new(Code::ContradictedClaim, &message, &url).of(id).at(file, line));
+    }
+}

@@ -1,0 +1,65 @@
+//! `link-by-name`: the ids that a test's reported name holds.
+
+use foldhash::HashMap;
+
+use crate::source::regex;
+use crate::spec::ids::is_id_character;
+use crate::spec::{DecisionId, Spec, Unresolved};
+
+pub struct Names<'a> {
+    spec: &'a Spec,
+    /// Ids that end with a number, by their words in lower case: a function's name cannot hold `-`.
+    by_words: HashMap<Vec<String>, &'a str>,
+    most_words: usize,
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+impl<'a> Names<'a> {
+    pub fn new(spec: &'a Spec) -> Self {
+        let requirements = spec.requirements.all.iter().flat_map(|it| match it.details {
+            None => vec![&*it.id],
+            Some(_) if regex!("/(?:FR|SC)-[^/]+$").is_match(&it.id) => {
+                vec![&*it.id, crate::route::url::split(&it.id).1]
+            }
+            // The words of other ids turn up in names by chance, so those must be written exactly.
+            Some(_) => Vec::new(),
+        });
+        let decisions = DecisionId::each(&spec.decisions.all).filter_map(|(_, it)| it.shown_id());
+        let by_words: HashMap<_, _> =
+            requirements.chain(decisions).map(|id| (words(id), id)).collect();
+        Self { spec, most_words: by_words.keys().map(Vec::len).max().unwrap_or(0), by_words }
+    }
+
+    /// Each as the specification spells it. A short id may be ambiguous.
+    pub fn in_name<'n>(&'n self, name: &'n str) -> Vec<&'n str> {
+        let exact =
+            name.split(|c| !is_id_character(c)).map(|word| word.trim_matches(['.', '-', '/', '_']));
+        let is_foreign = |word: &&str| match self.spec.requirements.resolve(word, "") {
+            Ok(named) => {
+                let found = &self.spec.requirements[named.id];
+                found.details.is_some()
+                    && word.contains(['/', '.', '~'])
+                    && word.len() >= found.id.len()
+            }
+            Err(why) => matches!(why, Unresolved::Later(_)),
+        };
+        let mut found: Vec<_> = exact.filter(is_foreign).collect();
+        let (words, mut at) = (words(name), 0);
+        while at < words.len() {
+            let mut longest_first = (1..=self.most_words.min(words.len() - at)).rev();
+            let id = longest_first
+                .find_map(|count| Some((count, *self.by_words.get(&words[at..at + count])?)));
+            found.extend(id.map(|(_, id)| id));
+            at += id.map_or(1, |(count, _)| count);
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+}

@@ -1,0 +1,111 @@
+//! Go. A test is named by its package's import path and itself, with `/` before each subtest.
+
+use std::path::Path;
+
+use super::{UNKNOWN_START, endings};
+use crate::cite::model::{Home, Item, Role};
+use crate::cite::outline::{Outline, Spot, children, joined};
+use crate::cite::packages::Packages;
+use crate::source::{regex, walk};
+
+pub fn visit(outline: &mut Outline, Spot { node, outer, parent, .. }: Spot) -> Option<usize> {
+    match node.kind() {
+        "function_declaration" | "method_declaration" => {
+            let name = node.child_by_field_name("name")?;
+            let is_test = regex!("^(?:Test|Example|Fuzz)(?:[^a-z]|$)").is_match(outline.of(name))
+                && outline.of(name) != "TestMain";
+            let role = if is_test { Role::Test } else { Role::Function };
+            let at = outline.add(parent, node.byte_range(), name, role);
+            outline.items[at].has_cases = is_test;
+            if let Some(receiver) = node.child_by_field_name("receiver") {
+                let name = outline.of(name);
+                let runners = runners(outline.text, outline.of(receiver)).filter(|_| is_test);
+                outline.items[at].spellings = runners.map(|runner| joined(runner, name)).collect();
+            }
+            is_test.then_some(at)
+        }
+        "type_declaration" => Some(parent),
+        "type_spec" => {
+            let whole = if outer.named_child_count() == 1 { outer } else { node };
+            let at = outline.add(
+                parent,
+                whole.byte_range(),
+                node.child_by_field_name("name")?,
+                Role::Other,
+            );
+            outline.items[at].spellings.clear();
+            None
+        }
+        "call_expression" if outline.field(node, "function").ends_with(".Run") => {
+            let arguments = children(node.child_by_field_name("arguments")?);
+            let [title, _] = arguments[..] else { return None };
+            // A subtest that a table names cannot be told from its neighbours, so it counts as its parent.
+            let name = title
+                .kind()
+                .ends_with("string_literal")
+                .then(|| outline.of(title).trim_matches(['"', '`']))?;
+            let at =
+                outline.push(Some(parent), node.byte_range(), title.start_byte(), name, Role::Test);
+            outline.items[at].has_cases = true;
+            outline.spell(at, &name.replace("\\\"", "\"").replace(' ', "_").replace('/', " "));
+            Some(at)
+        }
+        _ => (parent > 0).then_some(parent),
+    }
+}
+
+/// The tests that hand a receiver's type to testify, which runs its methods as their subtests.
+fn runners<'t>(text: &'t str, receiver: &'t str) -> impl Iterator<Item = &'t str> {
+    let suite = receiver.trim_end_matches(')').rsplit(['(', ' ', '*']).next().unwrap_or_default();
+    let runs =
+        regex!(r"(?m)^func (Test\w*)\(.*\n(?:[\t/].*\n|\n)*?\s*suite\.Run\(\w+, (?:new\(|&)(\w+)");
+    runs.captures_iter(text)
+        .filter(move |it| &it[2] == suite)
+        .filter_map(|it| Some(it.get(1)?.as_str()))
+}
+
+/// An example with no `Output:` comment is only compiled.
+pub fn finish(outline: &mut Outline) {
+    for item in
+        outline.items.iter_mut().filter(|it| it.parent == Some(0) && it.name.starts_with("Example"))
+    {
+        if !outline.text[item.span.clone()].contains("utput:") {
+            item.role = Role::Function;
+        }
+    }
+}
+
+/// Any namesake is in a function of the same name.
+pub fn sign_of_namesake(test: &Item) -> Option<String> {
+    Some(format!(" {}(", test.spellings.first()?.split(' ').next()?))
+}
+
+pub fn homes(file: &Path, top: &Path, packages: &mut Packages) -> Vec<Home> {
+    match packages.go(file, top) {
+        // gotestsum can shorten a package to its last name, or to its path within the module.
+        Some(path) => {
+            let is_root = file.with_file_name("go.mod").is_file();
+            let names = endings(&path).chain(is_root.then_some("."));
+            names.map(|it| Home { words: package(it), is_whole: it == path }).collect()
+        }
+        None => {
+            let folder = walk::relative(file.parent().unwrap_or(top), top);
+            vec![Home::partial(joined(UNKNOWN_START, &package(&folder)))]
+        }
+    }
+}
+
+fn package(path: &str) -> String {
+    format!("{path}:")
+}
+
+/// `example.org/shop/fees::TestCaps/late_by_a_week#01`.
+pub fn readings(id: &str) -> Vec<String> {
+    let Some((path, test)) = id.split_once("::").filter(|_| !id.contains(' ')) else {
+        return Vec::new();
+    };
+    // Go numbers the subtests that repeat a name.
+    let test = regex!("([^/])#[0-9]{2,}(/|$)").replace_all(test, "$1$2").replace('/', " ");
+    let unknown = endings(path).chain([""]).map(|ending| joined(UNKNOWN_START, &package(ending)));
+    [package(path)].into_iter().chain(unknown).map(|home| joined(&home, &test)).collect()
+}

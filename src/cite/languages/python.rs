@@ -1,0 +1,108 @@
+//! Python. pytest names a test by its module from the folder that it ran in, its classes, and itself.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use tree_sitter::Node;
+
+use super::endings;
+use crate::cite::model::{Home, Role};
+use crate::cite::outline::{Outline, Spot, children, joined, words};
+use crate::source::{regex, walk};
+
+pub fn visit(outline: &mut Outline, Spot { node, outer, parent, .. }: Spot) -> Option<usize> {
+    let is_class = match node.kind() {
+        "class_definition" => true,
+        "function_definition" => false,
+        "block"
+        | "decorated_definition"
+        | "if_statement"
+        | "elif_clause"
+        | "else_clause"
+        | "try_statement"
+        | "except_clause"
+        | "with_statement" => return Some(parent),
+        _ => return None,
+    };
+    let whole = if outer.kind() == "decorated_definition" { outer } else { node };
+    let name = node.child_by_field_name("name")?;
+    let is_fixture = outline.text.get(whole.start_byte()..node.start_byte())?.contains(".fixture");
+    let role = match outline.of(name).starts_with("test") {
+        _ if is_class => Role::Group,
+        true if !is_fixture => Role::Test,
+        _ => Role::Function,
+    };
+    let at = outline.add(parent, whole.byte_range(), name, role);
+    outline.items[at].has_cases = is_class;
+    outline.items[at].docstring = node.child_by_field_name("body").and_then(docstring);
+    is_class.then_some(at)
+}
+
+fn docstring(body: Node) -> Option<std::ops::Range<usize>> {
+    let first = body.named_children(&mut body.walk()).find(|it| it.kind() != "comment")?;
+    let string = first.named_child(0).filter(|_| first.kind() == "expression_statement")?;
+    (string.kind() == "string").then(|| string.byte_range())
+}
+
+pub fn finish(outline: &mut Outline, root: Node) {
+    let module = &mut outline.items[0];
+    (module.docstring, module.has_cases) = (docstring(root), true);
+    module.spellings.push(String::new());
+    forget_shadowed(outline);
+    inherit(outline, root);
+}
+
+/// A second definition of a name, at the same indentation, replaces the first, which never runs.
+fn forget_shadowed(outline: &mut Outline) {
+    let mut latest = HashMap::default();
+    for at in 1..outline.items.len() {
+        let item = &outline.items[at];
+        let above = &outline.text[..item.span.start];
+        let indentation = above.len() - above.trim_end_matches([' ', '\t']).len();
+        if let Some(earlier) = latest.insert((item.parent, item.name.clone(), indentation), at) {
+            let end = outline.items[earlier].span.end;
+            let inside = outline.items[earlier..].iter_mut().take_while(|it| it.span.start < end);
+            inside.for_each(|it| it.spellings.clear());
+        }
+    }
+}
+
+/// A test is also reported under each class of the file that inherits it.
+fn inherit(outline: &mut Outline, root: Node) {
+    let mut tests_of = HashMap::<&str, Vec<usize>>::default();
+    let definitions =
+        children(root).into_iter().map(|it| it.child_by_field_name("definition").unwrap_or(it));
+    for class in definitions.filter(|it| it.kind() == "class_definition") {
+        let Some(name) = class.child_by_field_name("name") else { continue };
+        let Ok(at) = outline.items.binary_search_by_key(&name.start_byte(), |it| it.name_at) else {
+            continue;
+        };
+        let inside =
+            (at + 1..outline.items.len()).take_while(|it| outline.items[*it].parent >= Some(at));
+        let mut tests: Vec<_> = inside.filter(|it| outline.items[*it].parent == Some(at)).collect();
+        let bases = class.child_by_field_name("superclasses").map(children).unwrap_or_default();
+        for base in bases {
+            for &test in tests_of.get(outline.of(base)).into_iter().flatten() {
+                if tests.iter().all(|own| outline.items[*own].name != outline.items[test].name) {
+                    let spelling = joined(outline.of(name), &outline.items[test].name);
+                    outline.items[test].spellings.push(spelling);
+                    tests.push(test);
+                }
+            }
+        }
+        tests_of.insert(outline.of(name), tests);
+    }
+}
+
+pub fn homes(file: &Path, top: &Path) -> Vec<Home> {
+    let path = walk::relative(&file.with_extension(""), top);
+    endings(&path).map(|ending| Home { words: words(ending), is_whole: ending == path }).collect()
+}
+
+/// `tests.test_fees.TestLate::test_caps[2]`, or `tests/test_fees.py::TestLate::test_caps[2]`.
+pub fn readings(id: &str) -> Vec<String> {
+    let name_at = id.find("::").unwrap_or(0);
+    let end =
+        regex!(r"[\[@]| \(").find_at(id, name_at).map_or(id.len(), |parameters| parameters.start());
+    vec![words(&id[..end].replacen(".py::", "::", 1))]
+}

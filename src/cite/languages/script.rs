@@ -1,0 +1,195 @@
+//! JavaScript and TypeScript. A test is named by the titles of its groups and its own; some runners add its file.
+
+use std::path::Path;
+
+use tree_sitter::Node;
+
+use super::{Language, UNKNOWN_START, endings};
+use crate::cite::model::{ANY, Home, Item, Role};
+use crate::cite::outline::{Outline, Spot, children, joined};
+use crate::source::{regex, walk};
+
+pub fn may_have_tests(text: &str) -> bool {
+    regex!(r"(?-u:\b)[xf]?(?:it|test|specify)(?:\.[A-Za-z]+)* *[(`]").is_match(text)
+}
+
+pub fn visit(outline: &mut Outline, Spot { node, outer, parent, .. }: Spot) -> Option<usize> {
+    let is_wrapped = matches!(outer.kind(), "export_statement" | "await_expression");
+    let span = if is_wrapped { outer } else { node }.byte_range();
+    let (name, role) = match node.kind() {
+        "call_expression" if outline.may_have_tests => {
+            return test(outline, node, span, parent).or(Some(parent));
+        }
+        "function_declaration" | "generator_function_declaration" | "method_definition" => {
+            (node.child_by_field_name("name")?, Role::Function)
+        }
+        "class_declaration"
+        | "abstract_class_declaration"
+        | "interface_declaration"
+        | "enum_declaration"
+        | "type_alias_declaration"
+        | "public_field_definition" => (node.child_by_field_name("name")?, Role::Other),
+        "lexical_declaration" | "variable_declaration" => {
+            let declared = node.named_child(0)?;
+            let is_function = declared.child_by_field_name("value").is_some_and(is_function);
+            if !is_function && outer.kind() == "statement_block" {
+                return None;
+            }
+            (
+                declared.child_by_field_name("name")?,
+                if is_function { Role::Function } else { Role::Other },
+            )
+        }
+        "string" | "template_string" | "comment" | "import_statement" => return None,
+        _ => return Some(parent),
+    };
+    let at = outline.push(Some(parent), span, name.start_byte(), outline.of(name), role);
+    // Tests that a function declares have the titles of whichever groups call it.
+    outline.spell(at, &ANY.to_string());
+    (outline.may_have_tests || role == Role::Other).then_some(at)
+}
+
+fn is_function(node: Node) -> bool {
+    matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
+}
+
+/// Adds the test or group that a call declares, if it does.
+fn test(
+    outline: &mut Outline,
+    call: Node,
+    span: std::ops::Range<usize>,
+    parent: usize,
+) -> Option<usize> {
+    let callee = outline.field(call, "function");
+    let declares = regex!(
+        r"(?x)^ (?: (?: t | ctx | Deno ) \. )?
+          (?: (?<group> [xf]?describe | context | suite | test\.describe ) | [xf]?it | x?test | specify )
+          (?: \s* \. (?: only | skip | todo | fails | failing | fail | fixme | concurrent | sequential
+                       | serial | parallel | shuffle ) )*
+          (?: \s* \. (?: (?<table> each | for ) | skipIf | runIf | prop ) \s* [(`<] (?s:.*) )? $"
+    );
+    let found = declares.captures(callee)?;
+    let arguments =
+        children(call.child_by_field_name("arguments").filter(|it| it.kind() == "arguments")?);
+    let mut arguments = arguments.into_iter().filter(|it| !it.is_extra());
+    let first = arguments.next()?;
+    let mut title = title(outline, first);
+    // `test.skip(isWindows, "why")` and `test.fail(() => …)` declare nothing.
+    if is_function(first) || title == ANY.to_string() && !arguments.any(is_function) {
+        return None;
+    }
+    let name = if title.contains(ANY) {
+        outline.of(first).trim_matches('`').into()
+    } else {
+        title.clone()
+    };
+    if found.name("table").is_some() || callee.contains(".each") {
+        let placeholder = regex!(r"%%|%[sdifjoOpc#$]|\$(?:#|\w+(?:\.\w+)*)");
+        let replace = |it: &regex::Captures| if &it[0] == "%%" { '%' } else { ANY }.to_string();
+        title = placeholder.replace_all(&title, replace).into();
+    }
+    let role = if found.name("group").is_some() { Role::Group } else { Role::Test };
+    let at = outline.push(Some(parent), span, first.start_byte(), &name, role);
+    outline.items[at].is_todo = callee.contains(".todo");
+    outline.spell(at, &words(&title));
+    Some(at)
+}
+
+/// The text of a title, with [`ANY`] for each part that is computed.
+fn title(outline: &Outline, node: Node) -> String {
+    if !matches!(node.kind(), "string" | "template_string") {
+        return ANY.into();
+    }
+    let parts = children(node).into_iter().map(|part| match (part.kind(), outline.of(part)) {
+        ("string_fragment", text) => text.to_owned(),
+        ("escape_sequence", escape @ ("\\'" | "\\\"" | "\\`" | "\\\\" | "\\$")) => {
+            escape[1..].into()
+        }
+        _ => ANY.into(),
+    });
+    parts.collect()
+}
+
+/// Node reports a test that has subtests as a group. Nothing but a test is ever reported.
+pub fn finish(outline: &mut Outline) {
+    for at in (1..outline.items.len()).rev() {
+        let Item { role, parent, .. } = outline.items[at];
+        let outer = &mut outline.items[parent.unwrap_or(0)];
+        if outer.role == Role::Test && matches!(role, Role::Test | Role::Group) {
+            outer.role = Role::Group;
+        }
+    }
+    outline.items.iter_mut().filter(|it| it.role != Role::Test).for_each(|it| it.spellings.clear());
+}
+
+/// The longest stretch of its title that is written as it is reported.
+pub fn sign_of_namesake(test: &Item) -> Option<String> {
+    let longest = |text: &str, breaks: &[char]| {
+        text.split(breaks)
+            .max_by_key(|it| it.len())
+            .filter(|it| !it.trim().is_empty())
+            .map(str::to_owned)
+    };
+    let spelling = test.spellings.first()?;
+    let quotes = ['\'', '"', '`', '\\', ANY, ' '];
+    match spelling.contains(ANY) {
+        true => longest(spelling, &quotes),
+        false => longest(&test.name, &quotes[..quotes.len() - 1]),
+    }
+}
+
+/// Titles as words, without the marks that runners put between them.
+fn words(titles: &str) -> String {
+    let words = titles.split("::").flat_map(str::split_whitespace);
+    words.filter(|word| !matches!(*word, ">" | "›")).collect::<Vec<_>>().join(" ")
+}
+
+fn place(path: &str) -> String {
+    format!("{}:", path.trim_start_matches("./").replace(' ', "_"))
+}
+
+pub fn homes(file: &Path, top: &Path) -> Vec<Home> {
+    let path = walk::relative(file, top);
+    let named = endings(&path).map(|it| Home { words: place(it), is_whole: it == path });
+    let others = [joined(UNKNOWN_START, &place(&path)), String::new()];
+    named.chain(others.map(Home::partial)).collect()
+}
+
+/// Vitest has `tests/fees.test.ts::fees > adds up`, Jest `fees adds up::fees adds up`, Mocha
+/// `adds up::fees adds up`, and Node `fees::adds up`.
+pub fn readings(id: &str, file: Option<&str>) -> Vec<String> {
+    let is_script =
+        |path: &str| Language::of(path).is_some_and(|it| it.family() == Language::Script);
+    let end = regex!("::| [>›] ").find(id);
+    let (named, titles) = match end.filter(|end| is_script(&id[..end.start()])) {
+        Some(end) => (Some(&id[..end.start()]), &id[end.end()..]),
+        // Mocha's own reporter has this for the group of a test that is in none.
+        None => (None, id.trim_start_matches("Mocha Tests::")),
+    };
+    let mut readings = vec![words(titles)];
+    for (at, _) in titles.match_indices("::") {
+        let (class, name) = (words(&titles[..at]), words(&titles[at + 2..]));
+        if name.starts_with(&class) || name.ends_with(&class) {
+            readings.push(name);
+        }
+    }
+    // A `describe` may be titled with the name of the file that it tests.
+    let titled = named.map(|_| words(id));
+    let places = |path: Option<&str>| match path.map(|path| path.replace('\\', "/")) {
+        None => vec![String::new()],
+        Some(path) if regex!("^(?:/|[A-Za-z]:/|file:)").is_match(&path) => {
+            endings(&path).map(|ending| joined(UNKNOWN_START, &place(ending))).collect()
+        }
+        Some(path) => vec![place(path.trim_start_matches("../"))],
+    };
+    let is_test_file =
+        |path: &str| path.contains('/') || regex!(r"(?i-u)test|spec|\.cy\.").is_match(path);
+    let mut all = Vec::new();
+    for home in places(file.or(named)) {
+        all.extend(readings.iter().map(|reading| joined(&home, reading)));
+    }
+    if let Some(titled) = titled.filter(|_| named.is_some_and(|it| !is_test_file(it))) {
+        all.extend(places(file).iter().map(|home| joined(home, &titled)));
+    }
+    all
+}

@@ -1,0 +1,70 @@
+//! The files that `sources` names, without those that git ignores.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+
+use crate::config::{Config, Layout, MANIFEST};
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::source::{git, walk};
+
+pub fn files(config: &Config, diagnostics: &mut Vec<Diagnostic>) -> BTreeSet<PathBuf> {
+    let (layout, mut files) = (&config.layout, BTreeSet::new());
+    for (entry, line) in &layout.sources {
+        let base = walk::resolve(&layout.root.join(walk::fixed_part(entry)));
+        let below = entry[walk::fixed_part(entry).len()..].trim_start_matches('/');
+        let is_named = |path: &PathBuf| {
+            below.is_empty() || walk::would_match(below, &walk::relative(path, &base))
+        };
+        let mut found = under(&base, layout, diagnostics);
+        found.retain(is_named);
+        if found.is_empty() {
+            let message =
+                format!("`{entry}` in `sources` matches no file, so no citation there is read");
+            let problem = Problem::new(message, "Correct the entry, or remove it.").at(*line);
+            diagnostics.push(problem.warning("unread-source", config.file_name()));
+        }
+        files.extend(found);
+    }
+    files
+}
+
+fn under(base: &Path, layout: &Layout, diagnostics: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
+    if !base.exists() {
+        return Vec::new();
+    }
+    let mut builder = WalkBuilder::new(base);
+    // Outside a repository a `.gitignore` counts too. Inside one, those above it must not.
+    builder.ignore(false).require_git(git::top(base).is_some());
+    // Cargo marks its build folder. A folder of code may be named `target` too.
+    builder.filter_entry(|entry| {
+        let is_output = || {
+            ["CACHEDIR.TAG", "pyvenv.cfg", MANIFEST]
+                .iter()
+                .any(|mark| entry.path().join(mark).exists())
+        };
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        !is_folder || entry.file_name() != "node_modules" && !is_output()
+    });
+    let is_excluded = |path: &Path| {
+        path.ancestors()
+            .take_while(|above| above.starts_with(base))
+            .any(|it| layout.is_excluded(it))
+    };
+    let mut files = Vec::new();
+    for entry in builder.build() {
+        match entry {
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                files.extend(Some(entry.into_path()).filter(|path| !is_excluded(path)));
+            }
+            Ok(_) => {}
+            Err(error) => diagnostics.extend(error.io_error().map(|error| {
+                let message = format!("part of it cannot be listed: {}", error.kind());
+                Problem::new(message, "Correct its permissions.")
+                    .warning("unread-source", &layout.name(base))
+            })),
+        }
+    }
+    files
+}

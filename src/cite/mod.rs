@@ -1,0 +1,126 @@
+//! Source files in; their citations out, each on the function or test that it belongs to.
+//!
+//! Nothing here reads a report. `assess` joins the tests to their verdicts.
+
+mod attach;
+mod languages;
+mod listing;
+mod model;
+mod namesakes;
+mod outline;
+mod packages;
+mod scan;
+mod tracked;
+mod written;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+pub use languages::Language;
+pub use model::{ANY, Citation, Cited, On, Role, SourceFile, Verb};
+pub use outline::joined;
+
+use crate::config::{Config, Layout};
+use crate::diagnostic::Diagnostic;
+use crate::evidence::Evidence;
+use crate::source::git;
+use crate::spec::Spec;
+use packages::Packages;
+use written::Finder;
+
+#[derive(Default)]
+pub struct Sources {
+    /// In order of name: those that hold a citation, and those with a test that is named like a cited one.
+    pub files: Vec<SourceFile>,
+    /// Every file that `sources` names.
+    by_file_name: HashMap<OsString, Vec<PathBuf>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Sources {
+    pub fn load(config: &Config, spec: &Spec, evidence: &Evidence) -> Self {
+        let mut diagnostics = Vec::new();
+        let (mut paths, asked) =
+            (listing::files(config, &mut diagnostics), tracked::tests(evidence));
+        let unlisted: Vec<_> = asked.keys().filter(|path| paths.insert((**path).into())).collect();
+        if paths.is_empty() {
+            return Self { diagnostics, ..Self::default() };
+        }
+        let (paths, finder): (Vec<_>, _) = (paths.into_iter().collect(), Finder::new(spec, config));
+        let scanned: Vec<_> = paths
+            .par_iter()
+            .map(|path| scan::scan(path, asked.contains_key(&**path), &finder, config))
+            .collect();
+        let (mut files, mut others) = (Vec::new(), Vec::new());
+        for (path, scanned) in paths.iter().zip(scanned) {
+            // Of a file that only a tracker names, the comments were not asked for.
+            let is_listed = unlisted.binary_search(&&&**path).is_err();
+            diagnostics.extend(scanned.warnings.into_iter().filter(|_| is_listed));
+            let mut file = scanned.file;
+            file.iter_mut().filter(|_| !is_listed).for_each(|file| file.citations.clear());
+            if let Some(tests) = asked.get(&**path) {
+                let unparsed = || SourceFile::unparsed(path, config.layout.name(path));
+                tracked::cite(file.get_or_insert_with(unparsed), tests, spec);
+            }
+            match file {
+                Some(file) => files.push(file),
+                None => others.push(&**path),
+            }
+        }
+        files.extend(namesakes::among(&others, &files, config));
+        files.sort_by(|a, b| a.name.cmp(&b.name));
+        give_homes(&mut files, config);
+        let mut by_file_name = HashMap::<_, Vec<_>>::default();
+        for path in paths {
+            by_file_name
+                .entry(path.file_name().unwrap_or_default().to_owned())
+                .or_default()
+                .push(path);
+        }
+        Self { files, by_file_name, diagnostics }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.by_file_name.values().flatten()
+    }
+
+    /// The parsed file that a mutation report calls `path`, which may lack some folders at its start.
+    /// `hash` is that of its source, if the report embeds that.
+    pub fn named(&self, path: &str, hash: Option<&String>, layout: &Layout) -> Option<&SourceFile> {
+        let path = PathBuf::from(path.replace('\\', "/"));
+        let alike =
+            self.by_file_name.get(path.file_name()?)?.iter().filter(|it| it.ends_with(&path));
+        let alike: Vec<_> = alike.collect();
+        let parsed = |path: &PathBuf| {
+            let name = layout.name(path);
+            Some(&self.files[self.files.binary_search_by(|it| it.name.cmp(&name)).ok()?])
+        };
+        let is_whole = |it: &&PathBuf| {
+            [&layout.repository, &layout.root].iter().any(|top| top.join(&path) == **it)
+        };
+        match (&alike[..], alike.iter().copied().find(is_whole)) {
+            ([only], _) => parsed(only),
+            (_, whole) => {
+                let same_text =
+                    alike.iter().filter_map(|it| parsed(it)).find(|it| Some(&it.hash) == hash);
+                same_text.or_else(|| parsed(whole?))
+            }
+        }
+    }
+}
+
+fn give_homes(files: &mut [SourceFile], config: &Config) {
+    let mut packages = Packages::default();
+    for file in files.iter_mut() {
+        let Some(language) = file.language else { continue };
+        let root = &config.layout.root;
+        let beside_root = || root.ancestors().find(|above| file.path.starts_with(above));
+        let top = git::top(&file.path).or_else(beside_root).unwrap_or(root);
+        (file.homes, file.package) =
+            (language.homes(file, top, &mut packages), packages.name_of(&file.path, top));
+    }
+    languages::mount_modules(files);
+}

@@ -1,0 +1,154 @@
+//! What is kept of a source file: its items, and the citations on them. Its text is not.
+
+use std::collections::BTreeSet;
+use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
+
+use super::Language;
+use crate::spec::{DecisionId, Named};
+
+/// In a spelling, it stands for text that is known only when the test runs.
+pub const ANY: char = '\0';
+
+pub struct SourceFile {
+    /// From the project's root.
+    pub name: String,
+    pub path: PathBuf,
+    /// `None` for a file that a tracker names, and that could not be parsed.
+    pub language: Option<Language>,
+    /// The hash of its text, to compare with the source that a mutation report embeds.
+    pub hash: String,
+    /// The file itself comes first, and each item comes before those inside it.
+    pub items: Vec<Item>,
+    pub citations: Vec<Citation>,
+    /// The ways in which a runner may name this file.
+    pub homes: Vec<Home>,
+    /// The name of the nearest folder above it that has a package's manifest.
+    pub package: Option<String>,
+}
+
+/// A function, class, test or other named part of a file.
+pub struct Item {
+    pub name: String,
+    pub role: Role,
+    pub parent: Option<usize>,
+    /// With its attributes or decorators.
+    pub span: Range<usize>,
+    /// Where its name is written.
+    pub name_at: usize,
+    pub lines: RangeInclusive<usize>,
+    /// How a report may name it after its file, as words with one space between.
+    pub spellings: Vec<String>,
+    /// Whether a report may add words to its name, for its cases or for the tests inside it.
+    pub has_cases: bool,
+    /// Whether it is only a title, as `test.todo` is.
+    pub is_todo: bool,
+    pub docstring: Option<Range<usize>>,
+    /// For a Rust module, the file that its `#[path]` names.
+    pub mounts: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It looks like a test. Only a report can show that it is one.
+    Test,
+    /// A file, module, class or `describe`, which may hold tests.
+    Group,
+    Function,
+    Other,
+}
+
+/// The words with which a report may start the name of each test in one file.
+#[derive(Clone)]
+pub struct Home {
+    pub words: String,
+    /// Whether they are the file's whole name, so that no other file has as good a right to them.
+    pub is_whole: bool,
+}
+
+impl Home {
+    pub fn whole(words: String) -> Self {
+        Self { words, is_whole: true }
+    }
+
+    pub fn partial(words: String) -> Self {
+        Self { words, is_whole: false }
+    }
+}
+
+pub struct Citation {
+    pub line: usize,
+    pub verb: Verb,
+    pub cited: Cited,
+    pub on: On,
+    /// The type of an OpenFastTrace citation, such as `utest`.
+    pub artifact: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verb {
+    Implements,
+    Verifies,
+    /// Tracey's `depends` and `related`. Only their ids are checked.
+    Mentions,
+}
+
+#[derive(Clone)]
+pub enum Cited {
+    Requirement(Named),
+    Decision(DecisionId),
+    /// The clause says why.
+    Nothing(String),
+}
+
+/// What a citation belongs to.
+#[derive(Clone)]
+pub enum On {
+    Item(usize),
+    Nothing,
+    /// A tracker names a test that the file does not have.
+    Missing(String),
+    /// It lies in a part of the file that does not parse.
+    Unparsed,
+}
+
+impl SourceFile {
+    pub fn unparsed(path: &Path, name: String) -> Self {
+        Self {
+            name,
+            path: path.into(),
+            language: None,
+            hash: String::new(),
+            items: Vec::new(),
+            citations: Vec::new(),
+            homes: Vec::new(),
+            package: None,
+        }
+    }
+
+    /// The items that are said to verify something.
+    pub fn verified_items(&self) -> BTreeSet<usize> {
+        let verifying = self.citations.iter().filter(|it| it.verb == Verb::Verifies);
+        verifying.filter_map(|it| if let On::Item(at) = it.on { Some(at) } else { None }).collect()
+    }
+
+    /// The item at `at`, then each one around it.
+    pub fn outwards(&self, at: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(at), |at| self.items[*at].parent)
+    }
+
+    /// The item at `at`, then each one inside it.
+    pub fn inwards(&self, at: usize) -> Range<usize> {
+        let later = self.items[at + 1..].iter();
+        at..at + 1 + later.take_while(|item| item.parent >= Some(at)).count()
+    }
+
+    /// The name of the function or test that a citation belongs to.
+    pub fn item_name<'s>(&'s self, citation: &'s Citation) -> Option<&'s str> {
+        match &citation.on {
+            On::Item(at) if *at > 0 => Some(&self.items[*at].name),
+            On::Missing(name) => Some(name),
+            _ => None,
+        }
+    }
+}

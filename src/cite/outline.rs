@@ -1,0 +1,139 @@
+//! Parsing a source file into its items. Each language says which of its nodes are items.
+
+use std::ops::{ControlFlow, Range};
+
+use tree_sitter::{Node, ParseOptions, Parser, Tree};
+
+use super::Language;
+use super::model::{Item, Role};
+use crate::source::limits;
+use crate::source::text::Lines;
+
+pub struct Outline<'t> {
+    pub text: &'t str,
+    pub lines: Lines,
+    pub items: Vec<Item>,
+    /// Whether the file has anything like a test, so that the bodies of functions are worth entering.
+    pub may_have_tests: bool,
+}
+
+/// A node, with what is around it.
+#[derive(Clone, Copy)]
+pub struct Spot<'s, 'n> {
+    pub node: Node<'n>,
+    pub outer: Node<'n>,
+    /// The named nodes before it in `outer`.
+    pub before: &'s [Node<'n>],
+    /// The item that it lies in.
+    pub parent: usize,
+}
+
+/// Adds the item that a node is, if any. To have the node's children visited, it gives their parent item.
+pub type Visit = fn(&mut Outline, Spot) -> Option<usize>;
+
+/// `None` if the parser gave up: on text that is not code at all, it can take very long.
+pub fn parse(text: &str, language: Language) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&language.grammar()).ok()?;
+    let started = std::time::Instant::now();
+    let mut check = |_: &_| match started.elapsed().as_secs() < limits::PARSE_SECONDS {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    };
+    let options = ParseOptions::new().progress_callback(&mut check);
+    let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+    parser.parse_with_options(&mut read, None, Some(options))
+}
+
+impl<'t> Outline<'t> {
+    pub fn new(text: &'t str, root: Node, language: Language) -> Self {
+        let may_have_tests = language.may_have_tests(text);
+        let mut outline = Self { text, lines: Lines::new(text), items: Vec::new(), may_have_tests };
+        outline.push(None, 0..text.len(), 0, "", Role::Group);
+        outline.descend(root, 0, 0, language.visit());
+        language.finish(&mut outline, root);
+        outline
+    }
+
+    fn descend(&mut self, outer: Node, parent: usize, depth: usize, visit: Visit) {
+        let children = children(outer);
+        for (at, node) in children.iter().enumerate().filter(|(_, node)| !node.is_error()) {
+            let spot = Spot { node: *node, outer, before: &children[..at], parent };
+            if let Some(inner) = visit(self, spot).filter(|_| depth < limits::NESTING) {
+                self.descend(*node, inner, depth + 1, visit);
+            }
+        }
+    }
+
+    pub fn of(&self, node: Node) -> &'t str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    /// The text of one of a node's fields; empty if it has none.
+    pub fn field(&self, node: Node, field: &str) -> &'t str {
+        node.child_by_field_name(field).map_or("", |child| self.of(child))
+    }
+
+    /// Adds an item that is named by `name`, and that reports know by that name after its parent's.
+    pub fn add(&mut self, parent: usize, span: Range<usize>, name: Node, role: Role) -> usize {
+        let written = self.of(name);
+        let at = self.push(Some(parent), span, name.start_byte(), written, role);
+        self.spell(at, written.trim_start_matches("r#").trim_start_matches('@'));
+        at
+    }
+
+    /// Adds an item that no report names, until it is given a spelling.
+    pub fn push(
+        &mut self,
+        parent: Option<usize>,
+        span: Range<usize>,
+        name_at: usize,
+        name: &str,
+        role: Role,
+    ) -> usize {
+        self.items.push(Item {
+            name: name.into(),
+            lines: self.lines.at(span.start)..=self.lines.at(span.end.saturating_sub(1)),
+            spellings: Vec::new(),
+            has_cases: false,
+            is_todo: false,
+            docstring: None,
+            mounts: None,
+            role,
+            parent,
+            span,
+            name_at,
+        });
+        self.items.len() - 1
+    }
+
+    /// Gives an item a spelling for each of its parent's: that, and then `words`.
+    pub fn spell(&mut self, at: usize, words: &str) {
+        const MOST: usize = 32;
+        let parent = &self.items[self.items[at].parent.unwrap_or(0)];
+        let spellings: Vec<_> = match self.items[at].parent {
+            Some(0) if parent.spellings.is_empty() => vec![words.into()],
+            _ => parent.spellings.iter().take(MOST).map(|outer| joined(outer, words)).collect(),
+        };
+        self.items[at].spellings.extend(spellings);
+    }
+}
+
+pub fn children(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).collect()
+}
+
+/// Two runs of words as one.
+pub fn joined(first: &str, second: &str) -> String {
+    if first.is_empty() || second.is_empty() {
+        [first, second].concat()
+    } else {
+        [first, " ", second].concat()
+    }
+}
+
+/// A qualified name or a path as words: `a.b::c` and `a/b$c` are both `a b c`.
+pub fn words(name: &str) -> String {
+    let parts = name.split(['.', ':', '/', '\\', '$', '+', ' ']);
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}

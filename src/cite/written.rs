@@ -1,0 +1,305 @@
+//! Finding what looks like a citation in a file's text. Only parsing can tell whether it is in a comment.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::model::{Cited, Verb};
+use crate::config::{Config, Syntax};
+use crate::diagnostic::Problem;
+use crate::route::url;
+use crate::source::{keyword, regex};
+use crate::spec::ids::{self, is_id_character};
+use crate::spec::{RequirementId, Spec, Unresolved};
+
+pub struct Written {
+    pub offset: usize,
+    /// The error is for one of Tracey's with a verb that is not known.
+    pub verb: Result<Verb, Problem>,
+    pub cited: Vec<Cited>,
+    pub artifact: Option<String>,
+}
+
+/// Knows the ids of one project, and so what looks like one.
+pub struct Finder<'p> {
+    spec: &'p Spec,
+    config: &'p Config,
+    prefixes: HashSet<&'p str>,
+    /// What comes before the first `/` or `.` of each id.
+    starts: HashSet<&'p str>,
+}
+
+fn start_of(id: &str) -> &str {
+    id.split(['/', '.']).next().unwrap_or_default()
+}
+
+impl<'p> Finder<'p> {
+    pub fn new(spec: &'p Spec, config: &'p Config) -> Self {
+        let foreign = || spec.requirements.all.iter().filter(|it| it.details.is_some());
+        let prefixes = foreign().filter_map(|it| it.prefix()).collect();
+        Self { spec, config, prefixes, starts: foreign().map(|it| start_of(&it.id)).collect() }
+    }
+
+    /// In order. `file` is the name of the file, from the project's root.
+    pub fn find(&self, text: &str, file: &str) -> Vec<Written> {
+        let mut found = Vec::new();
+        self.ours(text, file, &mut found);
+        self.traceys(text, &mut found);
+        if self.has(Syntax::OpenFastTrace) {
+            self.openfasttraces(text, &mut found);
+        }
+        if !found.is_empty() {
+            found.sort_by_key(|it| it.offset);
+            for ignored in ignored(text) {
+                let [start, end] = [ignored.start, ignored.end]
+                    .map(|at| found.partition_point(|it| it.offset < at));
+                found.drain(start..end);
+            }
+        }
+        found
+    }
+
+    fn has(&self, syntax: Syntax) -> bool {
+        self.config.layout.has_syntax(syntax)
+    }
+
+    /// `Verifies:` and `Implements:`; and Kiro's `Validates: Requirements`, after a `Feature:` line.
+    fn ours(&self, text: &str, file: &str, found: &mut Vec<Written>) {
+        let keyed = regex!(
+            r"(?i-u)(?:(verifies)|(implements)|(validates)|feature)\**:[*\t ]*(?:requirements?:? +)?"
+        );
+        let mut feature = None;
+        for keyed in keyed.captures_iter(text) {
+            let whole = keyed.get_match();
+            let rest = &text[whole.end()..];
+            let verb = match [1, 2, 3].map(|group| keyed.get(group).is_some()) {
+                _ if text[..whole.start()].ends_with(char::is_alphanumeric) => continue,
+                [true, ..] => Verb::Verifies,
+                [_, true, _] => Verb::Implements,
+                [.., true] if self.has(Syntax::Kiro) => Verb::Verifies,
+                [.., true] => continue,
+                _ => {
+                    feature = self.feature(rest);
+                    continue;
+                }
+            };
+            let is_kiros =
+                self.has(Syntax::Kiro) && keyword(whole.as_str()).contains("requirement");
+            let cited = self.list(rest, feature.as_deref(), file, is_kiros);
+            if !cited.is_empty() {
+                found.push(Written {
+                    offset: whole.start(),
+                    verb: Ok(verb),
+                    cited,
+                    artifact: None,
+                });
+            }
+        }
+    }
+
+    /// The feature that a `Feature:` line names: one that exists, or any that "Property" follows.
+    fn feature(&self, rest: &str) -> Option<String> {
+        let found = regex!(r"^([^,*\n]{1,100})(, *Property)?").captures(rest)?;
+        let spellings = [found[1].trim().to_owned(), keyword(&found[1])];
+        let known = spellings.iter().find(|name| self.starts.contains(start_of(name)));
+        known.or(found.get(2).map(|_| &spellings[0])).cloned()
+    }
+
+    /// The ids with which `rest` opens. A list goes on to the next line of a comment after a comma.
+    fn list(
+        &self,
+        mut rest: &str,
+        feature: Option<&str>,
+        file: &str,
+        is_kiros: bool,
+    ) -> Vec<Cited> {
+        let between = regex!(
+            r"^[`\]*_]*(?: *\([^()\n]*\))?(?: *[,;] *\n[ \t]*(?:/+!?|#+|\*)?| *[,;&]| +)(?: *and )? *"
+        );
+        let mut cited = Vec::new();
+        loop {
+            rest = rest.trim_start_matches(['`', '[']);
+            let Some((length, more)) = self.one(rest, feature, file, is_kiros) else {
+                return cited;
+            };
+            cited.extend(more);
+            let Some(gap) = between.find(&rest[length..]) else { return cited };
+            rest = &rest[length + gap.end()..];
+        }
+    }
+
+    /// What the id or range at the start of `text` names, after its length.
+    fn one(
+        &self,
+        text: &str,
+        feature: Option<&str>,
+        file: &str,
+        is_kiros: bool,
+    ) -> Option<(usize, Vec<Cited>)> {
+        let (requirements, line) = (&self.spec.requirements, text.lines().next()?);
+        let line = &line[..line.floor_char_boundary(LONGEST_ID)];
+        let word =
+            line.split(|c| !is_id_character(c)).next()?.trim_end_matches(['.', '-', '/', '_']);
+        if let Some(decision) = regex!("^ADR[- ]?#?[0-9]{1,5}(?-u:\\b)").find(line) {
+            let name = decision.as_str();
+            let unknown = || Cited::Nothing(format!("{name}, which is not one decision record"));
+            return Some((
+                name.len(),
+                vec![self.spec.decisions.named(name).map_or_else(unknown, Cited::Decision)],
+            ));
+        }
+        if let Some(id) = ids::leading_range(line, &self.config.requirement_id) {
+            return Some((id.len(), self.select(id, file)));
+        }
+        if is_kiros && let Some(cited) = self.criteria(word, feature, file) {
+            return Some((word.len(), cited));
+        }
+        let is_short =
+            |syntax, shape: &regex::Regex| self.has(syntax) && shape.is_match(url::split(word).1);
+        if is_short(Syntax::SpecKit, regex!("^(?:FR|SC)-[0-9]"))
+            || is_short(Syntax::Kiro, regex!(r"^[0-9]+\.[0-9]"))
+        {
+            let range = regex!(r"^(.*[0-9]+\.[0-9]+)-([0-9]+\.[0-9]+)$").replace(word, "$1..$2");
+            let scope = feature.filter(|_| !word.contains('/')).unwrap_or_default();
+            return Some((word.len(), self.select(&url::join(scope, &range), file)));
+        }
+        // These look like ordinary words, so an unknown one needs some further sign of being an id.
+        let has_shape = self.has(Syntax::OpenSpec) && word.contains('/')
+            || self.has(Syntax::Tracey) && word.contains('.');
+        let stands_alone = regex!(r#"^[`.]? *(?:$|,|\*/|""")"#).is_match(&line[word.len()..]);
+        let is_id = !matches!(requirements.resolve(word, file), Err(Unresolved::Unknown))
+            && word.contains(['/', '.', '~']) | stands_alone
+            || self.has(Syntax::OpenFastTrace) && word.contains('~')
+            || has_shape
+                && (self.starts.contains(start_of(word))
+                    || stands_alone && !word.contains(char::is_uppercase));
+        is_id.then(|| (word.len(), self.select(word, file)))
+    }
+
+    /// Kiro's `All`, and a requirement's number for all of its criteria.
+    fn criteria(&self, word: &str, feature: Option<&str>, file: &str) -> Option<Vec<Cited>> {
+        let is_all = word.eq_ignore_ascii_case("all");
+        let number = if is_all { "1" } else { word.parse::<u32>().ok().map(|_| word)? };
+        let first = url::join(feature.unwrap_or_default(), &format!("{number}.1"));
+        let requirements = &self.spec.requirements;
+        let Ok(named) = requirements.resolve(&first, file) else {
+            return Some(self.select(&first, file));
+        };
+        let start = requirements[named.id].id.strip_suffix(if is_all { "1.1" } else { "1" })?;
+        let on_page = requirements.on_page(requirements[named.id].page).map(RequirementId);
+        let chosen = on_page.filter(|at| requirements[*at].id.starts_with(start));
+        Some(chosen.flat_map(|at| self.select(&requirements[at].id, file)).collect())
+    }
+
+    fn select(&self, written: &str, file: &str) -> Vec<Cited> {
+        match self.spec.requirements.select_in(written, file) {
+            Ok(named) => named.into_iter().map(Cited::Requirement).collect(),
+            Err(why) => vec![Cited::Nothing(why)],
+        }
+    }
+
+    /// `r[verify loan.due-date+2]`, in which the verb and the revision are optional.
+    fn traceys(&self, text: &str, found: &mut Vec<Written>) {
+        let bracketed =
+            regex!(r"\[(?:([a-z]+) +)?([A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)*)(\+[0-9]+)?\]");
+        let is_on = self.has(Syntax::Tracey);
+        if !is_on && !text.contains("r[impl ") && !text.contains("r[verify ") {
+            return;
+        }
+        for bracket in bracketed.captures_iter(text) {
+            let before = &text[..bracket.get_match().start()];
+            let outside =
+                before.trim_end_matches(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit());
+            let (prefix, id) = (&before[outside.len()..], &bracket[2]);
+            if prefix.is_empty()
+                || outside.ends_with(|c: char| c.is_alphanumeric() || "_.".contains(c))
+            {
+                continue;
+            }
+            let verb = match bracket.get(1).map(|verb| verb.as_str()) {
+                None | Some("impl") => Ok(Verb::Implements),
+                Some("verify") => Ok(Verb::Verifies),
+                Some("depends" | "related") => Ok(Verb::Mentions),
+                Some(other) => Err(Problem::new(
+                    format!("`{other}` is not a verb of a citation"),
+                    "Write `impl`, `verify`, `depends` or `related`.",
+                )),
+            };
+            let has_verb = bracket.get(1).is_some() && verb.is_ok();
+            let is_known = self.spec.requirements.position(id).is_some();
+            let cited = if self.prefixes.contains(prefix)
+                && (has_verb || is_known || id.contains('.'))
+            {
+                self.marked(prefix, id, bracket.get(3).map_or("+1", |it| it.as_str()))
+            } else if has_verb && is_on && id.contains('.') {
+                vec![Cited::Nothing(format!("{id} with the prefix `{prefix}`, which no page uses"))]
+            } else if has_verb && prefix == "r" {
+                self.list(id, None, "", false)
+            } else {
+                continue;
+            };
+            found.extend((!cited.is_empty()).then_some(Written {
+                offset: outside.len(),
+                verb,
+                cited,
+                artifact: None,
+            }));
+        }
+    }
+
+    /// The requirement that a Tracey marker with this prefix defines.
+    fn marked(&self, prefix: &str, id: &str, revision: &str) -> Vec<Cited> {
+        let requirements = &self.spec.requirements;
+        match requirements.get(&url::join(prefix, id)).or(requirements.get(id)) {
+            Some(found) if found.prefix() == Some(prefix) => {
+                self.select(&format!("{}{revision}", found.id), "")
+            }
+            Some(found) if found.prefix().is_some() => {
+                vec![Cited::Nothing(format!("{id}, which has another prefix than `{prefix}`"))]
+            }
+            _ => self.select(id, ""),
+        }
+    }
+
+    /// `[utest->req~loan.due-date~2]`.
+    fn openfasttraces(&self, text: &str, found: &mut Vec<Written>) {
+        let tag = regex!(
+            r"\[ *([A-Za-z]+)(?:~[^~\s\]]*~[0-9]+)? *-> *([A-Za-z]+~[^\]>\n]+?) *(?:>>[^\]\n]*)?\]"
+        );
+        for tag in tag.captures_iter(text) {
+            let artifact = keyword(&tag[1]);
+            found.push(Written {
+                offset: tag.get_match().start(),
+                verb: Ok(if artifact.ends_with("test") {
+                    Verb::Verifies
+                } else {
+                    Verb::Implements
+                }),
+                cited: tag[2].split(',').flat_map(|id| self.select(id.trim(), "")).collect(),
+                artifact: Some(artifact),
+            });
+        }
+    }
+}
+
+/// A minified line may be megabytes long, and no id is.
+const LONGEST_ID: usize = 400;
+
+/// The stretches in which Tracey's and OpenFastTrace's marks turn citations off.
+fn ignored(text: &str) -> Vec<Range<usize>> {
+    let marks = regex!(
+        r"(?m)(?://|#|/\*|^\s*\*)[^\n]*?(?:(@tracey:ignore-next-line.*\n.*)|(@tracey:ignore-start|oft:off)|@tracey:ignore-end|oft:on)"
+    );
+    let (mut stretches, mut open) = (Vec::new(), None);
+    for mark in
+        marks.captures_iter(text).filter(|_| text.contains("@tracey:") || text.contains("oft:off"))
+    {
+        match (mark.get(1), mark.get(2)) {
+            (Some(line), _) => stretches.push(line.range()),
+            (_, Some(start)) => open = open.or(Some(start.start())),
+            _ => stretches.extend(open.take().map(|start| start..mark.get_match().end())),
+        }
+    }
+    stretches.extend(open.map(|start| start..text.len()));
+    stretches
+}

@@ -1,0 +1,86 @@
+//! The entries of `[[proofbook.spec]]`: where requirements are written in another tool's syntax.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::source::text::line_at;
+use crate::source::walk;
+
+/// Another tool's way of writing requirements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Syntax {
+    OpenSpec,
+    #[serde(rename = "spec-kit")]
+    SpecKit,
+    Kiro,
+    Tracey,
+    OpenFastTrace,
+}
+
+impl Syntax {
+    pub const ALL: [Self; 5] =
+        [Self::OpenSpec, Self::SpecKit, Self::Kiro, Self::Tracey, Self::OpenFastTrace];
+
+    /// How `syntax` spells it.
+    pub fn key(self) -> &'static str {
+        ["openspec", "spec-kit", "kiro", "tracey", "openfasttrace"][self as usize]
+    }
+
+    /// The name of its tool.
+    pub fn title(self) -> &'static str {
+        ["OpenSpec", "Spec Kit", "Kiro", "Tracey", "OpenFastTrace"][self as usize]
+    }
+
+    /// Whether each feature has a folder, whose name is the start of its ids.
+    pub fn has_features(self) -> bool {
+        matches!(self, Self::OpenSpec | Self::SpecKit | Self::Kiro)
+    }
+}
+
+/// Pages whose requirements are written as another tool has them.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SpecEntry {
+    /// A folder, a file or a glob, in or beside the source folder.
+    #[schemars(with = "String")]
+    pub path: Spanned<String>,
+    pub syntax: Syntax,
+}
+
+/// One entry, with what it matches.
+#[derive(Debug)]
+pub struct SpecRoot {
+    /// From the project's root.
+    pub glob: String,
+    pub line: usize,
+    pub syntax: Syntax,
+    /// The folder that the glob names before its first wildcard.
+    pub base: PathBuf,
+    /// The files and folders that it matches.
+    pub matches: BTreeSet<PathBuf>,
+}
+
+impl SpecRoot {
+    pub(super) fn new(entry: &SpecEntry, root: &Path, text: &str) -> Self {
+        let glob = entry.path.get_ref().replace('\\', "/");
+        let base = walk::resolve(&root.join(walk::fixed_part(&glob)));
+        let base = if base.is_file() { base.parent().unwrap_or(root).into() } else { base };
+        let matches = walk::matching(root, &glob).into_iter().map(|path| walk::resolve(&path));
+        Self {
+            matches: matches.filter(|path| !walk::is_in_clutter(path, &base)).collect(),
+            line: line_at(text, entry.path.span().start),
+            syntax: entry.syntax,
+            base,
+            glob,
+        }
+    }
+
+    pub fn holds(&self, file: &Path) -> bool {
+        file.ancestors().any(|path| self.matches.contains(path))
+    }
+}

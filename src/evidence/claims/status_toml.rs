@@ -1,0 +1,82 @@
+//! `status.toml`, and `status/<prefix>.toml`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::diagnostic::Problem;
+use crate::evidence::facts::claims::Row;
+use crate::evidence::readers::with_lines;
+use crate::source::{self, one_of, walk};
+use crate::verdict::Scrubber;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StatusFile {
+    #[serde(default)]
+    requirement: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    id: String,
+    state: String,
+    landed: Option<String>,
+    #[serde(default)]
+    evidence: Vec<String>,
+}
+
+/// `seen` holds the ids in the checkout's other trackers.
+pub fn rows(
+    text: &str,
+    checkout: &Path,
+    all: &BTreeSet<PathBuf>,
+    seen: &mut BTreeSet<String>,
+    scrub: &Scrubber,
+) -> Result<Vec<Row>, Problem> {
+    let file: StatusFile = source::toml::parse(text)?;
+    let rows = with_lines(text, file.requirement).map(|(line, entry)| {
+        let states = [("done", true), ("partial", false), ("open", false)];
+        let is_done = one_of("state", &entry.state, &states).map_err(|problem| problem.at(line))?;
+        let id = entry.id.trim();
+        if !seen.insert(id.into()) {
+            return Err(Problem::new(format!("{id} is listed twice"), "Keep one entry.").at(line));
+        }
+        let tests = entry.evidence.iter().filter_map(|written| written.split_once("::"));
+        let tests = tests.map(|(path, name)| {
+            let file = file_of(path, checkout, all).ok_or_else(|| {
+                Problem::new(
+                    format!("`{path}` is outside its checkout"),
+                    "Write a path within it, or `repo:path` for another.",
+                )
+                .at(line)
+            })?;
+            Ok((file, scrub.text(name.trim())))
+        });
+        let tests = tests.collect::<Result<_, _>>()?;
+        Ok(Row {
+            line,
+            ids: scrub.text(id),
+            is_done,
+            landed_in: entry.landed,
+            tests,
+            has_landed: false,
+        })
+    });
+    rows.collect()
+}
+
+/// `repo:path` is in the checkout whose folder has that name; failing that, in one beside this one.
+fn file_of(written: &str, checkout: &Path, all: &BTreeSet<PathBuf>) -> Option<PathBuf> {
+    let (top, path) = match written.split_once(':') {
+        Some((repo, path)) if !repo.contains(['/', '\\']) && repo != ".." => {
+            let listed = all.iter().find(|it| it.ends_with(repo)).cloned();
+            (listed.unwrap_or_else(|| checkout.with_file_name(repo)), path)
+        }
+        _ => (checkout.into(), written),
+    };
+    Some(walk::resolve(&top.join(path.trim()))).filter(|file| file.starts_with(&top))
+}

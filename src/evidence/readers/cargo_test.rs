@@ -1,0 +1,285 @@
+//! What `cargo test` prints. Its standard error adds the names of the binaries, but is not needed.
+//!
+//! Tests print too, and may print what looks like a verdict. So the counts and the list of failures
+//! at the end of each binary have the last word.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Fact, Input, Read, Reader, runner_marks};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::tests::{Case, Ended, Failure, TestReport};
+use crate::source::regex;
+use crate::verdict::{Scrubber, counted};
+
+pub const READER: Reader = Reader::new(
+    |input| {
+        input.may_be_console_output && regex!("(?m)^running [0-9]+ tests?$").is_match(&input.text)
+    },
+    |input: &Input| read(&input.text, input.scrub),
+)
+.of_results();
+
+pub fn read(text: &str, scrub: &Scrubber) -> Read {
+    let plain = anstream::adapter::strip_str(text).to_string();
+    let mut log = Log {
+        scrub,
+        report: TestReport::default(),
+        package: String::new(),
+        prefix: String::new(),
+        has_failed: false,
+    };
+    let mut open = None::<Binary>;
+    for (number, line) in (1..).zip(plain.lines()) {
+        if let Some(binary) = open.as_mut() {
+            if let Some(counts) = binary.result(line) {
+                open.take()
+                    .map_or(Ok(()), |it| log.end(it, Some(counts)))
+                    .map_err(|it| it.at(number))?;
+                continue;
+            } else if binary.take(line) {
+                continue;
+            }
+        }
+        let planned = regex!("^running ([0-9]+) tests?$").captures(line);
+        if planned.is_some() || regex!("^ +(?:Running|Doc-tests) ").is_match(line) {
+            open.take().map_or(Ok(()), |it| log.end(it, None))?;
+        }
+        match planned {
+            Some(planned) => {
+                open = Some(Binary {
+                    planned: planned[1].parse().unwrap_or(usize::MAX),
+                    ..Binary::default()
+                })
+            }
+            None => log.between_binaries(line, open.is_some()),
+        }
+    }
+    open.map_or(Ok(()), |it| log.end(it, None))?;
+    let went_on = regex!("(?m)^error: [0-9]+ targets? failed").is_match(&plain);
+    if !went_on && regex!("(?m)^error: test failed, to rerun pass").is_match(&plain) {
+        let why = "`cargo test` stopped at the first test binary that failed, as it does without `--no-fail-fast`";
+        log.report.cut_off.get_or_insert_with(|| scrub.text(why));
+    }
+    Ok(Fact::Tests(log.report))
+}
+
+struct Log<'s> {
+    scrub: &'s Scrubber,
+    report: TestReport,
+    /// The name of the latest library, which is all that the output shows of a package's.
+    package: String,
+    /// What starts the ids of the current binary's tests.
+    prefix: String,
+    /// Whether the latest binary has shown why it would exit with an error.
+    has_failed: bool,
+}
+
+/// The output of one test binary.
+#[derive(Default)]
+struct Binary<'t> {
+    planned: usize,
+    /// Each test's name, in order, and what follows its dots.
+    names: Vec<&'t str>,
+    said: HashMap<&'t str, &'t str>,
+    /// Whether the verdicts are over, and captured output has begun.
+    is_past_verdicts: bool,
+    /// What each failed test printed.
+    output: HashMap<&'t str, Vec<&'t str>>,
+    printing: Option<&'t str>,
+    /// The names under the last `failures:`.
+    failures: Option<HashSet<&'t str>>,
+    is_terse: bool,
+}
+
+struct Counts {
+    passed: usize,
+    failed: usize,
+}
+
+impl<'t> Binary<'t> {
+    /// The counts, if `line` is this binary's result, and not one that a test printed.
+    fn result(&self, line: &str) -> Option<Counts> {
+        let result = regex!(
+            r"^test result: \w+\. ([0-9]+) passed; ([0-9]+) failed; ([0-9]+) ignored; ([0-9]+) measured"
+        );
+        let found = line.starts_with("test result").then(|| result.captures(line))??;
+        let [passed, failed, ignored, measured] =
+            [1, 2, 3, 4].map(|at| found[at].parse::<usize>().unwrap_or(usize::MAX));
+        let total = [failed, ignored, measured].into_iter().fold(passed, usize::saturating_add);
+        (total == self.planned && self.printing.is_none())
+            .then_some(Counts { passed: passed.saturating_add(measured), failed })
+    }
+
+    /// Says whether the line is this binary's own.
+    fn take(&mut self, line: &'t str) -> bool {
+        let heading = line.strip_prefix("---- ").and_then(|it| it.strip_suffix(" stdout ----"));
+        if matches!(line, "failures:" | "successes:")
+            && (self.is_terse || self.names.len() >= self.planned)
+        {
+            (self.is_past_verdicts, self.printing) = (true, None);
+            self.failures = (line == "failures:").then(HashSet::default);
+        } else if !self.is_past_verdicts {
+            return self.verdict(line);
+        } else if let Some(name) = heading {
+            (self.printing, self.failures) = (Some(name), None);
+        } else if let Some(name) = self.printing {
+            self.output.entry(name).or_default().push(line);
+        } else if let Some((failures, name)) = self.failures.as_mut().zip(line.strip_prefix("    "))
+        {
+            failures.insert(name);
+        }
+        true
+    }
+
+    fn verdict(&mut self, line: &'t str) -> bool {
+        self.is_terse |= self.names.is_empty()
+            && regex!(r"^[.iF]+(?: [0-9]+/[0-9]+)?$| --- FAILED$").is_match(line);
+        let Some((name, said)) =
+            line.strip_prefix("test ").and_then(|rest| rest.split_once(" ... "))
+        else {
+            return false;
+        };
+        let modes = [" - should panic", " - compile fail", " - compile"];
+        let name = modes.iter().find_map(|mode| name.strip_suffix(mode)).unwrap_or(name).trim_end();
+        let first = self.said.entry(name).or_insert_with(|| {
+            self.names.push(name);
+            said
+        });
+        if said.starts_with("ignored") {
+            *first = said;
+        }
+        true
+    }
+
+    fn failure(&self, name: &str, scrub: &Scrubber) -> Failure {
+        let lines = self.output.get(name).map_or(&[][..], Vec::as_slice);
+        let panic = lines.iter().rposition(|line| line.contains(" panicked at "));
+        let error = || {
+            lines.iter().rposition(|line| {
+                line.starts_with("Error: ") || line.starts_with("note: test did not panic")
+            })
+        };
+        let said = panic.map(|at| at + 1).or_else(error).map_or(&[][..], |at| &lines[at..]).iter();
+        let said = said.take_while(|line| {
+            !line.starts_with("note: run with") && !line.starts_with("stack backtrace")
+        });
+        Failure {
+            message: scrub.text(said.copied().collect::<Vec<_>>().join("\n").trim()),
+            trace: scrub.text(lines.join("\n").trim()),
+            ..Failure::default()
+        }
+    }
+}
+
+impl Log<'_> {
+    /// Cargo's own lines. `is_cut` says that a binary has not ended.
+    fn between_binaries(&mut self, line: &str, is_cut: bool) {
+        let running = regex!(r"^ +Running (unittests )?(.+) \(.*?([^/\\]+)-[0-9a-f]+(?:\.exe)?\)$");
+        if let Some(found) = running.captures(line) {
+            let (is_unit, path, target) =
+                (found.get(1).is_some(), found[2].replace('\\', "/"), &found[3]);
+            let is_main = path.ends_with("main.rs");
+            let kind = match path.split('/').next() {
+                Some("benches") => "bench/",
+                Some("examples") => "example/",
+                _ if is_unit && (is_main || path.contains("bin/")) => "bin/",
+                _ => "",
+            };
+            let is_library = is_unit && kind.is_empty();
+            if is_library || self.package.is_empty() && path == "src/main.rs" {
+                self.package = target.into();
+            }
+            let binary = if is_library { String::new() } else { format!("{kind}{target}::") };
+            let package =
+                if self.package.is_empty() { String::new() } else { format!("{}::", self.package) };
+            (self.prefix, self.has_failed) = (package + &binary, false);
+        } else if let Some(library) = line.trim_start().strip_prefix("Doc-tests ") {
+            (self.prefix, self.has_failed) = (format!("{library}::doc::"), false);
+        } else if regex!("^error: (?:(?:doc)?test failed|could not compile)").is_match(line)
+            && !self.has_failed
+            && !is_cut
+        {
+            self.report.outside.push(self.scrub.text(line));
+        }
+    }
+
+    /// Without `counts`, the binary never ended.
+    fn end(&mut self, binary: Binary, counts: Option<Counts>) -> Result<(), Problem> {
+        let scrub = self.scrub;
+        if binary.is_terse && binary.names.is_empty() {
+            return Err(Problem::new(
+                "`cargo test` was quiet, so its output names no test that passed",
+                "Run it without `-q`.",
+            ));
+        }
+        let endings = binary.names.iter().map(|name| match (binary.said[name], &binary.failures) {
+            (_, Some(failures)) if failures.contains(name) => Ended::Failed,
+            (said, _) if said.starts_with("ignored") => {
+                Ended::Skipped(scrub.text(said["ignored".len()..].trim_start_matches([',', ' '])))
+            }
+            (said, None) if said.starts_with("FAILED") => Ended::Failed,
+            ("ok", _) => Ended::Passed,
+            // Under `--nocapture`, what a test prints comes before its verdict.
+            _ if counts.is_some() => Ended::Passed,
+            _ => Ended::NeverRan(scrub.text("It started, and never ended.")),
+        });
+        let mut endings: Vec<_> = endings.collect();
+        let count = |wanted: Ended| endings.iter().filter(|it| **it == wanted).count();
+        let (passed, failed) = (count(Ended::Passed), count(Ended::Failed));
+        self.has_failed = counts.as_ref().is_none_or(|counts| counts.failed > 0);
+        match counts {
+            None => {
+                let why = format!(
+                    "a test binary started {} and gave no result",
+                    counted(binary.planned, "test")
+                );
+                self.report.cut_off = Some(scrub.text(&why));
+            }
+            Some(counts) => self.compare(&counts, passed, failed, &mut endings, binary.planned),
+        }
+        for (name, ended) in binary.names.iter().zip(endings) {
+            // The line of a documentation test moves with every edit above it.
+            let id = format!(
+                "{}{}",
+                self.prefix,
+                regex!(r" ?(?:- )?\(line [0-9]+\)$").replace(name, "")
+            );
+            let failures = (ended == Ended::Failed).then(|| binary.failure(name, scrub));
+            self.report.cases.push(Case {
+                id: scrub.text(&id),
+                ended,
+                failures: failures.into_iter().collect(),
+                ..Case::default()
+            });
+        }
+        Ok(())
+    }
+
+    /// Checks a binary's own counts against the `passed` and `failed` that its lines show.
+    fn compare(
+        &mut self,
+        counts: &Counts,
+        passed: usize,
+        failed: usize,
+        endings: &mut [Ended],
+        planned: usize,
+    ) {
+        let scrub = self.scrub;
+        if counts.failed > failed {
+            let what = format!(
+                "The runner counted {} that no test's line shows.",
+                counted(counts.failed - failed, "failure")
+            );
+            self.report.outside.push(scrub.text(&what));
+        }
+        if passed > counts.passed {
+            let why = scrub.text("Its binary shows more passes than it counts, so some of its lines are not the runner's.");
+            endings
+                .iter_mut()
+                .filter(|it| **it == Ended::Passed)
+                .for_each(|it| *it = Ended::NeverRan(why.clone()));
+        } else if endings.len() != planned {
+            self.report.unlisted = Some(runner_marks::unlisted(planned, endings.len(), scrub));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! OpenFastTrace: a line that starts with `type~name~revision` opens an item, up to the next id or heading.
+
+use std::ops::Range;
+
+use super::{examples, headings, lines};
+use crate::source::{keyword, regex};
+use crate::spec::definition::{Definition, Details, Form};
+use crate::spec::markdown::{Spanned, plain};
+
+pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
+    let opening = regex!(r"^`?([A-Za-z]+~\pL[\w-]*(?:\.[\w-]+)*)~([0-9]{1,9})\b`?");
+    let (headings, examples) = (headings(events), examples(events));
+    let mut is_on = true;
+    let read: Vec<_> = lines(text, 0..text.len())
+        .filter(|(start, line)| {
+            is_on = line.contains("oft:on") || is_on && !line.contains("oft:off");
+            is_on && !covers(&examples, *start)
+        })
+        .collect();
+    let ids: Vec<_> = (read.iter().enumerate())
+        .filter_map(|(at, (start, line))| Some((at, *start, opening.captures(line)?)))
+        .collect();
+    let items = ids.iter().enumerate().map(|(place, (at, start, found))| {
+        let above = headings.partition_point(|(_, heading)| heading.range.start < *start);
+        let next_heading = headings.get(above).map(|(_, heading)| heading.range.start);
+        let next_id = ids.get(place + 1).map(|(_, start, _)| *start);
+        let end = next_heading.into_iter().chain(next_id).min().unwrap_or(text.len());
+        // A heading is the title of the first item below it, and of no other.
+        let previous = ids[..place].last().map(|(_, start, _)| *start);
+        let heading = headings[..above].last().filter(|(_, it)| previous < Some(it.range.start));
+        let title = heading.map(|(_, heading)| plain(heading.inner)).unwrap_or_default();
+        let body = read[at + 1..].iter().take_while(|(start, _)| *start < end);
+        let (details, description) = fields(body.copied());
+        let (form, source) = (Form::Marker(found[0].len()), start + found[0].len()..end);
+        Definition::foreign(&found[1], *start, form, source, text)
+            .with(Details { revision: found[2].parse().ok(), ..details })
+            .titled(&title, &description)
+    });
+    items.collect()
+}
+
+/// Whether one of the sorted `ranges` holds `offset`.
+fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
+    ranges
+        .get(ranges.partition_point(|range| range.end <= offset))
+        .is_some_and(|it| it.start <= offset)
+}
+
+/// What an item's lines say under `Status:`, `Covers:` and `Needs:`; and its description.
+fn fields<'t>(body: impl Iterator<Item = (usize, &'t str)>) -> (Details, String) {
+    let key = regex!(r"^(Status|Description|Rationale|Comment|Covers|Depends|Needs|Tags):(.*)");
+    let id = regex!(r"[A-Za-z]+~\pL[\w-]*(?:\.[\w-]+)*~[0-9]+");
+    let (mut details, mut description, mut field) =
+        (Details::default(), String::new(), "Description");
+    for (start, line) in body {
+        let keyed = key.captures(line).and_then(|found| found.get(1).zip(found.get(2)));
+        let bullet = line.trim_start().strip_prefix(['-', '*', '+']);
+        let value = match keyed {
+            Some((key, value)) => {
+                field = key.as_str();
+                value.as_str()
+            }
+            None if field == "Description" => line,
+            None => bullet.unwrap_or_default(),
+        };
+        match field {
+            "Description" => description.extend([value, "\n"]),
+            "Covers" => details.covers.extend(id.find(value).map(|id| (id.as_str().into(), start))),
+            "Needs" => {
+                details.needs.extend(value.split(',').map(keyword).filter(|it| !it.is_empty()))
+            }
+            "Status" => {
+                let status = keyword(value);
+                details.is_rejected = status == "rejected";
+                details.is_draft = matches!(&*status, "draft" | "proposed");
+                field = "Description";
+            }
+            _ => {}
+        }
+    }
+    (details, description)
+}

@@ -1,0 +1,70 @@
+//! Tracey and the Rust Reference: a marker such as `r[loan.due-date+2]` opens a paragraph or a quote.
+
+use std::ops::Range;
+
+use pulldown_cmark::Tag;
+
+use super::lines;
+use crate::source::regex;
+use crate::spec::definition::{Definition, Details, Form};
+use crate::spec::markdown::{Spanned, blocks};
+
+struct Marker<'t> {
+    range: Range<usize>,
+    prefix: &'t str,
+    id: &'t str,
+    revision: u32,
+}
+
+pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
+    let all: Vec<_> =
+        blocks(events).map(|block| (markers(text, &block.range, block.tag), block)).collect();
+    let mut definitions = Vec::new();
+    for (at, (markers, block)) in all.iter().enumerate() {
+        for (place, Marker { range, prefix, id, revision }) in markers.iter().enumerate() {
+            let end = markers.get(place + 1).map_or(block.range.end, |next| next.range.start);
+            let mut source = range.end..end;
+            // A marker that stands alone is for the heading, list or other block below it.
+            if text[source.clone()].trim().is_empty()
+                && let Some((_, next)) = all.get(at + 1).filter(|(markers, _)| markers.is_empty())
+            {
+                source = next.range.clone();
+            }
+            let details = Details {
+                revision: Some(*revision),
+                prefix: Some((*prefix).into()),
+                ..Details::default()
+            };
+            let form = Form::Marker(range.len());
+            definitions
+                .push(Definition::foreign(id, range.start, form, source, text).with(details));
+        }
+    }
+    definitions
+}
+
+/// The marker that opens a block, and any others that have a line of the block to themselves.
+fn markers<'t>(text: &'t str, block: &Range<usize>, tag: &Tag) -> Vec<Marker<'t>> {
+    let marker = regex!(
+        r"^(?:> ?)?(([a-z0-9]+)\[([A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)*)(?:\+([0-9]{1,9}))?(?: [a-z]+=[^\]]*)?\])(\s.*|$)"
+    );
+    let is_indented = text[..block.start].ends_with([' ', '\t']);
+    if is_indented || !matches!(tag, Tag::Paragraph | Tag::BlockQuote(_)) {
+        return Vec::new();
+    }
+    let mut is_fenced = false;
+    let found = lines(text, block.clone()).filter_map(|(start, line)| {
+        is_fenced ^= regex!("^[> ]*(?:```|~~~)").is_match(line);
+        let found = marker.captures(line).filter(|_| !is_fenced)?;
+        let (whole, id) = (found.get(1)?, found.get(3)?.as_str());
+        // "args[0] is the name" opens a paragraph too.
+        let is_meant = found[5].trim().is_empty() || start == block.start && id.contains('.');
+        (is_meant && id.contains(char::is_alphabetic)).then_some(Marker {
+            range: start + whole.start()..start + whole.end(),
+            prefix: found.get(2)?.as_str(),
+            revision: found.get(4).and_then(|it| it.as_str().parse().ok()).unwrap_or(1),
+            id,
+        })
+    });
+    found.collect()
+}

@@ -1,0 +1,106 @@
+//! From an id as someone wrote it to the requirement that it means. It is never a guess.
+
+use super::{RequirementId, Requirements, ids};
+use crate::diagnostic::closest;
+use crate::route::url;
+use crate::source::regex;
+use crate::verdict::first_few;
+
+/// A requirement that was named.
+#[derive(Clone, Copy)]
+pub struct Named {
+    pub id: RequirementId,
+    /// The revision that was named, if it is older than the requirement's.
+    pub old_revision: Option<u32>,
+}
+
+/// Why an id names nothing.
+pub enum Unresolved {
+    Unknown,
+    Ambiguous(Vec<RequirementId>),
+    /// It names a later revision than this one, which is the requirement's.
+    Later(u32),
+}
+
+/// What starts the sentence that offers a likely id. It is advice, and no part of a finding's key.
+pub const NEAREST: &str = ". The nearest id is ";
+
+impl Requirements {
+    /// `file` is where the id is written, if that may be inside a feature's folder.
+    pub fn resolve(&self, written: &str, file: &str) -> Result<Named, Unresolved> {
+        if let Some(id) = self.position(written) {
+            return Ok(Named { id, old_revision: None });
+        }
+        let Some(found) = regex!("^(.+)[+~]([0-9]{1,9})$").captures(written) else {
+            return self.in_a_feature(written, file).map(|id| Named { id, old_revision: None });
+        };
+        let id = self.position(&found[1]).ok_or(Unresolved::Unknown)?;
+        let current = self[id].revision().ok_or(Unresolved::Unknown)?;
+        match found[2].parse().unwrap_or(u32::MAX) {
+            cited if cited > current => Err(Unresolved::Later(current)),
+            cited => Ok(Named { id, old_revision: (cited < current).then_some(cited) }),
+        }
+    }
+
+    /// An id with less, or more, of its feature's folder than it has itself.
+    fn in_a_feature(&self, written: &str, file: &str) -> Result<RequirementId, Unresolved> {
+        let (feature, short) = url::split(written);
+        let folder = |id: &RequirementId| self[*id].feature_folder().unwrap_or_default();
+        let is_named = |id: &RequirementId| {
+            let above = folder(id).strip_suffix(feature);
+            feature.is_empty() || above.is_some_and(|it| it.is_empty() || it.ends_with('/'))
+        };
+        let holds_file = |id: &&RequirementId| {
+            file.strip_prefix(folder(id)).is_some_and(|it| it.starts_with('/'))
+        };
+        let candidates: Vec<_> =
+            self.with_short_id(short).iter().copied().filter(is_named).collect();
+        match candidates[..] {
+            [] => Err(Unresolved::Unknown),
+            [only] => Ok(only),
+            _ => match candidates.iter().filter(holds_file).max_by_key(|id| folder(id).len()) {
+                Some(own) => Ok(*own),
+                None => Err(Unresolved::Ambiguous(candidates)),
+            },
+        }
+    }
+
+    /// The requirements that an id or a range names. The error is a clause for the user.
+    pub fn select_in(&self, written: &str, file: &str) -> Result<Vec<Named>, String> {
+        let ids = ids::expand(written).map_err(|why| format!("`{written}`, which is {why}"))?;
+        let each = ids.iter().enumerate().filter_map(|(at, id)| match self.resolve(id, file) {
+            // Numbers have gaps, so only the ends of a range must exist.
+            Err(Unresolved::Unknown) if at > 0 && at + 1 < ids.len() => None,
+            resolved => Some(resolved.map_err(|why| self.explain(id, why))),
+        });
+        each.collect()
+    }
+
+    /// The same, where neither the place nor the revision matters.
+    pub fn select(&self, written: &str) -> Result<Vec<RequirementId>, String> {
+        Ok(self.select_in(written, "")?.into_iter().map(|named| named.id).collect())
+    }
+
+    /// A clause that says why `id` names nothing, with the candidates.
+    pub fn explain(&self, id: &str, why: Unresolved) -> String {
+        match why {
+            Unresolved::Unknown => {
+                let nearest = self.nearest(id).map(|near| format!("{NEAREST}{near}"));
+                format!("{id}, which no page defines{}", nearest.unwrap_or_default())
+            }
+            Unresolved::Ambiguous(all) => {
+                let ids: Vec<_> = all.iter().map(|it| &self[*it].id).collect();
+                format!("{id}, which could mean any of {}", first_few(&ids))
+            }
+            Unresolved::Later(current) => format!("{id}, whose latest revision is {current}"),
+        }
+    }
+
+    /// A known id that is spelt almost like `id`.
+    pub fn nearest(&self, id: &str) -> Option<&str> {
+        let all = || self.all.iter().map(|it| &*it.id);
+        // Only so many are compared, so those that start alike come first.
+        let start = &id[..id.floor_char_boundary(id.len() / 2)];
+        closest(id, all().filter(|known| known.starts_with(start))).or_else(|| closest(id, all()))
+    }
+}

@@ -1,0 +1,83 @@
+//! A requirement or a decision: whatever can have evidence, be a goal, or be accepted.
+
+use super::decision::Relation;
+use super::{DecisionId, Page, RequirementId, RequirementState, Spec};
+use crate::config::DecisionStatus;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Provision {
+    Requirement(RequirementId),
+    Decision(DecisionId),
+}
+
+impl Spec {
+    /// What an id or a range names. The error is a clause for the user.
+    pub fn select(&self, written: &str) -> Result<Vec<Provision>, String> {
+        match (self.requirements.select(written), self.decisions.named(written)) {
+            (Ok(all), _) => Ok(all.into_iter().map(Provision::Requirement).collect()),
+            (Err(_), Some(decision)) => Ok(vec![Provision::Decision(decision)]),
+            (Err(why), None) => Err(why),
+        }
+    }
+
+    pub fn id_of(&self, of: Provision) -> &str {
+        match of {
+            Provision::Requirement(at) => &self.requirements[at].id,
+            Provision::Decision(at) => &self.decisions[at].id,
+        }
+    }
+
+    pub fn page_of(&self, of: Provision) -> &Page {
+        &self.pages[match of {
+            Provision::Requirement(at) => self.requirements[at].page,
+            Provision::Decision(at) => self.decisions[at].page,
+        }]
+    }
+
+    pub fn fingerprint_of(&self, of: Provision) -> &str {
+        match of {
+            Provision::Requirement(at) => &self.requirements[at].fingerprint,
+            Provision::Decision(at) => &self.decisions[at].fingerprint,
+        }
+    }
+
+    /// If it is superseded, its successors; with the id of each that is not defined as an error.
+    pub fn successors_of(&self, of: Provision) -> Option<Vec<Result<Provision, &str>>> {
+        match of {
+            Provision::Requirement(at) => {
+                let requirement = &self.requirements[at];
+                let each = requirement.superseded_by.iter().map(|id| {
+                    self.requirements.position(id).map(Provision::Requirement).ok_or(&**id)
+                });
+                (requirement.state == RequirementState::Superseded).then(|| each.collect())
+            }
+            Provision::Decision(at) => {
+                let each = self.decisions[at].related(Relation::SupersededBy);
+                let all: Vec<_> = each.map(|next| Ok(Provision::Decision(next))).collect();
+                let is_superseded = self.decisions[at].status == Some(DecisionStatus::Superseded);
+                (is_superseded && !all.is_empty()).then_some(all)
+            }
+        }
+    }
+
+    /// The word for why it binds nobody, if it does not.
+    pub fn void_as(&self, of: Provision) -> Option<&'static str> {
+        match of {
+            Provision::Requirement(at) => {
+                (self.requirements[at].state == RequirementState::Withdrawn).then_some("withdrawn")
+            }
+            Provision::Decision(at) => match self.decisions[at].status? {
+                DecisionStatus::Rejected => Some("rejected"),
+                DecisionStatus::Proposed => Some("only proposed"),
+                _ => None,
+            },
+        }
+    }
+
+    /// Whether it, or the page that it is on, calls itself a draft.
+    pub fn is_draft(&self, of: Provision) -> bool {
+        let status = self.page_of(of).front_matter.get("status");
+        status.is_some_and(|status| status.eq_ignore_ascii_case("draft"))
+            || matches!(of, Provision::Requirement(at) if self.requirements[at].details.iter().any(|it| it.is_draft))
+    }
+}
