@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use crate::config::{Config, Options};
+use crate::config::{Config, Options, Syntax};
 use crate::spec::decision::{Header, name};
 use crate::spec::markdown::{self, Dialect};
-use crate::spec::{self, html, ids};
+use crate::spec::{self, Spec, html, ids};
 use crate::verdict::Scrubber;
 
 /// An empty project, so that an include finds nothing to read.
@@ -14,6 +14,52 @@ static CONFIG: LazyLock<Config> = LazyLock::new(|| {
     Config::load(&Options { root: root.path().into(), ..Options::default() })
         .expect("an empty project loads")
 });
+
+/// A project with one requirement in each layout, so that citations of each kind are looked for.
+static LAYOUTS: LazyLock<(Config, Spec)> = LazyLock::new(|| {
+    let root = tempfile::tempdir().expect("a temporary folder can be made");
+    let pages = [
+        (
+            "spec.md",
+            "### Requirement: Ends\n\n- **FR-001**: It ends.\n\nr[a.b+2]\nIt ends.\n\n`req~a~1`\n",
+        ),
+        ("requirements.md", "### Requirement 1\n\n1. It ends.\n"),
+    ];
+    let entries =
+        Syntax::ALL.map(|it| format!("[[proofbook.spec]]\npath = 'a'\nsyntax = '{}'\n", it.key()));
+    let written = std::fs::create_dir(root.path().join("a"))
+        .and_then(|()| std::fs::write(root.path().join("book.toml"), entries.concat()))
+        .and_then(|()| {
+            pages
+                .iter()
+                .try_for_each(|(name, text)| std::fs::write(root.path().join("a").join(name), text))
+        });
+    written.expect("a temporary folder can be filled");
+    let config = Config::load(&Options { root: root.path().into(), ..Options::default() });
+    let config = config.expect("the project loads");
+    let spec = Spec::load(&config).expect("its pages load");
+    (config, spec)
+});
+
+pub fn layouts(text: &str) {
+    let events = markdown::parse(text, Dialect::default());
+    for (syntax, file) in
+        Syntax::ALL.into_iter().flat_map(|it| [(it, "a/spec.md"), (it, "a/requirements.md")])
+    {
+        for definition in spec::layouts::define(syntax, file, text, &events) {
+            assert!(text.get(definition.source).is_some());
+        }
+    }
+    let _ = ids::find(text, &LAYOUTS.0);
+}
+
+pub fn citations(text: &str) {
+    crate::cite::read_as_each_language(text, &LAYOUTS.1, &LAYOUTS.0);
+}
+
+pub fn cargo_test(text: &str) {
+    let _ = crate::evidence::readers::cargo_test::read(text, &Scrubber::default());
+}
 
 pub fn ringer(text: &str) {
     let _ = crate::evidence::readers::ringer::parse(text, &Scrubber::default());
@@ -76,6 +122,9 @@ mod tests {
                 super::summary,
                 super::include,
                 super::place,
+                super::layouts,
+                super::citations,
+                super::cargo_test,
             ] {
                 target(input);
             }

@@ -34,6 +34,11 @@ jobs:
           read -ra source <<< "$PROOFBOOK_SOURCE"
           cargo install --locked "${source[@]}"
 
+      - name: Record the tests that the manual's promises rest on
+        # The manual says so if they fail, and is still published.
+        continue-on-error: true
+        run: .ci/run
+
       - id: pages
         uses: actions/configure-pages@v6
 

@@ -1,5 +1,6 @@
 //! Which item a citation belongs to: the one directly below its comment, or else the one around it.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -13,11 +14,14 @@ pub struct Attacher<'o, 'n> {
     root: Node<'n>,
     /// The outermost items and statements that do not parse, in order.
     pub damaged: Vec<Range<usize>>,
+    /// The run of comments that was last followed, and the code below it. One run may hold many citations.
+    last_run: RefCell<(Range<usize>, Option<usize>)>,
 }
 
 impl<'o, 'n> Attacher<'o, 'n> {
     pub fn new(outline: &'o Outline<'o>, root: Node<'n>) -> Self {
-        let mut attacher = Self { outline, root, damaged: Vec::new() };
+        let mut attacher =
+            Self { outline, root, damaged: Vec::new(), last_run: RefCell::default() };
         if root.is_error() {
             attacher.damaged.push(0..outline.text.len());
         } else if root.has_error() {
@@ -137,18 +141,23 @@ impl<'o, 'n> Attacher<'o, 'n> {
     }
 
     /// Where the code starts that follows a comment's `end`, if nothing but comments lies between.
-    fn code_below(&self, mut end: usize) -> Option<usize> {
-        let text = self.outline.text;
-        loop {
-            let next = text.len() - text[end..].trim_start().len();
-            if next == text.len() || text[end..next].matches('\n').count() > 1 {
-                return None;
-            }
-            match self.comment_at(next) {
-                Some(comment) if comment.end > end => end = comment.end,
-                _ => return Some(next),
-            }
+    fn code_below(&self, end: usize) -> Option<usize> {
+        let (text, (run, below)) = (self.outline.text, &mut *self.last_run.borrow_mut());
+        if !run.contains(&end) {
+            let mut last = end;
+            *below = loop {
+                let next = text.len() - text[last..].trim_start().len();
+                if next == text.len() || text[last..next].matches('\n').count() > 1 {
+                    break None;
+                }
+                match self.comment_at(next) {
+                    Some(comment) if comment.end > last => last = comment.end,
+                    _ => break Some(next),
+                }
+            };
+            *run = end..last + 1;
         }
+        *below
     }
 }
 

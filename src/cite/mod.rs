@@ -124,3 +124,19 @@ fn give_homes(files: &mut [SourceFile], config: &Config) {
     }
     languages::mount_modules(files);
 }
+
+/// Reads `text` as a file of each language, and gives how many citations were found in all.
+#[cfg(any(fuzzing, test))]
+pub fn read_as_each_language(text: &str, spec: &Spec, config: &Config) -> usize {
+    let finder = Finder::new(spec, config);
+    let counts =
+        ["a.rs", "a.py", "a.js", "a.ts", "a.go", "a.java", "a.cs"].iter().filter_map(|name| {
+            let language = Language::of(name)?;
+            language.readings(text, Some(text));
+            let written = finder.find(text, name);
+            let scanned =
+                scan::parsed(&config.layout.root.join(name), text, language, written, config);
+            Some(scanned.ok()?.file?.citations.len())
+        });
+    counts.sum()
+}

@@ -48,8 +48,8 @@ impl<'p> Finder<'p> {
         if self.has(Syntax::OpenFastTrace) {
             self.openfasttraces(text, &mut found);
         }
-        if !found.is_empty() {
-            found.sort_by_key(|it| it.offset);
+        found.sort_by_key(|it| it.offset);
+        if !found.is_empty() && (text.contains("@tracey:") || text.contains("oft:off")) {
             for ignored in ignored(text) {
                 let [start, end] = [ignored.start, ignored.end]
                     .map(|at| found.partition_point(|it| it.offset < at));
@@ -136,8 +136,8 @@ impl<'p> Finder<'p> {
         file: &str,
         is_kiros: bool,
     ) -> Option<(usize, Vec<Cited>)> {
-        let (requirements, line) = (&self.spec.requirements, text.lines().next()?);
-        let line = &line[..line.floor_char_boundary(LONGEST_ID)];
+        let requirements = &self.spec.requirements;
+        let line = text[..text.floor_char_boundary(LONGEST_ID)].lines().next()?;
         let word =
             line.split(|c| !is_id_character(c)).next()?.trim_end_matches(['.', '-', '/', '_']);
         if let Some(decision) = regex!("^ADR[- ]?#?[0-9]{1,5}(?-u:\\b)").find(line) {
@@ -291,9 +291,7 @@ fn ignored(text: &str) -> Vec<Range<usize>> {
         r"(?m)(?://|#|/\*|^\s*\*)[^\n]*?(?:(@tracey:ignore-next-line.*\n.*)|(@tracey:ignore-start|oft:off)|@tracey:ignore-end|oft:on)"
     );
     let (mut stretches, mut open) = (Vec::new(), None);
-    for mark in
-        marks.captures_iter(text).filter(|_| text.contains("@tracey:") || text.contains("oft:off"))
-    {
+    for mark in marks.captures_iter(text) {
         match (mark.get(1), mark.get(2)) {
             (Some(line), _) => stretches.push(line.range()),
             (_, Some(start)) => open = open.or(Some(start.start())),

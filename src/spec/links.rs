@@ -157,6 +157,11 @@ impl Resolver<'_> {
                 self.dead_anchor(page, &url::decode(fragment.trim_start_matches('#')), written),
             );
         }
+        // The Rust Reference links to a requirement by its bare id.
+        if let Some(marked) = self.requirements.get(written).filter(|it| it.prefix().is_some()) {
+            let url = format!("{}#{}", self.pages[marked.page].url, url::encode(written));
+            return (Target::Site(url), None);
+        }
         let address = |path: &str| format!("{}{query}{fragment}", url::encode(path));
         if let Some(file) = self.files.get(path) {
             assets.push((path.clone(), file.clone()));

@@ -6,12 +6,12 @@
 mod citations;
 mod collect;
 pub mod decision;
-mod definition;
+pub mod definition;
 pub mod front_matter;
 pub mod html;
 pub mod ids;
 pub mod include;
-mod layouts;
+pub mod layouts;
 mod links;
 mod lookup;
 pub mod markdown;

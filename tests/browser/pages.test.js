@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import axe from "axe-core";
-import { build, host, open, repository } from "./site.js";
+import { build, host, open, project, repository } from "./site.js";
 
 const site = build(repository, "--base-url", "/spec");
 const all = readdirSync(site.folder, { recursive: true }).filter((name) => name.endsWith(".html") && name !== "404.html");
@@ -10,12 +10,27 @@ const all = readdirSync(site.folder, { recursive: true }).filter((name) => name.
 const pages = all.filter((name) => !/requirements\/[A-Z]|cells\//.test(name) || /LOCK-R3|LEND-R4|OPS-R1|chatterbolt.*ollama/.test(name));
 // The example has no plans, so this service stands for those that do.
 const planned = `${build(`${repository}/tests/stored/plans-v1`, "--as-of", "2026-12-27").url}report/services/s.html`;
+// Nor does it have another tool's layout, code or claims.
+const code = "// Implements: loans/loans-end\nfunction dueDateOfALoanThatWasRenewedMoreThanOnce() {\n  return 14;\n}\n";
+const mutants = ["Killed", "Survived"].map((status) => ({ mutatorName: "Block", status, location: { start: { line: 3 } } }));
+const traced = build(project({
+  "book.toml": "[proofbook]\nsources = ['src']\nrelease = '1.0.0'\n[proofbook.claims]\ncheckouts = ['.']\nmeets-goals = true\n[[proofbook.spec]]\npath = 'specs'\nsyntax = 'openspec'\n",
+  "specs/loans/spec.md": "# Loans\n\n### Requirement: Loans end\nA loan SHALL end.\n\n### Requirement: A member who has kept a tool for too long is reminded\nA text SHALL be sent.\n",
+  "status.toml": "[[requirement]]\nid = 'loans/a-member-who-has-kept-a-tool-for-too-long-is-reminded'\nstate = 'done'\n",
+  "src/loans.js": code,
+  "src/loans.test.js": "// Verifies: loans/loans-end\ntest('ends', () => {});\n",
+  "data/releases/1.0.0.toml": "goals = ['loans/loans-end', 'loans/a-member-who-has-kept-a-tool-for-too-long-is-reminded']",
+  "data/suites/unit/junit.xml": "<testsuite><testcase classname='src/loans.test.js' name='ends'/></testsuite>",
+  "data/suites/unit/mutation.json": JSON.stringify({ schemaVersion: "2", files: { "src/loans.js": { source: code, mutants } } }),
+}));
+const tracedPages = readdirSync(traced.folder, { recursive: true }).filter((name) => /(spec|requirements\/.*|releases\/.*|report\/index)\.html$/.test(name));
+const others = [planned, ...tracedPages.map((name) => traced.url + name)];
 
 for (const colorScheme of ["light", "dark"]) {
   test(`no page has an accessibility violation in the ${colorScheme} theme`, async (t) => {
     const page = await open(t, `${site.url}index.html`, { colorScheme });
     const found = [];
-    for (const name of [...pages, planned]) {
+    for (const name of [...pages, ...others]) {
       await page.goto(new URL(name, site.url).href);
       await page.evaluate(axe.source);
       const { violations } = await page.evaluate(() => {
@@ -30,7 +45,7 @@ for (const colorScheme of ["light", "dark"]) {
 
 test("no page scrolls sideways at 360 px", async (t) => {
   const page = await open(t, `${site.url}index.html`, { viewport: { width: 360, height: 740 } });
-  for (const name of [...all, planned]) {
+  for (const name of [...all, ...others]) {
     await page.goto(new URL(name, site.url).href);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
   }

@@ -167,7 +167,6 @@ fn a_format_that_is_not_read_blocks_unless_its_summary_is_clean() {
         ("a.xml", "<test-run result='%' failed='0'/>".into(), "Passed", "Failed", "--logger"),
         ("a.xml", "<assemblies><assembly total='1' errors='%'/></assemblies>".into(), "0", "1", "--logger"),
         ("deep/a.tap", "1..%\nok 1\nnot ok 2 # TODO\n".into(), "2", "3", "JUnit reporter"),
-        ("a.log", "running 1 test\ntest result: %. 1 passed\n".into(), "ok", "FAILED", "nextest"),
     ] {
         let text: String = text;
         assert_holds(&plain(&beside_a_pass(name, text.replace('%', clean)).finding("unrecognised-file")["message"]), &[flag]);

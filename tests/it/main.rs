@@ -2,8 +2,12 @@
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod books;
+mod cargo_test;
 mod changes;
 mod ci;
+mod citations;
+#[cfg(unix)]
+mod claims;
 #[cfg(unix)]
 mod code;
 mod decisions;
@@ -19,7 +23,11 @@ mod grades;
 #[cfg(unix)]
 mod harness;
 mod input;
+mod joins;
+mod layouts;
 mod limits;
+mod list;
+mod mutants;
 mod output;
 mod pages;
 #[cfg(unix)]
@@ -33,6 +41,7 @@ mod prove;
 #[cfg(unix)]
 mod recorder;
 mod red_proofs;
+mod releases;
 mod runners;
 #[cfg(unix)]
 mod runs;

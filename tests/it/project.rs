@@ -73,7 +73,9 @@ impl Project {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_proofbook"));
         command.args(line.split_whitespace()).current_dir(&self.root).env_remove("CLICOLOR_FORCE");
-        if ["build", "gate", "check", "snapshot", "serve"].iter().any(|name| line.starts_with(name))
+        if ["build", "gate", "check", "snapshot", "serve", "list"]
+            .iter()
+            .any(|name| line.starts_with(name))
             && !line.contains("--as-of")
         {
             command.args(["--as-of", AS_OF]);
@@ -190,6 +192,12 @@ impl Report {
         by_id(&self.0[list], id)
     }
 
+    /// The standing of each requirement, with spaces between.
+    pub fn standings(&self) -> String {
+        let all = self.0["requirements"].as_array().unwrap().iter();
+        all.map(|it| plain(&it["standing"])).collect::<Vec<_>>().join(" ")
+    }
+
     /// Some fields of a check, with spaces between.
     #[track_caller]
     pub fn check(&self, subject: &str, id: &str, fields: &str) -> String {
@@ -269,6 +277,16 @@ pub fn junit(cases: &[(&str, &str)]) -> String {
         .map(|(name, inner)| format!("<testcase classname='c' name='{name}'>{inner}</testcase>"))
         .collect();
     format!("<testsuite name='pytest'>{cases}</testsuite>")
+}
+
+pub const FAILURE: &str = "<failure message='one short'/>";
+
+/// Each case is its `classname`, its `name` and its children.
+pub fn junit_of_classes(cases: &[(&str, &str, &str)]) -> String {
+    let case = |(class, name, inner): &(&str, &str, &str)| {
+        format!("<testcase classname='{class}' name='{name}' time='0.01'>{inner}</testcase>")
+    };
+    format!("<testsuite>{}</testsuite>", cases.iter().map(case).collect::<String>())
 }
 
 /// A table that defines A-R1, A-R2 and so on.

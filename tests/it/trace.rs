@@ -2,16 +2,6 @@ use serde_json::json;
 
 use crate::project::*;
 
-fn standings(report: &Report) -> String {
-    report.0["requirements"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| plain(&it["standing"]))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
 #[test]
 fn each_kind_of_evidence_gives_its_standing() {
     let targets = [
@@ -50,7 +40,7 @@ fn each_kind_of_evidence_gives_its_standing() {
         .with("data/links.toml", links + &can_fail)
         .build(0);
     assert_eq!(
-        standings(&report),
+        report.standings(),
         "passing excepted failing red-proved unproven unproven unproven unproven red-proved failing no-evidence"
     );
 }
@@ -80,7 +70,7 @@ fn unreadable_evidence_beside_a_pass_makes_it_unproven() {
     let project = Project::ready()
         .with("content/rules.md", rules(&["x"]))
         .with("data/links.toml", link("plugin/fine", "ok", "A-R1"));
-    assert_eq!(standings(&project.with("data/plugins/fine/live.json", "{").build(1)), "unproven");
+    assert_eq!(project.with("data/plugins/fine/live.json", "{").build(1).standings(), "unproven");
 }
 
 #[test]
@@ -88,7 +78,7 @@ fn rewording_makes_evidence_suspect_until_it_is_accepted_again() {
     let project = Project::ready().with("data/links.toml", link("plugin/fine", "ok", "A-R1"));
     let standing = |text: &str| {
         project.write("content/rules.md", text);
-        standings(&project.build(0))
+        project.build(0).standings()
     };
     assert_eq!(standing("### A-R1: Speed\n\nIt answers in 5 s.\n\n### Next\n"), "passing");
     assert!(!project.has("data/accepted.toml"), "building accepts nothing");
@@ -99,7 +89,7 @@ fn rewording_makes_evidence_suspect_until_it_is_accepted_again() {
     );
     assert_eq!(standing("### A-R1: Speed\n\nIt answers in 1 s.\n"), "suspect");
     assert_holds(&project.run("accept . A-R1", 0).out, &["Reworded: A-R1"]);
-    assert_eq!(standings(&project.build(0)), "passing");
+    assert_eq!(project.build(0).standings(), "passing");
     project.run("accept A-R7", 2);
 }
 

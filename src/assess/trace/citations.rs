@@ -91,6 +91,7 @@ pub fn follow<'a>(
 }
 
 /// The checks of the test that a citation is on, and why they are not all that it should have.
+// Implements: PB-R36
 fn verdicts_of(
     place: usize,
     citation: &Citation,

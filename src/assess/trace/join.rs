@@ -74,6 +74,7 @@ impl<'a> Joins<'a> {
     }
 
     /// The items that `id` names, each with a rival's file if it has one. `subject` reported it.
+    // Implements: PB-R37
     pub fn items(
         &self,
         id: &str,

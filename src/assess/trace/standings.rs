@@ -139,6 +139,7 @@ impl Settler<'_, '_> {
             .collect()
     }
 
+    // Implements: PB-R39, PB-R40
     fn of_requirement(&mut self, at: RequirementId, own: Option<Standing>) -> Standing {
         let of = Provision::Requirement(at);
         let children =

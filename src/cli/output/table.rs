@@ -81,6 +81,7 @@ pub fn csv(table: &Table) -> String {
 }
 
 /// An apostrophe before a cell makes a spreadsheet take it as text.
+// Implements: PB-R41
 fn cell(text: &str) -> String {
     let text = inert(text);
     if text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {

@@ -49,7 +49,7 @@ fn markers<'t>(text: &'t str, block: &Range<usize>, tag: &Tag) -> Vec<Marker<'t>
         r"^(?:> ?)?(([a-z0-9]+)\[([A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)*)(?:\+([0-9]{1,9}))?(?: [a-z]+=[^\]]*)?\])(\s.*|$)"
     );
     let is_indented = text[..block.start].ends_with([' ', '\t']);
-    if is_indented || !matches!(tag, Tag::Paragraph | Tag::BlockQuote(_)) {
+    if is_indented || !matches!(tag, Tag::Paragraph | Tag::BlockQuote(_) | Tag::List(_)) {
         return Vec::new();
     }
     let mut is_fenced = false;

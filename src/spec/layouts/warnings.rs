@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Problem};
 use crate::route::url;
 use crate::spec::{Page, Requirements};
 
+// Implements: PB-R38
 pub fn of(pages: &[Page], requirements: &Requirements, config: &Config) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for root in &config.layout.specs {

@@ -1,0 +1,137 @@
+//! Claims, from commit messages and trackers.
+
+use serde_json::json;
+
+use crate::project::*;
+
+const CLAIMS: &str = "[proofbook.claims]\ncheckouts = ['.']\ncommit-key = 'Spec'\n";
+const TABLE: &str = "IMPLEMENTATION-STATUS.md";
+
+fn done(id: &str, more: &str) -> String {
+    format!("[[requirement]]\nid = '{id}'\nstate = 'done'\n{more}\n")
+}
+
+fn commit_saying(project: &Project, message: &str) {
+    project.write(".git/message", message);
+    project.git("commit -q --allow-empty -F .git/message");
+}
+
+/// A-R1 is cited and done, and is the release's goal. There is no test.
+fn claimed() -> Project {
+    let project = Project::new()
+        .configured(&format!("[proofbook]\nrelease = '1.0.0'\n{CLAIMS}meets-goals = true"))
+        .with("content/rules.md", rules(&["It MUST hold."; 4]))
+        .with("data/releases/1.0.0.toml", "goals = ['A-R1']")
+        .with("status.toml", done("A-R1", ""));
+    project.git("init -q");
+    commit_saying(
+        &project,
+        "Cap fares\n\nspec: A-R1, A-R2\n\nSigned-off-by: Test <test@example.org>\n",
+    );
+    project
+}
+
+#[test]
+fn it_takes_a_commit_and_a_tick_in_the_status_column() {
+    let project = claimed();
+    project.remove("status.toml");
+    let table = "| Requirements | Status | Notes |\n|---|---|---|\n| A-R1 | ✅ | |\n| A-R2 | ☐ | ✅ on Linux |\n| A-R3..4 | ✅ | |\n";
+    project.write(TABLE, table);
+    let report = project.build(0);
+    assert_eq!(report.standings(), "claimed no-evidence no-evidence no-evidence");
+    let claim = |id| report.entry("requirements", id)["claim"].clone();
+    assert_eq!(claim("A-R2"), json!({ "cited": true, "done": false }));
+    assert_eq!(claim("A-R4"), json!({ "cited": false, "done": true }));
+    project.write("data/releases/1.0.0.toml", "goals = ['A-R2']");
+    assert_holds(
+        &plain(&project.gate("").finding("goal-unmet")["message"]),
+        &["cited, and not marked done"],
+    );
+
+    let project = project.configured("[proofbook.claims]\ncheckouts = ['.']");
+    assert_eq!(project.build(0).standings(), "claimed no-evidence claimed claimed");
+}
+
+#[test]
+fn a_commit_that_landed_stands_for_a_citation_only_if_head_reaches_it() {
+    let project = claimed();
+    let landed = |hash: &str| format!("landed = '{}'", &hash[..8]);
+    let elsewhere = project.git("commit-tree HEAD^{tree} -m elsewhere");
+    project.write(
+        "status.toml",
+        done("A-R3", &landed(&project.git("rev-parse HEAD"))) + &done("A-R4", &landed(&elsewhere)),
+    );
+    assert_eq!(project.build(0).standings(), "no-evidence no-evidence claimed no-evidence");
+}
+
+// Verifies: PB-R40
+#[test]
+fn a_claim_meets_a_goal_only_when_allowed_and_is_never_green() {
+    let project = claimed();
+    assert_holds(&project.run("gate", 0).out, &["1 goal", "claims alone"]);
+    project.build(0);
+    for page in ["report/index.html", "report/requirements/A-R1.html", "report/releases/1.0.0.html"]
+    {
+        assert_holds(&project.main(page), &["claim"]);
+        assert_lacks(&project.main(page), &[GREEN]);
+    }
+    let project = project.configured(&format!("[proofbook]\nrelease = '1.0.0'\n{CLAIMS}"));
+    assert_eq!(project.blockers(), "goal-unmet no-evidence");
+}
+
+/// The class that colours a label green.
+const GREEN: &str = "chip good";
+
+// Verifies: PB-R40
+#[test]
+fn a_failing_test_contradicts_a_claim_and_losing_its_report_does_not_help() {
+    let project = claimed().with("data/links.toml", link("suite/unit", "*", "A-R1"));
+    project.write(JUNIT, junit(&[("a", "")]));
+    assert_eq!(project.build(0).entry("requirements", "A-R1")["standing"], "passing");
+    assert_holds(&project.main("report/requirements/A-R1.html"), &[GREEN]);
+    project.write(JUNIT, junit(&[("a", FAILURE)]));
+    assert_eq!(project.blockers(), "contradicted-claim failed goal-unmet");
+    project.remove("data/links.toml");
+    project.write(JUNIT, "<testsuite");
+    assert_holds(
+        &plain(&project.gate("").finding("goal-unmet")["message"]),
+        &["unreadable-evidence"],
+    );
+}
+
+#[test]
+fn a_test_that_a_tracker_names_is_cited() {
+    let tracker = done("A-R1", "evidence = ['fares.py', 'test_fares.py::test_a']")
+        + &done("A-R2", "evidence = ['test_fares.py::test_gone']");
+    let project =
+        claimed().with("status.toml", tracker).with("test_fares.py", "def test_a(): ...\n");
+    for (ending, expected) in [("", "passing"), (FAILURE, "failing")] {
+        project.write(JUNIT, junit_of_classes(&[("test_fares", "test_a", ending)]));
+        assert_eq!(
+            project.build(0).standings(),
+            format!("{expected} unproven no-evidence no-evidence")
+        );
+    }
+    assert_eq!(project.blockers(), "contradicted-claim failed goal-unmet");
+}
+
+#[test]
+fn a_checkout_that_cannot_be_relied_on_is_unreadable() {
+    let is_unreadable = |project: &Project, cause: &str| {
+        assert_holds(&project.run("check", 1).err, &["unreadable-evidence", cause]);
+        assert_holds(&project.blockers(), &["goal-unmet", "unreadable-evidence"]);
+    };
+    is_unreadable(&claimed().with("status.toml", done("A-R1", "owner = 'x'")), "owner");
+    is_unreadable(&claimed().with("status.toml", done("A-R1", "").repeat(2)), "listed twice");
+    is_unreadable(
+        &claimed().with("status.toml", done("A-R1", "evidence = ['../a.py::t']")),
+        "outside",
+    );
+    let project = claimed();
+    project.write(".git/shallow", project.git("rev-parse HEAD") + "\n");
+    is_unreadable(&project, "shallow");
+    project.remove("status.toml");
+    is_unreadable(&project, "no tracker");
+    project.write("book.toml", project.read("book.toml").replace("['.']", "['gone']"));
+    is_unreadable(&project, "does not exist");
+}

@@ -1,0 +1,226 @@
+//! From a cited test to its verdict, in each language. The names are spelt as each runner spells them.
+
+use crate::project::*;
+
+/// The standings of A-R1 to A-R`count`.
+fn standings(count: usize, files: &[(&str, &str)], report: &str) -> String {
+    let project = Project::new()
+        .configured("[proofbook]\nsources = ['.']")
+        .with("content/rules.md", rules(&vec!["It MUST hold."; count]))
+        .with(JUNIT, report);
+    let report =
+        files.iter().fold(project, |project, (path, text)| project.with(path, text)).build(0);
+    assert_eq!(report.diagnostics(), [""; 0]);
+    report.standings()
+}
+
+#[test]
+fn pytest_names_a_module_its_classes_and_each_parameter() {
+    let fares = "
+# Verifies: A-R1
+@pytest.mark.parametrize('taps', [1, 9])
+def test_caps(taps): ...
+
+class TestNight:
+    class TestLate:
+        # Verifies: A-R2
+        async def test_caps(self): ...
+
+# Verifies: A-R3
+def test_cap(): ...
+
+# Verifies: A-R4
+class TestRefunds:
+    def test_one(self): ...
+    def test_two(self): ...
+";
+    let files = [
+        ("tests/test_fares.py", fares),
+        ("tests/old/test_fares.py", "# Verifies: A-R5\ndef test_caps(): ...\n"),
+    ];
+    let report = junit_of_classes(&[
+        ("tests.test_fares", "test_caps[1]", ""),
+        ("tests.test_fares", "test_caps[9.5::x]", FAILURE),
+        ("tests.test_fares.TestNight.TestLate", "test_caps", ""),
+        ("tests.test_fares.TestRefunds", "test_one", ""),
+        ("tests.test_fares.TestRefunds", "test_two", FAILURE),
+        ("tests.old.test_fares", "test_caps", ""),
+    ]);
+    assert_eq!(standings(5, &files, &report), "failing passing unproven failing passing");
+}
+
+#[test]
+fn nextest_names_a_package_a_binary_and_modules() {
+    let fares = "
+#[cfg(test)]
+mod tests {
+    // Verifies: A-R1
+    #[test]
+    fn caps() {}
+
+    /// Verifies: A-R2
+    #[rstest]
+    #[case(1)]
+    #[case(9)]
+    fn refunds(#[case] taps: u8) {}
+
+    #[test]
+    #[ignore]
+    fn at_night() {
+        // Verifies: A-R3
+    }
+}
+";
+    let files = [
+        ("Cargo.toml", "[package]\nname = 'fare-gate'\n"),
+        ("src/lib.rs", "mod fares;\nmod passes;\n"),
+        ("src/fares.rs", fares),
+        (
+            "src/passes/mod.rs",
+            "mod tests {\n    // Verifies: A-R4\n    #[tokio::test]\n    async fn caps() {}\n}\n",
+        ),
+        ("tests/whole.rs", "// Verifies: A-R5\n#[test]\nfn caps() {}\n"),
+    ];
+    let report = junit_of_classes(&[
+        ("fare-gate", "fares::tests::caps", ""),
+        ("fare-gate", "fares::tests::refunds::case_1", ""),
+        ("fare-gate", "fares::tests::refunds::case_2", FAILURE),
+        ("fare-gate", "passes::tests::caps", FAILURE),
+        ("fare-gate::whole", "caps", ""),
+    ]);
+    assert_eq!(standings(5, &files, &report), "passing failing unproven failing passing");
+}
+
+const FARES_TS: &str = "
+describe('fares', () => {
+  describe('at night', () => {
+    // Verifies: A-R1
+    it('are capped', () => {});
+  });
+  /* Verifies: A-R2 */
+  it.each([1, 9])('refund %i taps', (taps: number) => {});
+  // Verifies: A-R3
+  it('are capped', () => {});
+});
+";
+const NAMESAKE_TS: &str = "describe('fares', () => {\n  it('are capped', () => {});\n});\n";
+
+#[test]
+fn vitest_names_a_file_and_titles() {
+    let files = [("web/fares.test.ts", FARES_TS), ("web/old.test.ts", NAMESAKE_TS)];
+    let report = junit_of_classes(&[
+        ("web/fares.test.ts", "fares &gt; at night &gt; are capped", ""),
+        ("web/fares.test.ts", "fares &gt; refund 1 taps", ""),
+        ("web/fares.test.ts", "fares &gt; refund 9 taps", FAILURE),
+        ("web/old.test.ts", "fares &gt; are capped", ""),
+    ]);
+    assert_eq!(standings(3, &files, &report), "passing failing unproven");
+}
+
+// Verifies: PB-R37
+#[test]
+fn where_a_report_names_no_file_a_namesake_s_pass_proves_nothing() {
+    let titles = ["fares at night are capped", "fares refund 1 taps", "fares are capped"];
+    let report = junit_of_classes(&titles.map(|title| (title, title, "")));
+    let files = [("web/fares.test.ts", FARES_TS), ("web/old.test.ts", NAMESAKE_TS)];
+    assert_eq!(standings(3, &files[..1], &report), "passing passing passing");
+    assert_eq!(standings(3, &files, &report), "passing passing unproven");
+    let with_files = report.replace(" time=", " file='web/fares.test.ts' time=");
+    assert_eq!(standings(3, &files, &with_files), "passing passing passing");
+}
+
+#[test]
+fn a_todo_is_no_test_even_if_its_runner_calls_it_passed() {
+    let files = [("fares.test.js", "// Verifies: A-R1\ntest.todo('caps');\n")];
+    assert_eq!(standings(1, &files, &junit_of_classes(&[(" caps", " caps", "")])), "unproven");
+}
+
+#[test]
+fn gotestsum_names_an_import_path_and_subtests() {
+    let fares = r#"package fares
+
+// Verifies: A-R1
+func TestCaps(t *testing.T) {
+	// Verifies: A-R2
+	t.Run("one tap", func(t *testing.T) {})
+	t.Run("nine taps", func(t *testing.T) {})
+}
+
+// Verifies: A-R3
+func TestCap(t *testing.T) {}
+"#;
+    let files = [
+        ("go.mod", "module example.org/gate\n"),
+        ("fares/fares_test.go", fares),
+        (
+            "passes/passes_test.go",
+            "package passes\n\n// Verifies: A-R4\nfunc TestCaps(t *testing.T) {}\n",
+        ),
+    ];
+    let report = junit_of_classes(&[
+        ("example.org/gate/fares", "TestCaps", FAILURE),
+        ("example.org/gate/fares", "TestCaps/one_tap", ""),
+        ("example.org/gate/fares", "TestCaps/nine_taps", FAILURE),
+        ("example.org/gate/passes", "TestCaps", ""),
+    ]);
+    assert_eq!(standings(4, &files, &report), "failing passing unproven passing");
+}
+
+#[test]
+fn surefire_names_a_package_classes_and_a_method() {
+    let fares = "package gate.fares;
+
+class CapTest {
+    /** Verifies: A-R1 */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 9})
+    void caps(int taps) {}
+
+    @Nested
+    class AtNight {
+        // Verifies: A-R2
+        @Test
+        void caps() {}
+    }
+}
+";
+    let passes = "package gate.passes;\n\nclass CapTest {\n    // Verifies: A-R3\n    @Test\n    void caps() {}\n}\n";
+    let files = [
+        ("src/test/java/gate/fares/CapTest.java", fares),
+        ("src/test/java/gate/passes/CapTest.java", passes),
+    ];
+    let report = junit_of_classes(&[
+        ("gate.fares.CapTest", "caps(int)[1]", ""),
+        ("gate.fares.CapTest", "caps(int)[2]", FAILURE),
+        ("gate.fares.CapTest$AtNight", "caps", ""),
+    ]);
+    assert_eq!(standings(3, &files, &report), "failing passing unproven");
+}
+
+#[test]
+fn dotnet_names_a_namespace_classes_and_arguments() {
+    let fares = "namespace Gate.Fares;
+
+public class CapTests
+{
+    // Verifies: A-R1
+    [Theory]
+    [InlineData(1)]
+    public void Caps(int taps) { }
+
+    /// <summary>Verifies: A-R2</summary>
+    [Fact]
+    public void Refunds() { }
+
+    // Verifies: A-R3
+    [Fact]
+    public void Refund() { }
+}
+";
+    let report = junit_of_classes(&[
+        ("Gate.Fares.CapTests", "Caps(taps: 1)", ""),
+        ("Gate.Fares.CapTests", "Gate.Fares.CapTests.Caps(taps: 9)", FAILURE),
+        ("Gate.Fares.CapTests", "Refunds", ""),
+    ]);
+    assert_eq!(standings(3, &[("CapTests.cs", fares)], &report), "failing passing unproven");
+}

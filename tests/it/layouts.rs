@@ -1,0 +1,210 @@
+//! Requirements as OpenSpec, Spec Kit, Kiro, Tracey and OpenFastTrace write them.
+
+use crate::project::*;
+
+const OPENSPEC: &str = "# Fares\n\n## Requirements\n\n### Requirement: Fares are capped\nThe gate SHALL stop at the daily cap.\n\n#### Scenario: A long day\n- **WHEN** a rider taps nine times\n\n```\n### Requirement: Only a sample\n```\n\n### REQUIREMENT: Refunds\nThe gate SHALL refund a double tap.\n";
+const SPEC_KIT: &str = "# Fares\n\n- **FR-001**: The gate MUST cap fares.\n- **FR-002a** (P2): The gate MUST refund.\n- **SC-001**: A tap takes under a second, as FR-001 needs.\n";
+const KIRO: &str = "# Fares\n\n### Requirement 1: Caps\n\n**User Story:** As a rider, I want a cap.\n\n#### Acceptance Criteria\n\n1. WHEN the cap is reached THEN the gate SHALL charge nothing\n2. IF a tap repeats THEN the gate SHALL refund it\n\n### Requirement 2\n\n#### Acceptance Criteria\n\n1. THE gate SHALL open\n";
+const TRACEY: &str = "# Fares\n\nr[fare.cap+2]\nThe gate MUST cap fares. Write r[fare.inline] to cite one.\n\n> r[fare.refund]\n> The gate MUST refund.\n\n```\nr[fare.sample]\n```\n";
+const OPENFASTTRACE: &str = "# Fares\n\n## Fair fares\n`feat~fares~1`\n\nFares are fair.\n\n## Caps\n`req~fare.cap~2`\n\nThe gate caps fares.\n\nCovers:\n- `feat~fares~1`\n\nNeeds: impl, utest\n\n<!-- oft:off -->\n\n`req~left-out~1`\n\n<!-- oft:on -->\n";
+
+/// Each syntax, with its `path`, a page's file and text, and the ids that the page defines.
+const LAYOUTS: [(&str, &str, &str, &str, &str); 5] = [
+    (
+        "openspec",
+        "openspec/specs",
+        "fares/spec.md",
+        OPENSPEC,
+        "fares/fares-are-capped fares/refunds",
+    ),
+    (
+        "spec-kit",
+        "specs",
+        "001-fares/spec.md",
+        SPEC_KIT,
+        "001-fares/FR-001 001-fares/FR-002a 001-fares/SC-001",
+    ),
+    ("kiro", ".kiro/specs", "fares/requirements.md", KIRO, "fares/1.1 fares/1.2 fares/2.1"),
+    ("tracey", "spec", "fares.md", TRACEY, "fare.cap fare.refund"),
+    ("openfasttrace", "doc", "fares.md", OPENFASTTRACE, "feat~fares req~fare.cap"),
+];
+
+/// One page in `syntax`, and no other. `test_a` passes, and `test_b` fails.
+fn written_in(syntax: &str) -> Project {
+    let (_, path, file, text, _) = LAYOUTS.into_iter().find(|it| it.0 == syntax).unwrap();
+    let keys = format!(
+        "[proofbook]\nsources = ['tests']\n[[proofbook.spec]]\npath = '{path}'\nsyntax = '{syntax}'"
+    );
+    let cases = [("tests.test_fares", "test_a", ""), ("tests.test_fares", "test_b", FAILURE)];
+    Project::empty()
+        .configured(&keys)
+        .with(&format!("{path}/{file}"), text)
+        .with("tests/test_fares.py", "")
+        .with(JUNIT, junit_of_classes(&cases))
+}
+
+fn citing(project: Project, above_a: &str, above_b: &str) -> Project {
+    let tests = format!("{above_a}\ndef test_a(): ...\n\n{above_b}\ndef test_b(): ...\n");
+    project.with("tests/test_fares.py", tests)
+}
+
+fn ids(report: &Report) -> String {
+    let all = report.0["requirements"].as_array().unwrap().iter();
+    all.map(|it| plain(&it["id"])).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn each_layout_defines_its_ids_and_each_id_has_an_anchor_and_a_page() {
+    for (syntax, path, file, text, expected) in LAYOUTS {
+        let saved_on_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        for text in [text, &saved_on_windows] {
+            let project = written_in(syntax).with(&format!("{path}/{file}"), text);
+            let links = expected.split(' ').map(|id| link("suite/unit", "*test_a", id));
+            project.write("data/links.toml", links.collect::<String>());
+            let report = project.build(0);
+            assert_eq!((&*ids(&report), report.diagnostics()), (expected, vec![]));
+            for requirement in report.0["requirements"].as_array().unwrap() {
+                let url = plain(&requirement["url"]);
+                let (page, anchor) = url.split_once('#').unwrap();
+                assert_holds(
+                    &project.main(page),
+                    &[&format!("id=\"{anchor}\""), "report/requirements/"],
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn init_turns_each_layout_on_and_without_the_keys_it_is_pointed_out() {
+    for (syntax, path, file, text, expected) in LAYOUTS {
+        let project = Project::empty().with(&format!("{path}/{file}"), text);
+        assert_holds(
+            &project.run("gate", 1).err,
+            &["unread-layout", &format!("syntax = \"{syntax}\"")],
+        );
+        project.run("init", 0);
+        assert_holds(
+            &project.read("book.toml"),
+            &[&format!("path = \"{path}\"\nsyntax = \"{syntax}\"")],
+        );
+        assert_eq!(ids(&project.build(0)), expected);
+        assert_lacks(&project.run("check", 0).err, &["unread-layout"]);
+    }
+}
+
+// Verifies: PB-R38
+#[test]
+fn a_path_with_no_requirement_is_a_warning_that_names_the_syntax() {
+    for path in ["openspec/specs", "nowhere"] {
+        let keys = format!("[[proofbook.spec]]\npath = '{path}'\nsyntax = 'kiro'");
+        let project =
+            Project::ready().configured(&keys).with("openspec/specs/fares/spec.md", OPENSPEC);
+        let ran = project.run("check --strict", 1);
+        assert_holds(&ran.err, &["no-requirements", "book.toml:4", "`kiro`", "### Requirement 1"]);
+        assert_lacks(&(ran.out + &ran.err), &["No problems"]);
+    }
+}
+
+#[test]
+fn an_openspec_proposal_defines_nothing() {
+    let proposal = "## ADDED Requirements\n\n### Requirement: Night fares\nIt SHALL cost more.\n";
+    let project = written_in("openspec")
+        .configured("[[proofbook.spec]]\npath = 'openspec'\nsyntax = 'openspec'")
+        .with("openspec/changes/night/specs/fares/spec.md", proposal)
+        .with("openspec/changes/archive/old/specs/fares/spec.md", proposal);
+    assert_eq!(ids(&project.build(0)), "fares/fares-are-capped fares/refunds");
+}
+
+#[test]
+fn each_tool_s_own_citation_is_joined_to_a_verdict() {
+    for (syntax, above_a, above_b, expected) in [
+        (
+            "openspec",
+            "# Verifies: fares/fares-are-capped",
+            "# Verifies: fares/refunds",
+            "passing failing",
+        ),
+        (
+            "spec-kit",
+            "# Verifies: FR-001",
+            "# Verifies: 001-fares/SC-001",
+            "passing no-evidence failing",
+        ),
+        (
+            "kiro",
+            "# **Feature: fares, Property 1: Caps**\n# **Validates: Requirements 1.1-1.2**",
+            "# Validates: Requirements 2.1",
+            "passing passing failing",
+        ),
+        ("tracey", "# r[verify fare.cap+2]", "# r[verify fare.refund]", "passing failing"),
+        ("tracey", "# r[impl fare.cap+2]", "# r[related fare.refund]", "no-evidence no-evidence"),
+        (
+            "tracey",
+            "# @tracey:ignore-next-line\n# r[verify fare.cap+2]",
+            "",
+            "no-evidence no-evidence",
+        ),
+        // The feature has no test of its own, so it stands as the requirement that covers it.
+        ("openfasttrace", "# [utest->req~fare.cap~2]", "", "passing passing"),
+        ("openfasttrace", "", "# [utest -> req~fare.cap~2]", "failing failing"),
+        ("openfasttrace", "# [impl->req~fare.cap~2]", "", "no-evidence no-evidence"),
+        ("openfasttrace", "# [itest->req~fare.cap~2]", "", "unproven unproven"),
+    ] {
+        let report = citing(written_in(syntax), above_a, above_b).build(0);
+        assert_eq!(
+            (&*report.standings(), &*report.codes("block")),
+            (expected, "failed"),
+            "{above_a}"
+        );
+    }
+}
+
+#[test]
+fn an_older_revision_is_suspect_and_a_newer_one_names_nothing() {
+    for (syntax, id, older, newer) in [
+        ("tracey", "fare.cap", "# r[verify fare.cap]", "# r[verify fare.cap+3]"),
+        ("openfasttrace", "req~fare.cap", "# [utest->req~fare.cap~1]", "# [utest->req~fare.cap~3]"),
+    ] {
+        let report = citing(written_in(syntax), older, "").build(0);
+        assert_eq!(report.entry("requirements", id)["standing"], "suspect");
+        let report = citing(written_in(syntax), newer, "").build(0);
+        assert_eq!(report.entry("requirements", id)["standing"], "no-evidence");
+        assert_eq!(report.finding("dangling-link")["line"], 1);
+    }
+}
+
+// Verifies: PB-R37
+#[test]
+fn a_short_id_that_two_features_have_is_never_guessed() {
+    let project = written_in("spec-kit")
+        .with("specs/002-passes/spec.md", "# Passes\n\n- **FR-001**: A pass MUST expire.\n");
+    let project = citing(project, "# Verifies: FR-001", "");
+    let report = project.build(0);
+    assert_lacks(&report.standings(), &["passing"]);
+    let finding = report.finding("dangling-link");
+    assert_eq!(format!("{}:{}", plain(&finding["file"]), finding["line"]), "tests/test_fares.py:1");
+    assert_holds(&plain(&finding["message"]), &["001-fares/FR-001", "002-passes/FR-001"]);
+    // Inside its own feature, a page may use the short id.
+    assert_eq!(report.diagnostics(), [""; 0]);
+
+    let project =
+        citing(project, "", "").with("data/links.toml", link("suite/unit", "*test_a", "FR-001"));
+    assert_eq!(project.blockers(), "dangling-link failed");
+}
+
+#[test]
+fn such_a_requirement_can_be_linked_accepted_and_a_goal() {
+    for (syntax, path, file, text, expected) in LAYOUTS {
+        let id = expected.rsplit(' ').next().unwrap();
+        let project = written_in(syntax)
+            .with(JUNIT, junit(&[("a", "")]))
+            .with("data/links.toml", link("suite/unit", "*", id))
+            .with("data/releases/1.0.0.toml", format!("goals = ['{id}']"));
+        project.run(&format!("accept . {id}"), 0);
+        assert_eq!(project.gate("--release 1.0.0").codes("block"), "", "{id}");
+        let reworded = text.replace("gate", "barrier").replace("second", "minute");
+        project.write(&format!("{path}/{file}"), reworded);
+        assert_eq!(project.gate("--release 1.0.0").codes("block"), "goal-unmet", "{id}");
+    }
+}
