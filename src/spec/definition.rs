@@ -37,6 +37,8 @@ pub enum Form {
 pub struct Details {
     /// For a requirement of a feature, that feature's folder, from the project's root.
     pub folder: Option<String>,
+    /// The heading that names it, if its syntax has one.
+    pub title: String,
     pub revision: Option<u32>,
     /// The letters before a Tracey marker's bracket.
     pub prefix: Option<String>,
@@ -68,7 +70,8 @@ impl Definition {
     }
 
     /// Its words become those of a title and of the Markdown below it.
-    pub fn titled(self, title: &str, body: &str) -> Self {
+    pub fn titled(mut self, title: &str, body: &str) -> Self {
+        self.details.get_or_insert_default().title = title.into();
         let text = match (title.trim_end_matches('.'), plain_text(body)) {
             ("", words) => words,
             (title, words) if words.is_empty() => title.into(),

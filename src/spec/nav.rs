@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::page::Origin;
 use super::{NOT_FOUND, Page};
 use crate::route::url;
 
@@ -84,7 +85,11 @@ pub fn reading_order(page: &Page) -> (Vec<u8>, String) {
 /// Adds navigation from folders to `nav`. `pages` are in reading order.
 pub fn infer<'p>(mut nav: Nav, pages: impl Iterator<Item = &'p Page>) -> Nav {
     let mut folders = HashMap::<&str, usize>::default();
-    for page in pages.filter(|page| page.url != NOT_FOUND) {
+    let pages: Vec<_> = pages.filter(|page| page.url != NOT_FOUND).collect();
+    for (at, page) in pages.iter().enumerate() {
+        if only_repeats_a_feature(&pages[at..]) {
+            continue;
+        }
         let start = page.listed_in();
         let mut above = std::iter::successors(Some(start), |folder| {
             (!folder.is_empty()).then(|| url::split(folder).0)
@@ -98,4 +103,13 @@ pub fn infer<'p>(mut nav: Nav, pages: impl Iterator<Item = &'p Page>) -> Nav {
         }
     }
     nav
+}
+
+/// Whether the first of `pages` is the generated index of a folder that holds only a feature's `spec.md`.
+fn only_repeats_a_feature(pages: &[&Page]) -> bool {
+    let [index, only, later @ ..] = pages else { return false };
+    matches!(index.origin, Origin::Generated)
+        && only.is_feature_spec()
+        && only.folder() == index.folder()
+        && later.first().is_none_or(|next| !next.source.starts_with(&index.source))
 }

@@ -69,8 +69,11 @@ impl Page {
         if page.title.is_empty() {
             let (folder, name) = url::split(&page.source);
             let stem = name.rsplit_once('.').unwrap_or_default().0;
-            page.title =
-                if is_index(name) { folder_title(folder, config) } else { title_from(stem) };
+            page.title = if is_index(name) || page.is_feature_spec() {
+                folder_title(folder, config)
+            } else {
+                title_from(stem)
+            };
         }
         page
     }
@@ -138,6 +141,12 @@ impl Page {
 
     pub fn is_index(&self) -> bool {
         url::split(&self.url).1 == super::HOME
+    }
+
+    /// Whether it is the `spec.md` that defines the requirements of the feature that its folder names.
+    pub fn is_feature_spec(&self) -> bool {
+        let mut details = self.outline.definitions.iter().flat_map(|it| &it.details);
+        url::split(&self.source).1 == "spec.md" && details.any(|it| it.folder.is_some())
     }
 
     /// The folder under which it is listed: for an index, the one above its own.

@@ -15,7 +15,7 @@ const code = "// Implements: loans/loans-end\nfunction dueDateOfALoanThatWasRene
 const mutants = ["Killed", "Survived"].map((status) => ({ mutatorName: "Block", status, location: { start: { line: 3 } } }));
 const traced = build(project({
   "book.toml": "[proofbook]\nsources = ['src']\nrelease = '1.0.0'\n[proofbook.claims]\ncheckouts = ['.']\nmeets-goals = true\n[[proofbook.spec]]\npath = 'specs'\nsyntax = 'openspec'\n",
-  "specs/loans/spec.md": "# Loans\n\n### Requirement: Loans end\nA loan SHALL end.\n\n### Requirement: A member who has kept a tool for too long is reminded\nA text SHALL be sent.\n",
+  "specs/loans/spec.md": "# Loans\n\n## Requirements\n\n### Requirement: Loans end\nA loan SHALL end.\n\n### Requirement: A member who has kept a tool for too long is reminded\nA text SHALL be sent.\n",
   "status.toml": "[[requirement]]\nid = 'loans/a-member-who-has-kept-a-tool-for-too-long-is-reminded'\nstate = 'done'\n",
   "src/loans.js": code,
   "src/loans.test.js": "// Verifies: loans/loans-end\ntest('ends', () => {});\n",

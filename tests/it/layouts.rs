@@ -208,3 +208,15 @@ fn such_a_requirement_can_be_linked_accepted_and_a_goal() {
         assert_eq!(project.gate("--release 1.0.0").codes("block"), "goal-unmet", "{id}");
     }
 }
+
+#[test]
+fn a_capability_is_one_entry_of_the_menu_and_a_requirement_s_page_has_its_name() {
+    let project = written_in("openspec")
+        .with("openspec/specs/night-passes/spec.md", "### Requirement: Ends\nIt SHALL end.\n");
+    let project = citing(project, "# Verifies: fares/refunds", "");
+    project.build(0);
+    let page = project.read("book/openspec/specs/fares/spec.html");
+    assert_holds(&page, &[">Night passes<"]);
+    assert_lacks(&page, &["night-passes/index.html"]);
+    assert!(project.publishes("<h1>Refunds</h1>"));
+}

@@ -61,7 +61,9 @@ fn a_decision_stands_as_the_worst_of_what_it_decides_and_its_own_checks() {
             report.codes("block")
         )
     };
+    let why = || plain(&project.gate("").finding("goal-unmet")["message"]);
     assert_eq!(judged(), "no-evidence [goal-unmet]");
+    assert_holds(&why(), &["See A-R2."]);
     let links = link("suite/unit", "c::a", "A-R1..R2")
         + "[[link]]\nsubject = 'suite/unit'\nassertion = 'c::b'\ndecisions = ['ADR-0001']\n";
     project.write("data/links.toml", links);
@@ -76,6 +78,7 @@ fn a_decision_stands_as_the_worst_of_what_it_decides_and_its_own_checks() {
     assert_eq!(judged(), "suspect [goal-unmet]");
     project.write(JUNIT, junit(&[("a", ""), ("b", FAILURE)]));
     assert_eq!(judged(), "failing [failed goal-unmet]");
+    assert_eq!(why(), "It is failing. See `c::b` in suite/unit: failed.");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::assess::model::{Finding, Goal, ReleaseGoals, Trace, Verdicts};
+use crate::assess::model::{Finding, Goal, Item, ReleaseGoals, Trace, Verdicts};
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
 use crate::project::Project;
@@ -16,8 +16,12 @@ pub fn judge_all<'a>(
     trace: &Trace,
     findings: &[Finding],
 ) -> Vec<ReleaseGoals<'a>> {
-    let judge =
-        Judge { project, trace, why_claims_fail: why_claims_fail(project, subjects, findings) };
+    let judge = Judge {
+        project,
+        subjects,
+        trace,
+        why_claims_fail: why_claims_fail(project, subjects, findings),
+    };
     let releases = each_fact!(project.evidence, Fact::Release).map(|(file, release)| {
         let (mut goals, mut seen) = (Vec::new(), BTreeSet::new());
         for written in &release.goals {
@@ -64,6 +68,7 @@ fn why_claims_fail(
 
 struct Judge<'j> {
     project: &'j Project,
+    subjects: &'j [Verdicts<'j>],
     trace: &'j Trace<'j>,
     why_claims_fail: Option<String>,
 }
@@ -98,7 +103,10 @@ impl Judge<'_> {
                     }
                 }
                 (None, None) => match self.lack(of, standing) {
-                    Some(lack) => faults.push(format!("{name} {lack}.")),
+                    Some(lack) => {
+                        faults.push(format!("{name} {lack}."));
+                        faults.extend(self.cause(of, standing));
+                    }
                     None => standings.push(standing),
                 },
             }
@@ -134,6 +142,39 @@ impl Judge<'_> {
             },
             state,
             why,
+        }
+    }
+
+    /// A sentence on the first thing that gives it this standing.
+    fn cause(&self, of: Provision, standing: Standing) -> Option<String> {
+        let spec = &self.project.spec;
+        let (linked, parts) = match of {
+            Provision::Requirement(at) => {
+                self.trace.linked.get(&at).map(|it| (it, &it.children))?
+            }
+            Provision::Decision(at) => {
+                (&self.trace.dependents[at.0].linked, &spec.decisions[at].decides)
+            }
+        };
+        let mut items = linked.items.iter();
+        let item = items.find(|(item, shows)| item.standing(self.subjects, *shows) == standing);
+        let part = parts.iter().find(|it| self.trace.standings[it.0] == standing);
+        match (item, linked.cautions().next(), part) {
+            (Some((Item::Check(at), _)), ..) => {
+                let (check, subject) = (&self.subjects[*at], &self.subjects[at.0].subject);
+                Some(format!("See `{}` in {subject}: {}.", check.id, check.state().label().word))
+            }
+            (Some((Item::Cell(at), _)), ..) => {
+                Some(format!("See `{}` in {}.", self.subjects[*at].id, self.subjects[at.0].subject))
+            }
+            (_, Some(caution), _) => Some(caution.clone()),
+            (.., Some(part)) => Some(format!("See {}.", spec.requirements[*part].id)),
+            _ if linked.mutants.have_all_survived() => {
+                Some("Every mutant in its code survived.".into())
+            }
+            _ => {
+                linked.is_reworded.then(|| "Its wording has changed since it was accepted.".into())
+            }
         }
     }
 

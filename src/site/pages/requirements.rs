@@ -180,6 +180,7 @@ fn dossier(site: &Site, at: RequirementId, linked: &Linked, releases: &[PageLink
     let claim = trace.claims.get(&at);
     let context = context! {
         id => &requirement.id,
+        name => &requirement.details.as_ref().map(|it| &it.title),
         standing => &standing,
         meaning => if linked.is_derived { "It has no check of its own, so it has the worst standing of those that cover it." } else { standing.meaning },
         state => &requirement.state,
