@@ -7,6 +7,7 @@ mod languages;
 mod listing;
 mod model;
 mod namesakes;
+mod near_misses;
 mod outline;
 mod packages;
 mod scan;
@@ -20,7 +21,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 pub use languages::Language;
-pub use model::{ANY, Citation, Cited, On, Role, SourceFile, Verb};
+pub use model::{ANY, Citation, Cited, Item, On, Role, SourceFile, Verb};
 pub use outline::joined;
 
 use crate::config::{Config, Layout};

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use super::Language;
-use crate::spec::{DecisionId, Named};
+use crate::spec::{DecisionId, Named, Provision};
 
 /// In a spelling, it stands for text that is known only when the test runs.
 pub const ANY: char = '\0';
@@ -130,6 +130,17 @@ impl SourceFile {
     pub fn verified_items(&self) -> BTreeSet<usize> {
         let verifying = self.citations.iter().filter(|it| it.verb == Verb::Verifies);
         verifying.filter_map(|it| if let On::Item(at) = it.on { Some(at) } else { None }).collect()
+    }
+
+    /// What the item at `at`, or one around it, is said to verify.
+    pub fn verified_by(&self, at: usize) -> BTreeSet<Provision> {
+        let is_on_it = |it: &&Citation| matches!(it.on, On::Item(on) if it.verb == Verb::Verifies && self.outwards(at).any(|it| it == on));
+        let named = self.citations.iter().filter(is_on_it).filter_map(|it| match it.cited {
+            Cited::Requirement(named) => Some(Provision::Requirement(named.id)),
+            Cited::Decision(decision) => Some(Provision::Decision(decision)),
+            Cited::Nothing(_) => None,
+        });
+        named.collect()
     }
 
     /// The item at `at`, then each one around it.

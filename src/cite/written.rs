@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::model::{Cited, Verb};
+use super::near_misses;
 use crate::config::{Config, Syntax};
 use crate::diagnostic::Problem;
 use crate::route::url;
@@ -49,6 +50,8 @@ impl<'p> Finder<'p> {
             self.openfasttraces(text, &mut found);
         }
         found.sort_by_key(|it| it.offset);
+        found.extend(near_misses::find(text, file, &found, self.spec));
+        found.sort_by_key(|it| it.offset);
         if !found.is_empty() && (text.contains("@tracey:") || text.contains("oft:off")) {
             for ignored in ignored(text) {
                 let [start, end] = [ignored.start, ignored.end]
@@ -66,9 +69,9 @@ impl<'p> Finder<'p> {
     /// `Verifies:` and `Implements:`; and Kiro's `Validates: Requirements`, after a `Feature:` line.
     fn ours(&self, text: &str, file: &str, found: &mut Vec<Written>) {
         let keyed = regex!(
-            r"(?i-u)(?:(verifies)|(implements)|(validates)|feature)\**:[*\t ]*(?:requirements?:? +)?"
+            r"(?i-u)(?:(verifies)|(implements)|(validates)|feature)\** ?:(?:[*\t ]|(?u:\xA0))*(?:requirements?:? +)?"
         );
-        let mut feature = None;
+        let (mut feature, mut feature_end) = (None, 0);
         for keyed in keyed.captures_iter(text) {
             let whole = keyed.get_match();
             let rest = &text[whole.end()..];
@@ -79,13 +82,19 @@ impl<'p> Finder<'p> {
                 [.., true] if self.has(Syntax::Kiro) => Verb::Verifies,
                 [.., true] => continue,
                 _ => {
-                    feature = self.feature(rest);
+                    (feature, feature_end) = (self.feature(rest), whole.end());
                     continue;
                 }
             };
             let is_kiros =
                 self.has(Syntax::Kiro) && keyword(whole.as_str()).contains("requirement");
-            let cited = self.list(rest, feature.as_deref(), file, is_kiros);
+            // A `Feature:` on the next line outranks one that is far above, which is another test's.
+            let is_far = feature.is_none()
+                || head(&text[feature_end..whole.start()]).lines().nth(3).is_some();
+            let below =
+                regex!(r"^.*\n[ \t\n/#*]*Feature\**:[* ]*").find(head(rest)).filter(|_| is_far);
+            let below = below.and_then(|key| self.feature(&rest[key.end()..]));
+            let cited = self.list(rest, below.as_deref().or(feature.as_deref()), file, is_kiros);
             if !cited.is_empty() {
                 found.push(Written {
                     offset: whole.start(),
@@ -105,7 +114,8 @@ impl<'p> Finder<'p> {
         known.or(found.get(2).map(|_| &spellings[0])).cloned()
     }
 
-    /// The ids with which `rest` opens. A list goes on to the next line of a comment after a comma.
+    /// The ids with which `rest` opens. A list goes on to the next line of a comment after a comma,
+    /// or has a bullet on each of the lines below.
     fn list(
         &self,
         mut rest: &str,
@@ -114,17 +124,28 @@ impl<'p> Finder<'p> {
         is_kiros: bool,
     ) -> Vec<Cited> {
         let between = regex!(
-            r"^[`\]*_]*(?: *\([^()\n]*\))?(?: *[,;] *\n[ \t]*(?:/+!?|#+|\*)?| *[,;&]| +)(?: *and )? *"
+            r"^[`\]*_]*(?: *\([^()\n]*\))?(?: *[,;] *\n[ \t]*(?:/+!?|#+|\*)?| *[,;&]| +[/+] | +)(?: *and )? *"
         );
-        let mut cited = Vec::new();
+        let bullet = regex!(r"^.*\n[ \t]*(?:/+!?|#+|\*)?[ \t]*[-*] +");
+        let (mut cited, is_bulleted) = (Vec::new(), rest.starts_with('\n'));
+        if is_bulleted {
+            rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "/!#*-".contains(c));
+        }
         loop {
             rest = rest.trim_start_matches(['`', '[']);
             let Some((length, more)) = self.one(rest, feature, file, is_kiros) else {
                 return cited;
             };
             cited.extend(more);
-            let Some(gap) = between.find(&rest[length..]) else { return cited };
-            rest = &rest[length + gap.end()..];
+            rest = &rest[length..];
+            let on_its_line = between.find(rest).filter(|gap| {
+                !is_bulleted || self.one(&rest[gap.end()..], feature, file, is_kiros).is_some()
+            });
+            let Some(gap) = on_its_line.or_else(|| bullet.find(head(rest)).filter(|_| is_bulleted))
+            else {
+                return cited;
+            };
+            rest = &rest[gap.end()..];
         }
     }
 
@@ -137,7 +158,7 @@ impl<'p> Finder<'p> {
         is_kiros: bool,
     ) -> Option<(usize, Vec<Cited>)> {
         let requirements = &self.spec.requirements;
-        let line = text[..text.floor_char_boundary(LONGEST_ID)].lines().next()?;
+        let line = head(text).lines().next()?;
         let word =
             line.split(|c| !is_id_character(c)).next()?.trim_end_matches(['.', '-', '/', '_']);
         if let Some(decision) = regex!("^ADR[- ]?#?[0-9]{1,5}(?-u:\\b)").find(line) {
@@ -283,7 +304,12 @@ impl<'p> Finder<'p> {
 }
 
 /// A minified line may be megabytes long, and no id is.
-const LONGEST_ID: usize = 400;
+pub const LONGEST_ID: usize = 400;
+
+/// As much of `text` as an id, or the rest of its line, could fill.
+pub fn head(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_ID)]
+}
 
 /// The stretches in which Tracey's and OpenFastTrace's marks turn citations off.
 fn ignored(text: &str) -> Vec<Range<usize>> {

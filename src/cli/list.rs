@@ -54,16 +54,7 @@ impl<'f> Filter<'f> {
         let standings = standings.iter().map(|word| one_of("--standing", word, &words));
         let standings =
             standings.collect::<Result<_, _>>().map_err(|it| it.error("bad-filter", ""))?;
-        let subjects: Vec<_> = subjects
-            .iter()
-            .map(|glob| {
-                Pattern::new(&if glob.contains(['/', '*']) {
-                    glob.clone()
-                } else {
-                    format!("*/{glob}")
-                })
-            })
-            .collect();
+        let subjects: Vec<_> = subjects.iter().map(|glob| Pattern::of_subjects(glob)).collect();
         let known = || assessment.subjects.iter().map(|it| it.subject.id());
         if let Some(idle) = subjects.iter().find(|glob| !known().any(|id| glob.matches(id))) {
             let hint =
@@ -145,7 +136,30 @@ impl<'f> Filter<'f> {
             )
         });
         let columns = &["id", "standing", "state", "text", "file", "line", "checks"];
-        Table { name: "requirements", columns, shown: &["id", "text"], rows: rows.collect() }
+        let rows = self.other_goals().chain(rows).collect();
+        Table { name: "requirements", columns, shown: &["id", "text"], rows }
+    }
+
+    /// The goals that are decisions, or name nothing. Without them a blocked release could list only passes.
+    fn other_goals(&self) -> impl Iterator<Item = (Label, Vec<Value>)> {
+        let spec = &self.assessment.project.spec;
+        let release = self.assessment.gated_release().filter(|_| self.goals.is_some());
+        let goals = release.into_iter().flat_map(|it| &it.goals);
+        let wanted = goals.filter(|goal| self.has_standing([goal.label]) && self.has_subject([]));
+        wanted.filter_map(|goal| {
+            let (text, file) = match goal.of {
+                Some(Provision::Requirement(_)) => return None,
+                Some(of @ Provision::Decision(at)) => (
+                    format!("{}. {}", spec.decisions[at].title, goal.why),
+                    Some(&spec.page_of(of).file),
+                ),
+                None => (goal.why.clone(), None),
+            };
+            Some((
+                goal.label,
+                row(json!([goal.id, goal.label.key, null, text.trim(), file, null, []])),
+            ))
+        })
     }
 
     fn checks(&self) -> Table {
@@ -240,7 +254,7 @@ impl<'f> Filter<'f> {
         Table {
             name: "findings",
             columns,
-            shown: &["code", "subject", "assertion", "requirement", "message"],
+            shown: &["code", "subject", "assertion", "requirement", "message", "file", "line"],
             rows,
         }
     }

@@ -145,7 +145,7 @@ fn build(args: Build) -> Fallible<Exit> {
 
 fn gate(options: &Options, subjects: &[String], format: GateFormat) -> Fallible<Exit> {
     with_assessment(Config::load(options)?, |project, assessment| {
-        let patterns: Vec<_> = subjects.iter().map(|glob| Pattern::new(glob)).collect();
+        let patterns: Vec<_> = subjects.iter().map(|glob| Pattern::of_subjects(glob)).collect();
         let narrowed = (!patterns.is_empty()).then(|| {
             narrowed(&assessment.gate, &patterns, assessment.project, &assessment.subjects)
         });
@@ -182,7 +182,11 @@ fn list(List { what, inputs, standing, subject, format }: List) -> Fallible<Exit
 /// Prints the errors, and the warnings that mean that requirements or citations went unread.
 fn report_losses(assessment: &Assessment) {
     let is_loss = |it: &&Diagnostic| {
-        it.is_error() || matches!(it.code, "no-requirements" | "unread-layout" | "unread-source")
+        it.is_error()
+            || matches!(
+                it.code,
+                "no-requirements" | "unread-layout" | "unread-source" | "bad-citation"
+            )
     };
     report(&assessment.diagnostics.iter().filter(is_loss).cloned().collect::<Vec<_>>());
 }

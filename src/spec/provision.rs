@@ -55,7 +55,7 @@ impl Spec {
                 let each = self.decisions[at].related(Relation::SupersededBy);
                 let all: Vec<_> = each.map(|next| Ok(Provision::Decision(next))).collect();
                 let is_superseded = self.decisions[at].status == Some(DecisionStatus::Superseded);
-                (is_superseded && !all.is_empty()).then_some(all)
+                is_superseded.then_some(all)
             }
         }
     }
@@ -69,7 +69,11 @@ impl Spec {
             Provision::Decision(at) => match self.decisions[at].status? {
                 DecisionStatus::Rejected => Some("rejected"),
                 DecisionStatus::Proposed => Some("only proposed"),
-                _ => None,
+                DecisionStatus::Deprecated => Some("deprecated"),
+                DecisionStatus::Other => {
+                    Some("not known to be accepted; `status-aliases` can say what its status means")
+                }
+                DecisionStatus::Accepted | DecisionStatus::Superseded => None,
             },
         }
     }

@@ -115,7 +115,7 @@ codes! {
         "Mend the check or the work, or stop marking the requirement done.";
     GoalUnmet = "goal-unmet", Block, "Unmet goals",
         "A goal of the release that `--release` or `release` names is not met.",
-        "Link passing evidence to the requirement, waive the goal, or move it to a later release.";
+        "Give it what it lacks, waive the goal, or move it to a later release.";
     StaleWaiver = "stale-waiver", Block, "Stale waivers",
         "A waiver has expired, lacks its reason or date, or excuses nothing.",
         "Remove the waiver, or review it and write it anew.";

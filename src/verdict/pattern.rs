@@ -17,6 +17,11 @@ impl Pattern {
         Self::spelt(text, has_wildcard(text), vec![text.to_owned(), as_text.join("*")])
     }
 
+    /// A pattern over subjects, in which a bare name is that of any kind.
+    pub fn of_subjects(text: &str) -> Self {
+        if text.contains(['/', '*']) { Self::new(text) } else { Self::new(&format!("*/{text}")) }
+    }
+
     /// A pattern over checks. With no `*` or `?`, a closing `[…]` is a test's parameter.
     pub fn of_checks(text: &str) -> Self {
         match text.find('[').filter(|_| text.ends_with(']') && !text.contains(['*', '?'])) {

@@ -98,3 +98,53 @@ fn output_that_is_cut_short_quiet_or_at_odds_with_its_counts_blocks() {
         assert_eq!(Project::ready().with(LOG, &log).blockers(), expected, "{log}");
     }
 }
+
+/// A binary whose one test, `smoke`, passed.
+fn passed(running: &str) -> String {
+    format!(
+        "     Running {running}\n\nrunning 1 test\ntest smoke ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured\n"
+    )
+}
+
+/// Each is a binary's first file and its name.
+fn log_of(binaries: &[(&str, &str)]) -> String {
+    binaries
+        .iter()
+        .map(|(file, name)| passed(&format!("{file} (target/debug/deps/{name}-0a1b2c3d4e5f6a7b)")))
+        .collect()
+}
+
+const API: (&str, &str) = ("unittests src/lib.rs", "api");
+const CLI: (&str, &str) = ("unittests src/main.rs", "cli");
+const WHOLE: (&str, &str) = ("tests/whole.rs", "whole");
+
+#[test]
+fn a_binary_is_never_given_to_a_package_that_may_not_be_its_own() {
+    for (binaries, expected) in [
+        (&[API, ("unittests src/main.rs", "api"), WHOLE][..], "api::bin/api api api::whole"),
+        (&[API, WHOLE, CLI, WHOLE], "api api::whole cli::bin/cli cli::whole"),
+        (&[API, CLI, WHOLE], "api cli whole"),
+        (&[API, WHOLE, WHOLE], "api api::whole whole"),
+    ] {
+        assert_eq!(outcomes(&log_of(binaries)).join(" ").replace("::smoke passed", ""), expected);
+    }
+}
+
+#[test]
+fn a_cited_test_is_found_when_its_binary_runs_alone_or_cargo_is_verbose() {
+    let smoke = |id: &str| format!("// Verifies: {id}\n#[test]\nfn smoke() {{}}\n");
+    let project = Project::new()
+        .configured("[proofbook]\nsources = ['src', 'tests']")
+        .with("content/rules.md", rules(&["It MUST hold."; 2]))
+        .with("Cargo.toml", "[package]\nname = 'api'\n")
+        .with("src/lib.rs", smoke("A-R1"))
+        .with("tests/whole.rs", smoke("A-R2"));
+    for (log, expected) in [
+        (log_of(&[API, WHOLE]), "passing passing"),
+        (log_of(&[WHOLE]), "unproven passing"),
+        (passed("`/work/target/debug/deps/api-0a1b2c3d4e5f6a7b`"), "passing unproven"),
+    ] {
+        project.write(LOG, log);
+        assert_eq!(project.build(0).standings(), expected);
+    }
+}

@@ -27,6 +27,11 @@ fn a_citation_is_in_a_comment_or_docstring_and_names_what_looks_like_an_id() {
         ("# verifies: A-R2, A-R1.\n# More words.\n@mark.slow\ndef test_a(): ...", "passing"),
         ("\u{feff}# VERIFIES: A-R1..R3\r\ndef test_a(): ...\r\n", "passing"),
         ("def test_a():\n    \"\"\"Verifies: A-R1\"\"\"\n", "passing"),
+        (
+            "def test_a():\n    '''Verifies:\n    - A-R2: caps\n    - A-R1: refunds\n    '''\n",
+            "passing",
+        ),
+        ("# Verifies :\u{a0}A-R2 / A-R1\ndef test_a(): ...", "passing"),
         ("def test_a():\n    x = 1\n    # Verifies: A-R1\n    assert x\n", "passing"),
         ("def test_a():\n    x = 1\n    y = '# Verifies: A-R1'\n", "no-evidence"),
         ("# Verifies: that A-R1 is not met\ndef test_a(): ...", "no-evidence"),
@@ -140,7 +145,12 @@ fn without_sources_no_comment_is_read() {
 
 #[test]
 fn an_id_in_a_test_s_name_links_it_only_when_asked() {
-    let cases = [("test_a_r1_caps", ""), ("refunds [A-R2]", FAILURE), ("A-R30 and DATA-R3", "")];
+    let cases = [
+        ("test_a_r1_caps", ""),
+        ("[A-R2]", ""),
+        ("testA_R2Refunds", FAILURE),
+        ("A-R30 and DATA-R3", ""),
+    ];
     let project = with_tests("").with(JUNIT, junit(&cases));
     assert_eq!(project.build(0).standings(), "no-evidence no-evidence no-evidence");
     let project = project.configured("[proofbook]\nlink-by-name = true");
@@ -152,4 +162,24 @@ fn a_cited_pass_is_no_better_than_its_report() {
     let project = with_tests("# Verifies: A-R1\ndef test_a(): ...")
         .with("data/suites/unit/cut.xml", "<testsuite");
     assert_eq!(project.build(1).standings(), "unproven no-evidence no-evidence");
+}
+
+#[test]
+fn a_known_id_that_just_misses_being_cited_is_a_warning() {
+    for (comment, is_a_miss) in [
+        ("Verifies A-R1", true),
+        ("@verify a_r1", true),
+        ("Validates: A\u{2011}R1", true),
+        ("Verifies: A-R2. Also A-R1", true),
+        ("Verifies: A-R2 - caps\n# A-R1 - refunds", true),
+        ("Verifies: A-R2 (unlike A-R1)", false),
+        ("Verifies: A-R2,\n# A-R1", false),
+        ("Verifies that fares are capped at 1.5", false),
+    ] {
+        let project =
+            with_tests(format!("# {comment}\ndef test_a():\n    x = 1; verify('A-R3')\n"));
+        let printed = project.run("gate", 0).err;
+        assert_eq!(printed.contains("bad-citation"), is_a_miss, "{comment}");
+        assert_eq!(printed.contains("`Verifies: A-R1`"), is_a_miss, "{comment}");
+    }
 }

@@ -91,7 +91,14 @@ fn a_failing_test_contradicts_a_claim_and_losing_its_report_does_not_help() {
     assert_holds(&project.main("report/requirements/A-R1.html"), &[GREEN]);
     project.write(JUNIT, junit(&[("a", FAILURE)]));
     assert_eq!(project.blockers(), "contradicted-claim failed goal-unmet");
+    project.run("snapshot --label review", 0);
     project.remove("data/links.toml");
+    project.remove("data/suites");
+    assert_holds(
+        &plain(&project.gate("").finding("goal-unmet")["message"]),
+        &["failed it in review"],
+    );
+    project.remove("data/history");
     project.write(JUNIT, "<testsuite");
     assert_holds(
         &plain(&project.gate("").finding("goal-unmet")["message"]),

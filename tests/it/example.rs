@@ -1,4 +1,4 @@
-//! The example and the manual in this repository.
+//! The example, the manual and the built-in patterns of this repository.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -79,4 +79,20 @@ fn the_manual_builds_clean_and_names_every_finding_and_setting() {
     {
         keys.as_object().unwrap().keys().for_each(|key| assert_holds(&project.text(page), &[key]));
     }
+}
+
+/// Each is compiled when it is first used, so one on a rare path could otherwise panic only for a user.
+#[test]
+fn every_built_in_pattern_is_valid() {
+    let literal =
+        Regex::new(r##"(?s)regex!\(\s*(?:r#"(.*?)"#|r"([^"]*)"|"([^"\\]*)")\s*\)"##).unwrap();
+    let mut count = 0;
+    for (path, bytes) in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
+        for found in literal.captures_iter(&String::from_utf8_lossy(&bytes)) {
+            let (_, [pattern]) = found.extract();
+            Regex::new(pattern).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+            count += 1;
+        }
+    }
+    assert!(count > 100);
 }

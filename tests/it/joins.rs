@@ -224,3 +224,56 @@ public class CapTests
     ]);
     assert_eq!(standings(3, &[("CapTests.cs", fares)], &report), "failing passing unproven");
 }
+
+#[test]
+fn a_test_that_may_be_a_cited_one_counts_only_against_it() {
+    let web = "
+// Verifies: A-R1
+describe('store', () => {
+  it('has a name', () => {});
+  behavesLikeAStore();
+});
+// Verifies: A-R2
+it.each(kinds)('accepts %s', () => {});
+it.each(kinds)('accepts an empty %s', () => {});
+// Verifies: A-R3
+dbTest('saves', ({ db }) => {});
+";
+    let contract = "class TestMemory:\n    # Verifies: A-R4\n    def test_saves(self): ...\n";
+    let files = [("a.test.js", web), ("test_memory.py", contract)];
+    for (ending, expected) in [
+        ("", "passing passing passing passing"),
+        ("<skipped/>", "unproven passing passing passing"),
+        (FAILURE, "unproven unproven passing unproven"),
+    ] {
+        let report = junit_of_classes(&[
+            ("a.test.js", "store &gt; has a name", ""),
+            ("a.test.js", "store &gt; loads", ending),
+            ("a.test.js", "accepts a list", ""),
+            ("a.test.js", "accepts an empty list", ending),
+            ("a.test.js", "saves", ""),
+            ("test_memory.TestMemory", "test_saves", ""),
+            ("test_sql.TestSql", "test_saves", ending),
+        ]);
+        assert_eq!(standings(4, &files, &report), expected);
+    }
+}
+
+#[test]
+fn of_two_tests_of_which_one_is_compiled_both_must_cite_it() {
+    let go =
+        |ids: &str| format!("package a\n\n// Verifies: {ids}\nfunc TestPath(t *testing.T) {{}}\n");
+    let rust = "// Verifies: A-R3\n#[cfg(windows)]\n#[test]\nfn path() {}\n\n#[cfg(unix)]\n#[test]\nfn path() {}\n";
+    let (linux, windows) = (go("A-R1"), go("A-R1, A-R2"));
+    let files = [
+        ("go.mod", "module gate\n"),
+        ("a_linux_test.go", &linux),
+        ("a_windows_test.go", &windows),
+        ("Cargo.toml", "[package]\nname = 'shop'\n"),
+        ("src/lib.rs", rust),
+    ];
+    let report = junit_of_classes(&[("gate", "TestPath", ""), ("shop", "path", "")]);
+    assert_eq!(standings(3, &files, &report), "unproven unproven unproven");
+    let files = [files[0], files[1], ("a_windows_test.go", &linux)];
+    assert_eq!(standings(1, &files, &report), "passing");
+}

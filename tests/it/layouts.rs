@@ -220,3 +220,35 @@ fn a_capability_is_one_entry_of_the_menu_and_a_requirement_s_page_has_its_name()
     assert_lacks(&page, &["night-passes/index.html"]);
     assert!(project.publishes("<h1>Refunds</h1>"));
 }
+
+#[test]
+fn kiro_s_criteria_may_be_numbered_in_full_and_its_feature_may_follow_the_citation() {
+    let passes = "### Requirement\u{a0}1\n\n1.1. THE pass SHALL expire\n1.2. THE pass SHALL renew\n\n### Requirement 2\n\n- 2.1 THE pass SHALL scan\n";
+    let project = written_in("kiro").with(".kiro/specs/passes/requirements.md", passes);
+    let project = citing(
+        project,
+        "# Feature: fares\n# Validates: Requirements 1.2",
+        "# Validates: Requirements 1.2\n# Feature: passes",
+    );
+    let report = project.build(0);
+    assert_eq!(ids(&report), "fares/1.1 fares/1.2 fares/2.1 passes/1.1 passes/1.2 passes/2.1");
+    assert_eq!(
+        report.standings(),
+        "no-evidence passing no-evidence no-evidence failing no-evidence"
+    );
+    assert_holds(
+        &project.main("kiro/specs/passes/requirements.html"),
+        &["id=\"passes/1.2\"", "id=\"passes/2.1\""],
+    );
+}
+
+#[test]
+fn a_test_that_a_parent_needs_is_not_made_up_for_by_its_children() {
+    let text = OPENFASTTRACE.replace("Fares are fair.", "Fares are fair.\n\nNeeds: req, itest");
+    let project = citing(
+        written_in("openfasttrace").with("doc/fares.md", text),
+        "# [utest->req~fare.cap~2]",
+        "",
+    );
+    assert_eq!(project.build(0).standings(), "unproven passing");
+}

@@ -15,6 +15,7 @@ fn listed() -> Project {
             link("suite/unit", "*", "A-R1") + &link("suite/web", "c::b", "A-R2"),
         )
         .with("data/releases/1.0.0.toml", "goals = ['A-R1', 'A-R3']")
+        .with("data/releases/2.0.0.toml", "goals = ['A-R1', 'A-R9']")
 }
 
 #[test]
@@ -26,6 +27,7 @@ fn each_list_is_filtered_by_standing_subject_and_release() {
         ("requirements --standing failing --standing passing", "id", "A-R1 A-R2"),
         ("requirements --subject web", "id", "A-R2"),
         ("requirements --release 1.0.0", "id", "A-R1 A-R3"),
+        ("requirements --release 2.0.0", "standing", "unmet passing"),
         ("checks", "id", "c::a c::b c::c"),
         ("checks --subject suite/w* --standing passing", "id", "c::c"),
         ("checks --release 1.0.0", "id", "c::a"),
@@ -73,4 +75,12 @@ fn no_cell_is_a_formula() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn the_gate_takes_a_bare_name_as_the_lists_do() {
+    assert_eq!(
+        ["unit", "web"].map(|name| listed().gate(&format!("--subject {name}")).codes("block")),
+        ["", "failed"]
+    );
 }

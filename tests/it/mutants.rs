@@ -105,3 +105,19 @@ fn a_report_that_embeds_no_source_counts_only_by_its_record() {
     project.write("src/main/gate/Fares.java", code.replace('5', "6"));
     assert_eq!(project.build(0).standings(), "passing");
 }
+
+#[test]
+fn code_that_was_never_mutated_keeps_it_from_being_proved() {
+    let project = mutated(&[mutant(IN_CAP, "Killed", &["own"])])
+        .with("src/night.js", "// Implements: A-R1\nfunction capAtNight() {}\n");
+    assert_eq!(project.build(0).standings(), "passing");
+    assert_holds(&project.text("report/requirements/A-R1.html"), &["no mutant in capAtNight"]);
+}
+
+#[test]
+fn a_test_that_was_mended_since_is_no_longer_called_blind() {
+    let project = mutated(&[mutant(IN_CAP, "Survived", &[])])
+        .with("src/fares.test.js", TESTS.replace("{}", "{ check(); }"));
+    assert_eq!(project.build(0).standings(), "passing");
+    assert_holds(&project.text("report/requirements/A-R1.html"), &["the tests have changed since"]);
+}

@@ -68,7 +68,8 @@ fn a_decision_stands_as_the_worst_of_what_it_decides_and_its_own_checks() {
         + "[[link]]\nsubject = 'suite/unit'\nassertion = 'c::b'\ndecisions = ['ADR-0001']\n";
     project.write("data/links.toml", links);
     assert_eq!(judged(), "passing []");
-    for status in ["Proposed", "Rejected"] {
+    for status in ["Proposed", "Rejected", "Deprecated", "Superseded", "Withdrawn", "Not accepted"]
+    {
         project.write(ADR, decision(status));
         assert_eq!(project.blockers(), "goal-unmet", "{status}");
     }

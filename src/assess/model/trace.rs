@@ -77,12 +77,19 @@ pub struct Mutants<'a> {
     pub all: Vec<(Fate, &'a SourceFile, &'a Mutant)>,
     /// Why a report that has mutants in those files was not used, as sentences.
     pub unused: Vec<String>,
+    /// The names of the items that implement it, and that no run was shown to have mutated.
+    pub untouched: Vec<&'a str>,
 }
 
 impl Mutants<'_> {
     /// Whether there are some, and each has one of these fates.
-    pub fn are_all(&self, fates: &[Fate]) -> bool {
+    fn are_all(&self, fates: &[Fate]) -> bool {
         !self.all.is_empty() && self.all.iter().all(|(fate, ..)| fates.contains(fate))
+    }
+
+    /// Whether they show that the requirement's own tests can fail.
+    pub fn are_a_proof(&self) -> bool {
+        self.are_all(&[Fate::KilledByOwn]) && self.untouched.is_empty()
     }
 
     pub fn have_all_survived(&self) -> bool {

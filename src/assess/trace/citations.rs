@@ -1,6 +1,7 @@
 //! What each citation in code adds to its requirement or decision. A comment is never a pass.
 
 use super::join::Joins;
+use super::strays::Strays;
 use super::{outdated, url_of};
 use crate::assess::model::{CheckId, Finding, Item, Trace, Traced, Verdicts};
 use crate::cite::{Citation, Cited, On, Role, SourceFile, Verb};
@@ -18,6 +19,7 @@ pub fn follow<'a>(
     findings: &mut Vec<Finding<'a>>,
 ) {
     let gaps: Vec<_> = subjects.iter().map(|verdicts| verdicts.gap(false)).collect();
+    let strays = Strays::new(&project.sources.files, subjects, joins);
     for (at, file) in project.sources.files.iter().enumerate() {
         for citation in &file.citations {
             let here = place(&file.name, Some(citation.line));
@@ -66,6 +68,17 @@ pub fn follow<'a>(
                 linked.gaps.extend(gaps[same[0].0.0].clone());
                 linked.gaps.extend(hidden_failure(file, citation, &subjects[same[0].0]));
             }
+            if let (Verb::Verifies, On::Item(item)) = (citation.verb, &citation.on) {
+                let mut tests = file.inwards(*item);
+                let stray =
+                    tests.find_map(|it| strays.of((at, it), &checks, &project.sources.files));
+                linked.gaps.extend(stray.map(|it| {
+                    format!(
+                        "{here}: `{}` may be one of the cited tests, and did not pass.",
+                        subjects[it].id
+                    )
+                }));
+            }
             if let Cited::Requirement(named) = citation.cited {
                 linked.outdated.extend(outdated(project, named, &here));
             }
@@ -102,7 +115,7 @@ fn verdicts_of(
     let at = match &citation.on {
         On::Item(at) => *at,
         On::Missing(name) => return (Vec::new(), Some(format!("A tracker names the test `{name}`, which was not found in this file."))),
-        On::Nothing | On::Unparsed => return (Vec::new(), Some("The citation is on no test. Put it directly above one, with no blank line between.".into())),
+        On::Nothing | On::Unparsed => return (Vec::new(), Some("The citation is on no test. Put it directly above one, with no blank line between, or link the test in `links.toml` instead.".into())),
     };
     // A group answers for each of its tests; a test, for itself.
     let is_group = file.items[at].role == Role::Group;
@@ -120,7 +133,7 @@ fn verdicts_of(
         tests.iter().filter(|it| checks_of(it).next().is_none()).map(name).collect();
     let lack = match tests.iter().find_map(|it| Some((it, joins.rivals.get(&(place, *it))?))) {
         Some((test, rival)) => Some(format!(
-            "A report does not tell {} from a test of that name in {}. Rename one, or have the runner report each test's file.",
+            "A report does not tell {} from a test of that name in {}. Rename one; have the runner report each test's file; or, if they are in two packages, record each as a suite named after its folder.",
             name(test),
             files[*rival].name
         )),

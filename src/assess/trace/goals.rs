@@ -178,11 +178,21 @@ impl Judge<'_> {
         }
     }
 
+    /// A clause, if it had a failing check at the last review. That check's report may have been lost.
+    fn lost_check(&self, of: Provision) -> Option<String> {
+        let (before, id) = (self.project.evidence.earlier()?, self.project.spec.id_of(of));
+        let then = before.requirements.iter().find(|it| it.id == id)?;
+        (then.standing == Standing::Failing.label().key).then(|| {
+            format!("the check that failed it in {} is gone. Restore its report, or take a new snapshot", before.label)
+        })
+    }
+
     /// Why this standing meets no goal, as a predicate.
     fn lack(&self, of: Provision, standing: Standing) -> Option<String> {
         match (standing, of) {
             (Standing::Claimed, _) => {
-                self.why_claims_fail.as_ref().map(|why| format!("is only claimed, and {why}"))
+                let why = self.why_claims_fail.clone().or_else(|| self.lost_check(of))?;
+                Some(format!("is only claimed, and {why}"))
             }
             (Standing::NoEvidence, Provision::Requirement(at))
                 if self.project.config.claims.is_some() =>

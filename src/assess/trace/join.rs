@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::assess::model::{CheckId, SubjectId, Verdicts};
-use crate::cite::{ANY, Language, Role, SourceFile, joined};
+use crate::cite::{ANY, Item, Language, Role, SourceFile, joined};
 use crate::source::keyword;
 
 /// A source file's place among the sources, and an item's place in it.
@@ -73,6 +73,11 @@ impl<'a> Joins<'a> {
         joins
     }
 
+    /// Those of the files that were parsed.
+    pub fn languages(&self) -> impl Iterator<Item = Language> {
+        self.index.iter().map(|it| it.0)
+    }
+
     /// The items that `id` names, each with a rival's file if it has one. `subject` reported it.
     // Implements: PB-R37
     pub fn items(
@@ -91,13 +96,26 @@ impl<'a> Joins<'a> {
         let closest = fits.chunk_by(|a, b| a.spare_words == b.spare_words).flat_map(|alike| {
             let best = &alike[..alike.partition_point(|fit| fit.rank == alike[0].rank)];
             best.iter().map(move |fit| {
-                let ends = [&best[0], &best[best.len() - 1]].map(|other| other.item.0);
-                // A class may be written in several files. Its tests answer for themselves.
-                let is_group = self.files[fit.item.0].items[fit.item.1].role == Role::Group;
-                (fit.item, ends.into_iter().find(|other| *other != fit.item.0 && !is_group))
+                let rival = best.iter().find(|other| self.are_rivals(fit, other));
+                (fit.item, rival.map(|other| other.item.0))
             })
         });
         closest.collect()
+    }
+
+    /// Whether a name that fits both equally can speak for neither.
+    fn are_rivals(&self, fit: &Fit, other: &Fit) -> bool {
+        let (file, (.., is_whole)) = (&self.files[fit.item.0], fit.rank);
+        let verified = |(file, at): ItemId| self.files[file].verified_by(at);
+        // A class may be written in several files. Its tests answer for themselves.
+        if fit.item == other.item || file.items[fit.item.1].role == Role::Group {
+            false
+        } else if is_whole && file.language.is_some_and(Language::has_conditional_tests) {
+            // Only one of them was compiled. If both cite the same, it does not matter which.
+            !verified(fit.item).is_subset(&verified(other.item))
+        } else {
+            fit.item.0 != other.item.0
+        }
     }
 
     fn fit(
@@ -134,9 +152,11 @@ fn index(files: &[SourceFile]) -> Vec<(Language, HashMap<String, Vec<Entry>>)> {
         let Some(language) = file.language else { continue };
         let verified = file.verified_items();
         let items = file.items.iter().enumerate();
-        for (at, item) in
-            items.filter(|(at, item)| item.role == Role::Test || verified.contains(at))
-        {
+        // A `describe` is not reported by itself.
+        let may_be_reported = |item: &Item| item.role != Role::Group || item.has_cases;
+        for (at, item) in items.filter(|(at, item)| {
+            item.role == Role::Test || verified.contains(at) && may_be_reported(item)
+        }) {
             for (home, spelling) in
                 file.homes.iter().flat_map(|home| item.spellings.iter().map(move |it| (home, it)))
             {
@@ -158,7 +178,7 @@ fn index(files: &[SourceFile]) -> Vec<(Language, HashMap<String, Vec<Entry>>)> {
 }
 
 /// Whether `text` is `pattern`, with anything or nothing in place of each [`ANY`].
-fn matches(pattern: &str, text: &str) -> bool {
+pub fn matches(pattern: &str, text: &str) -> bool {
     // A computed word may be empty, and then one of the spaces around it is gone.
     let mut pieces = pattern.split(ANY).map(str::trim);
     let inner = text.strip_prefix(pieces.next().unwrap_or_default());

@@ -9,6 +9,7 @@ mod links;
 mod mutants;
 mod names;
 mod standings;
+mod strays;
 
 use std::collections::BTreeMap;
 

@@ -1,12 +1,14 @@
 //! The mutants in the code that implements each requirement, and who caught them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::join::Joins;
 use crate::assess::model::{CheckId, Item, Linked, Score, Trace, Traced, Verdicts};
-use crate::cite::{On, SourceFile, Verb};
+use crate::cite::{On, Role, SourceFile, Verb};
 use crate::evidence::facts::run::Tested;
 use crate::evidence::facts::tests::{Caught, Killer, Mutant};
 use crate::project::Project;
@@ -22,6 +24,16 @@ struct Batch<'v, 'a> {
     /// Why it says nothing of the code at hand, as a clause.
     flaw: Option<&'static str>,
     is_recorded_here: bool,
+    /// The names of the source files whose text is no longer what the report embeds.
+    changed_files: Rc<BTreeSet<&'a str>>,
+}
+
+impl Batch<'_, '_> {
+    /// The places of its mutants on these lines.
+    fn within(&self, lines: &RangeInclusive<usize>) -> Range<usize> {
+        let before = |line| self.mutants.partition_point(|(it, _)| (it.line as usize) < line);
+        before(*lines.start())..before(lines.end() + 1)
+    }
 }
 
 pub fn gather<'a>(
@@ -33,29 +45,44 @@ pub fn gather<'a>(
     let batches = batches(project, subjects);
     let judge = Judge { project, subjects, joins };
     for linked in trace.linked.values_mut().filter(|_| !batches.is_empty()) {
-        // By file, the lines that implement it.
-        let mut own = BTreeMap::<&str, (&SourceFile, Vec<_>)>::new();
+        // By file, the items that implement it; and the files of its tests.
+        let (mut own, mut tests) = (BTreeMap::<&str, (&SourceFile, Vec<_>)>::new(), Vec::new());
         for Traced { file, citation, .. } in linked.citations.iter().map(|at| &trace.citations[*at])
         {
             if let (Verb::Implements, On::Item(at)) = (citation.verb, &citation.on) {
-                own.entry(&file.name).or_insert((file, Vec::new())).1.push(&file.items[*at].lines);
+                own.entry(&file.name).or_insert((file, Vec::new())).1.push(&file.items[*at]);
+            } else if citation.verb == Verb::Verifies {
+                tests.push(&*file.name);
             }
         }
         let mut all = Vec::new();
-        for (name, (file, lines)) in own {
+        for (name, (file, items)) in own {
+            let mut usable = Vec::new();
             for batch in batches.get(name).into_iter().flatten() {
-                if let Some(flaw) = batch.flaw {
-                    linked
-                        .mutants
-                        .unused
-                        .push(format!("{} is not used for {name}: {flaw}.", batch.score.file.name));
-                    continue;
+                let has_old_tests = tests.iter().any(|it| batch.changed_files.contains(it));
+                let old_tests = "the tests have changed since. Run the tool again";
+                match batch.flaw.or(has_old_tests.then_some(old_tests)) {
+                    Some(flaw) => {
+                        let why =
+                            format!("{} is not used for {name}: {flaw}.", batch.score.file.name);
+                        linked.mutants.unused.push(why);
+                    }
+                    None => usable.push(batch),
                 }
-                let before = |line: usize| {
-                    batch.mutants.partition_point(|(it, _)| (it.line as usize) < line)
-                };
+            }
+            // A constant or a type may have nothing to mutate.
+            let untouched = items.iter().filter(|item| {
+                usable.is_empty()
+                    || item.role == Role::Function
+                        && usable.iter().all(|it| it.within(&item.lines).is_empty())
+            });
+            linked
+                .mutants
+                .untouched
+                .extend(untouched.map(|it| if it.name.is_empty() { name } else { &*it.name }));
+            for batch in usable {
                 let inside: BTreeSet<_> =
-                    lines.iter().flat_map(|it| before(*it.start())..before(it.end() + 1)).collect();
+                    items.iter().flat_map(|it| batch.within(&it.lines)).collect();
                 all.extend(inside.into_iter().map(|at| {
                     let (mutant, caught) = batch.mutants[at];
                     (judge.fate(mutant, caught, batch, file, linked), file, mutant)
@@ -86,6 +113,11 @@ fn batches<'v, 'a>(
             .iter()
             .find(|it| it.run.files.iter().any(|file| std::ptr::eq(*file, score.file)));
         let is_recorded_here = run.is_some_and(|it| matches!(it.run.tested, Tested::SameCode));
+        let changed = score.run.sources.iter().filter_map(|(path, hash)| {
+            let file = project.sources.named(path, Some(hash), &project.config.layout)?;
+            (file.hash != *hash).then_some(&*file.name)
+        });
+        let changed_files = Rc::new(changed.collect::<BTreeSet<_>>());
         for (path, mut mutants) in by_file {
             let embedded = score.run.sources.get(path);
             let Some(file) = project.sources.named(path, embedded, &project.config.layout) else {
@@ -109,6 +141,7 @@ fn batches<'v, 'a>(
                 mutants,
                 flaw,
                 is_recorded_here,
+                changed_files: changed_files.clone(),
             });
         }
     }
@@ -164,7 +197,7 @@ impl Judge<'_, '_> {
         if !in_source.is_empty() {
             return in_source.iter().any(|(item, rival)| {
                 let file = &self.project.sources.files[item.0];
-                let is_test = file.items[item.1].role != crate::cite::Role::Group;
+                let is_test = file.items[item.1].role != Role::Group;
                 is_test
                     && rival.is_none()
                     && embedded.is_none_or(|hash| *hash == file.hash)

@@ -13,11 +13,10 @@ pub struct Names<'a> {
     most_words: usize,
 }
 
+/// `testLend_R14Rounds` is test, lend, r, 14 and rounds. Small letters after a number stay with it.
 fn words(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    let word = regex!(r"[0-9]+\p{Ll}*|\p{Lu}+[\pL--\p{Lu}]*|[\pL--\p{Lu}]+");
+    word.find_iter(text).map(|word| word.as_str().to_lowercase()).collect()
 }
 
 impl<'a> Names<'a> {

@@ -9,7 +9,7 @@ use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
 use crate::project::Project;
 use crate::spec::{DecisionId, Provision, RequirementId};
-use crate::verdict::{Code, Fate, Standing, counted};
+use crate::verdict::{Code, Standing, counted};
 
 /// Ties each requirement to those that it covers.
 pub fn cover<'a>(project: &'a Project, trace: &mut Trace<'a>, findings: &mut Vec<Finding<'a>>) {
@@ -110,14 +110,15 @@ impl Settler<'_, '_> {
         {
             linked.gaps.push("Its only tests took no time, which is how their runner also writes tests that it never ran.".into());
         }
-        linked.gaps.extend(needs);
+        // With no check of its own, it still takes its standing from those that cover it.
+        if linked.items.is_empty() { &mut linked.doubts } else { &mut linked.gaps }.extend(needs);
         linked.gaps.sort();
         linked.gaps.dedup();
         let of_items = linked.items.iter().map(|(item, shows)| item.standing(subjects, *shows));
         Standing::worst(of_items.chain((!linked.gaps.is_empty()).then_some(Standing::Unproven)))
     }
 
-    /// Where its citations say which type of test they are, each type under `Needs:` must be among them.
+    /// Each type of test under `Needs:` must cite or cover it, unless none of its own tests says its type.
     fn unmet_needs(&self, of: Provision) -> Vec<String> {
         let Provision::Requirement(at) = of else { return Vec::new() };
         let (requirements, linked) = (&self.project.spec.requirements, &self.trace.linked[&at]);
@@ -126,7 +127,7 @@ impl Settler<'_, '_> {
             .iter()
             .filter_map(|it| self.trace.citations[*it].citation.artifact.as_deref());
         let mut types: Vec<_> = cited.filter(|it| it.ends_with("test")).collect();
-        if types.is_empty() {
+        if types.is_empty() && (!linked.items.is_empty() || linked.children.is_empty()) {
             return Vec::new();
         }
         types.extend(
@@ -153,7 +154,7 @@ impl Settler<'_, '_> {
         let linked = self.trace.linked_to(of);
         linked.is_derived = derived == Some(standing);
         let Linked { mutants, .. } = linked;
-        if standing == Standing::Passing && mutants.are_all(&[Fate::KilledByOwn]) {
+        if standing == Standing::Passing && mutants.are_a_proof() {
             Standing::RedProved
         } else if standing != Standing::NoEvidence && mutants.have_all_survived() {
             let message = format!(

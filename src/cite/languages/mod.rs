@@ -54,6 +54,16 @@ impl Language {
         if self == Self::TypeScript { Self::Script } else { self }
     }
 
+    /// Whether a class can have the tests of another.
+    pub fn has_inheritance(self) -> bool {
+        matches!(self, Self::Python | Self::Java | Self::CSharp)
+    }
+
+    /// Whether two tests can have one full name, because the compiler is told to take only one.
+    pub fn has_conditional_tests(self) -> bool {
+        matches!(self, Self::Rust | Self::Go)
+    }
+
     pub(super) fn grammar(self) -> tree_sitter::Language {
         match self {
             Self::Rust => tree_sitter_rust::LANGUAGE,

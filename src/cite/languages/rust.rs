@@ -82,6 +82,9 @@ pub fn homes(file: &Path, top: &Path, packages: &mut Packages) -> Vec<Home> {
         if package.names.is_empty() || !package.has_library && !binary.is_empty() {
             homes.push(Home::partial(joined(UNKNOWN_START, &inner)));
         }
+        // Often it shows only the binary's own name.
+        let own_name = binary.rsplit('/').next().unwrap_or_default();
+        homes.push(Home::partial(joined(&spelt(own_name), &spelt(&module))));
         // Without its standard error, it does not show the binary either.
         homes.push(Home::partial(spelt(&module)));
     }

@@ -10,7 +10,7 @@ use crate::cite::outline::{Outline, Spot, children, joined};
 use crate::source::{regex, walk};
 
 pub fn may_have_tests(text: &str) -> bool {
-    regex!(r"(?-u:\b)[xf]?(?:it|test|specify)(?:\.[A-Za-z]+)* *[(`]").is_match(text)
+    regex!(r"(?:(?-u:\b)[xf]?(?:it|test|specify)|[a-z]Test)(?:\.[A-Za-z]+)* *[(`]").is_match(text)
 }
 
 pub fn visit(outline: &mut Outline, Spot { node, outer, parent, .. }: Spot) -> Option<usize> {
@@ -63,7 +63,8 @@ fn test(
     let callee = outline.field(call, "function");
     let declares = regex!(
         r"(?x)^ (?: (?: t | ctx | Deno ) \. )?
-          (?: (?<group> [xf]?describe | context | suite | test\.describe ) | [xf]?it | x?test | specify )
+          (?: (?<group> [xf]?describe | context | suite | test\.describe ) | [xf]?it | x?test | specify
+              | (?<alias> [a-z]\w*Test ) )
           (?: \s* \. (?: only | skip | todo | fails | failing | fail | fixme | concurrent | sequential
                        | serial | parallel | shuffle ) )*
           (?: \s* \. (?: (?<table> each | for ) | skipIf | runIf | prop ) \s* [(`<] (?s:.*) )? $"
@@ -75,7 +76,12 @@ fn test(
     let first = arguments.next()?;
     let mut title = title(outline, first);
     // `test.skip(isWindows, "why")` and `test.fail(() => …)` declare nothing.
-    if is_function(first) || title == ANY.to_string() && !arguments.any(is_function) {
+    // A name such as `dbTest` is usually made by `test.extend`, but may be any function's.
+    let (is_computed, is_alias) = (title == ANY.to_string(), found.name("alias").is_some());
+    if is_function(first)
+        || is_computed && is_alias
+        || (is_computed || is_alias) && !arguments.any(is_function)
+    {
         return None;
     }
     let name = if title.contains(ANY) {
@@ -110,7 +116,7 @@ fn title(outline: &Outline, node: Node) -> String {
     parts.collect()
 }
 
-/// Node reports a test that has subtests as a group. Nothing but a test is ever reported.
+/// Node reports a test that has subtests as a group. No function is ever reported.
 pub fn finish(outline: &mut Outline) {
     for at in (1..outline.items.len()).rev() {
         let Item { role, parent, .. } = outline.items[at];
@@ -119,7 +125,8 @@ pub fn finish(outline: &mut Outline) {
             outer.role = Role::Group;
         }
     }
-    outline.items.iter_mut().filter(|it| it.role != Role::Test).for_each(|it| it.spellings.clear());
+    let others = outline.items.iter_mut().filter(|it| !matches!(it.role, Role::Test | Role::Group));
+    others.for_each(|it| it.spellings.clear());
 }
 
 /// The longest stretch of its title that is written as it is reported.

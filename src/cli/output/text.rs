@@ -138,12 +138,14 @@ pub fn changes(changes: &[Change], span: &str) -> String {
 }
 
 pub fn accepted(done: &Acceptance, path: &str) -> String {
+    let mut ids = done.new.iter().chain(&done.reworded);
+    let noun = if ids.any(|id| id.starts_with("ADR-")) { "item" } else { "requirement" };
     match (done.new.len(), &done.reworded[..]) {
         (0, []) => "Nothing to accept: no such requirement is new or reworded.\n".into(),
-        (new, []) => format!("Accepted {} in {path}.\n", counted(new, "requirement")),
+        (new, []) => format!("Accepted {} in {path}.\n", counted(new, noun)),
         (new, reworded) => format!(
             "Accepted {} in {path}. Reworded: {}.\n",
-            counted(new + reworded.len(), "requirement"),
+            counted(new + reworded.len(), noun),
             reworded.join(", ")
         ),
     }

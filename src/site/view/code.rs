@@ -8,7 +8,7 @@ use crate::cite::{SourceFile, Verb};
 use crate::diagnostic::place;
 use crate::evidence::facts::policy::Shows;
 use crate::site::Site;
-use crate::verdict::{Fate, Label, Standing, Text};
+use crate::verdict::{Fate, Label, Standing, Text, first_few};
 
 const SHOWN: usize = 100;
 
@@ -100,6 +100,8 @@ pub struct MutantsView<'a> {
     bar: Bar,
     each: Listed<MutantView<'a>>,
     unused: &'a [String],
+    /// The names of the items that have no mutant.
+    untouched: String,
 }
 
 impl<'a> MutantsView<'a> {
@@ -112,7 +114,9 @@ impl<'a> MutantsView<'a> {
             "No. Its code was changed on purpose, and no test noticed any change."
         } else if has(Fate::Survived) || has(Fate::Unreached) {
             "In part. Its code was changed on purpose, and no test noticed some of the changes."
-        } else if mutants.are_all(&[Fate::KilledByOwn]) {
+        } else if !mutants.untouched.is_empty() {
+            "In part. The tests noticed each change, but some of its code was not changed."
+        } else if mutants.are_a_proof() {
             "Yes. Its code was changed on purpose, and its own tests noticed each change."
         } else {
             "The suite caught every change to its code, but the report does not show that its own tests did."
@@ -126,6 +130,7 @@ impl<'a> MutantsView<'a> {
                 change: &mutant.change,
             }),
             unused: &mutants.unused,
+            untouched: first_few(&mutants.untouched),
         })
     }
 }

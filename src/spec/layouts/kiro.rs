@@ -2,7 +2,7 @@
 
 use pulldown_cmark::Tag;
 
-use super::level;
+use super::{level, lines};
 use crate::source::regex;
 use crate::spec::definition::{Definition, Form};
 use crate::spec::markdown::{Block, Spanned, blocks, plain};
@@ -29,10 +29,13 @@ pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
             }
             continue;
         }
+        if let Some(section) = open.as_ref().filter(|it| !it.is_past_criteria) {
+            definitions.extend(section.criteria_numbered_in_full(&block, text));
+        }
         let (words, level) = (plain(block.inner), level(&block));
         // Kiro writes its headings in the language of its user.
         let titled = regex!(
-            r"^(?:(?i-u:requirement|requisito|exigence|anforderung)|[\pL--[A-Za-z]]+) *([0-9]+(?:\.[0-9]+)*[A-Za-z]?)\b"
+            r"^(?:(?i-u:requirement|requisito|exigence|anforderung)|[\pL--[A-Za-z]]+)\s*([0-9]+(?:\.[0-9]+)*[A-Za-z]?)\b"
         );
         if let Some((found, level)) = titled.captures(&words).zip(level) {
             open = Some(Section {
@@ -64,6 +67,28 @@ impl Section {
             self.last_criterion = 0;
         }
         (self.criteria_level, self.is_past_criteria) = (level.or(Some(u8::MAX)), false);
+    }
+
+    /// Some write `2.1` before each, in a bullet or on a line of its own. Markdown sees no numbered list there.
+    fn criteria_numbered_in_full(&self, block: &Block, text: &str) -> Vec<Definition> {
+        let numbered = |start: usize| {
+            let found =
+                regex!(r"^(?:[-*+] +)?(([0-9]+)\.[0-9]+)[.:]?\s").captures(&text[start..])?;
+            (found[2] == self.number).then(|| (found[1].to_owned(), found[0].trim_end().len()))
+        };
+        let starts: Vec<_> = match block.tag {
+            Tag::List(None) => blocks(block.inner).map(|item| item.range.start).collect(),
+            Tag::Paragraph => lines(text, block.range.clone()).map(|line| line.0).collect(),
+            _ => Vec::new(),
+        };
+        let found: Vec<_> = starts.into_iter().filter_map(|at| Some((at, numbered(at)?))).collect();
+        let each = found.iter().enumerate().map(|(place, (start, (id, length)))| {
+            let end = found.get(place + 1).map_or(block.range.end, |next| next.0);
+            let form =
+                if *block.tag == Tag::Paragraph { Form::Marker(*length) } else { Form::Block };
+            Definition::foreign(id, *start, form, start + length..end, text)
+        });
+        each.collect()
     }
 
     /// It has the number that is written before it, unless that was used: some write `1.` throughout.

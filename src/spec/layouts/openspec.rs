@@ -16,7 +16,7 @@ pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
         .map(|(level, block)| (level, plain(block.inner), block.range))
         .collect();
     let name_in = |title: &str| {
-        Some(regex!("^(?i-u:requirement): *(.+)").captures(title)?[1].trim().to_owned())
+        Some(regex!("^(?i-u:requirement)\\s*:\\s*(.+)").captures(title)?[1].trim().to_owned())
     };
     let (mut definitions, mut is_retired) = (Vec::new(), false);
     for (at, (level, title, range)) in all.iter().enumerate() {

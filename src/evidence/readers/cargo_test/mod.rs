@@ -3,6 +3,8 @@
 //! Tests print too, and may print what looks like a verdict. So the counts and the list of failures
 //! at the end of each binary have the last word.
 
+mod binaries;
+
 use foldhash::{HashMap, HashSet};
 
 use super::{Fact, Input, Read, Reader, runner_marks};
@@ -10,6 +12,7 @@ use crate::diagnostic::Problem;
 use crate::evidence::facts::tests::{Case, Ended, Failure, TestReport};
 use crate::source::regex;
 use crate::verdict::{Scrubber, counted};
+use binaries::Binaries;
 
 pub const READER: Reader = Reader::new(
     |input| {
@@ -24,7 +27,7 @@ pub fn read(text: &str, scrub: &Scrubber) -> Read {
     let mut log = Log {
         scrub,
         report: TestReport::default(),
-        package: String::new(),
+        binaries: Binaries::default(),
         prefix: String::new(),
         has_failed: false,
     };
@@ -66,8 +69,7 @@ pub fn read(text: &str, scrub: &Scrubber) -> Read {
 struct Log<'s> {
     scrub: &'s Scrubber,
     report: TestReport,
-    /// The name of the latest library, which is all that the output shows of a package's.
-    package: String,
+    binaries: Binaries,
     /// What starts the ids of the current binary's tests.
     prefix: String,
     /// Whether the latest binary has shown why it would exit with an error.
@@ -174,27 +176,8 @@ impl<'t> Binary<'t> {
 impl Log<'_> {
     /// Cargo's own lines. `is_cut` says that a binary has not ended.
     fn between_binaries(&mut self, line: &str, is_cut: bool) {
-        let running = regex!(r"^ +Running (unittests )?(.+) \(.*?([^/\\]+)-[0-9a-f]+(?:\.exe)?\)$");
-        if let Some(found) = running.captures(line) {
-            let (is_unit, path, target) =
-                (found.get(1).is_some(), found[2].replace('\\', "/"), &found[3]);
-            let is_main = path.ends_with("main.rs");
-            let kind = match path.split('/').next() {
-                Some("benches") => "bench/",
-                Some("examples") => "example/",
-                _ if is_unit && (is_main || path.contains("bin/")) => "bin/",
-                _ => "",
-            };
-            let is_library = is_unit && kind.is_empty();
-            if is_library || self.package.is_empty() && path == "src/main.rs" {
-                self.package = target.into();
-            }
-            let binary = if is_library { String::new() } else { format!("{kind}{target}::") };
-            let package =
-                if self.package.is_empty() { String::new() } else { format!("{}::", self.package) };
-            (self.prefix, self.has_failed) = (package + &binary, false);
-        } else if let Some(library) = line.trim_start().strip_prefix("Doc-tests ") {
-            (self.prefix, self.has_failed) = (format!("{library}::doc::"), false);
+        if let Some(prefix) = self.binaries.prefix(line) {
+            (self.prefix, self.has_failed) = (prefix, false);
         } else if regex!("^error: (?:(?:doc)?test failed|could not compile)").is_match(line)
             && !self.has_failed
             && !is_cut

@@ -1,0 +1,86 @@
+//! Checks that did not pass, and may belong to a cited item although their names do not show it.
+//!
+//! Such a check counts against the item, and one that passed never counts for it.
+
+use super::join::{ItemId, Joins, matches};
+use crate::assess::model::{CheckId, SubjectId, Verdicts};
+use crate::cite::{ANY, Language, Role, SourceFile, joined};
+use crate::source::keyword;
+use crate::verdict::{OutcomeKind, Standing};
+
+pub struct Strays(Vec<Stray>);
+
+struct Stray {
+    check: CheckId,
+    has_failed: bool,
+    /// For each language with a cited test, the words that the check's name may stand for.
+    readings: Vec<(Language, Vec<String>)>,
+    /// The test that the name fits best, unless a helper function declares that test.
+    owner: Option<ItemId>,
+}
+
+impl Strays {
+    pub fn new(files: &[SourceFile], subjects: &[Verdicts], joins: &Joins) -> Self {
+        let mut all = Vec::new();
+        for (subject, verdicts) in SubjectId::each(subjects).filter(|_| !joins.checks.is_empty()) {
+            let name = keyword(verdicts.subject.name());
+            for (at, check) in verdicts.checks.iter().enumerate() {
+                let has_failed = check.summary.as_outcome == Standing::Failing;
+                if !has_failed && check.kind() != Some(OutcomeKind::Skipped) {
+                    continue;
+                }
+                let (id, file) =
+                    (check.id.written(), check.cases().find_map(|it| it.file.as_deref()));
+                let owner = joins.items(id, file, &name).into_iter().map(|it| it.0).find(|item| {
+                    let file = &files[item.0];
+                    let mut roles = file.outwards(item.1).map(|at| file.items[at].role);
+                    roles.next() == Some(Role::Test) && roles.all(|it| it != Role::Function)
+                });
+                let readings = joins.languages().map(|it| (it, it.readings(id, file))).collect();
+                all.push(Stray { check: CheckId(subject, at), has_failed, readings, owner });
+            }
+        }
+        Self(all)
+    }
+
+    /// The first that may belong to this item, and is not among its `own`.
+    pub fn of(&self, item: ItemId, own: &[CheckId], files: &[SourceFile]) -> Option<CheckId> {
+        let (file, cited) = (&files[item.0], &files[item.0].items[item.1]);
+        let language = file.language?.family();
+        let is_computed =
+            |item: ItemId| files[item.0].items[item.1].spellings.iter().any(|it| it.contains(ANY));
+        let is_in_class = cited.parent.is_some_and(|at| at > 0) && language.has_inheritance();
+        let is_describe = language == Language::Script && cited.role == Role::Group;
+        if self.0.is_empty() || !is_in_class && !is_describe && !is_computed(item) {
+            return None;
+        }
+        let names = file.homes.iter().flat_map(|home| {
+            cited.spellings.iter().map(|it| (joined(&home.words, it), !home.words.is_empty()))
+        });
+        let names: Vec<_> = names.collect();
+        let may_belong = |stray: &Stray, reading: &str| match stray.owner {
+            // Two tables in one file can make the same title.
+            Some(owner) => {
+                stray.has_failed
+                    && owner.0 == item.0
+                    && is_computed(owner)
+                    && names.iter().any(|(name, _)| name.contains(ANY) && matches(name, reading))
+            }
+            // A helper or an alias declared it. Without the file, it may as well be another group's.
+            None if is_describe => names.iter().any(|(name, has_file)| {
+                (stray.has_failed || *has_file) && matches(&format!("{name}{ANY}"), reading)
+            }),
+            // A class in another file inherits it.
+            None => {
+                is_in_class && stray.has_failed && reading.rsplit(' ').next() == Some(&cited.name)
+            }
+        };
+        let found = self.0.iter().find(|stray| {
+            let mut readings =
+                stray.readings.iter().filter(|it| it.0 == language).flat_map(|it| &it.1);
+            readings.any(|reading| may_belong(stray, reading))
+                && own.binary_search(&stray.check).is_err()
+        });
+        found.map(|stray| stray.check)
+    }
+}

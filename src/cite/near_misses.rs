@@ -1,0 +1,77 @@
+//! Known ids that seem meant as citations, and were not read as any. Losing one could hide a failing test.
+
+use super::model::Cited;
+use super::written::{LONGEST_ID, Written, head};
+use crate::diagnostic::Problem;
+use crate::source::regex;
+use crate::spec::ids::is_id_character;
+use crate::spec::{RequirementId, Spec};
+use crate::verdict::first_few;
+
+/// `read` are the citations of `text`, in order.
+pub fn find(text: &str, file: &str, read: &[Written], spec: &Spec) -> Vec<Written> {
+    let (mut misses, mut done) = (Vec::new(), 0);
+    for verb in regex!(r"(?i-u)\b(?:verif(?:y|ies)|validates|implements)\b").find_iter(text) {
+        if verb.start() < done {
+            continue;
+        }
+        let mut lines = head(&text[verb.end()..]).split_inclusive('\n');
+        let first = lines.next().unwrap_or_default();
+        // Kiro's short ids look like any number.
+        let has_numbers = first.contains("equirement");
+        let known = |word: &str| known_id(word, has_numbers, file, spec);
+        let goes_on = |line: &&str| words(line).next().is_some_and(|it| known(it).is_some());
+        done = verb.end() + first.len() + lines.take_while(goes_on).map(str::len).sum::<usize>();
+
+        // Tracey's citation starts before its verb.
+        let nearby = &read[read.partition_point(|it| it.offset + LONGEST_ID < verb.start())..];
+        let on_its_lines = nearby.iter().take_while(|it| it.offset < done).filter(|it| {
+            it.offset >= verb.start() || !text[it.offset..verb.start()].contains('\n')
+        });
+        let cited: Vec<_> = on_its_lines.flat_map(|it| &it.cited).collect();
+        let is_cited = |id: &RequirementId| {
+            cited.iter().any(|it| match it {
+                Cited::Requirement(named) => named.id == *id,
+                Cited::Decision(_) => false,
+                // It is already reported.
+                Cited::Nothing(_) => true,
+            })
+        };
+        let outside_brackets = regex!(r"\([^()]*\)").replace_all(&text[verb.end()..done], " ");
+        let missed = words(&outside_brackets).filter_map(known).filter(|id| !is_cited(id));
+        let missed: Vec<_> = missed.map(|id| &spec.requirements[id].id).collect();
+        if !missed.is_empty() {
+            let problem = Problem::new(
+                format!("this comment names {}, but not as a citation", first_few(&missed)),
+                format!(
+                    "Write `Verifies: {0}` or `Implements: {0}`, with commas between ids. If it is only mentioned, put it in round brackets.",
+                    missed[0]
+                ),
+            );
+            misses.push(Written {
+                offset: verb.start(),
+                verb: Err(problem),
+                cited: Vec::new(),
+                artifact: None,
+            });
+        }
+    }
+    misses
+}
+
+const NON_BREAKING_HYPHEN: char = '\u{2011}';
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c| !is_id_character(c) && c != NON_BREAKING_HYPHEN);
+    words.map(|word| word.trim_matches(['.', '-', '/', '_', '+'])).filter(|word| !word.is_empty())
+}
+
+/// The requirement that `word` names, even in another case or with another kind of hyphen.
+fn known_id(word: &str, has_numbers: bool, file: &str, spec: &Spec) -> Option<RequirementId> {
+    if word.chars().all(char::is_alphabetic) || !has_numbers && word.parse::<f32>().is_ok() {
+        return None;
+    }
+    let mended = || word.to_uppercase().replace(['_', NON_BREAKING_HYPHEN], "-");
+    let resolve = |id: &str| spec.requirements.resolve(id, file).ok();
+    resolve(word).or_else(|| resolve(&mended())).map(|named| named.id)
+}

@@ -1,0 +1,70 @@
+//! Naming each test binary as nextest does, as far as cargo's lines allow.
+//!
+//! They never name a package. But cargo runs a package's library first, then its programs, then its
+//! other binaries in order of name. Where that order leaves the package in doubt, it is left out.
+
+use crate::source::regex;
+
+#[derive(Default)]
+pub struct Binaries {
+    /// The name of the current package's library; or, if it has none, of its program.
+    package: Option<String>,
+    /// Whether the current package is past the point at which its `src/main.rs` would come.
+    is_past_main: bool,
+    /// The name of its latest integration test.
+    latest_test: String,
+}
+
+impl Binaries {
+    /// If `line` announces a binary, what starts the ids of its tests.
+    pub fn prefix(&mut self, line: &str) -> Option<String> {
+        let plain = regex!(r"^ +Running (unittests )?(.+) \(.*?([^/\\]+)-[0-9a-f]+(?:\.exe)?\)$");
+        let verbose = regex!(r"^ +Running `.*deps[/\\]([^/\\ ]+)-[0-9a-f]{16}(?:\.exe)?[ `]");
+        if let Some(found) = plain.captures(line) {
+            Some(self.named(found.get(1).is_some(), &found[2].replace('\\', "/"), &found[3]))
+        } else if let Some(library) = line.trim_start().strip_prefix("Doc-tests ") {
+            Some(format!("{library}::doc::"))
+        } else {
+            if line.trim_start().starts_with("Finished ") {
+                *self = Self::default();
+            }
+            verbose.captures(line).map(|found| format!("{}::", &found[1]))
+        }
+    }
+
+    fn named(&mut self, is_unit: bool, path: &str, target: &str) -> String {
+        let kind = match path.split('/').next() {
+            Some("benches") => "bench/",
+            Some("examples") => "example/",
+            _ if is_unit && (path.ends_with("main.rs") || path.contains("bin/")) => "bin/",
+            _ => "",
+        };
+        let begun = Self { package: Some(target.into()), ..Self::default() };
+        if is_unit && kind.is_empty() {
+            *self = begun;
+            return format!("{target}::");
+        } else if path == "src/main.rs" {
+            match &self.package {
+                Some(package) if !self.is_past_main && package == target => {}
+                // It may be the library's program, or that of the next package.
+                Some(_) if !self.is_past_main => self.package = None,
+                _ => *self = begun,
+            }
+            self.is_past_main = true;
+        } else if kind.is_empty() {
+            // Cargo sorts by the names as they were before it turned `-` into `_`.
+            let name = path.trim_end_matches("/main.rs").trim_end_matches(".rs");
+            let name = name
+                .rsplit('/')
+                .next()
+                .filter(|it| it.replace('-', "_") == target)
+                .unwrap_or(target);
+            self.package = self.package.take().filter(|_| name > &*self.latest_test);
+            (self.latest_test, self.is_past_main) = (name.into(), true);
+        }
+        match &self.package {
+            Some(package) => format!("{package}::{kind}{target}::"),
+            None => format!("{target}::"),
+        }
+    }
+}
