@@ -70,7 +70,7 @@ fn each_test_is_named_by_its_binary_and_a_test_s_output_is_no_verdict() {
     ];
     assert_eq!(outcomes(&log), expected);
     assert_eq!(
-        outcomes(&log.replace("... ok", "... \x1b[32mok\x1b[0m").replace('\n', "\r\n")),
+        outcomes(&log.replace("... ok", "... \x1b[32mok\x1b[0m").replace('\n', " \r\n")),
         expected
     );
 }

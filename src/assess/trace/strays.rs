@@ -13,6 +13,7 @@ pub struct Strays(Vec<Stray>);
 struct Stray {
     check: CheckId,
     has_failed: bool,
+    has_twin: bool,
     /// For each language with a cited test, the words that the check's name may stand for.
     readings: Vec<(Language, Vec<String>)>,
     /// The test that the name fits best, unless a helper function declares that test.
@@ -37,7 +38,14 @@ impl Strays {
                     roles.next() == Some(Role::Test) && roles.all(|it| it != Role::Function)
                 });
                 let readings = joins.languages().map(|it| (it, it.readings(id, file))).collect();
-                all.push(Stray { check: CheckId(subject, at), has_failed, readings, owner });
+                let has_twin = check.statements.iter().any(|it| it.has_twin);
+                all.push(Stray {
+                    check: CheckId(subject, at),
+                    has_failed,
+                    has_twin,
+                    readings,
+                    owner,
+                });
             }
         }
         Self(all)
@@ -59,17 +67,20 @@ impl Strays {
         });
         let names: Vec<_> = names.collect();
         let may_belong = |stray: &Stray, reading: &str| match stray.owner {
-            // Two tables in one file can make the same title.
+            // A helper or an alias declared it. Without the file, it may as well be another group's.
+            owner if is_describe && owner.is_none_or(is_computed) => {
+                names.iter().any(|(name, has_file)| {
+                    (stray.has_failed || *has_file && owner.is_none())
+                        && matches(&format!("{name}{ANY}"), reading)
+                })
+            }
+            // A table can make the title of another test in its file.
             Some(owner) => {
                 stray.has_failed
                     && owner.0 == item.0
-                    && is_computed(owner)
+                    && (is_computed(owner) || stray.has_twin)
                     && names.iter().any(|(name, _)| name.contains(ANY) && matches(name, reading))
             }
-            // A helper or an alias declared it. Without the file, it may as well be another group's.
-            None if is_describe => names.iter().any(|(name, has_file)| {
-                (stray.has_failed || *has_file) && matches(&format!("{name}{ANY}"), reading)
-            }),
             // A class in another file inherits it.
             None => {
                 is_in_class && stray.has_failed && reading.rsplit(' ').next() == Some(&cited.name)

@@ -16,7 +16,7 @@ use binaries::Binaries;
 
 pub const READER: Reader = Reader::new(
     |input| {
-        input.may_be_console_output && regex!("(?m)^running [0-9]+ tests?$").is_match(&input.text)
+        input.may_be_console_output && regex!("(?m)^running [0-9]+ tests? *$").is_match(&input.text)
     },
     |input: &Input| read(&input.text, input.scrub),
 )
@@ -32,7 +32,7 @@ pub fn read(text: &str, scrub: &Scrubber) -> Read {
         has_failed: false,
     };
     let mut open = None::<Binary>;
-    for (number, line) in (1..).zip(plain.lines()) {
+    for (number, line) in (1..).zip(plain.lines().map(str::trim_end)) {
         if let Some(binary) = open.as_mut() {
             if let Some(counts) = binary.result(line) {
                 open.take()
@@ -136,9 +136,9 @@ impl<'t> Binary<'t> {
     fn verdict(&mut self, line: &'t str) -> bool {
         self.is_terse |= self.names.is_empty()
             && regex!(r"^[.iF]+(?: [0-9]+/[0-9]+)?$| --- FAILED$").is_match(line);
-        let Some((name, said)) =
-            line.strip_prefix("test ").and_then(|rest| rest.split_once(" ... "))
-        else {
+        let Some((name, said)) = line.strip_prefix("test ").and_then(|rest| {
+            rest.split_once(" ... ").or_else(|| Some((rest.strip_suffix(" ...")?, "")))
+        }) else {
             return false;
         };
         let modes = [" - should panic", " - compile fail", " - compile"];
