@@ -113,7 +113,7 @@ fn a_file_that_cannot_be_parsed_costs_only_its_own_citations() {
     let too_large = format!("{cited}{}", "x = 1\n".repeat(400_000));
     for (name, text, cause) in [
         ("tests/broken.py", "# Verifies: A-R2\ndef test_b(((:\n".into(), "does not parse"),
-        ("tests/binary.py", format!("{cited}\0\0"), "binary"),
+        ("tests/binary.py", format!("{cited}\0\0"), "it is binary"),
         ("tests/large.py", too_large, "2 MiB"),
         ("tests/fares_test.rb", cited.into(), "not in Rust"),
     ] {
