@@ -6,7 +6,7 @@ use super::Language;
 use super::attach::Attacher;
 use super::model::{Citation, SourceFile, Verb};
 use super::outline::{Outline, parse};
-use super::written::{Finder, Written};
+use super::written::{Finder, Written, drop_ignored};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::source::text::{self, Stray, line_at};
@@ -65,7 +65,7 @@ pub fn parsed(
     path: &Path,
     text: &str,
     language: Language,
-    written: Vec<Written>,
+    mut written: Vec<Written>,
     config: &Config,
 ) -> Result<Scanned, Problem> {
     let refuse =
@@ -84,6 +84,7 @@ pub fn parsed(
     let tree = parse(text, language).ok_or_else(too_slow)?;
     let outline = Outline::new(text, tree.root_node(), language);
     let attacher = Attacher::new(&outline, tree.root_node());
+    drop_ignored(&mut written, text, |at| attacher.place(at, Verb::Mentions).is_some());
     let (name, mut citations, mut warnings) = (config.layout.name(path), Vec::new(), Vec::new());
     if let Some(damaged) = attacher.damaged.first().filter(|_| !written.is_empty()) {
         let problem = Problem::new(

@@ -1,7 +1,5 @@
 //! Finding what looks like a citation in a file's text. Only parsing can tell whether it is in a comment.
 
-use std::ops::Range;
-
 use foldhash::HashSet;
 
 use super::model::{Cited, Verb};
@@ -52,13 +50,6 @@ impl<'p> Finder<'p> {
         found.sort_by_key(|it| it.offset);
         found.extend(near_misses::find(text, file, &found, self.spec));
         found.sort_by_key(|it| it.offset);
-        if !found.is_empty() && (text.contains("@tracey:") || text.contains("oft:off")) {
-            for ignored in ignored(text) {
-                let [start, end] = [ignored.start, ignored.end]
-                    .map(|at| found.partition_point(|it| it.offset < at));
-                found.drain(start..end);
-            }
-        }
         found
     }
 
@@ -311,19 +302,22 @@ pub fn head(text: &str) -> &str {
     &text[..text.floor_char_boundary(LONGEST_ID)]
 }
 
-/// The stretches in which Tracey's and OpenFastTrace's marks turn citations off.
-fn ignored(text: &str) -> Vec<Range<usize>> {
+/// Drops those that Tracey's and OpenFastTrace's marks turn off. A mark counts only in a comment.
+pub fn drop_ignored(found: &mut Vec<Written>, text: &str, is_in_comment: impl Fn(usize) -> bool) {
     let marks = regex!(
-        r"(?m)(?://|#|/\*|^\s*\*)[^\n]*?(?:(@tracey:ignore-next-line.*\n.*)|(@tracey:ignore-start|oft:off)|@tracey:ignore-end|oft:on)"
+        r"(@tracey:ignore-next-line.*\n.*)|(@tracey:ignore-start|oft:off)|@tracey:ignore-end|oft:on"
     );
     let (mut stretches, mut open) = (Vec::new(), None);
-    for mark in marks.captures_iter(text) {
+    for mark in marks.captures_iter(text).filter(|it| is_in_comment(it.get_match().start())) {
         match (mark.get(1), mark.get(2)) {
             (Some(line), _) => stretches.push(line.range()),
             (_, Some(start)) => open = open.or(Some(start.start())),
             _ => stretches.extend(open.take().map(|start| start..mark.get_match().end())),
         }
     }
-    stretches.extend(open.map(|start| start..text.len()));
-    stretches
+    for ignored in stretches.into_iter().chain(open.map(|start| start..text.len())) {
+        let [start, end] =
+            [ignored.start, ignored.end].map(|at| found.partition_point(|it| it.offset < at));
+        found.drain(start..end);
+    }
 }

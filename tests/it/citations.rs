@@ -35,6 +35,8 @@ fn a_citation_is_in_a_comment_or_docstring_and_names_what_looks_like_an_id() {
         ("def test_a():\n    x = 1\n    # Verifies: A-R1\n    assert x\n", "passing"),
         ("def test_a():\n    x = 1\n    y = '# Verifies: A-R1'\n", "no-evidence"),
         ("# Verifies: that A-R1 is not met\ndef test_a(): ...", "no-evidence"),
+        ("x = '# oft:off'\n# Verifies: A-R1\ndef test_a(): ...", "passing"),
+        ("# oft:off\n# Verifies: A-R1\ndef test_a(): ...", "no-evidence"),
         ("# See A-R1\ndef test_a(): ...", "no-evidence"),
         ("# Implements: A-R1\ndef test_a(): ...", "no-evidence"),
     ] {

@@ -180,11 +180,18 @@ impl Judge<'_> {
 
     /// A clause, if it had a failing check at the last review. That check's report may have been lost.
     fn lost_check(&self, of: Provision) -> Option<String> {
-        let (before, id) = (self.project.evidence.earlier()?, self.project.spec.id_of(of));
-        let then = before.requirements.iter().find(|it| it.id == id)?;
-        (then.standing == Standing::Failing.label().key).then(|| {
-            format!("the check that failed it in {} is gone. Restore its report, or take a new snapshot", before.label)
-        })
+        let (evidence, id) = (&self.project.evidence, self.project.spec.id_of(of));
+        let before =
+            evidence.history().pop().into_iter().chain(&evidence.previous).find(|before| {
+                before
+                    .requirements
+                    .iter()
+                    .any(|it| it.id == id && it.standing == Standing::Failing.label().key)
+            })?;
+        Some(format!(
+            "the check that failed it in {} is gone. Restore its report, or take a new snapshot",
+            before.label
+        ))
     }
 
     /// Why this standing meets no goal, as a predicate.
