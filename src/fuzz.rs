@@ -61,6 +61,14 @@ pub fn cargo_test(text: &str) {
     let _ = crate::evidence::readers::cargo_test::read(text, &Scrubber::default());
 }
 
+pub fn go_test(text: &str) {
+    let _ = crate::evidence::readers::go_test::read(text, &Scrubber::default());
+}
+
+pub fn tap(text: &str) {
+    let _ = crate::evidence::readers::tap::read(text, &Scrubber::default());
+}
+
 pub fn ringer(text: &str) {
     let _ = crate::evidence::readers::ringer::parse(text, &Scrubber::default());
 }
@@ -125,6 +133,8 @@ mod tests {
                 super::layouts,
                 super::citations,
                 super::cargo_test,
+                super::go_test,
+                super::tap,
             ] {
                 target(input);
             }

@@ -8,6 +8,7 @@ mod assess;
 mod cite;
 mod cli;
 mod config;
+mod declare;
 mod diagnostic;
 mod evidence;
 #[cfg(any(fuzzing, test))]

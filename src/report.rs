@@ -14,8 +14,8 @@ use crate::source::date::Moment;
 use crate::spec::decision::Relation;
 use crate::spec::{DecisionId, RequirementId, RequirementState, Spec};
 use crate::verdict::{
-    Cause, Excuse, Freshness, Grade, Outcome, OutcomeKind, RedProof, RunState, Standing, State,
-    Status, Text,
+    Cause, Excuse, Freshness, Grade, Outcome, OutcomeKind, Outcomes, RedProof, RunState, Standing,
+    State, Status, Text,
 };
 
 /// What `gate --format json` prints: the start of the report.
@@ -127,6 +127,17 @@ struct Assertion<'r> {
     files: Vec<&'r str>,
     /// The most pressing thing to know about it.
     state: State,
+    /// Such as "tests/test_fees.py:31", from the top of the repository.
+    location: Option<String>,
+    duration_ms: Option<u32>,
+    /// Null unless it fails now.
+    #[schemars(with = "Option<String>")]
+    failing_since: Option<Date>,
+    /// How often it went between passing and failing, within `history`.
+    flips: usize,
+    /// A letter for each of its last 30 builds, oldest first: Passed, passed on a Retry, Failed, Declared, Unproven or Skipped.
+    #[schemars(with = "String")]
+    history: Outcomes,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -335,6 +346,11 @@ impl Serialize for Assertions<'_> {
             decisions: check.decisions.iter().map(|at| &*spec.decisions[*at].id).collect(),
             files: check.files(),
             state: check.state(),
+            location: check.place().map(|(_, place)| place.to_string()),
+            duration_ms: check.duration_ms(),
+            failing_since: check.history.failing_since,
+            flips: check.history.outcomes.flips(),
+            history: check.history.outcomes,
         }))
     }
 }

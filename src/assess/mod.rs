@@ -17,6 +17,7 @@ pub use decide::coverage::Coverage;
 pub use decide::narrowed;
 pub use decide::one_run::RunAnswer;
 pub use history::{changes, past::Past, snapshot::snapshot, trend::tally};
+pub use judge::declarable;
 #[cfg(any(fuzzing, test))]
 pub use judge::plugin::place;
 pub use judge::runs::SIGNAL_EXIT;

@@ -146,6 +146,11 @@ With --release, it lists that release's goals, their checks, or its gate's findi
         #[arg(long, value_name = "PATH")]
         data: Vec<PathBuf>,
     },
+    /// Declare that a check fails, in the way that it fails now
+    #[command(after_help = "Examples:
+  proofbook declare unit tests.test_fees::test_rounds --reason 'Fees are not yet whole coins.'
+  proofbook declare unit c::t --reason 'A bug upstream.' --constraint 'timed out' --expires 2027-02-28")]
+    Declare(Declare),
     /// Try whether checks can fail: with a dependency severed, or on a known-bad state
     #[command(after_help = "Examples:
   proofbook prove plans/ -o data/sweeps/              A sweep of every plan
@@ -224,6 +229,42 @@ pub struct Run {
 }
 
 #[derive(Args)]
+pub struct Declare {
+    /// A suite's name; or suite/ or service/ and a name
+    #[arg(value_parser = subject)]
+    pub subject: Subject,
+    /// The check's id, as `proofbook list checks` shows it
+    pub check: String,
+    /// Why the release may ship with this failure
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub reason: String,
+    /// Text that each of its failures must say [default: taken from the failure]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub constraint: Option<String>,
+    /// The one environment in which it applies
+    #[arg(long, value_name = "LABEL")]
+    pub env: Option<String>,
+    /// The ADR behind it
+    #[arg(long, value_name = "ID")]
+    pub decision: Option<String>,
+    /// The last day on which it applies
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    pub expires: Option<Date>,
+    /// The project's folder
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub root: PathBuf,
+    /// Judge the evidence as of this day [default: today, in UTC]
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    pub as_of: Option<Date>,
+    /// Read this in place of book.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// More evidence: a file or a folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    pub data: Vec<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct Prove {
     /// Plans, or folders of them
     #[arg(required = true)]
@@ -256,14 +297,17 @@ pub struct Inputs {
     /// More evidence: a file or a folder (repeatable)
     #[arg(long, value_name = "PATH")]
     data: Vec<PathBuf>,
-    /// An earlier report.json to compare with, in place of the newest snapshot
+    /// An earlier report.json: carry on its history, and compare with it in place of the newest snapshot
     #[arg(long, value_name = "FILE")]
     previous: Option<PathBuf>,
+    /// Take only the history from --previous, which then changes no verdict, and may be missing
+    #[arg(long, requires = "previous")]
+    history_only: bool,
 }
 
 impl From<Inputs> for Options {
-    fn from(Inputs { root, as_of, release, config, data, previous }: Inputs) -> Self {
-        Self { root, config, data, previous, as_of, release, ..Self::default() }
+    fn from(Inputs { root, as_of, release, config, data, previous, history_only }: Inputs) -> Self {
+        Self { root, config, data, previous, history_only, as_of, release, ..Self::default() }
     }
 }
 

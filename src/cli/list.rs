@@ -187,7 +187,11 @@ impl<'f> Filter<'f> {
                             label.key,
                             check.kind(),
                             check.red_proof(),
-                            ids
+                            ids,
+                            check.place().map(|(_, place)| place.to_string()),
+                            check.duration_ms(),
+                            check.history.failing_since,
+                            check.history.outcomes.flips()
                         ])),
                     ));
                 }
@@ -202,11 +206,27 @@ impl<'f> Filter<'f> {
                 {
                     let (label, ids): (_, Vec<_>) =
                         (cell.grade.label(), linked.iter().map(|of| spec.id_of(*of)).collect());
-                    rows.push((label, row(json!([subject, cell.id, label.key, null, null, ids]))));
+                    rows.push((
+                        label,
+                        row(json!([
+                            subject, cell.id, label.key, null, null, ids, null, null, null, 0
+                        ])),
+                    ));
                 }
             }
         }
-        let columns = &["subject", "id", "state", "outcome", "red_proof", "requirements"];
+        let columns = &[
+            "subject",
+            "id",
+            "state",
+            "outcome",
+            "red_proof",
+            "requirements",
+            "location",
+            "duration_ms",
+            "failing_since",
+            "flips",
+        ];
         Table { name: "checks", columns, shown: &["subject", "id", "requirements"], rows }
     }
 

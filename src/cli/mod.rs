@@ -24,9 +24,9 @@ use crate::report::Answer;
 use crate::source::limits::STACK_BYTES;
 use crate::source::walk;
 use crate::verdict::{Pattern, Scrubber};
-use crate::{init, prove, record, serve, site, store};
+use crate::{declare, init, prove, record, serve, site, store};
 use args::{
-    Build, CheckFormat, Cli, Command, DiffFormat, GateFormat, List, ListFormat, Prove, Run,
+    Build, CheckFormat, Cli, Command, Declare, DiffFormat, GateFormat, List, ListFormat, Prove, Run,
 };
 use output::{github, markdown, out, proving, report, table, text};
 use progress::Progress;
@@ -96,6 +96,7 @@ fn execute(command: Command, is_own_command_line: bool) -> Fallible<Exit> {
         Command::Accept { words, config, data } => {
             accept(&words, Options { config, data, ..Options::default() })
         }
+        Command::Declare(args) => declare(args),
         Command::Prove(args) => prove(args, is_own_command_line),
         Command::Schema { name } => out(&output::json(&name.schema())).map(|()| Exit::Yes),
         Command::Completions { shell } => {
@@ -152,7 +153,7 @@ fn gate(options: &Options, subjects: &[String], format: GateFormat) -> Fallible<
         let (gate, config) = (narrowed.as_ref().unwrap_or(&assessment.gate), &project.config);
         report_losses(assessment);
         out(&match format {
-            GateFormat::Text => text::gate(gate, assessment, subjects),
+            GateFormat::Text => text::gate(gate, assessment, subjects, options),
             GateFormat::Json => output::json(&Answer::new(config.policy.as_of, gate)),
             GateFormat::Markdown => markdown::gate(gate, config, subjects),
             GateFormat::Github => github::gate(gate, &config.layout),
@@ -179,13 +180,17 @@ fn list(List { what, inputs, standing, subject, format }: List) -> Fallible<Exit
     })
 }
 
-/// Prints the errors, and the warnings that mean that requirements or citations went unread.
+/// Prints the errors, and the warnings that mean that requirements, citations or history went unread.
 fn report_losses(assessment: &Assessment) {
     let is_loss = |it: &&Diagnostic| {
         it.is_error()
             || matches!(
                 it.code,
-                "no-requirements" | "unread-layout" | "unread-source" | "bad-citation"
+                "no-requirements"
+                    | "unread-layout"
+                    | "unread-source"
+                    | "bad-citation"
+                    | "lost-history"
             )
     };
     report(&assessment.diagnostics.iter().filter(is_loss).cloned().collect::<Vec<_>>());
@@ -280,6 +285,30 @@ fn accept(words: &[String], options: Options) -> Fallible<Exit> {
     with_assessment(config, |_, assessment| {
         let done = store::accept(assessment, ids)?;
         out(&text::accepted(&done, &shown(&done.path))).map(|()| Exit::Yes)
+    })
+}
+
+fn declare(args: Declare) -> Fallible<Exit> {
+    let Declare {
+        subject,
+        check,
+        reason,
+        constraint,
+        env,
+        decision,
+        expires,
+        root,
+        as_of,
+        config,
+        data,
+    } = args;
+    let request = declare::Request { subject, check, reason, constraint, env, decision, expires };
+    let config = Config::load(&Options { root, as_of, config, data, ..Options::default() })?;
+    let _turn = store::take_turn(&config)?;
+    with_assessment(config, |_, assessment| {
+        report_losses(assessment);
+        let (path, added) = declare::declare(assessment, &request)?;
+        out(&text::declared(&added, &shown(&path))).map(|()| Exit::Yes)
     })
 }
 

@@ -56,6 +56,7 @@ pub struct Layout {
     /// Where `snapshot` and `accept` write.
     pub history: PathBuf,
     pub accepted: PathBuf,
+    pub declarations: PathBuf,
     pub releases: PathBuf,
     /// Under this, `run` writes into each subject's folder. Pipelines upload it, so it is always `data`.
     pub runs: PathBuf,
@@ -118,9 +119,9 @@ impl Layout {
             .flatten()
             .map(|name| resolve(&root.join(name)))
             .find(|path| path.is_dir() && path.starts_with(&root) && *path != root);
-        let [history, accepted] = ["history", ACCEPTED]
+        let [history, accepted, declarations] = ["history", ACCEPTED, "declarations.toml"]
             .map(|name| own.clone().unwrap_or_else(|| resolve(&root.join("data"))).join(name));
-        for stored in [&history, &accepted] {
+        for stored in [&history, &accepted, &declarations] {
             if !data.iter().any(|data| stored.starts_with(&data.path)) {
                 data.push(DataRoot { path: stored.clone(), need: Need::Optional });
             }
@@ -186,6 +187,7 @@ impl Layout {
             build_dir,
             history,
             accepted,
+            declarations,
         })
     }
 

@@ -37,6 +37,7 @@ pub struct Options {
     pub base_url: Option<String>,
     pub data: Vec<PathBuf>,
     pub previous: Option<PathBuf>,
+    pub history_only: bool,
     pub as_of: Option<Date>,
     pub release: Option<String>,
 }
@@ -53,6 +54,8 @@ pub struct Config {
     pub routes: Routes,
     pub base: Base,
     pub previous: Option<PathBuf>,
+    /// Whether `previous` gives only each check's history, and is not compared with.
+    pub history_only: bool,
     pub requirement_id: Regex,
     pub claims: Option<ClaimSettings>,
     pub raw_html: RawHtml,
@@ -115,6 +118,7 @@ impl Config {
                 options.base_url.as_deref().or(output.html.site_url.as_deref()).unwrap_or_default(),
             ),
             previous: options.previous.clone(),
+            history_only: options.history_only,
             requirement_id: requirement_id
                 .unwrap_or_else(|| source::regex!(REQUIREMENT_ID).clone()),
             claims: settings.claims.clone(),

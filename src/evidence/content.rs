@@ -91,6 +91,9 @@ fn recognise(input: &mut Input, named: Format, found: &Found) -> Content {
         }
     }
     for (format, problem) in faults {
+        if let Some(reader) = readers::find(input, true).filter(|it| it.takes_any_syntax()) {
+            return read(reader, input);
+        }
         if format == Format::Json
             && let Some(outlines) = json::lenient_outlines(&input.text)
         {

@@ -93,7 +93,7 @@ fn is_named_like_a_report(path: &str, is_tucked_away: bool) -> bool {
         "junit|xunit|nunit|ctrf|surefire|failsafe|nextest|proofs|report|result|^test-.*xml$"
     );
     match &*extension(&packing.replace(&unfinished.replace(name, ""), "")) {
-        "junit" | "trx" | "ctrf" => true,
+        "junit" | "trx" | "ctrf" | "tap" => true,
         // Tools keep all sorts of JSON and XML in their own folders.
         "xml" | "json" => {
             !is_tucked_away || word.is_match(name) || word.is_match(url::split(folder).1)

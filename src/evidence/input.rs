@@ -27,7 +27,7 @@ impl Format {
     pub fn of(name: &str) -> Option<Self> {
         Some(match walk::extension(name).as_str() {
             "json" => Self::Json,
-            "xml" => Self::Xml,
+            "xml" | "trx" => Self::Xml,
             "csv" | "tsv" => Self::Csv,
             "log" => Self::Log,
             "toml" => Self::Toml,

@@ -12,6 +12,7 @@ mod found;
 mod home;
 mod input;
 mod neighbours;
+mod places;
 mod plans;
 pub mod readers;
 mod recorded;
@@ -43,8 +44,9 @@ pub struct Evidence {
     pub filed: Vec<Subject>,
     /// Entries of `data` and of `plans` in the configuration that match nothing, each after its key.
     pub absent: Vec<(&'static str, String)>,
-    /// The report named by `--previous`.
-    pub previous: Option<Snapshot>,
+    /// The report named by `--previous`, whose history this build carries on.
+    pub last_build: Option<Snapshot>,
+    history_only: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -64,9 +66,13 @@ impl Evidence {
     pub fn load(config: &Config) -> Fallible<Self> {
         let mut evidence = Self::read(config, |_| true, claims::read(config));
         code::compare_all(&mut evidence.runs, &evidence.files, &config.layout);
-        let previous =
-            config.previous.as_deref().map(|path| readers::snapshot::load(path, &config.scrubber));
-        Ok(Self { previous: previous.transpose()?, ..evidence })
+        places::settle(&mut evidence.files, config);
+        if let Some(path) = &config.previous {
+            evidence.history_only = config.history_only;
+            evidence.last_build =
+                readers::snapshot::previous(path, config, &mut evidence.diagnostics)?;
+        }
+        Ok(evidence)
     }
 
     /// Reads the plans, and the data files whose names are wanted. It compares no run with the code.
@@ -114,7 +120,16 @@ impl Evidence {
         }
         let absent = absent.into_iter().map(|entry| ("data", entry));
         let absent = absent.chain(absent_plans.into_iter().map(|entry| ("plans", entry))).collect();
-        Self { files, ignored, runs, filed, absent, previous: None, diagnostics }
+        Self {
+            files,
+            ignored,
+            runs,
+            filed,
+            absent,
+            last_build: None,
+            history_only: false,
+            diagnostics,
+        }
     }
 
     /// Stored snapshots, oldest first.
@@ -125,9 +140,14 @@ impl Evidence {
         history
     }
 
+    /// The report named by `--previous`, if it takes the place of the newest snapshot.
+    pub fn previous(&self) -> Option<&Snapshot> {
+        self.last_build.as_ref().filter(|_| !self.history_only)
+    }
+
     /// What this build is compared with.
     pub fn earlier(&self) -> Option<&Snapshot> {
-        self.previous.as_ref().or_else(|| self.history().pop())
+        self.previous().or_else(|| self.history().pop())
     }
 }
 

@@ -8,6 +8,8 @@ mod reports;
 #[cfg_attr(not(unix), path = "signals_windows.rs")]
 mod signals;
 
+pub use command::quoted;
+
 use std::ffi::OsString;
 use std::path::Path;
 

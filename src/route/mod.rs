@@ -86,6 +86,11 @@ impl Routes {
         }
     }
 
+    /// The start of the URLs of the scripts that list a subject's checks.
+    pub fn names(&self, subject: &Subject) -> String {
+        self.file(&format!("{}/names/", subject_stem(subject)))
+    }
+
     pub fn cell(&self, library: &Subject, scenario: &str, provider: &str) -> String {
         let (scenario, provider) = (stem(scenario, Case::Lower), stem(provider, Case::Lower));
         self.file(&format!("{}/cells/{scenario}/{provider}.html", subject_stem(library)))

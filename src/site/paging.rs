@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::assess::Check;
+use crate::assess::{Check, Listing};
 use crate::route::{Routes, check_anchor};
-use crate::verdict::Subject;
+use crate::verdict::{Mark, Subject};
 
 /// Gives each check its page and its URL. It renders nothing, so `gate` can link to checks too.
 pub fn address(checks: &mut [Check], subject: &Subject, routes: &Routes) {
@@ -31,7 +31,14 @@ fn bytes_shown(check: &Check) -> usize {
     let outcomes =
         check.statements.iter().take(Check::SHOWN).map(|it| escaped(&it.outcome.explain()));
     let cells = check.statements.iter().filter(|it| it.env.is_some()).count() * 70;
-    let always = 280 + cells + escaped(&check.id.shown()) + outcomes.sum::<usize>();
+    // A place is written twice, once in a link; each run of one outcome in a history is too.
+    let about = check.place().map_or(0, |(_, place)| 220 + 4 * place.path.name.len())
+        + check.duration_ms().map_or(0, |_| 50)
+        + match check.history.outcomes.marks() {
+            marks if marks.iter().all(|it| *it == Mark::Passed) => 0,
+            marks => 330 + 70 * marks.chunk_by(|a, b| a == b).count(),
+        };
+    let always = 280 + about + cells + escaped(&check.id.shown()) + outcomes.sum::<usize>();
     if check.is_brief() {
         return always;
     }
@@ -44,6 +51,7 @@ fn bytes_shown(check: &Check) -> usize {
         .map(|it| if it.decides { 1500 + escaped(&it.trial.output.shown()) } else { 400 });
     always
         + 1000
+        + check.cause.map_or(0, |_| if check.listing == Listing::Repeat { 600 } else { 3000 })
         + check.planned.map_or(0, |it| 1500 + escaped(&it.check.asked.shown()))
         + check.definition.map_or(0, |_| 2000)
         + failures.chain(trials).sum::<usize>()

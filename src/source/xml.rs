@@ -27,6 +27,11 @@ impl Element<'_> {
         self.attributes.iter().any(|(key, _)| *key == name)
     }
 
+    /// The sum of those of these attributes that are counts.
+    pub fn sum(&self, names: &[&str]) -> usize {
+        names.iter().filter_map(|it| self.attribute(it).parse().ok()).fold(0, usize::saturating_add)
+    }
+
     /// Empty if absent.
     pub fn attribute(&self, name: &str) -> Cow<'_, str> {
         let found = self.attributes.iter().find(|(key, _)| *key == name);
@@ -98,6 +103,32 @@ pub fn walk(text: &str, mut visit: impl FnMut(Node<'_>)) -> Result<(), Problem> 
             _ => {}
         }
     }
+}
+
+pub enum Step<'a> {
+    Open(&'a Element<'a>),
+    Text(&'a str),
+    Close,
+}
+
+/// As [`walk`], with the names of the open elements. The last is the one that opens, closes or holds the text.
+pub fn walk_with_path(
+    text: &str,
+    mut visit: impl FnMut(&[String], Step<'_>),
+) -> Result<(), Problem> {
+    let mut path = Vec::new();
+    walk(text, |node| match node {
+        Node::Open(element) => {
+            path.push(element.name.to_owned());
+            visit(&path, Step::Open(&element));
+        }
+        Node::Text(text) => visit(&path, Step::Text(text)),
+        Node::Close(_) => {
+            visit(&path, Step::Close);
+            path.pop();
+        }
+        Node::Comment(_) => {}
+    })
 }
 
 fn element<'a>(tag: &'a BytesStart<'_>) -> Result<Element<'a>, quick_xml::Error> {

@@ -67,7 +67,7 @@ codes! {
         "Run the tests again with `proofbook run`. If what differs is not code, list it under `not-code` first. If that environment or shard no longer runs, delete the run's folder.";
     Failed = "failed", Block, "Failed checks",
         "A check failed, or a report records a failure outside any test.",
-        "Fix the failure. If it is known and acceptable, declare it with its constraint and reason.";
+        "Fix the failure. If it is known and acceptable, declare it with `proofbook declare`.";
     Blind = "blind", Block, "Blind checks",
         "A check passed although something was broken on purpose.",
         "Make the check use what was broken, then try it again.";

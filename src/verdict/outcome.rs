@@ -5,6 +5,9 @@ use jiff::civil::Date;
 use super::label::vocabulary;
 use super::{Filled, Text};
 
+/// A declaration whose constraint has fewer characters is a loose one.
+pub const SHORTEST_CONSTRAINT: usize = 3;
+
 vocabulary! {
     /// An outcome without its particulars.
     OutcomeKind {
@@ -131,7 +134,6 @@ impl Outcome {
 
     /// Whether its excuse would do for almost any failure.
     pub fn is_loose(&self) -> bool {
-        const SHORTEST_CONSTRAINT: usize = 3;
         let is_short =
             |it: &Declaration| it.constraint.written().trim().chars().count() < SHORTEST_CONSTRAINT;
         matches!(self, Self::FailingAsDeclared(Excuse::Loose(_)))

@@ -139,6 +139,63 @@
     if (given.size) apply();
   }
 
+  /** Finds a check on any of its subject's pages. The names load at the first keystroke. */
+  function nameFilter() {
+    const form = document.querySelector("form.names");
+    if (!(form instanceof HTMLFormElement)) return;
+    const [field, status, list] = [form.querySelector("input"), form.querySelector("output"), form.querySelector("ul")];
+    if (!field || !status || !list) return;
+    const [SHOWN, fileCount] = [50, Number(form.dataset.files)];
+    /** @typedef {[page: string, tone: string, state: string, names: [id: string, anchor: string][]]} Names */
+    /** @type {Names[][]} */
+    const files = [];
+    let pending = "Loading…";
+    const show = () => {
+      const words = field.value.toLowerCase().split(" ").filter(Boolean);
+      const found = (words.length ? files.flat() : []).flatMap((run) => run[3].filter(([id]) => words.every((word) => id.toLowerCase().includes(word))).map((name) => ({ run, name })));
+      const rows = found.slice(0, SHOWN).map(({ run: [page, tone, state], name: [id, anchor] }) => {
+        const row = document.createElement("li");
+        const link = Object.assign(document.createElement("a"), { href: `${html.dataset.root}${page}#${anchor}`, textContent: id });
+        row.append(Object.assign(document.createElement("span"), { className: `chip ${tone}`, textContent: state }), link);
+        return row;
+      });
+      list.replaceChildren(...rows);
+      const count = found.length > SHOWN ? `The first ${SHOWN} of ${found.length}` : `${found.length} found`;
+      status.textContent = !words.length ? "" : files.filter(Boolean).length < fileCount ? pending : count;
+    };
+    let frame = 0;
+    const showSoon = () => {
+      cancelAnimationFrame(frame);
+      frame = requestAnimationFrame(show);
+    };
+    /** @type {(number: number, names: Names[]) => void} */
+    const receive = (number, names) => {
+      files[number] = names;
+      showSoon();
+    };
+    const fail = () => {
+      pending = "Some names could not be loaded.";
+      showSoon();
+    };
+    Object.assign(window, { proofbookNames: receive });
+    const load = () => {
+      for (let number = 0; number < fileCount; number++) {
+        document.head.append(Object.assign(document.createElement("script"), { src: `${html.dataset.root}${form.dataset.url}${number}.js`, onerror: fail }));
+      }
+    };
+    form.addEventListener("input", load, { once: true });
+    form.addEventListener("input", showSoon);
+    form.addEventListener("submit", (event) => event.preventDefault());
+  }
+
+  /** Not every browser opens the folded section that a link leads into. */
+  function unfoldTarget() {
+    const target = document.querySelector(":target");
+    const folded = target?.closest("details:not([open])");
+    folded?.setAttribute("open", "");
+    if (folded) target?.scrollIntoView();
+  }
+
   /** The search box. Its script and its index load at the first keystroke. */
   function searchBox() {
     const opener = document.querySelector(".tool.search");
@@ -183,7 +240,8 @@
     if (theme) html.dataset.theme = theme;
   });
   addEventListener("hashchange", followMoves);
+  addEventListener("hashchange", unfoldTarget);
   document.addEventListener("DOMContentLoaded", () => {
-    for (const step of [followMoves, warnOfExpiry, themeSwitch, codeTools, previews, filters, searchBox, showCurrentPlace]) step();
+    for (const step of [followMoves, warnOfExpiry, themeSwitch, codeTools, previews, filters, nameFilter, unfoldTarget, searchBox, showCurrentPlace]) step();
   });
 })();

@@ -70,3 +70,17 @@ test("the preview reloads by itself, and shows errors", async (t) => {
   await page.getByRole("heading", { name: "After" }).waitFor();
   assert.match(await page.getByRole("alert").innerText(), /missing-include.*README\.md:3/);
 });
+
+test("the name filter finds a test on any page of its suite, as text", async (t) => {
+  const failure = '<failure message="refused"/>';
+  const cases = Array.from({ length: 4500 }, (_, number) => `<testcase classname="c" name="t${number} &lt;b&gt;">${number < 5 ? failure : ""}</testcase>`);
+  const root = project({ "a.md": "# A", "data/suites/unit/a.xml": `<testsuite>${cases.join("")}</testsuite>` });
+  const page = await open(t, `${build(root).url}report/suites/unit.html`);
+  assert.ok(!page.requests.some((url) => url.includes("/names/")));
+  for (const [words, name, shown] of [["T3 <b>", "c::t3 <b>", "It has the same cause as"], ["t4499", "c::t4499 <b>", "c::t4499"]]) {
+    await page.getByLabel("Find a check on any page").fill(words);
+    await page.locator("form.names").getByRole("link", { name, exact: true }).click();
+    await page.locator(":target", { hasText: shown }).waitFor();
+  }
+  assert.doesNotMatch(page.url(), /unit\.html/);
+});

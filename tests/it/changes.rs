@@ -100,12 +100,13 @@ fn a_label_is_never_replaced_and_bad_snapshots_are_named() {
         &["already a snapshot"],
     );
     assert_eq!(project.read("data/history/one.json"), stored);
-    for (file, why) in [
-        ("gone.json", "does not exist"),
-        ("cut.json", "cut short"),
-        ("future.json", "Upgrade proofbook"),
+    for (file, why, exit) in [
+        ("gone.json", "does not exist", 2),
+        ("cut.json", "cut short", 0),
+        ("future.json", "Upgrade proofbook", 0),
     ] {
-        assert_holds(&project.run(&format!("gate --previous {file}"), 2).err, &[file, why]);
+        assert_holds(&project.run(&format!("gate --previous {file}"), exit).err, &[file, why]);
+        assert_holds(&project.run(&format!("diff {file} {file}"), 2).err, &[file, why]);
     }
 }
 

@@ -2,8 +2,6 @@
 
 use crate::project::*;
 
-const UNIT: &str = "suite/unit";
-
 fn declaring(id: &str, constraint: &str) -> String {
     format!(
         "[[declaration]]\nsubject = '{UNIT}'\nassertion = '{id}'\nconstraint = '{constraint}'\nreason = 'Known.'\n"

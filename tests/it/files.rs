@@ -148,11 +148,6 @@ fn an_archive_past_a_limit_is_refused_by_name() {
 #[test]
 fn a_format_that_is_not_read_blocks_unless_its_summary_is_clean() {
     let dart = r#"{"protocolVersion":"0.1.1","type":"start"}"#;
-    let go = |action| {
-        format!(
-            "{{\"Action\":\"start\",\"Package\":\"p\"}}\n{{\"Action\":\"{action}\",\"Package\":\"p\"}}\n"
-        )
-    };
     // Each has `%` where the two words go that make it clean and failing.
     for (name, text, clean, failed, flag) in [
         ("a.json", r#"{"numTotalTests": 1, "numFailedTests": 0, "success": %}"#.into(), "true", "false", "jest-junit"),
@@ -162,11 +157,6 @@ fn a_format_that_is_not_read_blocks_unless_its_summary_is_clean() {
         ("a.json", r#"[{"uri": "a.feature", "elements": [{"steps": [{"result": {"status": "%"}}]}]}]"#.into(), "passed", "undefined", "junit:"),
         (".report.json", r#"{"created": 1, "exitcode": %, "summary": {}}"#.into(), "0", "2", "--junitxml"),
         ("a.json", format!("{dart}\n{{\"type\":\"%\",\"success\":true}}"), "done", "print", "tojunit"),
-        ("a.jsonl", go("%"), "pass", "output", "gotestsum"),
-        ("a.trx", "<TestRun><ResultSummary outcome='%'><Counters failed='0'/></ResultSummary></TestRun>".into(), "Completed", "Aborted", "--logger"),
-        ("a.xml", "<test-run result='%' failed='0'/>".into(), "Passed", "Failed", "--logger"),
-        ("a.xml", "<assemblies><assembly total='1' errors='%'/></assemblies>".into(), "0", "1", "--logger"),
-        ("deep/a.tap", "1..%\nok 1\nnot ok 2 # TODO\n".into(), "2", "3", "JUnit reporter"),
     ] {
         let text: String = text;
         assert_holds(&plain(&beside_a_pass(name, text.replace('%', clean)).finding("unrecognised-file")["message"]), &[flag]);

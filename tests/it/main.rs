@@ -3,6 +3,7 @@
 
 mod books;
 mod cargo_test;
+mod causes;
 mod changes;
 mod ci;
 mod citations;
@@ -12,6 +13,8 @@ mod claims;
 mod code;
 mod decisions;
 mod declarations;
+mod declare;
+mod dotnet;
 // The example has diagrams.
 #[cfg(feature = "diagrams")]
 mod example;
@@ -19,9 +22,11 @@ mod files;
 #[cfg(unix)]
 mod fleet;
 mod gate;
+mod go_test;
 mod grades;
 #[cfg(unix)]
 mod harness;
+mod history;
 mod input;
 mod joins;
 mod layouts;
@@ -30,6 +35,7 @@ mod list;
 mod mutants;
 mod output;
 mod pages;
+mod places;
 #[cfg(unix)]
 mod plans;
 mod plugins;
@@ -50,4 +56,5 @@ mod serve;
 mod signals;
 mod stored;
 mod suites;
+mod tap;
 mod trace;

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 pub const AS_OF: &str = "2026-06-30";
 pub const REPORT: &str = "data/plugins/p/proofs.json";
+pub const UNIT: &str = "suite/unit";
 pub const JUNIT: &str = "data/suites/unit/junit.xml";
 
 pub struct Project {
@@ -38,6 +39,17 @@ impl Project {
     /// One page, and one check that passes.
     pub fn ready() -> Self {
         Self::new().with("data/plugins/fine/proofs.json", proofs(&[proof("ok", "passed")]))
+    }
+
+    /// One page, and one file in the folder of `suite/unit`.
+    pub fn reporting(name: &str, body: impl AsRef<[u8]>) -> Self {
+        Self::new().with(&format!("data/suites/unit/{name}"), body)
+    }
+
+    /// With one declaration, for a test of `suite/unit`.
+    pub fn declaring(self, id: &str, constraint: &str) -> Self {
+        let keys = format!("assertion = '{id}'\nconstraint = '{constraint}'\nreason = 'Known.'");
+        self.with("data/declarations.toml", format!("[[declaration]]\nsubject = '{UNIT}'\n{keys}"))
     }
 
     pub fn configured(self, more: &str) -> Self {
@@ -119,6 +131,17 @@ impl Project {
     #[track_caller]
     pub fn blockers(&self) -> String {
         self.gate("").codes("block")
+    }
+
+    /// Each check of `suite/unit` as `id outcome`, sorted.
+    #[track_caller]
+    pub fn outcomes(&self) -> Vec<String> {
+        let report = self.build(0);
+        let checks = report.entry("subjects", UNIT)["assertions"].as_array().unwrap().iter();
+        let mut all: Vec<_> =
+            checks.map(|it| format!("{} {}", plain(&it["id"]), plain(&it["outcome"]))).collect();
+        all.sort();
+        all
     }
 
     /// The HTML inside a built page's `<main>`.
@@ -241,6 +264,26 @@ pub fn assert_lacks(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(!text.contains(part), "`{part}` is in:\n{text}");
     }
+}
+
+#[track_caller]
+pub fn assert_in_order(text: &str, parts: &[&str]) {
+    parts.iter().fold(text, |rest, part| match rest.split_once(part) {
+        Some((_, after)) => after,
+        None => panic!("`{part}` is not in its place in:\n{text}"),
+    });
+}
+
+/// With a BOM and CRLF, in UTF-8 and in UTF-16.
+#[track_caller]
+pub fn assert_reads_the_same_from_windows(name: &str, text: &str) {
+    let read = |bytes: Vec<u8>| {
+        let report = Project::reporting(name, bytes).build(0);
+        (report.entry("subjects", UNIT).clone(), report.0["release"].clone())
+    };
+    let (clean, windows) = (read(text.into()), format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    assert_eq!(read(windows.encode_utf16().flat_map(u16::to_le_bytes).collect()), clean);
+    assert_eq!(read(windows.into()), clean);
 }
 
 pub fn proof(id: &str, outcome: &str) -> Value {

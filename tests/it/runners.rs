@@ -4,8 +4,6 @@ use serde_json::{Value, json};
 
 use crate::project::*;
 
-const UNIT: &str = "suite/unit";
-
 /// A-R1 rests on the checks that `glob` matches.
 fn linked(report: &str, glob: &str) -> Project {
     Project::new()

@@ -2,8 +2,6 @@ use serde_json::json;
 
 use crate::project::*;
 
-const UNIT: &str = "suite/unit";
-
 // Verifies: PB-R6
 #[test]
 fn each_ending_of_a_junit_case_has_its_outcome() {

@@ -1,7 +1,7 @@
 //! An assessment as a snapshot.
 
 use crate::assess::model::{Assessment, Check, Finding, Verdicts};
-use crate::evidence::facts::snapshot::{self as stored, SNAPSHOT_FORMAT, Snapshot};
+use crate::evidence::facts::snapshot::{self as stored, SNAPSHOT_FORMAT, Snapshot, Stored};
 use crate::verdict::{Excuse, Label, Outcome, version};
 
 pub fn snapshot(assessment: &Assessment, label: &str) -> Snapshot {
@@ -32,6 +32,7 @@ pub fn snapshot(assessment: &Assessment, label: &str) -> Snapshot {
         subjects: assessment.subjects.iter().map(subject).collect(),
         requirements: requirements.collect(),
         goals: goals(assessment, label),
+        evidence: None,
     }
 }
 
@@ -106,5 +107,7 @@ fn assertion(check: &Check) -> stored::Assertion {
         freshness: check.freshness().map(|it| key(it.label())),
         state: Some(key(check.state().label())),
         declared,
+        history: Stored::Absent,
+        failing_since: Stored::Absent,
     }
 }

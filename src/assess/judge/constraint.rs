@@ -9,7 +9,7 @@ pub fn is_said(constraint: &str, failure: &Failure) -> bool {
     texts.into_iter().any(|text| holds_whole(&error_lines(text.written()), constraint))
 }
 
-fn error_lines(text: &str) -> String {
+pub fn error_lines(text: &str) -> String {
     // pytest marks its error lines with `E`, and ends with the place and the type of the error.
     let pytest_error = regex!(r"(?m)^E {3}");
     if pytest_error.is_match(text) {

@@ -131,7 +131,7 @@ fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Opt
     Some(Outcome::Failed(Cause::StaleDeclaration, why))
 }
 
-fn failures(statement: &Statement) -> Vec<Failure> {
+pub fn failures(statement: &Statement) -> Vec<Failure> {
     match statement.source {
         Source::Test(case) => case.failures.clone(),
         Source::Baseline(trial) => {

@@ -2,13 +2,18 @@
 
 mod checks;
 mod constraint;
+pub mod declarable;
 mod declarations;
+mod gist;
 mod grades;
 mod mutation;
+mod order;
+mod past;
 pub mod plugin;
 mod red_proof;
 pub mod runs;
 mod shape;
+mod subtests;
 pub mod summary;
 mod tests;
 pub mod trial;
@@ -54,11 +59,13 @@ pub fn all<'a>(
         declarations::apply(&dossier, policy.as_of, &mut checks);
 
         let mut checks = checks.all;
+        subtests::excuse_parents(&mut checks);
         shape::suspect(&dossier, &mut checks);
         runs::note_excused_exits(&mut runs, &checks);
         checks.par_iter_mut().for_each(|check| check.summary = summary::of(check));
-        checks.sort_by_cached_key(|check| (check.state() as u8, check.is_brief()));
+        past::extend(&subject, &runs, evidence.last_build.as_ref(), policy.as_of, &mut checks);
         Verdicts {
+            causes: order::settle(&mut checks),
             library: grades::judge(&dossier.grades, &upstream),
             mutations: dossier
                 .mutations

@@ -1,16 +1,21 @@
 //! One assertion of one subject, with everything that was reported of it.
 
+use jiff::civil::Date;
+use serde::Serialize;
+
 use super::{Fit, Planned, Rejudged, RunId};
 use crate::config::Policy;
 use crate::evidence::DataFile;
 use crate::evidence::facts::plugin::{Definition, Entry, ProofReport};
 use crate::evidence::facts::run::is_same_env;
-use crate::evidence::facts::tests::Case;
+use crate::evidence::facts::tests::{Case, Place};
 use crate::evidence::facts::trials::{Broken, Task, Trial};
 use crate::plan::Breakage;
 use crate::source::date::Moment;
 use crate::spec::{DecisionId, RequirementId};
-use crate::verdict::{Freshness, Outcome, OutcomeKind, RedProof, RunState, Standing, State, Text};
+use crate::verdict::{
+    Freshness, Outcome, OutcomeKind, Outcomes, RedProof, RunState, Standing, State, Text,
+};
 
 /// What one file says of whether the check held.
 pub struct Statement<'a> {
@@ -69,6 +74,10 @@ impl<'a> Statement<'a> {
         self.is_stale || self.run_state != RunState::Complete
     }
 
+    pub fn fails_with_subtests(&self) -> bool {
+        matches!(self.source, Source::Test(case) if case.fails_with_subtests)
+    }
+
     /// Whether it is a pass or a failure, and not a skip or a doubt.
     pub fn has_run(&self) -> bool {
         !matches!(self.outcome.kind(), OutcomeKind::Skipped | OutcomeKind::Unproven)
@@ -118,6 +127,42 @@ impl Default for Summary {
     }
 }
 
+/// A check's last builds, this one included.
+#[derive(Default)]
+pub struct History {
+    pub outcomes: Outcomes,
+    /// The day of the first of the failures with which those end.
+    pub failing_since: Option<Date>,
+}
+
+impl History {
+    pub fn was_failing_before(&self) -> bool {
+        self.outcomes.without_newest().marks().last().is_some_and(|it| it.is_failing())
+    }
+
+    /// Zero for a steady test. One flip is a break or a repair, and no sign of flakiness.
+    pub fn unsteadiness(&self) -> usize {
+        self.outcomes.flips().saturating_sub(1) + self.outcomes.retries()
+    }
+}
+
+/// Where a subject's pages list a check, in their order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Listing {
+    NewFailure,
+    OldFailure,
+    /// A failed test, in a suite with no history.
+    Failure,
+    Unproven,
+    /// Any other check that is not simply passed or skipped.
+    #[default]
+    Other,
+    /// It has the same cause as one that is listed above it.
+    Repeat,
+    Brief,
+}
+
 #[derive(Default)]
 pub struct Check<'a> {
     pub id: Text,
@@ -143,6 +188,10 @@ pub struct Check<'a> {
     pub mismatches: Vec<String>,
     pub requirements: Vec<RequirementId>,
     pub decisions: Vec<DecisionId>,
+    pub history: History,
+    pub listing: Listing,
+    /// Its place among its subject's `causes`, if other tests fail as it does.
+    pub cause: Option<usize>,
     /// Which of its subject's pages shows it, and where.
     pub page: usize,
     pub url: String,
@@ -244,6 +293,19 @@ impl<'a> Check<'a> {
         self.statements.iter().filter_map(|statement| {
             if let Source::Test(case) = statement.source { Some(case) } else { None }
         })
+    }
+
+    /// Where the test is, by the statement that decides it if that says.
+    pub fn place(&self) -> Option<(&Statement<'a>, &'a Place)> {
+        self.deciding().into_iter().chain(&self.statements).find_map(|it| match it.source {
+            Source::Test(case) => Some((it, case.place.as_ref()?)),
+            _ => None,
+        })
+    }
+
+    /// The longest that any report gives.
+    pub fn duration_ms(&self) -> Option<u32> {
+        self.cases().filter_map(|case| case.duration_ms).max()
     }
 
     pub fn is_flaky(&self) -> bool {

@@ -13,7 +13,7 @@ mod trace;
 mod tried;
 
 pub use assessment::Assessment;
-pub use check::{Check, Judged, Source, Statement, Summary};
+pub use check::{Check, History, Judged, Listing, Source, Statement, Summary};
 pub use dossier::Dossier;
 pub use finding::Finding;
 pub use gate::{Doubt, Gate, Group, OnClaims, status};

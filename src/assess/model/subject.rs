@@ -29,6 +29,8 @@ pub struct Verdicts<'a> {
     pub dossier: Dossier<'a>,
     /// Most pressing first.
     pub checks: Vec<Check<'a>>,
+    /// For each cause that several tests fail with, their places among the checks.
+    pub causes: Vec<Vec<usize>>,
     pub library: Library<'a>,
     pub mutations: Vec<Score<'a>>,
     pub runs: Vec<RunVerdict<'a>>,
@@ -44,7 +46,11 @@ pub struct Verdicts<'a> {
     pub url: String,
 }
 
-impl Verdicts<'_> {
+impl<'a> Verdicts<'a> {
+    pub fn run_of(&self, file: &DataFile) -> Option<&RunVerdict<'a>> {
+        self.runs.iter().find(|it| it.run.files.iter().any(|own| std::ptr::eq(*own, file)))
+    }
+
     pub fn has_verdict(&self) -> bool {
         self.checks.iter().any(Check::has_verdict)
             || self.library.cells().iter().any(|cell| cell.grade != Grade::Unsupported)

@@ -182,7 +182,7 @@ impl Judge<'_> {
     fn lost_check(&self, of: Provision) -> Option<String> {
         let (evidence, id) = (&self.project.evidence, self.project.spec.id_of(of));
         let before =
-            evidence.history().pop().into_iter().chain(&evidence.previous).find(|before| {
+            evidence.history().pop().into_iter().chain(evidence.previous()).find(|before| {
                 before
                     .requirements
                     .iter()

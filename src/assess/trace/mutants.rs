@@ -108,10 +108,7 @@ fn batches<'v, 'a>(
         for (mutant, caught) in score.run.survivors.iter().map(|it| (it, None)).chain(caught) {
             by_file.entry(&mutant.file).or_default().push((mutant, caught));
         }
-        let run = verdicts
-            .runs
-            .iter()
-            .find(|it| it.run.files.iter().any(|file| std::ptr::eq(*file, score.file)));
+        let run = verdicts.run_of(score.file);
         let is_recorded_here = run.is_some_and(|it| matches!(it.run.tested, Tested::SameCode));
         let changed = score.run.sources.iter().filter_map(|(path, hash)| {
             let file = project.sources.named(path, Some(hash), &project.config.layout)?;

@@ -7,13 +7,15 @@ use anstyle::{AnsiColor, Style};
 
 use super::inert;
 use crate::assess::changes::{Change, summary};
-use crate::assess::{Assessment, Gate};
+use crate::assess::{Assessment, Finding, Gate, declarable};
+use crate::config::Options;
 use crate::diagnostic::Diagnostic;
 use crate::init::Started;
 use crate::publish::Written;
+use crate::record::quoted;
 use crate::site::Rendered;
 use crate::store::Acceptance;
-use crate::verdict::{Tone, counted};
+use crate::verdict::{Code, Tone, counted};
 
 /// How many of one kind are listed. Exceptions are always named in full.
 const LISTED: usize = 20;
@@ -37,7 +39,12 @@ pub fn headline(gate: &Gate) -> String {
     format!("{style}{} {}.{style:#} {}\n", label.glyph, inert(&gate.answer()), gate.because())
 }
 
-pub fn gate(gate: &Gate, assessment: &Assessment, subjects: &[String]) -> String {
+pub fn gate(
+    gate: &Gate,
+    assessment: &Assessment,
+    subjects: &[String],
+    options: &Options,
+) -> String {
     let policy = &assessment.project.config.policy;
     let is_unasked = policy.release.is_none() && !assessment.releases.is_empty();
     let goals = if is_unasked { " No release is named, so no goals were checked." } else { "" };
@@ -61,6 +68,8 @@ pub fn gate(gate: &Gate, assessment: &Assessment, subjects: &[String]) -> String
         for finding in group.findings.iter().take(limit) {
             text += &entry(&finding.topic(), &finding.message);
             text.extend(finding.waiver.map(|waiver| format!("    {}\n", inert(&waiver.terms()))));
+            let command = declaring(finding, assessment, options);
+            text.extend(command.map(|command| format!("    {DIM}{command}{DIM:#}\n")));
         }
         text += &left_out(group.findings.len(), limit);
         if label.tone == Tone::Bad {
@@ -74,6 +83,33 @@ pub fn gate(gate: &Gate, assessment: &Assessment, subjects: &[String]) -> String
         text += &left_out(doubts.len(), LISTED);
     }
     text
+}
+
+/// The command that would declare this failure, quoted for a POSIX shell.
+fn declaring(finding: &Finding, assessment: &Assessment, options: &Options) -> Option<String> {
+    let at = finding.check.filter(|_| finding.code == Code::Failed && finding.blocks())?;
+    let (verdicts, check) = (&assessment.subjects[at.0], &assessment.subjects[at]);
+    declarable::constraints(verdicts, check, None, None).ok()?;
+    let paths = [("--root", &options.root)].into_iter().filter(|it| it.1 != Path::new("."));
+    let paths = paths
+        .chain(options.config.iter().map(|it| ("--config", it)))
+        .chain(options.data.iter().map(|it| ("--data", it)));
+    let flags: String = paths
+        .map(|(flag, path)| format!(" {}", quoted(&format!("{flag}={}", path.display()))))
+        .collect();
+    let (subject, id, reason) =
+        (quoted(verdicts.subject.id()), quoted(&check.id), "--reason 'Why it may ship'");
+    let command = match check.id.starts_with('-') {
+        true => format!("proofbook declare{flags} {reason} -- {subject} {id}"),
+        false => format!("proofbook declare {subject} {id}{flags} {reason}"),
+    };
+    // An id that cannot be printed as it is would name another check.
+    Some(command).filter(|command| inert(command) == *command && command.len() < 2000)
+}
+
+pub fn declared(added: &str, path: &str) -> String {
+    let lines: String = added.lines().map(|line| inert(line) + "\n").collect();
+    format!("Added to {}:\n\n{lines}", inert(path))
 }
 
 pub(super) fn entry(topic: &str, message: &str) -> String {

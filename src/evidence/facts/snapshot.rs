@@ -1,9 +1,14 @@
 //! The part of `report.json` that is worth comparing later. Users store it, so it only ever grows.
 
+use std::str::FromStr;
+
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, IntoDeserializer};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::verdict::Outcomes;
 
 pub const SNAPSHOT_FORMAT: &str = "proofbook.snapshot/v1";
 pub const REPORT_FORMAT: &str = "proofbook.report/v1";
@@ -26,6 +31,15 @@ pub struct Snapshot {
     /// Those of the release that its label names; else of the one that was gated. The first snapshots lack them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goals: Option<Goals>,
+    /// Only `report.json` has this.
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub evidence: Option<Vec<HashedFile>>,
+}
+
+#[derive(Deserialize)]
+pub struct HashedFile {
+    pub sha256: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -88,6 +102,32 @@ pub struct Assertion {
     /// The most pressing thing to know about it. The first snapshots lack this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
+    /// Only `report.json` has these two.
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub history: Stored<Outcomes>,
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub failing_since: Stored<Date>,
+}
+
+/// A string of the history. If it makes no sense, the rest of its file is still read.
+#[derive(Default)]
+pub enum Stored<T> {
+    #[default]
+    Absent,
+    Whole(T),
+    Damaged,
+}
+
+impl<'de, T: FromStr> Deserialize<'de> for Stored<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(match Value::deserialize(deserializer)? {
+            Value::Null => Self::Absent,
+            Value::String(text) => text.parse().map_or(Self::Damaged, Self::Whole),
+            _ => Self::Damaged,
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -31,15 +31,41 @@ pub struct Case {
     pub failures: Vec<Failure>,
     /// Whether it passed only on a retry.
     pub flaky: bool,
+    /// Whether it failed only because a subtest did. A subtest's id is its own, a `/`, and more.
+    pub fails_with_subtests: bool,
     pub cites: Vec<Citation>,
     /// The file of the test, where the report gives it. It may be a path of the machine that ran it.
     pub file: Option<Arc<str>>,
+    /// The line that the report gives with that file, counted from 1.
+    pub line: Option<u32>,
+    /// Where it is in the repository. It is settled after the report is read.
+    pub place: Option<Place>,
+    pub duration_ms: Option<u32>,
     /// The environment that the report itself gives it, such as a Playwright project.
     pub env: Option<Text>,
     /// Whether it is written as a pass, but just as its runner writes a test that it never ran.
     pub may_not_have_run: bool,
     /// Whether the only such test that it could be is a `test.todo`, which its source would show.
     pub may_be_todo: bool,
+}
+
+pub struct Place {
+    pub path: Arc<SourcePath>,
+    pub line: Option<u32>,
+}
+
+/// A file, named from the top of the repository as far as that is known.
+#[derive(PartialEq, Eq)]
+pub struct SourcePath {
+    pub name: Text,
+    /// False where the name is known to lack some of its folders.
+    pub can_be_linked: bool,
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::diagnostic::place(&self.path.name, self.line.map(|it| it as usize)))
+    }
 }
 
 #[derive(Default, PartialEq, Eq)]
@@ -104,6 +130,8 @@ pub struct MutationRun {
     pub flaw: Option<Flaw>,
     /// By file, the hash of the source that the report embeds.
     pub sources: BTreeMap<Text, String>,
+    /// By the file of each survivor, where that is in the repository.
+    pub paths: BTreeMap<Text, Arc<SourcePath>>,
 }
 
 impl MutationRun {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::{Fact, Format, Input, Read, Reader, runner_marks, unknown_format};
 use crate::evidence::facts::tests::{Case, Citation, Ended, Failure, TestReport};
 use crate::source::keyword;
-use crate::verdict::{Scrubber, counted};
+use crate::verdict::Scrubber;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,6 +44,7 @@ struct Test {
     suite: Option<Box<Value>>,
     #[serde(alias = "file_path")]
     file_path: Option<Box<Value>>,
+    line: Option<Value>,
     message: Option<String>,
     trace: Option<String>,
     flaky: Option<bool>,
@@ -102,15 +103,14 @@ fn read(input: &Input) -> Read {
     }
     let scrub = input.scrub;
     let count = |is: fn(&Test) -> bool| tests.iter().filter(|test| is(test)).count();
-    let hidden = summary.failed.saturating_sub(count(Test::has_failed));
-    let hidden = (hidden > 0)
-        .then(|| format!("The summary counts {} that no test shows.", counted(hidden, "failure")));
     let unlisted = summary.tests.filter(|total| *total != tests.len());
     let has_usual_status =
         |test: &Test| matches!(&*test.status(), "passed" | "failed" | "skipped" | "pending");
     Ok(Fact::Tests(TestReport {
         ran_at: [&summary.start, &timestamp].into_iter().filter_map(|at| input.date_in(at)).min(),
-        outside: scrub.optional(hidden).into_iter().collect(),
+        outside: runner_marks::unshown(summary.failed, count(Test::has_failed), scrub)
+            .into_iter()
+            .collect(),
         cut_off: (count(Test::never_ended) > 0)
             .then(|| scrub.text("a test started and never ended")),
         unlisted: unlisted.map(|total| runner_marks::unlisted(total, tests.len(), scrub)),
@@ -139,9 +139,7 @@ fn ending(test: &Test, scrub: &Scrubber) -> Ended {
         ("failed", _) => runner_marks::unexpected_pass(message, scrub).unwrap_or(Ended::Failed),
         ("skipped", Some("xfailed")) => runner_marks::expected_failure(message, scrub),
         ("skipped" | "pending", _) | ("other", Some("todo")) => Ended::Skipped(scrub.text(message)),
-        (word, _) => {
-            Ended::NeverRan(scrub.text(&format!("The runner's status is `{word}`. {message}")))
-        }
+        (word, _) => runner_marks::undecided(word, message, scrub),
     }
 }
 
@@ -175,6 +173,8 @@ fn case(test: Test, scrub: &Scrubber) -> Case {
         ended,
         failures: failures.filter(|it| !it.message.is_empty() || !it.trace.is_empty()).collect(),
         cites,
+        line: test.line.and_then(|it| it.as_u64()?.try_into().ok()),
+        duration_ms: test.duration.and_then(|it| runner_marks::milliseconds(it.as_f64()?)),
         file: test
             .file_path
             .and_then(|path| path.as_str().filter(|it| !it.is_empty()).map(Into::into)),

@@ -5,12 +5,15 @@ mod cargo_mutants;
 pub mod cargo_test;
 mod ctrf;
 pub mod declarations;
+mod dotnet;
 mod failsafe;
+pub mod go_test;
 mod grading_results;
 mod grading_suite;
 mod junit;
 pub mod lifecycle;
 pub mod links;
+mod nunit;
 mod pit;
 mod plugin_files;
 mod plugin_manifest;
@@ -22,8 +25,11 @@ pub mod run;
 mod runner_marks;
 pub mod snapshot;
 mod stryker;
+pub mod tap;
+mod trx;
 mod unread;
 pub mod waivers;
+mod xunit;
 
 use std::sync::LazyLock;
 
@@ -59,6 +65,10 @@ const READERS: &[Reader] = &[
     junit::READER,
     failsafe::READER,
     ctrf::READER,
+    trx::READER,
+    nunit::READER,
+    xunit::READER,
+    go_test::READER,
     stryker::READER,
     cargo_mutants::COMPANIONS,
     cargo_mutants::READER,
@@ -67,6 +77,7 @@ const READERS: &[Reader] = &[
     declarations::READER,
     waivers::READER,
     cargo_test::READER,
+    tap::READER,
     unread::READER,
     LATER_VERSION,
 ];
@@ -78,25 +89,36 @@ pub struct Reader {
     names: &'static [&'static str],
     sign: Option<(Format, &'static str)>,
     holds: Holds,
+    takes_any_syntax: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Holds {
     Results,
-    /// Results that are recognised and not read, so their syntax does not matter.
-    UnreadResults,
     Other,
 }
 
 impl Reader {
     /// `recognises` looks at the content of a file whose syntax is sound.
     const fn new(recognises: fn(&Input) -> bool, read: fn(&Input) -> Read) -> Self {
-        Self { recognises, read, names: &[], sign: None, holds: Holds::Other }
+        Self {
+            recognises,
+            read,
+            names: &[],
+            sign: None,
+            holds: Holds::Other,
+            takes_any_syntax: false,
+        }
     }
 
     /// Its files hold results, and so count under any name, in hidden folders and in archives.
     const fn of_results(self) -> Self {
         Self { holds: Holds::Results, ..self }
+    }
+
+    /// Its files need not be one JSON document, even if they are named so.
+    const fn in_any_syntax(self) -> Self {
+        Self { takes_any_syntax: true, ..self }
     }
 
     /// A file with one of these names is in this format, whatever it holds.
@@ -114,7 +136,7 @@ impl Reader {
     }
 
     pub(super) fn takes_any_syntax(&self) -> bool {
-        self.holds == Holds::UnreadResults
+        self.takes_any_syntax
     }
 
     fn has_name(&self, name: &str) -> bool {

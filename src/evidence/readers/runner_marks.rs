@@ -1,4 +1,4 @@
-//! What runners say that reaches us alike through JUnit and CTRF.
+//! What runners say that reaches us alike through several formats.
 
 use crate::evidence::facts::tests::Ended;
 use crate::verdict::{Scrubber, Text, counted};
@@ -23,4 +23,31 @@ pub fn unexpected_pass(message: &str, scrub: &Scrubber) -> Option<Ended> {
 /// How a report's total and its cases disagree, as a clause.
 pub fn unlisted(total: usize, listed: usize, scrub: &Scrubber) -> Text {
     scrub.text(&format!("counts {} and lists {listed}", counted(total, "test")))
+}
+
+/// An ending that says neither that the test passed, nor that it failed or was skipped.
+pub fn undecided(word: &str, message: &str, scrub: &Scrubber) -> Ended {
+    Ended::NeverRan(scrub.text(&format!("The runner's status is `{word}`. {}", message.trim())))
+}
+
+/// A sentence, if a report's totals have more failures than it shows.
+pub fn unshown(total: usize, shown: usize, scrub: &Scrubber) -> Option<Text> {
+    let hidden = total.checked_sub(shown).filter(|it| *it > 0)?;
+    Some(
+        scrub.text(&format!(
+            "The summary counts {} that no test shows.",
+            counted(hidden, "failure")
+        )),
+    )
+}
+
+/// `None` for what is no length of time.
+pub fn milliseconds(number: f64) -> Option<u32> {
+    (0.0..f64::from(u32::MAX)).contains(&number).then(|| number.round() as u32)
+}
+
+/// Surefire writes `1,234.5`, and some runners write the decimal comma of their locale.
+pub fn seconds_as_ms(written: &str) -> Option<u32> {
+    let mended = || written.replace(',', if written.contains('.') { "" } else { "." }).parse();
+    milliseconds(written.parse().or_else(|_| mended()).map(|seconds: f64| seconds * 1000.0).ok()?)
 }

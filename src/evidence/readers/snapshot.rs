@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{Fact, Format, Input, Read, Reader, unknown_format};
-use crate::diagnostic::{Fallible, Problem};
-use crate::evidence::facts::snapshot::{REPORT_FORMAT, SNAPSHOT_FORMAT, Snapshot};
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Fallible, Problem};
+use crate::evidence::facts::snapshot::{REPORT_FORMAT, SNAPSHOT_FORMAT, Snapshot, Stored};
 use crate::source::text::{Stray, decode, read_bytes};
 use crate::source::{json, limits};
-use crate::verdict::Scrubber;
+use crate::verdict::{Code, Level, Scrubber};
 
 pub const READER: Reader = Reader::new(
     |input| {
@@ -25,6 +26,13 @@ fn read(input: &Input) -> Read {
 pub fn load(path: &Path, scrub: &Scrubber) -> Fallible<Snapshot> {
     let snapshot = read_bytes(path, limits::EVIDENCE_BYTES).and_then(|bytes| {
         let text = decode(bytes, Stray::Refuse)?;
+        // A large report is parsed only once, unless there is something to explain.
+        let whole = json::parse::<Snapshot>(&text).ok();
+        if let Some(whole) =
+            whole.filter(|it| matches!(&*it.format, SNAPSHOT_FORMAT | REPORT_FORMAT))
+        {
+            return Ok(whole);
+        }
         match json::outline(&text)?["format"].as_str() {
             Some(SNAPSHOT_FORMAT | REPORT_FORMAT) => json::parse(&text),
             Some(other) => Err(unknown_format(other)),
@@ -37,6 +45,41 @@ pub fn load(path: &Path, scrub: &Scrubber) -> Fallible<Snapshot> {
     snapshot
         .map(|it| scrubbed(it, scrub))
         .map_err(|problem| problem.error("bad-snapshot", &path.to_string_lossy()))
+}
+
+/// The file that `--previous` names. If it is damaged, that costs only the history.
+///
+/// # Errors
+/// If it is to be compared with, and is missing; or is damaged while a finding that needs it is set to block.
+pub fn previous(
+    path: &Path,
+    config: &Config,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Fallible<Option<Snapshot>> {
+    let is_needed = [Code::VanishedCheck, Code::ShrunkSuite]
+        .into_iter()
+        .any(|it| config.policy.level(it) == Level::Block);
+    let mut warn = |problem: Problem| {
+        let name = crate::source::publishable_path(&path.to_string_lossy()).to_owned();
+        diagnostics.push(problem.scrubbed(&config.scrubber).warning("lost-history", &name));
+    };
+    let previous = match load(path, &config.scrubber) {
+        Ok(previous) => previous,
+        Err(error) if !config.history_only && (is_needed || !path.is_file()) => return Err(error),
+        Err(error) => {
+            warn(Problem::new(format!("{}, so history starts again", error.message), error.hint));
+            return Ok(None);
+        }
+    };
+    if previous.subjects.iter().flat_map(|it| &it.assertions).any(|it| {
+        matches!(it.history, Stored::Damaged) || matches!(it.failing_since, Stored::Damaged)
+    }) {
+        warn(Problem::new(
+            "the history of some checks cannot be read, so theirs starts again",
+            "Pass the `report/report.json` of the last build, unchanged.",
+        ));
+    }
+    Ok(Some(previous))
 }
 
 /// A pattern may have been added to `redact` since the snapshot was stored.

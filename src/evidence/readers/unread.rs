@@ -3,16 +3,14 @@
 
 use serde_json::Value;
 
-use super::{Fact, Format, Holds, Input, Read, Reader};
+use super::{Fact, Format, Input, Read, Reader};
 use crate::diagnostic::Problem;
 use crate::source::regex;
-use crate::source::xml::{self, Node};
 
-pub const READER: Reader = Reader {
-    holds: Holds::UnreadResults,
-    ..Reader::new(|input| find(input).is_some(), read)
-        .damaged(Format::Json, r#""numFailedTestSuites"|"fullTitle"|"full_description"|"nodeid"|"configFile"|"keyword"\s*:\s*"Feature""#)
-};
+pub const READER: Reader = Reader::new(|input| find(input).is_some(), read)
+    .of_results()
+    .in_any_syntax()
+    .damaged(Format::Json, r#""numFailedTestSuites"|"fullTitle"|"full_description"|"nodeid"|"configFile"|"keyword"\s*:\s*"Feature""#);
 
 struct Runner {
     name: &'static str,
@@ -107,49 +105,6 @@ const RUNNERS: &[Runner] = &[
         },
         flag: "`tojunit`, from the package junitreport",
     },
-    Runner {
-        name: "the output of `go test -json`",
-        recognises: |input| {
-            regex!(r#"\A(?:[^{\n][^\n]*\n){0,20}\{[^\n]*"Action" ?: ?"(?:start|run|output|pass|fail|skip|build-output)""#).is_match(&input.text)
-        },
-        is_clean: go_is_clean,
-        flag: "`gotestsum --junitfile junit.xml`",
-    },
-    Runner {
-        name: "a TRX file",
-        recognises: |input| input.is_xml(&["TestRun"]),
-        is_clean: |input| xml_is_clean(input, &["ResultSummary", "Counters"]),
-        flag: "`dotnet test --logger junit`",
-    },
-    Runner {
-        name: "NUnit's XML",
-        recognises: |input| input.is_xml(&["test-run", "test-results", "test-suite"]),
-        is_clean: |input| xml_is_clean(input, &["test-run", "test-results", "test-suite"]),
-        flag: "`dotnet test --logger junit`",
-    },
-    Runner {
-        name: "xUnit.net's XML",
-        // Maven's assembly descriptors have the same root.
-        recognises: |input| {
-            input.is_xml(&["assemblies", "assembly"])
-                && regex!(r"<assembly\s[^>]*\b(?:total|test-framework)=").is_match(&input.text)
-        },
-        is_clean: |input| xml_is_clean(input, &["assembly"]),
-        flag: "`dotnet test --logger junit`",
-    },
-    Runner {
-        name: "TAP",
-        recognises: |input| {
-            input.may_be_console_output
-                && (regex!(
-                    r"(?m)^(?:TAP version 1[34]$|1\.\.[0-9]+(?: #.*)?$|(?:not )?ok [0-9]+ - )"
-                )
-                .is_match(&input.text)
-                    || input.name.to_lowercase().ends_with(".tap"))
-        },
-        is_clean: tap_is_clean,
-        flag: "the runner's JUnit reporter, such as `node --test-reporter=junit`",
-    },
 ];
 
 fn find(input: &Input) -> Option<&'static Runner> {
@@ -178,60 +133,4 @@ fn read(input: &Input) -> Read {
 fn are_zero(input: &Input, counts: &[&str]) -> Option<bool> {
     input.outline.pointer(counts.first()?)?;
     Some(counts.iter().filter_map(|count| input.outline.pointer(count)).all(|count| *count == 0))
-}
-
-/// Judges by the attributes of the elements that sum a run up.
-fn xml_is_clean(input: &Input, summaries: &[&str]) -> Option<bool> {
-    const COUNTS: [&str; 7] =
-        ["failed", "failures", "errors", "error", "timeout", "aborted", "invalid"];
-    const BAD_ENDS: [&str; 7] =
-        ["failed", "failure", "error", "aborted", "timeout", "cancelled", "inprogress"];
-    let mut is_clean = None;
-    let walked = xml::walk(&input.text, |node| {
-        let Node::Open(element) = node else { return };
-        if summaries.contains(&element.name) {
-            let counts_one =
-                COUNTS.iter().any(|name| !matches!(&*element.attribute(name), "" | "0"));
-            let ended_badly = ["outcome", "result"]
-                .iter()
-                .any(|name| BAD_ENDS.contains(&&*element.attribute(name).to_lowercase()));
-            is_clean = Some(is_clean.unwrap_or(true) && !counts_one && !ended_badly);
-        }
-    });
-    walked.ok().and(is_clean)
-}
-
-/// Each package that started must have ended.
-fn go_is_clean(input: &Input) -> Option<bool> {
-    let mut has_ended = std::collections::HashMap::new();
-    for event in input.text.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
-        let action = event["Action"].as_str().unwrap_or_default();
-        if action.ends_with("fail") {
-            return Some(false);
-        }
-        if let Some(package) = event["Package"].as_str() {
-            has_ended.insert(
-                package.to_owned(),
-                event["Test"].is_null() && matches!(action, "pass" | "skip"),
-            );
-        }
-    }
-    (!has_ended.is_empty() && has_ended.values().all(|has_ended| *has_ended)).then_some(true)
-}
-
-fn tap_is_clean(input: &Input) -> Option<bool> {
-    let text = &input.text;
-    let is_expected = |line: &str| regex!(r"(?i-u)# *(?:todo|skip)").is_match(line);
-    if regex!(r"(?m)^ *(?:not ok\b|Bail out!).*")
-        .find_iter(text)
-        .any(|line| !is_expected(line.as_str()))
-    {
-        return Some(false);
-    }
-    let planned: Option<Vec<usize>> = regex!(r"(?m)^1\.\.([0-9]+)")
-        .captures_iter(text)
-        .map(|plan| plan[1].parse().ok())
-        .collect();
-    let planned = planned?.into_iter().reduce(usize::saturating_add)?;
-    (planned == regex!(r"(?m)^(?:not )?ok\b").find_iter(text).count()).then_some(true)
 }

@@ -68,7 +68,7 @@ pub fn page(site: &Site) -> Fallible<()> {
         .take(STEPS_SHOWN)
         .map(|pair| step(site, pair[0], pair[1], 20, &urls))
         .collect();
-    let all: Vec<_> = history.iter().copied().chain(&evidence.previous).chain([&now]).collect();
+    let all: Vec<_> = history.iter().copied().chain(evidence.previous()).chain([&now]).collect();
     let context = context! {
         latest => &step(site, before, &now, 200, &urls),
         since => &before.as_of,

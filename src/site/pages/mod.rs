@@ -13,6 +13,7 @@ mod readiness;
 mod releases;
 mod requirements;
 mod subjects;
+mod suites;
 
 use tera::context;
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 use tera::context;
 
 use super::libraries::LibraryView;
+use super::suites;
 use crate::assess::{Check, Score, Verdicts};
 use crate::diagnostic::Fallible;
 use crate::evidence::facts::plugin::{Against, Target};
@@ -13,13 +14,14 @@ use crate::plan::Service;
 use crate::site::Site;
 use crate::site::frame::Frame;
 use crate::site::view::{
-    Brief, Card, EnvRow, FindingView, Listed, PageLink, Pager, RunView, Severed, SubjectRow,
+    Brief, EnvRow, FindingView, Listed, PageLink, Pager, Place, RunView, Severed, SubjectRow,
     against,
 };
 use crate::verdict::version::short;
 use crate::verdict::{Code, Text, counted, first_few};
 
 const RUNS_SHOWN: usize = 100;
+const SURVIVORS_SHOWN: usize = 300;
 
 /// A line of the list at the top of the page.
 #[derive(Serialize)]
@@ -40,7 +42,14 @@ struct Mutation<'a> {
     timed_out: usize,
     survived: usize,
     left_out: usize,
-    survivors: Listed<&'a Mutant>,
+    survivors: Listed<Survivor<'a>>,
+}
+
+#[derive(Serialize)]
+struct Survivor<'a> {
+    #[serde(flatten)]
+    mutant: &'a Mutant,
+    place: Option<Place>,
 }
 
 pub fn pages(site: &Site) -> Fallible<()> {
@@ -70,15 +79,18 @@ fn page<'a>(
     let manifest = dossier.manifests.first().map(|(_, manifest)| manifest);
     let mut context = context! {
         id => subject.id(),
-        cards => &full.into_iter().map(|check| Card::new(site, check)).collect::<Vec<_>>(),
-        brief => &brief.into_iter().map(|check| Brief::new(site, check)).collect::<Vec<_>>(),
+        sections => &suites::sections(site, verdicts, &full),
+        name_files => &suites::name_files(verdicts),
+        names_url => &site.routes.names(subject),
+        brief => &brief.into_iter().map(|check| Brief::new(site, verdicts, check)).collect::<Vec<_>>(),
         severed => &Severed::new(checks),
         envs => &verdicts.envs,
-        env_rows => &tabled.iter().map(|check| EnvRow::new(site, check, &verdicts.envs)).collect::<Vec<_>>(),
+        env_rows => &tabled.iter().map(|check| EnvRow::new(site, verdicts, check)).collect::<Vec<_>>(),
         pager => &Pager::new(number, count, |page| site.routes.subject(subject, page)),
         is_first => &(number == 0),
     };
     if number == 0 {
+        suites::write_names(site, verdicts)?;
         // What is said of one check is said on its card, unless a waiver adds to it.
         let is_own = |it: &&&crate::assess::Finding| {
             it.waiver.is_some()
@@ -98,7 +110,9 @@ fn page<'a>(
             facts => &facts(verdicts),
             spec_page => &spec_page.map(|it| PageLink { title: it.title.clone(), url: it.url.clone() }),
             findings => &Listed::new(&findings, 50, |finding| FindingView::new(site, finding)),
-            mutations => &verdicts.mutations.iter().map(mutation).collect::<Vec<_>>(),
+            mutations => &verdicts.mutations.iter().map(|it| mutation(site, verdicts, it)).collect::<Vec<_>>(),
+            flakiest => &suites::flakiest(site, verdicts),
+            slowest => &suites::slowest(site, verdicts),
             library => &LibraryView::new(site, verdicts),
             files => &Listed::new(&dossier.files(), 50, |file| &file.name),
             good_until => &site.assessment.good_until([verdicts]),
@@ -197,6 +211,12 @@ fn facts(verdicts: &Verdicts) -> Vec<Fact> {
             .map(|at| at.day.to_string()),
         false,
     );
+    let longest = verdicts.checks.iter().map(|it| it.history.outcomes.marks().len()).max();
+    let history = longest.filter(|_| !dossier.tests.is_empty()).map(|builds| match builds {
+        ..2 => "starts here".into(),
+        _ => format!("the last {builds} builds"),
+    });
+    add("History", history, false);
     if let Some(results) = verdicts.library.versions.last().map(|newest| newest.results) {
         add("Language", text(&results.language), false);
         let by = results.runner.as_ref().map(|runner| format!(" by {runner}")).unwrap_or_default();
@@ -211,8 +231,12 @@ fn facts(verdicts: &Verdicts) -> Vec<Fact> {
     facts
 }
 
-fn mutation<'a>(score: &Score<'a>) -> Mutation<'a> {
-    let run = score.run;
+fn mutation<'a>(site: &Site, verdicts: &Verdicts, score: &Score<'a>) -> Mutation<'a> {
+    let (run, recorded) = (score.run, verdicts.run_of(score.file).map(|it| &it.run));
+    let survivor = |mutant: &'a Mutant| {
+        let place = |path| Place::as_tested(site, path, Some(mutant.line), recorded);
+        Survivor { mutant, place: run.paths.get(&mutant.file).map(|path| place(path)) }
+    };
     Mutation {
         tool: run.tool,
         file: &score.file.name,
@@ -223,6 +247,6 @@ fn mutation<'a>(score: &Score<'a>) -> Mutation<'a> {
         timed_out: run.timed_out(),
         survived: run.survivors.len(),
         left_out: run.left_out,
-        survivors: Listed::new(&run.survivors, 500, |survivor| survivor),
+        survivors: Listed::new(&run.survivors, SURVIVORS_SHOWN, survivor),
     }
 }

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::check::anchor;
-use super::{DeclarationView, Listed, Traces, against};
-use crate::assess::{Check, Comparison, Fit, Judged, Source, Statement};
+use super::{About, DeclarationView, Listed, PageLink, Traces, against};
+use crate::assess::{Check, Comparison, Fit, Judged, Listing, Source, Statement, Verdicts};
 use crate::diagnostic::place;
 use crate::evidence::facts::plugin::Remedy;
 use crate::evidence::facts::tests::Failure;
@@ -63,7 +63,15 @@ pub struct Card<'a> {
     /// The file and line of its plan.
     place: Option<String>,
     traces: Option<Traces<'a>>,
+    about: Option<About>,
+    /// For the first test of a cause, the others that have it.
+    alike: Option<Listed<PageLink>>,
+    /// For each of those, the first.
+    repeats: Option<PageLink>,
 }
+
+/// How many of the other tests with its cause a card names.
+const ALIKE_NAMED: usize = 5;
 
 #[derive(Serialize)]
 struct Expectation<'a> {
@@ -123,7 +131,13 @@ struct TrialView<'a> {
 }
 
 impl<'a> Card<'a> {
-    pub fn new(site: &Site<'a>, check: &'a Check) -> Self {
+    pub fn new(site: &Site<'a>, verdicts: &Verdicts, check: &'a Check) -> Self {
+        let link = |at: &usize| {
+            let other = &verdicts.checks[*at];
+            PageLink { title: abridge(&other.id, 200).into(), url: other.url.clone() }
+        };
+        let group = check.cause.and_then(|at| verdicts.causes[at].split_first());
+        let is_repeat = check.listing == Listing::Repeat;
         let (state, outcome, definition) =
             (check.state().label(), check.outcome(), check.definition);
         let others = [check.kind().map(|it| it.label()), check.red_proof().map(|it| it.label())]
@@ -192,6 +206,11 @@ impl<'a> Card<'a> {
             signs: &check.signs,
             place: check.planned.map(|it| place(&it.file.name, it.check.line)),
             traces: Traces::new(site, &check.requirements, &check.decisions),
+            about: About::new(site, verdicts, check),
+            alike: group
+                .filter(|_| !is_repeat)
+                .map(|(_, others)| Listed::new(others, ALIKE_NAMED, link)),
+            repeats: group.filter(|_| is_repeat).map(|(first, _)| link(first)),
             state,
             declared,
         }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::{Listed, PageLink, RequirementView, decision_link};
-use crate::assess::{CellId, Check, CheckId, Item, Source};
+use super::{About, Listed, PageLink, RequirementView, decision_link};
+use crate::assess::{CellId, Check, CheckId, Item, Source, Verdicts};
 use crate::evidence::facts::plugin::Against;
 use crate::site::Site;
 use crate::spec::{DecisionId, RequirementId};
@@ -23,10 +23,11 @@ pub struct Brief<'a> {
     state: Label,
     reason: Option<String>,
     traces: Option<Traces<'a>>,
+    about: Option<About>,
 }
 
 impl<'a> Brief<'a> {
-    pub fn new(site: &Site<'a>, check: &'a Check) -> Self {
+    pub fn new(site: &Site<'a>, verdicts: &Verdicts, check: &'a Check) -> Self {
         let reason = check.outcome().map(Outcome::explain).filter(|reason| !reason.is_empty());
         let reason = reason.or(check
             .summary
@@ -37,6 +38,7 @@ impl<'a> Brief<'a> {
             id: &check.id,
             state: check.state().label(),
             reason,
+            about: About::new(site, verdicts, check),
             traces: Traces::new(site, &check.requirements, &check.decisions),
         }
     }

@@ -3,10 +3,12 @@
 use serde::Serialize;
 
 use super::{Bar, Listed};
-use crate::assess::{Item, Linked, Mutants, Traced};
+use crate::assess::{Item, Linked, Mutants, Run, Traced};
 use crate::cite::{SourceFile, Verb};
 use crate::diagnostic::place;
 use crate::evidence::facts::policy::Shows;
+use crate::evidence::facts::tests::SourcePath;
+use crate::route::url;
 use crate::site::Site;
 use crate::verdict::{Fate, Label, Standing, Text, first_few};
 
@@ -14,13 +16,32 @@ const SHOWN: usize = 100;
 
 /// A line of a source file.
 #[derive(Serialize)]
-struct Place {
+pub struct Place {
     name: String,
     /// Its address in the repository's web view, if that is known.
     url: Option<String>,
 }
 
 impl Place {
+    /// It leads to the commit that `run` tested; or, with no record of one, to that of this build.
+    pub fn as_tested(site: &Site, path: &SourcePath, line: Option<u32>, run: Option<&Run>) -> Self {
+        let (config, record) = (&site.project.config, run.and_then(Run::record));
+        let built = site.checkout.as_ref().map_or("HEAD", |it| &it.commit);
+        let commit = record.and_then(|it| it.commit.as_deref()).unwrap_or(built);
+        let url =
+            config.source_url(&config.layout.repository.join(&*path.name), &url::encode(commit));
+        let own_name = config.html.git_repository_url.as_deref().unwrap_or_default().to_lowercase();
+        let is_of_another = record.and_then(|it| it.repository.as_ref()).is_some_and(|tested| {
+            // A fork or a mirror has another owner or host, and the same last name.
+            !own_name.contains(&format!("/{}", url::split(tested).1.to_lowercase()))
+        });
+        let anchor = line.map(|line| format!("#L{line}")).unwrap_or_default();
+        Self {
+            name: place(&path.name, line.map(|it| it as usize)),
+            url: url.filter(|_| path.can_be_linked && !is_of_another).map(|url| url + &anchor),
+        }
+    }
+
     fn new(site: &Site, file: &SourceFile, line: usize) -> Self {
         let commit = site.checkout.as_ref().filter(|it| !it.has_changed(&file.path));
         let url =

@@ -1,5 +1,6 @@
 //! The values that several pages hand to their templates. URLs are relative to the site's root.
 
+mod about;
 mod card;
 mod check;
 mod code;
@@ -12,9 +13,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+pub use about::About;
 pub use card::Card;
 pub use check::{Brief, DeclarationView, Evidence, Traces, against};
-pub use code::{Cited, MutantsView};
+pub use code::{Cited, MutantsView, Place};
 pub use finding::{FindingGroup, FindingView};
 pub use run::{EnvRow, RunView};
 pub use severed::Severed;

@@ -91,14 +91,15 @@ pub struct EnvRow<'a> {
 }
 
 impl<'a> EnvRow<'a> {
-    pub fn new(site: &Site<'a>, check: &'a Check, envs: &[Option<Text>]) -> Self {
+    pub fn new(site: &Site<'a>, verdicts: &Verdicts, check: &'a Check) -> Self {
+        let envs = &verdicts.envs;
         let cell = |env: &Option<Text>| {
             let outcome = check.outcome_among(|it| it.env == *env && it.run.is_some())?;
             let is_doubtful = check.statements.iter().any(|it| it.env == *env && it.is_doubtful());
             Some(unless_doubtful(outcome.kind().label(), is_doubtful))
         };
         Self {
-            check: Brief::new(site, check),
+            check: Brief::new(site, verdicts, check),
             has_card: !check.is_brief(),
             cells: envs.iter().map(cell).collect(),
         }

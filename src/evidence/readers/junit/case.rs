@@ -42,6 +42,8 @@ pub struct OpenCase {
     pub marks: Vec<Mark>,
     pub cites: Vec<Citation>,
     pub file: Option<std::sync::Arc<str>>,
+    pub line: Option<u32>,
+    pub duration_ms: Option<u32>,
     /// The reason that Playwright's `test.fail()` gives.
     pub expected_to_fail: Option<String>,
     /// Whether its class is its name, as CTest writes them.

@@ -190,6 +190,13 @@ impl<'a> Parser<'a> {
             is_nameless: class.is_empty() && name.is_empty(),
             cites: self.suites.iter().flat_map(|suite| &suite.cites).cloned().collect(),
             file: file_of(element).or_else(|| self.suites.last()?.file.clone()),
+            // pytest counts lines from 0.
+            line: element
+                .attribute("line")
+                .parse()
+                .ok()
+                .map(|line: u32| line.saturating_add((self.producer == Producer::Pytest).into())),
+            duration_ms: runner_marks::seconds_as_ms(&element.attribute("time")),
             is_own_class: class == name,
             took_no_time: element.attribute("time") == "0",
             is_only_listed: self.producer == Producer::GoogleTest
@@ -296,7 +303,7 @@ impl<'a> Parser<'a> {
             .collect();
         self.tally.shown += failures.len().max(usize::from(ended == Ended::Failed));
         let env = self.suites.last().and_then(|suite| suite.host.clone());
-        let OpenCase { id, cites, file, .. } = open;
+        let OpenCase { id, cites, file, line, duration_ms, .. } = open;
         self.report.cases.push(Case {
             id,
             ended,
@@ -304,6 +311,8 @@ impl<'a> Parser<'a> {
             flaky,
             cites,
             file,
+            line,
+            duration_ms,
             env,
             ..Case::default()
         });

@@ -1,0 +1,58 @@
+//! The order of a subject's checks: one failure of each cause first, and the new ones before the old.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::gist;
+use crate::assess::model::{Check, Listing, Source};
+use crate::verdict::{Cause, Outcome, State};
+
+/// With fewer tests than this, a cause is not worth folding.
+const SMALLEST_GROUP: usize = 3;
+
+/// Sorts them, and gives the places of the checks of each cause that several have.
+pub fn settle(checks: &mut [Check]) -> Vec<Vec<usize>> {
+    let has_history = checks.iter().any(|it| it.history.outcomes.marks().len() > 1);
+    let mut by_cause = HashMap::<_, Vec<_>>::default();
+    for (at, check) in checks.iter_mut().enumerate() {
+        let is_test = || check.deciding().is_some_and(|it| matches!(it.source, Source::Test(_)));
+        check.listing = match check.state() {
+            State::Failed | State::Unproven if !is_test() => continue,
+            State::Failed if !has_history => Listing::Failure,
+            State::Failed if check.history.was_failing_before() => Listing::OldFailure,
+            State::Failed => Listing::NewFailure,
+            State::Unproven => Listing::Unproven,
+            _ if check.is_brief() => Listing::Brief,
+            _ => continue,
+        };
+        if let Some(cause) = cause(check) {
+            by_cause.entry((check.listing, cause)).or_default().push(at);
+        }
+    }
+    let mut groups: Vec<_> =
+        by_cause.into_values().filter(|it| it.len() >= SMALLEST_GROUP).collect();
+    groups.sort_by_key(|members| (Reverse(members.len()), members[0]));
+    for (number, members) in groups.iter().enumerate() {
+        members.iter().for_each(|at| checks[*at].cause = Some(number));
+        members[1..].iter().for_each(|at| checks[*at].listing = Listing::Repeat);
+    }
+    checks.sort_by_cached_key(|it| (it.listing, it.cause.unwrap_or(usize::MAX), it.state() as u8));
+    groups.iter_mut().for_each(Vec::clear);
+    for (at, number) in checks.iter().enumerate().filter_map(|(at, it)| Some((at, it.cause?))) {
+        groups[number].push(at);
+    }
+    groups
+}
+
+fn cause(check: &Check) -> Option<String> {
+    let statement = check.deciding().filter(|_| check.listing != Listing::Brief)?;
+    match (&statement.outcome, statement.source) {
+        (Outcome::Failed(Cause::Assertion, _), Source::Test(case)) => {
+            case.failures.first().map(gist::cause)
+        }
+        (Outcome::Unproven(why), _) => Some(gist::of_text(why)),
+        _ => None,
+    }
+    .filter(|cause| !cause.is_empty())
+}

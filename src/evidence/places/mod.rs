@@ -1,0 +1,67 @@
+//! Where each test and each surviving mutant is in the repository.
+
+mod frames;
+mod repository;
+
+use super::facts::Fact;
+use super::facts::tests::{Case, Place};
+use super::file::{DataFile, Reading};
+use crate::config::Config;
+use frames::Frame;
+use repository::Repository;
+
+pub fn settle(files: &mut [DataFile], config: &Config) {
+    let mut repository = Repository::new(config);
+    for file in files {
+        match &mut file.reading {
+            Reading::Fact(Fact::Tests(report)) => {
+                report
+                    .cases
+                    .iter_mut()
+                    .for_each(|case| case.place = of_case(case, &mut repository));
+            }
+            Reading::Fact(Fact::Mutation(run)) => {
+                let found = run.survivors.iter().filter_map(|it| {
+                    Some((it.file.clone(), repository.find(it.file.written(), "")?))
+                });
+                run.paths = found.collect();
+            }
+            _ => {}
+        }
+    }
+}
+
+/// What its attributes say; and where they are silent, the frame of its failure that is likeliest to be its own.
+fn of_case(case: &Case, repository: &mut Repository) -> Option<Place> {
+    let given = case.file.as_deref().and_then(|file| repository.find(file, ""));
+    let line = case.line.filter(|line| *line > 0);
+    let Some(failure) = case.failures.first().filter(|_| given.is_none() || line.is_none()) else {
+        return given.map(|path| Place { path, line });
+    };
+    let id = case.id.written();
+    let frames =
+        [&failure.trace, &failure.message].into_iter().flat_map(|it| frames::of(it.written(), id));
+    let places = frames.filter_map(|Frame { path, folder, line }| {
+        Some(Place { path: repository.find(path, &folder)?, line: Some(line) })
+    });
+    let mut places: Vec<_> = places.collect();
+    // Go prints a test's logs before its error.
+    if failure.trace.split(':').next().is_some_and(|it| it.ends_with(".go")) {
+        places.reverse();
+    }
+    match given {
+        Some(path) => places.into_iter().find(|it| it.path == path).or(Some(Place { path, line })),
+        None => places.into_iter().min_by_key(|it| unlikeness(&it.path.name, id)),
+    }
+}
+
+/// A file that looks like a test's comes first; and of those, one that the test's id names.
+fn unlikeness(path: &str, id: &str) -> (bool, bool) {
+    let stem = path.rsplit('/').next().unwrap_or_default().rsplit_once('.').unwrap_or_default().0;
+    let is_word_end = |rest: &str| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    let is_named = id.match_indices(stem).any(|(at, _)| {
+        is_word_end(&id[at + stem.len()..])
+            && !id[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
+    });
+    (!crate::source::regex!("(?i-u)test|spec").is_match(path), !is_named)
+}

@@ -1,0 +1,27 @@
+//! What the three formats of .NET have in common.
+
+use crate::evidence::facts::tests::{Case, Ended, Failure};
+use crate::verdict::Scrubber;
+
+/// What a report says of a failure, or of why a test did not run.
+#[derive(Default)]
+pub struct Said {
+    pub kind: String,
+    pub message: String,
+    pub trace: String,
+}
+
+/// `name` may start with the class, which its id then has only once.
+pub fn case(class: &str, name: &str, ended: Ended, said: &Said, scrub: &Scrubber) -> Case {
+    let own = name.strip_prefix(class).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name);
+    let id = if class.is_empty() { name.into() } else { format!("{class}::{own}") };
+    let [kind, message, trace] =
+        [&said.kind, &said.message, &said.trace].map(|it| scrub.text(&it.replace('\r', "")));
+    let has_words = ended == Ended::Failed && !(message.is_empty() && trace.is_empty());
+    Case {
+        id: scrub.text(&id),
+        failures: has_words.then_some(Failure { kind, message, trace }).into_iter().collect(),
+        ended,
+        ..Case::default()
+    }
+}

@@ -1,0 +1,202 @@
+//! What `go test -json` prints: one event on each line.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Fact, Format, Input, Read, Reader, runner_marks};
+use crate::diagnostic::Problem;
+use crate::evidence::facts::tests::{Case, Ended, Failure, TestReport};
+use crate::source::{date, regex};
+use crate::verdict::Scrubber;
+
+pub const READER: Reader = Reader::new(
+    // With its standard error, other lines may come first, such as one for each module that is downloaded.
+    |input| {
+        regex!(r#"\A(?:[^{\n][^\n]*\n|\n)*\{[^\n]*"Action" ?: ?"(?:start|run|output|pass|fail|skip|build-output|build-fail)""#).is_match(&input.text)
+            && regex!(r#""(?:Package|Test|ImportPath)" ?:"#).is_match(&input.text)
+    },
+    |input: &Input| read(&input.text, input.scrub),
+)
+.of_results()
+.in_any_syntax()
+.damaged(Format::Json, r#"\{"Time":"[^"]*","Action""#);
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Event {
+    time: String,
+    action: String,
+    package: String,
+    test: String,
+    output: String,
+    elapsed: Option<f64>,
+    /// The package that is being built, in the events of a build.
+    import_path: String,
+}
+
+/// A package or a test.
+#[derive(Default)]
+struct Unit {
+    /// `pass`, `fail` or `skip`; or nothing, until it ends.
+    ending: String,
+    output: String,
+    elapsed: Option<f64>,
+}
+
+#[derive(Default)]
+struct Package {
+    own: Unit,
+    /// By name. A test has several runs under `-count`.
+    tests: BTreeMap<String, Vec<Unit>>,
+}
+
+pub fn read(text: &str, scrub: &Scrubber) -> Read {
+    let (mut report, mut packages) = (TestReport::default(), BTreeMap::<String, Package>::new());
+    let mut builds = BTreeMap::<String, String>::new();
+    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+        if !line.starts_with('{') {
+            // Before Go 1.24, this is all that is said of a package that does not build.
+            let is_failure = regex!(r"^FAIL\s+\S+ \[.* failed\]$").is_match(line);
+            report.outside.extend(is_failure.then(|| scrub.text(line)));
+            continue;
+        }
+        let event: Event = serde_json::from_str(line).map_err(|_| {
+            let hint = "Produce the file again; its writer may have been interrupted.";
+            Problem::new("this line is not a whole event of `go test -json`", hint).at(number)
+        })?;
+        report.ran_at = report.ran_at.or_else(|| date::timestamp(&event.time).ok()?);
+        match &*event.action {
+            "build-output" => *builds.entry(event.import_path).or_default() += &event.output,
+            "build-fail" => {
+                let output = builds.remove(&event.import_path).unwrap_or(event.import_path);
+                let errors: Vec<_> = output.lines().skip_while(|it| it.starts_with("# ")).collect();
+                report
+                    .outside
+                    .push(scrub.text(&format!("A package did not build: {}", errors.join("\n"))));
+            }
+            "start" => {
+                let earlier = packages.insert(event.package.clone(), Package::default());
+                earlier.into_iter().for_each(|it| it.close(&event.package, &mut report, scrub));
+            }
+            _ => packages.entry(event.package.clone()).or_default().take(event),
+        }
+    }
+    packages.into_iter().for_each(|(name, package)| package.close(&name, &mut report, scrub));
+    Ok(Fact::Tests(report))
+}
+
+impl Package {
+    fn take(&mut self, Event { action, test, output, elapsed, .. }: Event) {
+        let is_ending = matches!(&*action, "pass" | "fail" | "skip");
+        let unit = if test.is_empty() {
+            &mut self.own
+        } else {
+            let runs = self.tests.entry(test).or_default();
+            let has_ended = runs.last().is_none_or(|it| is_ending && !it.ending.is_empty());
+            runs.extend((has_ended || action == "run").then(Unit::default));
+            let Some(last) = runs.last_mut() else { return };
+            last
+        };
+        unit.output += &output;
+        if is_ending && unit.ending != "fail" {
+            (unit.ending, unit.elapsed) = (action, elapsed);
+        }
+    }
+
+    fn close(self, name: &str, report: &mut TestReport, scrub: &Scrubber) {
+        let (first, mut fault) = (report.cases.len(), None);
+        for (test, runs) in &self.tests {
+            let (start, end) = (format!("{test}/"), format!("{test}0"));
+            let inner = || self.tests.range(start.clone()..end.clone()).flat_map(|(_, runs)| runs);
+            for run in runs {
+                let mut said = run.said();
+                let fails_with_subtests = run.ending == "fail"
+                    && said.is_empty()
+                    && inner().any(|it| it.ending == "fail");
+                if fails_with_subtests {
+                    said = "It fails because a subtest does.".into();
+                }
+                let ended = match &*run.ending {
+                    "pass" if inner().next().is_some() && inner().all(|it| it.ending == "skip") => {
+                        Ended::Skipped(scrub.text("All of its subtests were skipped."))
+                    }
+                    "pass" => Ended::Passed,
+                    "skip" => Ended::Skipped(scrub.text(&without_places(&said))),
+                    "fail" => Ended::Failed,
+                    // A benchmark has no event for its end.
+                    _ if test.starts_with("Benchmark") && !self.own.ending.is_empty() => continue,
+                    _ => {
+                        fault = Some(format!("`{test}` started, and never ended"));
+                        Ended::NeverRan(scrub.text("It started, and never ended."))
+                    }
+                };
+                if ended == Ended::Failed
+                    && regex!(r"(?ms)^panic: .*^goroutine [0-9]").is_match(&said)
+                {
+                    fault =
+                        Some(format!("`{test}` panicked, so later tests of its package never ran"));
+                }
+                let id = if name.is_empty() { test.clone() } else { format!("{name}::{test}") };
+                report
+                    .cases
+                    .push(Case { fails_with_subtests, ..run.case(&id, ended, &said, scrub) });
+            }
+        }
+        let has_failed_test = report.cases[first..].iter().any(|it| it.ended == Ended::Failed);
+        match &*self.own.ending {
+            "" => fault = fault.or(Some(format!("the package `{name}` never ended"))),
+            // The failure of its build has been noted.
+            "fail" if self.own.output.contains("[build failed]") && !report.outside.is_empty() => {}
+            "fail" if !has_failed_test && fault.is_none() => {
+                report.outside.push(scrub.text(&format!(
+                    "The package `{name}` failed outside its tests. {}",
+                    self.own.said()
+                )));
+            }
+            _ => {}
+        }
+        report.cut_off = report.cut_off.take().or(scrub.optional(fault));
+    }
+}
+
+impl Unit {
+    /// Its output, without the lines that only say that it ran and how it ended.
+    fn said(&self) -> String {
+        let framing = regex!(
+            r"(?m)^ *(?:=== [A-Z]+ .*|--- (?:PASS|FAIL|SKIP): .*|PASS|FAIL(?:\t.*)?|exit status [0-9]+)(?:\n|\z)|^    "
+        );
+        framing.replace_all(&self.output, "").trim().into()
+    }
+
+    fn case(&self, id: &str, ended: Ended, said: &str, scrub: &Scrubber) -> Case {
+        // Its logs and its errors look alike, but the last line is the likeliest to be an error.
+        let last = regex!(r"(?m)^(?:\S+\.go:[0-9]+:|panic:)")
+            .find_iter(said)
+            .last()
+            .map_or(0, |it| it.start());
+        let message =
+            without_places(said[last..].split("\n\ngoroutine ").next().unwrap_or_default());
+        let failure = Failure {
+            message: scrub.text(&message),
+            trace: scrub.text(said),
+            ..Failure::default()
+        };
+        Case {
+            id: scrub.text(id),
+            failures: (ended == Ended::Failed && !said.is_empty())
+                .then_some(failure)
+                .into_iter()
+                .collect(),
+            duration_ms: self
+                .elapsed
+                .and_then(|seconds| runner_marks::milliseconds(seconds * 1000.0)),
+            ended,
+            ..Case::default()
+        }
+    }
+}
+
+fn without_places(said: &str) -> String {
+    regex!(r"(?m)^\S+\.go:[0-9]+:\s*").replace_all(said, "").into()
+}

@@ -1,0 +1,159 @@
+//! The XML of NUnit 2 and of NUnit 3 and later, which Pester and Unity write too.
+
+use super::dotnet::{self, Said};
+use super::{Fact, Format, Input, Read, Reader, runner_marks};
+use crate::evidence::facts::tests::{Case, Citation, Ended, TestReport};
+use crate::source::xml::{self, Element, Step};
+use crate::verdict::Scrubber;
+
+pub const READER: Reader =
+    Reader::new(|input| input.is_xml(&["test-run", "test-results", "test-suite"]), read)
+        .of_results()
+        .damaged(Format::Xml, r"<test-(?:run|results|suite)[\s>]");
+
+/// The run, a suite or a case, whose element has not closed yet.
+#[derive(Default)]
+struct Part {
+    name: String,
+    class: String,
+    result: String,
+    label: String,
+    /// Where it failed: in `SetUp`, in `TearDown`, in its `Parent` or in a `Child`.
+    site: String,
+    duration_ms: Option<u32>,
+    said: Said,
+    cites: Vec<Citation>,
+    /// Whether something within it has already been shown to have gone wrong.
+    is_explained: bool,
+}
+
+fn is_part(name: &str) -> bool {
+    matches!(name, "test-run" | "test-results" | "test-suite" | "test-case")
+}
+
+fn read(input: &Input) -> Read {
+    let (scrub, mut report) = (input.scrub, TestReport::default());
+    let (mut open, mut counted_failures, mut shown_failures) = (Vec::<Part>::new(), 0, 0);
+    xml::walk_with_path(&input.text, |path, step| match (path, step) {
+        (_, Step::Open(element)) if is_part(element.name) => {
+            if open.is_empty() {
+                counted_failures = element.sum(&["failed", "failures", "errors"]);
+                report.ran_at = ["start-time", "date"]
+                    .into_iter()
+                    .find_map(|it| input.date(&element.attribute(it)));
+            }
+            open.push(Part::new(element));
+        }
+        (_, Step::Open(element)) if element.name == "property" => {
+            let cited = Citation::new(&element.attribute("name"), || {
+                scrub.text(&element.attribute("value"))
+            });
+            open.last_mut().into_iter().for_each(|part| part.cites.extend(cited.clone()));
+        }
+        ([.., outer, name], Step::Text(text)) if outer == "failure" || outer == "reason" => {
+            match (&**name, open.last_mut()) {
+                ("message", Some(part)) => part.said.message += text,
+                ("stack-trace", Some(part)) => part.said.trace += text,
+                _ => {}
+            }
+        }
+        ([.., name], Step::Close) if is_part(name) => {
+            let Some(part) = open.pop() else { return };
+            let went_wrong = part.is_explained || part.has_failed();
+            open.last_mut().into_iter().for_each(|outer| outer.is_explained |= went_wrong);
+            if part.says("Cancelled") {
+                report.cut_off = Some(scrub.text("its run was cancelled"));
+            }
+            if name == "test-case" {
+                shown_failures += usize::from(part.has_failed());
+                report.cases.push(part.into_case(&open, scrub));
+            } else {
+                report.outside.extend(scrub.optional(part.own_failure()));
+            }
+        }
+        _ => {}
+    })?;
+    report.outside.extend(runner_marks::unshown(
+        counted_failures,
+        shown_failures + report.outside.len(),
+        scrub,
+    ));
+    Ok(Fact::Tests(report))
+}
+
+impl Part {
+    fn new(element: &Element) -> Self {
+        let attribute = |name| element.attribute(name).into_owned();
+        // Before version 2.5 there was no `result`. Unity writes "Failed(Child)" on the run.
+        let result = match (attribute("result"), &*attribute("executed"), &*attribute("success")) {
+            _ if attribute("runstate") == "NotRunnable" => "NotRunnable".into(),
+            (result, ..) if !result.is_empty() => {
+                result.split(['(', ':']).next().unwrap_or_default().into()
+            }
+            (_, "False", _) => "Skipped".into(),
+            (.., "True") => "Success".into(),
+            (.., "False") => "Failure".into(),
+            (none, ..) => none,
+        };
+        let time = if element.has("duration") { "duration" } else { "time" };
+        Self {
+            name: attribute("name"),
+            class: attribute("classname"),
+            label: attribute("label"),
+            site: attribute("site"),
+            duration_ms: runner_marks::seconds_as_ms(&element.attribute(time)),
+            result,
+            ..Self::default()
+        }
+    }
+
+    fn says(&self, word: &str) -> bool {
+        self.result == word || self.label == word
+    }
+
+    fn has_failed(&self) -> bool {
+        matches!(&*self.result, "Failed" | "Failure" | "Error" | "NotRunnable" | "Cancelled")
+    }
+
+    /// For a suite, a failure that none of its tests shows.
+    fn own_failure(&self) -> Option<String> {
+        let message = self.said.message.trim();
+        let is_in_tear_down = self.site == "TearDown" || message.contains("TearDown :");
+        // A suite may be named by its path on the machine that ran it.
+        let name = crate::source::publishable_path(&self.name);
+        (self.has_failed() && (is_in_tear_down && self.site != "Child" || !self.is_explained))
+            .then(|| format!("The suite `{name}` failed outside its tests. {message}"))
+    }
+
+    fn into_case(self, suites: &[Self], scrub: &Scrubber) -> Case {
+        let message = self.said.message.trim();
+        let ended = match &*self.result {
+            _ if self.says("Invalid") || self.says("NotRunnable") => {
+                Ended::NeverRan(scrub.text(&format!("It could not be run. {message}")))
+            }
+            _ if self.says("Cancelled") => runner_marks::undecided("Cancelled", message, scrub),
+            "Failed" if self.site == "Parent" => {
+                Ended::NeverRan(scrub.text(&format!("Its set-up failed: {message}")))
+            }
+            // Version 2 has the cause on the suite.
+            "Failure" if message.starts_with("TestFixtureSetUp failed") => {
+                let cause = suites.last().map_or("", |it| it.said.message.trim());
+                Ended::NeverRan(scrub.text(&format!("Its set-up failed: {cause}")))
+            }
+            // A warning is NUnit's way to say something and still pass.
+            "Passed" | "Success" | "Warning" => Ended::Passed,
+            "Failed" | "Failure" | "Error" => Ended::Failed,
+            "Skipped" | "Ignored" => Ended::Skipped(scrub.text(message)),
+            word => runner_marks::undecided(word, message, scrub),
+        };
+        // Version 2 gives only the full name.
+        let before_arguments = self.name.split(['(', ' ']).next().unwrap_or_default();
+        let named = before_arguments.rsplit_once('.').map_or("", |(class, _)| class);
+        let class = if self.class.is_empty() { named } else { &self.class };
+        Case {
+            cites: suites.iter().flat_map(|it| &it.cites).chain(&self.cites).cloned().collect(),
+            duration_ms: self.duration_ms,
+            ..dotnet::case(class, &self.name, ended, &self.said, scrub)
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! TAP 13 and 14: which of its test points are checks, and how each ended.
+
+mod parse;
+
+use super::{Fact, Input, Read, Reader, runner_marks};
+use crate::evidence::facts::tests::{Case, Ended, Failure, TestReport};
+use crate::source::regex;
+use crate::verdict::Scrubber;
+use parse::{Directive, Point};
+
+pub const READER: Reader = Reader::new(
+    |input| {
+        let sign =
+            regex!(r"(?m)^(?:TAP version 1[34] *$|1\.\.[0-9]+(?: #.*| *)$|(?:not )?ok [0-9]+ - )");
+        input.may_be_console_output
+            && (sign.is_match(&input.text) || input.name.to_lowercase().ends_with(".tap"))
+    },
+    |input: &Input| read(&input.text, input.scrub),
+)
+.of_results();
+
+pub fn read(text: &str, scrub: &Scrubber) -> Read {
+    let plain = anstream::adapter::strip_str(text).to_string();
+    let (mut points, fault) = parse::document(&plain)?;
+    take_times_from_names(&mut points);
+    let mut report = TestReport { cut_off: scrub.optional(fault), ..TestReport::default() };
+    add(&points, "", None, &mut report.cases, scrub);
+    Ok(Fact::Tests(report))
+}
+
+/// With `--timing`, Bats ends every name with its time, which would make a new id in each run.
+fn take_times_from_names(points: &mut [Point]) {
+    let timed = points.iter().map(|point| {
+        let (name, time) = point.name.strip_suffix("ms")?.rsplit_once(" in ")?;
+        Some((name.len(), time.parse().ok()?))
+    });
+    let timed: Option<Vec<_>> = timed.collect();
+    for (point, (length, time)) in points.iter_mut().zip(timed.unwrap_or_default()) {
+        point.name.truncate(length);
+        point.time_ms = Some(time);
+    }
+}
+
+/// A point that sums up subtests is a check only for a fault of its own. `inherited` is its directive.
+fn add(
+    points: &[Point],
+    start: &str,
+    inherited: Option<&Directive>,
+    cases: &mut Vec<Case>,
+    scrub: &Scrubber,
+) {
+    for (number, point) in (1..).zip(points) {
+        let name =
+            if point.name.is_empty() { format!("test {number}") } else { point.name.clone() };
+        let (id, directive) = (format!("{start}{name}"), point.directive.as_ref().or(inherited));
+        add(&point.inner, &format!("{id}::"), directive, cases, scrub);
+
+        let failure_type = point.field("failureType");
+        let has_own_fault = !point.is_ok
+            && (point.inner.iter().all(|it| it.is_ok)
+                || failure_type.as_ref().is_some_and(|it| it != "subtestsFailed"));
+        let is_group = !point.inner.is_empty()
+            || directive.is_none() && point.field("type").is_some_and(|it| it == "suite");
+        if is_group && !has_own_fault {
+            continue;
+        }
+        let ended = match (directive, point.is_ok) {
+            (Some(Directive::Skip(why)), _) => Ended::Skipped(scrub.text(why)),
+            // node writes a `test.todo` with no body in this way, so it may never have run.
+            (Some(Directive::Todo(why)), true) => {
+                Ended::Skipped(scrub.text(&format!("It is marked TODO. {why}")))
+            }
+            (Some(Directive::Todo(why)), false) => Ended::ExpectedFailure(scrub.text(why)),
+            (None, true) => Ended::Passed,
+            (None, false) if failure_type.is_some_and(|it| it == "cancelledByParent") => {
+                Ended::NeverRan(scrub.text("It was cancelled before it ended."))
+            }
+            (None, false) => Ended::Failed,
+        };
+        let has_failed = matches!(ended, Ended::Failed | Ended::ExpectedFailure(_));
+        let milliseconds =
+            point.field("duration_ms").and_then(|it| it.parse().ok()).or(point.time_ms);
+        cases.push(Case {
+            id: scrub.text(&id),
+            failures: failure(point, scrub).filter(|_| has_failed).into_iter().collect(),
+            duration_ms: milliseconds.and_then(runner_marks::milliseconds),
+            ended,
+            ..Case::default()
+        });
+    }
+}
+
+/// From its YAML; or, with none, from the comments below it.
+fn failure(point: &Point, scrub: &Scrubber) -> Option<Failure> {
+    let lines = if point.yaml.is_empty() { &point.comments } else { &point.yaml };
+    let trace: Vec<_> =
+        lines.iter().copied().filter(|it| !it.starts_with("duration_ms:")).collect();
+    // In node's, `error` is the message. In Vitest's, it holds the name and the message.
+    let error = point.field("error");
+    let within: Vec<_> = error.iter().flat_map(|it| it.lines()).collect();
+    let is_nested = point.yaml.contains(&"error:");
+    let field = |key| if is_nested { parse::field(&within, key) } else { point.field(key) };
+    let message = error.clone().filter(|_| !is_nested).or_else(|| field("message"));
+    let failure = Failure {
+        kind: scrub.or_empty(field("name")),
+        message: scrub.or_empty(message),
+        trace: scrub.text(&trace.join("\n")),
+    };
+    (!failure.words().is_empty()).then_some(failure)
+}

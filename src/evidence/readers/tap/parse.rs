@@ -1,0 +1,207 @@
+//! The lines of TAP as a tree of test points. Any other line is someone's output, and is passed over.
+
+use std::collections::BTreeSet;
+
+use crate::diagnostic::Problem;
+use crate::source::{limits, regex};
+use crate::verdict::counted;
+
+#[derive(Default)]
+pub struct Point<'t> {
+    pub is_ok: bool,
+    number: Option<usize>,
+    pub name: String,
+    pub directive: Option<Directive>,
+    pub time_ms: Option<f64>,
+    /// The lines of its YAML block, without their common indentation.
+    pub yaml: Vec<&'t str>,
+    pub comments: Vec<&'t str>,
+    pub inner: Vec<Point<'t>>,
+}
+
+/// Each has its reason.
+pub enum Directive {
+    Skip(String),
+    Todo(String),
+}
+
+impl Point<'_> {
+    /// `None` if `line` is no test point.
+    fn new(line: &str) -> Option<Self> {
+        let found =
+            regex!(r"^(not )?ok(?: +([0-9]+))?(?: +-)?(?: +(.*?))??(?: \{)?$").captures(line)?;
+        let rest = found.get(3).map_or("", |it| it.as_str());
+        let timed = regex!(r"(?:^| )# time=([0-9.]+)ms$").captures(rest);
+        let rest = &rest[..timed.as_ref().map_or(rest.len(), |it| it.get_match().start())];
+        let marked =
+            regex!(r"(?:^|\s)#\s*(?i-u:(skip)[a-z]*|todo)(?:[\s:-]+(.*))?$").captures(rest);
+        let directive = marked.as_ref().map(|it| {
+            let why = it.get(2).map_or("", |why| why.as_str()).into();
+            if it.get(1).is_some() { Directive::Skip(why) } else { Directive::Todo(why) }
+        });
+        let name = &rest[..marked.map_or(rest.len(), |it| it.get_match().start())];
+        Some(Self {
+            is_ok: found.get(1).is_none(),
+            number: found.get(2).and_then(|it| it.as_str().parse().ok()),
+            name: regex!(r"\\([\\#])").replace_all(name.trim(), "$1").into(),
+            time_ms: timed.and_then(|it| it[1].parse().ok()),
+            directive,
+            ..Self::default()
+        })
+    }
+
+    pub fn field(&self, key: &str) -> Option<String> {
+        field(&self.yaml, key)
+    }
+}
+
+/// The text under one key of a YAML block. Runners write invalid YAML too often for a parser to be used.
+pub fn field(yaml: &[&str], key: &str) -> Option<String> {
+    let (at, first) = yaml
+        .iter()
+        .enumerate()
+        .find_map(|(at, line)| Some((at, line.strip_prefix(key)?.strip_prefix(':')?.trim())))?;
+    if !matches!(first, "" | "|" | "|-" | ">" | ">-") {
+        let unquoted = |mark| first.strip_prefix(mark)?.strip_suffix(mark);
+        return Some(['\'', '"', '`'].into_iter().find_map(unquoted).unwrap_or(first).into());
+    }
+    let block = || yaml[at + 1..].iter().take_while(|it| it.is_empty() || it.starts_with(' '));
+    let indents = block().filter(|it| !it.is_empty());
+    let indent = indents.map(|it| it.len() - it.trim_start_matches(' ').len()).min()?;
+    Some(block().map(|it| it.get(indent..).unwrap_or(it)).collect::<Vec<_>>().join("\n"))
+}
+
+/// The points at one indentation.
+#[derive(Default)]
+struct Level<'t> {
+    indent: usize,
+    points: Vec<Point<'t>>,
+    /// A file may hold several documents, each with a plan.
+    plans: Vec<usize>,
+    /// Whether the last point ended with `{`, and so comes before its subtests.
+    is_braced: bool,
+}
+
+impl Level<'_> {
+    /// A clause, if its points are not those that were planned.
+    fn fault(&self) -> Option<String> {
+        let (planned, count) =
+            (self.plans.iter().fold(0, |sum, it| it.saturating_add(sum)), self.points.len());
+        let numbers: Vec<_> = self.points.iter().filter_map(|it| it.number).collect();
+        let distinct: BTreeSet<_> =
+            numbers.iter().filter(|it| (1..=planned).contains(it)).collect();
+        if self.plans.is_empty() {
+            Some("it has no plan, such as `1..4`, to show that it ended".into())
+        } else if planned != count {
+            Some(format!("it planned {}, and has {count}", counted(planned, "test")))
+        } else {
+            (self.plans.len() == 1 && distinct.len() != numbers.len())
+                .then(|| "the numbers of its tests are not those of its plan".into())
+        }
+    }
+}
+
+#[derive(Default)]
+struct Parser<'t> {
+    top: Level<'t>,
+    /// The subtests that are open, outermost first.
+    nested: Vec<Level<'t>>,
+    fault: Option<String>,
+    /// Whether a YAML block or a comment would belong to the last point.
+    follows_point: bool,
+}
+
+/// Also gives a clause, if the run did not finish.
+pub fn document(text: &str) -> Result<(Vec<Point<'_>>, Option<String>), Problem> {
+    let mut parser = Parser::default();
+    let mut lines = (1..).zip(text.lines().map(str::trim_end));
+    while let Some((number, whole)) = lines.next() {
+        let line = whole.trim_start_matches(' ');
+        let indent = whole.len() - line.len();
+        if line == "---" && indent > 0 && parser.follows_point {
+            let block =
+                lines.by_ref().map(|it| it.1).take_while(|it| it.get(indent..) != Some("..."));
+            let yaml = block.map(|it| it.get(indent..).unwrap_or_default()).collect();
+            parser
+                .level()
+                .points
+                .last_mut()
+                .into_iter()
+                .zip([yaml])
+                .for_each(|(it, yaml)| it.yaml = yaml);
+        } else {
+            parser.take(line, indent);
+        }
+        if parser.nested.len() > limits::NESTING {
+            return Err(
+                limits::too_deep(limits::NESTING, "Nest its subtests less deeply.").at(number)
+            );
+        }
+    }
+    let unfinished = parser.close_to(0);
+    parser.adopt(unfinished);
+    let fault = parser.fault.or_else(|| parser.top.fault());
+    Ok((parser.top.points, fault))
+}
+
+impl<'t> Parser<'t> {
+    fn level(&mut self) -> &mut Level<'t> {
+        self.nested.last_mut().unwrap_or(&mut self.top)
+    }
+
+    fn take(&mut self, line: &'t str, indent: usize) {
+        if let Some(mut point) = Point::new(line) {
+            point.inner = self.close_to(indent);
+            self.level().is_braced = line.ends_with(" {");
+            self.level().points.push(point);
+            self.follows_point = true;
+        } else if let Some(plan) = regex!(r"^1\.\.([0-9]+)(?: *#.*)?$").captures(line) {
+            let unfinished = self.close_to(indent);
+            self.adopt(unfinished);
+            self.level().plans.push(plan[1].parse().unwrap_or(usize::MAX));
+            self.follows_point = false;
+        } else if regex!("^(?i-u:bail out!)").is_match(line) {
+            self.fault = Some(format!("it says “{line}”"));
+        } else if line == "}"
+            && self.nested.iter().chain([&self.top]).any(|it| it.indent == indent && it.is_braced)
+        {
+            let inner = self.close_to(indent);
+            self.level().is_braced = false;
+            self.level()
+                .points
+                .last_mut()
+                .into_iter()
+                .zip([inner])
+                .for_each(|(it, inner)| it.inner = inner);
+        } else if line.starts_with("# Subtest") {
+            self.follows_point = false;
+        } else if self.follows_point && (line.starts_with('#') || indent > self.level().indent) {
+            let failed = self.level().points.last_mut().filter(|it| !it.is_ok);
+            failed.into_iter().for_each(|it| it.comments.push(line.trim_start_matches('#').trim()));
+        }
+    }
+
+    /// Makes `indent` the current level, and gives the subtests that this closes.
+    fn close_to(&mut self, indent: usize) -> Vec<Point<'t>> {
+        let mut closed = Vec::new();
+        while self.level().indent > indent {
+            self.adopt(closed);
+            let level = self.nested.pop().unwrap_or_default();
+            self.fault = self.fault.take().or_else(|| level.fault());
+            closed = level.points;
+        }
+        if self.level().indent < indent {
+            self.nested.push(Level { indent, ..Level::default() });
+        }
+        closed
+    }
+
+    /// Subtests that no point sums up are kept, since one of them may have failed.
+    fn adopt(&mut self, unfinished: Vec<Point<'t>>) {
+        if !unfinished.is_empty() {
+            self.fault
+                .get_or_insert_with(|| "some of its subtests have no test that ends them".into());
+            self.level().points.extend(unfinished);
+        }
+    }
+}

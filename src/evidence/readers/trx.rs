@@ -1,0 +1,181 @@
+//! TRX, which `dotnet test` and Visual Studio write. A result names its test by an id that is defined further down.
+
+use foldhash::HashMap;
+
+use super::dotnet::{self, Said};
+use super::{Fact, Format, Input, Read, Reader, runner_marks};
+use crate::evidence::facts::tests::{Case, Ended, TestReport};
+use crate::source::regex;
+use crate::source::xml::{self, Element, Step};
+use crate::verdict::Scrubber;
+
+pub const READER: Reader = Reader::new(|input| input.is_xml(&["TestRun"]), read)
+    .of_results()
+    .damaged(Format::Xml, r"<TestRun[\s>]");
+
+#[derive(Default)]
+struct TestResult {
+    test: String,
+    name: String,
+    outcome: String,
+    duration_ms: Option<u32>,
+    said: Said,
+    has_inner: bool,
+    has_failed_inner: bool,
+}
+
+impl TestResult {
+    /// MSTest leaves out the outcome `Error`, which is the schema's default.
+    fn has_failed(&self) -> bool {
+        matches!(&*self.outcome, "Failed" | "Error" | "Timeout" | "Aborted" | "")
+    }
+
+    fn ending(&self, scrub: &Scrubber) -> Ended {
+        let message = self.said.message.trim();
+        match &*self.outcome {
+            _ if self.has_failed() => Ended::Failed,
+            "Passed" => Ended::Passed,
+            // This is how `dotnet test` writes MSTest's inconclusive tests.
+            "NotExecuted" if message.starts_with("Assert.Inconclusive") => {
+                Ended::NeverRan(scrub.text(message))
+            }
+            "NotExecuted" => Ended::Skipped(scrub.text(message)),
+            word => runner_marks::undecided(word, message, scrub),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Run {
+    open: Vec<TestResult>,
+    results: Vec<TestResult>,
+    /// By a test's id, its class.
+    classes: HashMap<String, String>,
+    defining: String,
+    outcome: Option<String>,
+    /// Failures and tests, according to its counters and according to its results.
+    counted: (usize, usize),
+    shown: (usize, usize),
+    errors: Vec<String>,
+    is_in_error: bool,
+}
+
+fn is_result(name: &str) -> bool {
+    name.ends_with("TestResult") || name == "TestResultAggregation"
+}
+
+fn read(input: &Input) -> Read {
+    let (mut run, mut report) = (Run::default(), TestReport::default());
+    xml::walk_with_path(&input.text, |path, step| match (path, step) {
+        (_, Step::Open(element)) if element.name == "Times" => {
+            report.ran_at = input.date(&element.attribute("start"));
+        }
+        (_, Step::Open(element)) => run.open(element),
+        ([.., name], Step::Close) if is_result(name) => run.close_result(),
+        ([.., outer, name], Step::Text(text)) => match (&**outer, &**name, run.open.last_mut()) {
+            ("ErrorInfo", "Message", Some(result)) => result.said.message += text,
+            ("ErrorInfo", "StackTrace", Some(result)) => result.said.trace += text,
+            ("RunInfo", "Text", _) if run.is_in_error => {
+                run.errors.iter_mut().next_back().into_iter().for_each(|it| *it += text)
+            }
+            _ => {}
+        },
+        _ => {}
+    })?;
+    run.judge_ending(&mut report, input.scrub);
+    let cases = run.results.iter().map(|result| {
+        let (class, scrub) =
+            (run.classes.get(&result.test).map_or("", String::as_str), input.scrub);
+        Case {
+            duration_ms: result.duration_ms,
+            ..dotnet::case(class, &result.name, result.ending(scrub), &result.said, scrub)
+        }
+    });
+    Ok(Fact::Tests(TestReport { cases: cases.collect(), ..report }))
+}
+
+impl Run {
+    fn open(&mut self, element: &Element) {
+        let attribute = |name| element.attribute(name).into_owned();
+        match element.name {
+            name if is_result(name) => self.open.push(TestResult {
+                test: attribute("testId"),
+                name: attribute("testName"),
+                outcome: attribute("outcome"),
+                duration_ms: duration_ms(&element.attribute("duration")),
+                ..TestResult::default()
+            }),
+            "UnitTest" => self.defining = attribute("id"),
+            "TestMethod" => {
+                // Older versions add the assembly after a comma.
+                let class =
+                    element.attribute("className").split(", ").next().unwrap_or_default().into();
+                self.classes.insert(self.defining.clone(), class);
+            }
+            "ResultSummary" => self.outcome = Some(attribute("outcome")),
+            "Counters" => {
+                self.counted = (
+                    element.sum(&["failed", "error", "timeout", "aborted"]),
+                    element.sum(&["total"]),
+                );
+            }
+            "RunInfo" => {
+                self.is_in_error =
+                    matches!(&*attribute("outcome"), "Error" | "Failed" | "Aborted" | "Timeout");
+                self.errors.extend(self.is_in_error.then(String::new));
+            }
+            _ => {}
+        }
+    }
+
+    /// A result that holds others, such as the rows of a data-driven test, is kept only for a fault of its own.
+    fn close_result(&mut self) {
+        let Some(result) = self.open.pop() else { return };
+        self.shown = (self.shown.0 + usize::from(result.has_failed()), self.shown.1 + 1);
+        if let Some(outer) = self.open.last_mut() {
+            outer.has_inner = true;
+            outer.has_failed_inner |= result.has_failed();
+        }
+        if !result.has_inner || result.has_failed() && !result.has_failed_inner {
+            self.results.push(result);
+        }
+    }
+
+    fn judge_ending(&self, report: &mut TestReport, scrub: &Scrubber) {
+        // These only repeat that a test failed. Exit code 2 of Microsoft.Testing.Platform says the same.
+        let repeats_a_failure = regex!(r"\[FAIL\]\s*$|^Exit code indicates failure: '2'");
+        let is_abort = regex!(
+            "(?i-u)test run (?:was |has been )?(?:aborted|cancel)|test host process crashed|aborting test run"
+        );
+        let errors =
+            self.errors.iter().filter(|it| self.shown.0 == 0 || !repeats_a_failure.is_match(it));
+        let (aborts, errors): (Vec<_>, Vec<_>) = errors.partition(|it| is_abort.is_match(it));
+        let why = match (self.outcome.as_deref(), aborts.first()) {
+            (None, _) => Some("it has no summary".into()),
+            (_, Some(abort)) => {
+                Some(format!("it says “{}”", abort.lines().next().unwrap_or_default()))
+            }
+            (Some("Completed" | "Passed" | "Failed" | "Error" | "Warning" | "Inconclusive"), _) => {
+                None
+            }
+            (Some(word), _) => Some(format!("its run ended as `{word}`")),
+        };
+        report.cut_off = scrub.optional(why);
+        if matches!(self.outcome.as_deref(), Some("Failed" | "Error")) {
+            report.outside.extend(errors.into_iter().map(|it| scrub.text(it)));
+            if self.shown.0 == 0 && report.outside.is_empty() && report.cut_off.is_none() {
+                report.outside.push(scrub.text("The run failed, and none of its tests did."));
+            }
+        }
+        report.outside.extend(runner_marks::unshown(self.counted.0, self.shown.0, scrub));
+        report.unlisted = (self.counted.1 > self.shown.1)
+            .then(|| runner_marks::unlisted(self.counted.1, self.shown.1, scrub));
+    }
+}
+
+/// `00:01:02.5`.
+fn duration_ms(written: &str) -> Option<u32> {
+    let seconds =
+        written.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?));
+    runner_marks::milliseconds(seconds? * 1000.0)
+}

@@ -1,0 +1,125 @@
+//! A check's outcomes in its last builds, one letter for each.
+
+use std::fmt;
+
+use super::{Label, OutcomeKind, State};
+
+/// How many builds a history holds.
+const BUILDS_KEPT: usize = 30;
+
+/// The outcome of one build. `report.json` stores these letters, so none may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Mark {
+    Passed = b'P',
+    PassedOnRetry = b'R',
+    Failed = b'F',
+    Declared = b'D',
+    Unproven = b'U',
+    Skipped = b'S',
+}
+
+impl Mark {
+    const ALL: [Self; 6] = [
+        Self::Passed,
+        Self::PassedOnRetry,
+        Self::Failed,
+        Self::Declared,
+        Self::Unproven,
+        Self::Skipped,
+    ];
+
+    pub fn of(outcome: OutcomeKind, is_flaky: bool) -> Self {
+        match outcome {
+            OutcomeKind::Passed if is_flaky => Self::PassedOnRetry,
+            OutcomeKind::Passed => Self::Passed,
+            OutcomeKind::Failed => Self::Failed,
+            OutcomeKind::FailingAsDeclared => Self::Declared,
+            OutcomeKind::Unproven => Self::Unproven,
+            OutcomeKind::Skipped => Self::Skipped,
+        }
+    }
+
+    pub fn label(self) -> Label {
+        match self {
+            Self::Passed => State::Passed,
+            Self::PassedOnRetry => State::Flaky,
+            Self::Failed => State::Failed,
+            Self::Declared => State::Declared,
+            Self::Unproven => State::Unproven,
+            Self::Skipped => State::Skipped,
+        }
+        .label()
+    }
+
+    pub fn is_failing(self) -> bool {
+        matches!(self, Self::Failed | Self::Declared)
+    }
+}
+
+/// Oldest first. A suite may have a hundred thousand of these, so it allocates nothing.
+#[derive(Clone, Copy)]
+pub struct Outcomes {
+    marks: [Mark; BUILDS_KEPT],
+    count: u8,
+}
+
+impl Default for Outcomes {
+    fn default() -> Self {
+        Self { marks: [Mark::Unproven; BUILDS_KEPT], count: 0 }
+    }
+}
+
+impl std::str::FromStr for Outcomes {
+    /// A letter that is not known.
+    type Err = u8;
+
+    fn from_str(letters: &str) -> Result<Self, u8> {
+        let mark = |letter| Mark::ALL.into_iter().find(|it| *it as u8 == letter).ok_or(letter);
+        letters.bytes().try_fold(Self::default(), |all, letter| Ok(all.then(mark(letter)?)))
+    }
+}
+
+impl Outcomes {
+    pub fn marks(&self) -> &[Mark] {
+        &self.marks[..self.count.into()]
+    }
+
+    /// With one more, and without the oldest if it was full.
+    pub fn then(mut self, mark: Mark) -> Self {
+        if self.marks().len() == BUILDS_KEPT {
+            self.marks.rotate_left(1);
+            self.count -= 1;
+        }
+        self.marks[usize::from(self.count)] = mark;
+        Self { count: self.count + 1, ..self }
+    }
+
+    pub fn without_newest(self) -> Self {
+        Self { count: self.count.saturating_sub(1), ..self }
+    }
+
+    /// How often it went between passing and failing. A build in which it did neither is passed over.
+    pub fn flips(&self) -> usize {
+        let decisive =
+            || self.marks().iter().filter(|it| !matches!(it, Mark::Unproven | Mark::Skipped));
+        decisive().zip(decisive().skip(1)).filter(|(a, b)| a.is_failing() != b.is_failing()).count()
+    }
+
+    pub fn retries(&self) -> usize {
+        self.marks().iter().filter(|it| **it == Mark::PassedOnRetry).count()
+    }
+}
+
+impl fmt::Display for Outcomes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let letters = self.marks.map(|mark| mark as u8);
+        f.write_str(str::from_utf8(&letters[..self.count.into()]).unwrap_or_default())
+    }
+}
+
+impl serde::Serialize for Outcomes {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

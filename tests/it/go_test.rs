@@ -1,0 +1,115 @@
+//! What `go test -json` prints.
+
+use serde_json::json;
+
+use crate::project::*;
+
+/// Each event is `action test output`, with `-` for no test. They are of the package `till`.
+fn events(events: &[&str]) -> String {
+    let line = |event: &&str| {
+        let mut words = event.splitn(3, ' ');
+        let (action, test) = (words.next(), words.next().filter(|it| *it != "-"));
+        let output = words.next().map(|it| format!("{it}\n"));
+        let mut event =
+            json!({ "Action": action, "Package": "till", "Test": test, "Output": output });
+        event.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+        format!("{event}\n")
+    };
+    ["start", "run TestAdds", "pass TestAdds"].iter().chain(events).map(line).collect()
+}
+
+fn project(more: &[&str]) -> Project {
+    Project::reporting("go.json", events(more))
+}
+
+const TABLE: &[&str] = &[
+    "run TestTable",
+    "run TestTable/large",
+    "output TestTable/large     fees_test.go:8: starting",
+    "output TestTable/large     fees_test.go:9: overflow",
+    "fail TestTable/large",
+    "run TestTable/small",
+    "output TestTable/small     fees_test.go:9: overflow",
+    "fail TestTable/small",
+    "output TestTable --- FAIL: TestTable (0.00s)",
+    "fail TestTable",
+    "fail",
+];
+
+#[test]
+fn what_a_test_prints_is_no_verdict_and_a_parent_of_skips_is_no_pass() {
+    let project = project(&[
+        "output TestAdds --- FAIL: TestAdds (0.00s)",
+        "run TestDb",
+        "run TestDb/one",
+        "skip TestDb/one",
+        "pass TestDb",
+        "run BenchmarkAdds",
+        "pass",
+    ]);
+    assert_eq!(
+        project.outcomes(),
+        ["till::TestAdds passed", "till::TestDb skipped", "till::TestDb/one skipped"]
+    );
+    assert_eq!(project.blockers(), "");
+}
+
+// Verifies: PB-R10
+#[test]
+fn a_parent_fails_with_its_subtests_and_is_excused_once_all_of_them_are() {
+    let project = project(TABLE)
+        .with("content/rules.md", rules(&["It MUST add up."]))
+        .with("data/links.toml", link(UNIT, "till::TestTable", "A-R1"));
+    assert_holds(
+        &project.run("declare unit till::TestTable --reason Known.", 2).err,
+        &["only because its subtests do"],
+    );
+    project.run("declare unit till::TestTable/large --reason Known.", 0);
+    assert_eq!(project.build(0).standings(), "failing");
+    project.run("declare unit till::TestTable/small --reason Known.", 0);
+    assert_eq!((project.build(0).standings(), project.blockers()), ("excepted".into(), "".into()));
+
+    let own_error =
+        [&["run TestTable", "output TestTable     fees_test.go:4: overflow"], &TABLE[1..]];
+    project.write("data/suites/unit/go.json", events(&own_error.concat()));
+    assert_eq!(project.build(0).standings(), "failing");
+}
+
+#[test]
+fn a_failure_is_placed_at_its_last_line_in_its_own_package() {
+    let project = project(TABLE).with("till/fees_test.go", "").with("shop/fees_test.go", "");
+    assert_eq!(
+        project.build(0).check(UNIT, "till::TestTable/large", "location"),
+        "till/fees_test.go:9"
+    );
+}
+
+#[test]
+fn a_run_that_ended_badly_blocks_though_its_tests_passed() {
+    let panic = "output TestB panic: nil map\n\ngoroutine 7 [running]:";
+    for (more, blockers) in [
+        (&["pass"][..], ""),
+        (&[], "incomplete-run"),
+        (&["run TestB", "fail"], "incomplete-run"),
+        (&["run TestB", panic, "fail TestB", "fail"], "incomplete-run"),
+        (&["output - leaked goroutines", "fail"], "failed"),
+        (&["pass", "build-fail"], "failed"),
+    ] {
+        assert_eq!(project(more).blockers(), blockers, "{more:?}");
+    }
+    let old = format!("go: downloading x\nFAIL\tshop [build failed]\n{}", events(&["pass"]));
+    assert_eq!(Project::reporting("go.log", old).blockers(), "failed");
+}
+
+#[test]
+fn a_line_that_is_cut_is_named() {
+    let whole = events(&["pass"]);
+    let project = Project::reporting("go.jsonl", &whole[..whole.len() - 9]);
+    assert_eq!(project.build(1).diagnostics(), ["unreadable-evidence data/suites/unit/go.jsonl:4"]);
+}
+
+// Verifies: PB-R13
+#[test]
+fn it_reads_the_same_as_powershell_saves_it() {
+    assert_reads_the_same_from_windows("go.json", &events(TABLE));
+}
