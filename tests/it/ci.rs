@@ -116,6 +116,8 @@ fn schemas_and_completions_are_printed() {
 /// Runs the shell steps of the pipelines that `init` writes.
 #[cfg(unix)]
 mod pipelines {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
     use std::path::Path;
     use std::process::Command;
 
@@ -274,6 +276,55 @@ mod pipelines {
         }
     }
 
+    /// Answers one request on loopback, and gives its address.
+    fn pages(status: &'static str, body: String) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = format!("http://{}/site", listener.local_addr().unwrap());
+        std::thread::spawn(move || {
+            let (mut stream, _) = listener.accept().unwrap();
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            assert!(head[0].starts_with("GET /site/report/report.json?"), "{head:?}");
+            write!(stream, "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n{body}", body.len())
+        });
+        address
+    }
+
+    #[test]
+    fn both_carry_on_the_published_history_and_publish_without_it() {
+        for (host, site) in [("github", "_site"), ("gitlab", "public")] {
+            let project = Project::new();
+            let script = if host == "github" {
+                let jobs = &pipeline(&project, host, ".github/workflows/proofbook.yml")["jobs"];
+                let steps = jobs["build"]["steps"].as_array().unwrap().iter();
+                let names = ["Fetch the published report", "Build"];
+                let steps = steps.filter(|it| names.contains(&&*plain(&it["name"])));
+                steps.map(|it| plain(&it["run"])).collect::<String>()
+            } else {
+                let jobs = pipeline(&project, host, ".gitlab-ci.yml");
+                jobs["publish"]["script"].as_array().unwrap().iter().map(plain).collect()
+            };
+            let publish = |inner, status, body| {
+                project.write(JUNIT, junit(&[("a", inner)]));
+                let url = pages(status, body);
+                let variables = [("BASE_URL", &*url), ("CI_PAGES_URL", &url), ("no_proxy", "*")];
+                let script = format!("rm -f .proofbook-previous.json\n{script}");
+                assert!(succeeds(&project, &script.into(), &variables), "{host}");
+                let text = project.read(&format!("{site}/report/report.json"));
+                let report = Report(serde_json::from_str(&text).unwrap());
+                (report.check("suite/unit", "c::a", "history"), text)
+            };
+            let (history, first) = publish("", "404 Not Found", String::new());
+            assert_eq!(history, "P");
+            assert_holds(
+                &project.read(&format!("{site}/report/suites/unit.html")),
+                &["starts here"],
+            );
+            assert_eq!(publish(FAILURE, "200 OK", first).0, "PF");
+            assert_eq!(publish("", "200 OK", "<html>Sign in</html>".into()).0, "P");
+        }
+    }
+
     #[test]
     fn gitlab_does_the_same() {
         let project = Project::ready().with("data/cut.json", "{");
@@ -281,7 +332,7 @@ mod pipelines {
         assert!(!succeeds(&project, &jobs[".proofbook"]["before_script"][0], &[]));
         assert!(succeeds(
             &project,
-            &jobs["publish"]["script"][0],
+            &jobs["publish"]["script"][1],
             &[("CI_PAGES_URL", "https://pages.example/a")]
         ));
         assert!(
@@ -289,6 +340,6 @@ mod pipelines {
                 && !succeeds(&project, &jobs["gate"]["script"][0], &[])
         );
         project.write("book.toml", "[");
-        assert!(!succeeds(&project, &jobs["publish"]["script"][0], &[]));
+        assert!(!succeeds(&project, &jobs["publish"]["script"][1], &[]));
     }
 }

@@ -205,6 +205,17 @@ jobs:
         if: github.event_name != 'pull_request' && (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch)
         uses: actions/configure-pages@v6
 
+      # Each test's history lives in the published report. It changes no verdict.
+      - name: Fetch the published report
+        if: steps.pages.outcome == 'success'
+        env:
+          BASE_URL: ${{ steps.pages.outputs.base_url }}
+        # The query gets past the cache in front of Pages.
+        run: |
+          curl --fail --silent --show-error --location --compressed --retry 3 --max-time 120 \
+            --output .proofbook-previous.json "$BASE_URL/report/report.json?$(date +%s)" ||
+            echo "::warning::The published report could not be fetched, so each test's history starts here."
+
       - name: Build
         id: build
         env:
@@ -212,7 +223,8 @@ jobs:
         # Exit 1 means that the site was written and says what broke, so it is published too.
         run: |
           status=0
-          proofbook build "$PROOFBOOK_ROOT" --dest-dir _site --base-url "$BASE_URL" || status=$?
+          proofbook build "$PROOFBOOK_ROOT" --dest-dir _site --base-url "$BASE_URL" \
+            --previous .proofbook-previous.json --history-only || status=$?
           echo "status=$status" >> "$GITHUB_OUTPUT"
           [ "$status" -le 1 ]
 

@@ -120,8 +120,15 @@ publish:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
       when: always
   script:
+    # Each test's history lives in the published report. It changes no verdict. The query gets past any cache.
+    - |
+      curl --fail --silent --show-error --location --compressed --retry 3 --max-time 120 \
+        --output .proofbook-previous.json "$CI_PAGES_URL/report/report.json?$(date +%s)" ||
+        echo "Warning: the published report could not be fetched, so each test's history starts here."
     # Exit 1 means that the site was written and says what broke, so it is published too.
-    - proofbook build "$PROOFBOOK_ROOT" --dest-dir public --base-url "$CI_PAGES_URL" || [ "$?" -eq 1 ]
+    - |
+      proofbook build "$PROOFBOOK_ROOT" --dest-dir public --base-url "$CI_PAGES_URL" \
+        --previous .proofbook-previous.json --history-only || [ "$?" -eq 1 ]
 
 gate:
   extends: .proofbook
