@@ -97,3 +97,12 @@ fn version_1_fingerprints_still_match_their_checks_and_a_finding_has_the_same_ke
     project.write("conf/seed.txt", "two");
     assert_eq!(project.gate("--as-of 2026-12-27").codes("block"), "blind changed-check");
 }
+
+// Verifies: PB-R34
+#[test]
+fn a_version_1_history_is_carried_on() {
+    let project = stored("history-v1").with(JUNIT, junit(&[("a", FAILURE)]));
+    project.run("build --previous report.json", 0);
+    let report = Report(serde_json::from_str(&project.read("book/report/report.json")).unwrap());
+    assert_eq!(report.check(UNIT, "c::a", "history flips failing_since"), "PRSUFDD 1 2026-06-05");
+}

@@ -96,6 +96,11 @@ fn a_run_that_does_not_meet_its_plan_is_incomplete() {
     }
 }
 
+#[test]
+fn a_helper_file_that_node_numbers_out_of_turn_is_no_fault() {
+    assert_eq!(project("ok 1 - a\nok 2 - b\nok 2 - test/helpers.js\n1..3\n").blockers(), "");
+}
+
 // Verifies: PB-R3
 #[test]
 fn an_empty_file_blocks_beside_a_pass() {

@@ -87,7 +87,9 @@ impl Level<'_> {
     fn fault(&self) -> Option<String> {
         let (planned, count) =
             (self.plans.iter().fold(0, |sum, it| it.saturating_add(sum)), self.points.len());
-        let numbers: Vec<_> = self.points.iter().filter_map(|it| it.number).collect();
+        // node reports a file that holds no test as one, and numbers it among the files.
+        let tests = self.points.iter().filter(|it| !regex!(r"\.[cm]?[jt]s$").is_match(&it.name));
+        let numbers: Vec<_> = tests.filter_map(|it| it.number).collect();
         let distinct: BTreeSet<_> =
             numbers.iter().filter(|it| (1..=planned).contains(it)).collect();
         if self.plans.is_empty() {
