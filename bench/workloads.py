@@ -76,14 +76,16 @@ def for_mdbook(root: Path, pages: dict[str, str]) -> Path:
     return save(root, {f"src/{name}": text for name, text in pages.items()} | {"book.toml": "", "src/SUMMARY.md": summary})
 
 
-def suite(root: Path, count: int) -> Path:
-    """JUnit shards of 2,000 cases, of which one in forty fails."""
+def suite(root: Path, count: int, build: int | None = None) -> Path:
+    """JUnit shards of 2,000 cases, of which one in forty fails. In a `build`, each has a place and a time, and others fail now and then."""
     say, files = Prose(), {"content/README.md": "# Results\n"}
     for shard in range(0, count, 2000):
         cases = ""
         for number in range(shard, shard + 2000):
-            failure = f'<failure message="{say(8)}">{say(70)}</failure>' if number % 40 == 0 else ""
-            cases += f'<testcase classname="tests.module{number // 25}" name="test_{number}">{failure}</testcase>\n'
+            is_flaking = build is not None and number % 20 == 1 and (number + build * 20) % 200 == 1
+            failure = f'<failure message="{say(8)}">{say(70)}</failure>' if number % 40 == 0 or is_flaking else ""
+            about = "" if build is None else f' file="tests/module{number // 25}.py" line="{number % 25 + 1}" time="0.{(number + build) % 997:03}"'
+            cases += f'<testcase classname="tests.module{number // 25}" name="test_{number}"{about}>{failure}</testcase>\n'
         files[f"data/suites/unit/shard{shard}.xml"] = f"<testsuite>\n{cases}</testsuite>\n"
     return save(root, files)
 
