@@ -199,3 +199,13 @@ fn each_reads_the_same_as_powershell_saves_it() {
         assert_reads_the_same_from_windows(name, text);
     }
 }
+
+// Verifies: PB-R10
+#[test]
+fn each_failure_of_a_multiple_assertion_needs_a_declaration() {
+    let both = "Multiple failures or warnings in test:\n  1) one short\n\n  2) no ledger\n";
+    let project = Project::reporting("nunit.xml", NUNIT.replace("one short", both));
+    let declare = "declare unit Till.Fees::Rounds --reason Known.";
+    assert_holds(&project.run(&format!("{declare} --constraint short"), 2).err, &["no ledger"]);
+    assert_holds(&project.run(declare, 0).out, &["= \"one short\"", "= \"no ledger\""]);
+}

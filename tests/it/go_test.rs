@@ -113,3 +113,42 @@ fn a_line_that_is_cut_is_named() {
 fn it_reads_the_same_as_powershell_saves_it() {
     assert_reads_the_same_from_windows("go.json", &events(TABLE));
 }
+
+/// `TestB` fails with these lines, each of which is a line number and its words.
+fn saying(lines: &[&str]) -> String {
+    let lines: Vec<_> = lines.iter().map(|it| format!("output TestB     b_test.go:{it}")).collect();
+    let lines: Vec<_> = lines.iter().map(String::as_str).collect();
+    events(&[&["run TestB"], &lines[..], &["fail TestB", "fail"]].concat())
+}
+
+// Verifies: PB-R10
+#[test]
+fn a_declaration_of_one_error_does_not_excuse_another_in_the_same_test() {
+    let project = Project::reporting("go.json", saying(&["3: one coin short"]));
+    project.run("declare unit till::TestB --reason Known.", 0);
+    for (lines, blockers) in [
+        (&["3: one coin short", "3: one coin short"][..], ""),
+        (&["3: one coin short", "4: no ledger"], "failed"),
+        (&["2: no ledger", "3: one coin short"], "failed"),
+    ] {
+        project.write("data/suites/unit/go.json", saying(lines));
+        assert_eq!(project.blockers(), blockers, "{lines:?}");
+    }
+}
+
+#[test]
+fn a_log_needs_no_declaration_if_go_marks_its_errors_or_the_source_shows_it() {
+    let said = saying(&["1: seed 81", "2: one coin short", "3: closing"]);
+    let marked = said.replace(r#"short\n""#, r#"short\n","OutputType":"error""#);
+    let source = "t.Logf(\"seed %d\", seed)\nt.Error(err.Error())\nt.Log(err.Error())\n";
+    for project in [
+        Project::reporting("go.json", marked),
+        Project::reporting("go.json", said).with("till/b_test.go", source),
+    ] {
+        assert_holds(&project.run("gate", 1).out, &["one coin short"]);
+        assert!(project.build(0).check(UNIT, "till::TestB", "location").ends_with("b_test.go:2"));
+        let out = project.run("declare unit till::TestB --reason Known.", 0).out;
+        assert_lacks(&out, &["seed", "closing"]);
+        assert_eq!(project.blockers(), "");
+    }
+}

@@ -131,9 +131,10 @@ fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Opt
     Some(Outcome::Failed(Cause::StaleDeclaration, why))
 }
 
+/// What declarations must describe, each one of them, to excuse it.
 pub fn failures(statement: &Statement) -> Vec<Failure> {
     match statement.source {
-        Source::Test(case) => case.failures.clone(),
+        Source::Test(case) => case.failures.iter().flat_map(Failure::errors).cloned().collect(),
         Source::Baseline(trial) => {
             vec![Failure { trace: trial.output.clone(), ..Failure::default() }]
         }

@@ -88,12 +88,19 @@ pub struct Failure {
     pub kind: Text,
     pub message: Text,
     pub trace: Text,
+    /// Where the runner joins several errors into one failure, each of those.
+    pub parts: Vec<Failure>,
 }
 
 impl Failure {
     /// Its message; or, without one, its trace.
     pub fn words(&self) -> &Text {
         if self.message.is_empty() { &self.trace } else { &self.message }
+    }
+
+    /// Its parts; or itself, if it has none.
+    pub fn errors(&self) -> &[Self] {
+        if self.parts.is_empty() { std::slice::from_ref(self) } else { &self.parts }
     }
 
     pub fn headline(&self) -> String {

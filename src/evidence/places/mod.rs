@@ -1,6 +1,7 @@
 //! Where each test and each surviving mutant is in the repository.
 
 mod frames;
+mod go_logs;
 mod repository;
 
 use super::facts::Fact;
@@ -11,14 +12,14 @@ use frames::Frame;
 use repository::Repository;
 
 pub fn settle(files: &mut [DataFile], config: &Config) {
-    let mut repository = Repository::new(config);
+    let (mut repository, mut logs) = (Repository::new(config), go_logs::Logs::new(config));
     for file in files {
         match &mut file.reading {
             Reading::Fact(Fact::Tests(report)) => {
-                report
-                    .cases
-                    .iter_mut()
-                    .for_each(|case| case.place = of_case(case, &mut repository));
+                for case in &mut report.cases {
+                    logs.leave_out(case, &mut repository);
+                    case.place = of_case(case, &mut repository);
+                }
             }
             Reading::Fact(Fact::Mutation(run)) => {
                 let found = run.survivors.iter().filter_map(|it| {
@@ -39,14 +40,18 @@ fn of_case(case: &Case, repository: &mut Repository) -> Option<Place> {
         return given.map(|path| Place { path, line });
     };
     let id = case.id.written();
-    let frames =
-        [&failure.trace, &failure.message].into_iter().flat_map(|it| frames::of(it.written(), id));
+    // Go's trace has a test's logs too, so its last error comes first.
+    let texts = failure.parts.last().map(|it| &it.trace).into_iter();
+    let texts = texts.chain([&failure.trace, &failure.message]);
+    let frames = texts.flat_map(|it| frames::of(it.written(), id));
     let places = frames.filter_map(|Frame { path, folder, line }| {
         Some(Place { path: repository.find(path, &folder)?, line: Some(line) })
     });
     let mut places: Vec<_> = places.collect();
-    // Go prints a test's logs before its error.
-    if failure.trace.split(':').next().is_some_and(|it| it.ends_with(".go")) {
+    // In a report made from Go's output, a test's logs come before its error.
+    if failure.parts.is_empty()
+        && failure.trace.split(':').next().is_some_and(|it| it.ends_with(".go"))
+    {
         places.reverse();
     }
     match given {

@@ -1,6 +1,7 @@
 //! What the three formats of .NET have in common.
 
 use crate::evidence::facts::tests::{Case, Ended, Failure};
+use crate::source::regex;
 use crate::verdict::Scrubber;
 
 /// What a report says of a failure, or of why a test did not run.
@@ -18,10 +19,21 @@ pub fn case(class: &str, name: &str, ended: Ended, said: &Said, scrub: &Scrubber
     let [kind, message, trace] =
         [&said.kind, &said.message, &said.trace].map(|it| scrub.text(&it.replace('\r', "")));
     let has_words = ended == Ended::Failed && !(message.is_empty() && trace.is_empty());
+    let parts = parts(message.written(), scrub);
     Case {
         id: scrub.text(&id),
-        failures: has_words.then_some(Failure { kind, message, trace }).into_iter().collect(),
+        failures: has_words
+            .then_some(Failure { kind, message, trace, parts })
+            .into_iter()
+            .collect(),
         ended,
         ..Case::default()
     }
+}
+
+/// The failures of NUnit's `Assert.Multiple`, which it numbers under one heading.
+fn parts(message: &str, scrub: &Scrubber) -> Vec<Failure> {
+    let list = message.trim_start().strip_prefix("Multiple failures or warnings in test:");
+    let items = regex!(r"(?m)^ +[0-9]+\) ").split(list.unwrap_or_default()).skip(1);
+    items.map(|it| Failure { message: scrub.text(it.trim()), ..Failure::default() }).collect()
 }

@@ -1,6 +1,6 @@
 //! What `go test -json` prints: one event on each line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -30,6 +30,8 @@ struct Event {
     package: String,
     test: String,
     output: String,
+    /// From Go 1.27, `error` for the first line of what `t.Error` or `t.Fatal` says.
+    output_type: String,
     elapsed: Option<f64>,
     /// The package that is being built, in the events of a build.
     import_path: String,
@@ -41,6 +43,8 @@ struct Unit {
     /// `pass`, `fail` or `skip`; or nothing, until it ends.
     ending: String,
     output: String,
+    /// The `file.go:line:` of each line of its output that is marked as an error.
+    marked: BTreeSet<String>,
     elapsed: Option<f64>,
 }
 
@@ -87,7 +91,7 @@ pub fn read(text: &str, scrub: &Scrubber) -> Read {
 }
 
 impl Package {
-    fn take(&mut self, Event { action, test, output, elapsed, .. }: Event) {
+    fn take(&mut self, Event { action, test, output, output_type, elapsed, .. }: Event) {
         let is_ending = matches!(&*action, "pass" | "fail" | "skip");
         let unit = if test.is_empty() {
             &mut self.own
@@ -99,6 +103,8 @@ impl Package {
             last
         };
         unit.output += &output;
+        let place = entry_start().find(output.trim_start()).filter(|_| output_type == "error");
+        unit.marked.extend(place.map(|it| it.as_str().into()));
         if is_ending && unit.ending != "fail" {
             (unit.ending, unit.elapsed) = (action, elapsed);
         }
@@ -169,23 +175,27 @@ impl Unit {
         framing.replace_all(&self.output, "").trim().into()
     }
 
+    /// Each entry of `said` that may be an error. With no marks, its logs are among them.
+    fn errors(&self, said: &str, scrub: &Scrubber) -> Vec<Failure> {
+        let starts: Vec<_> = entry_start().find_iter(said).collect();
+        let ends = starts.iter().skip(1).map(|it| it.start()).chain([said.len()]);
+        let errors = starts.iter().zip(ends).filter(|(start, _)| {
+            let start = start.as_str();
+            self.marked.is_empty() || self.marked.contains(start) || start == "panic:"
+        });
+        errors.map(|(start, end)| failure(&said[start.start()..end], scrub)).collect()
+    }
+
     fn case(&self, id: &str, ended: Ended, said: &str, scrub: &Scrubber) -> Case {
-        // Its logs and its errors look alike, but the last line is the likeliest to be an error.
-        let last = regex!(r"(?m)^(?:\S+\.go:[0-9]+:|panic:)")
-            .find_iter(said)
-            .last()
-            .map_or(0, |it| it.start());
-        let message =
-            without_places(said[last..].split("\n\ngoroutine ").next().unwrap_or_default());
-        let failure = Failure {
-            message: scrub.text(&message),
-            trace: scrub.text(said),
-            ..Failure::default()
+        let whole = || {
+            let (whole, parts) = (failure(said, scrub), self.errors(said, scrub));
+            let message = parts.last().unwrap_or(&whole).message.clone();
+            Failure { message, parts, ..whole }
         };
         Case {
             id: scrub.text(id),
             failures: (ended == Ended::Failed && !said.is_empty())
-                .then_some(failure)
+                .then(whole)
                 .into_iter()
                 .collect(),
             duration_ms: self
@@ -195,6 +205,15 @@ impl Unit {
             ..Case::default()
         }
     }
+}
+
+fn entry_start() -> &'static regex::Regex {
+    regex!(r"(?m)^(?:\S+\.go:[0-9]+:|panic:)")
+}
+
+fn failure(said: &str, scrub: &Scrubber) -> Failure {
+    let message = without_places(said.split("\n\ngoroutine ").next().unwrap_or_default());
+    Failure { message: scrub.text(message.trim()), trace: scrub.text(said), ..Failure::default() }
 }
 
 fn without_places(said: &str) -> String {

@@ -28,6 +28,7 @@ impl Mark {
             kind: scrub.text(&self.kind),
             message: scrub.text(message),
             trace: scrub.text(&self.text),
+            ..Failure::default()
         }
     }
 }

@@ -105,6 +105,7 @@ fn failure(point: &Point, scrub: &Scrubber) -> Option<Failure> {
         kind: scrub.or_empty(field("name")),
         message: scrub.or_empty(message),
         trace: scrub.text(&trace.join("\n")),
+        ..Failure::default()
     };
     (!failure.words().is_empty()).then_some(failure)
 }

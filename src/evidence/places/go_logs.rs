@@ -1,0 +1,54 @@
+//! Before 1.27, Go writes what a test logs just as it writes its errors. The source tells them apart.
+
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+
+use super::frames;
+use super::repository::Repository;
+use crate::config::Config;
+use crate::evidence::facts::tests::{Case, Failure};
+use crate::source::{regex, text, walk::Fence};
+
+pub struct Logs {
+    top: PathBuf,
+    /// By file, the numbers of the lines that call `Log` or `Logf`.
+    lines: HashMap<String, Vec<u32>>,
+}
+
+impl Logs {
+    pub fn new(config: &Config) -> Self {
+        Self { top: config.layout.repository.clone(), lines: HashMap::default() }
+    }
+
+    /// Takes logs out of the parts of its failures, so that each is headed by its last error.
+    /// A part whose source is not found stays, as an error.
+    pub fn leave_out(&mut self, case: &mut Case, repository: &mut Repository) {
+        for failure in &mut case.failures {
+            failure.parts.retain(|part| !self.is_log(part, case.id.written(), repository));
+            if let Some(last) = failure.parts.last().filter(|it| !it.trace.is_empty()) {
+                failure.message = last.message.clone();
+            }
+        }
+    }
+
+    fn is_log(&mut self, part: &Failure, id: &str, repository: &mut Repository) -> bool {
+        let frame = frames::of(part.trace.written(), id).next();
+        frame.filter(|it| it.path.ends_with(".go")).is_some_and(|frame| {
+            let file = repository.find(frame.path, &frame.folder).filter(|it| it.can_be_linked);
+            file.is_some_and(|file| self.lines_of(file.name.written()).contains(&frame.line))
+        })
+    }
+
+    fn lines_of(&mut self, file: &str) -> &[u32] {
+        self.lines.entry(file.into()).or_insert_with(|| {
+            let path = Fence(vec![self.top.clone()]).admit(&self.top.join(file)).ok();
+            let source = path.and_then(|it| text::read(&it).ok()).unwrap_or_default();
+            let only_logs = |line: &str| {
+                regex!(r"\.Logf?\(").is_match(line)
+                    && !regex!(r"\.(?:(?:Error|Fatal)f?\([^)]|Fail(?:Now)?\()").is_match(line)
+            };
+            (1..).zip(source.lines()).filter(|(_, it)| only_logs(it)).map(|(at, _)| at).collect()
+        })
+    }
+}
