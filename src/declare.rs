@@ -13,6 +13,8 @@ use crate::publish::{Existing, cannot_write, write_whole};
 use crate::source;
 use crate::verdict::{SHORTEST_CONSTRAINT, Subject};
 
+const CAUTION: &str = "# This constraint leaves out some values, so another fault may fit it. Name the value that is wrong.\n";
+
 pub struct Request {
     pub subject: Subject,
     pub check: String,
@@ -92,7 +94,7 @@ fn entries(assessment: &Assessment, request: &Request) -> Result<String, Problem
         env.as_deref(),
         constraint.as_deref().map(str::trim),
     )?;
-    let entry = |constraint: &String| {
+    let entry = |constraint: &str, is_partial| {
         let keys = [
             ("subject", Some(subject.id())),
             ("assertion", Some(&*check.id)),
@@ -105,9 +107,9 @@ fn entries(assessment: &Assessment, request: &Request) -> Result<String, Problem
             .into_iter()
             .filter_map(|(key, value)| Some(format!("{key} = {}\n", toml::Value::from(value?))));
         let lines: String = lines.chain(expires.map(|day| format!("expires = {day}\n"))).collect();
-        format!("[[declaration]]\n{lines}")
+        format!("[[declaration]]\n{}{lines}", if is_partial { CAUTION } else { "" })
     };
-    Ok(constraints.iter().map(entry).collect::<Vec<_>>().join("\n"))
+    Ok(constraints.iter().map(|it| entry(&it.text, it.is_partial)).collect::<Vec<_>>().join("\n"))
 }
 
 fn find<'a>(

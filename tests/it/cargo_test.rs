@@ -148,3 +148,9 @@ fn a_cited_test_is_found_when_its_binary_runs_alone_or_cargo_is_verbose() {
         assert_eq!(project.build(0).standings(), expected);
     }
 }
+
+#[test]
+fn a_documentation_test_is_placed_by_its_name() {
+    let built = Project::new().with(LOG, CLEAN).with("src/lib.rs", "").build(0);
+    assert_eq!(built.check(UNIT, "fare_gate::doc::src/lib.rs - cap", "location"), "src/lib.rs:3");
+}

@@ -91,3 +91,95 @@ fn the_gates_hint_can_be_pasted_into_a_shell_whatever_the_test_is_called() {
         assert!(project.blockers().is_empty() && !project.has("x"), "{hint}");
     }
 }
+
+/// Declares `check` as `report` has it with the first of each pair. It must stay excused when `{run}`
+/// changes, and must block when `{fault}` does.
+fn assert_tells_apart(file: &str, check: &str, report: &str, runs: [&str; 2]) {
+    let said = |run, fault| report.replace("{run}", run).replace("{fault}", fault);
+    let project = Project::reporting(file, said(runs[0], "38"));
+    let out = project.run(&format!("declare unit {check} --reason Known."), 0).out;
+    for (fault, blockers) in [("38", ""), ("999", "failed")] {
+        project.write(&format!("data/suites/unit/{file}"), said(runs[1], fault));
+        assert_eq!(project.blockers(), blockers, "{out}");
+    }
+}
+
+// Verifies: PB-R10
+#[test]
+fn the_constraint_goes_on_past_what_changes() {
+    for runs in [
+        ["10.0.0.1:4001", "10.0.0.1:4777"],
+        ["/tmp/a1/x", "/tmp/b2/x"],
+        ["2030-01-02 03:04:05.6 +0000 UTC m=+0.0018", "2030-01-03 04:05:06.7 +0000 UTC m=+0.0021"],
+        ["datetime(2030, 1, 2, 3, 4, 5, 678)", "datetime(2030, 1, 3, 4, 5, 6, 789)"],
+        ["1893553445.57", "1893553999.1"],
+        ["1893553445123456789", "1893553999987654321"],
+        ["pid 81", "pid 9021"],
+        ["1.5µs", "2.25ms"],
+    ] {
+        let report = failing("The ledger could not be settled at {run} and was {fault} short");
+        assert_tells_apart("junit.xml", "c::b", &report, runs);
+    }
+}
+
+#[test]
+fn a_long_number_is_a_value_and_not_an_id_or_a_time() {
+    for number in ["0.16666666666666{fault}", "0.3000000000{fault}00004", "4111111111{fault}1111"] {
+        assert_tells_apart("junit.xml", "c::b", &failing(&format!("got {number}")), ["", ""]);
+    }
+}
+
+// Verifies: PB-R10
+#[test]
+fn the_constraint_reaches_the_values_wherever_the_runner_puts_them() {
+    for said in [
+        "#   Failed test 'b'\n#   at t/fees.t line {run}.\n#          got: '{fault}'",
+        "# (in test file fees.bats, line {run})\n#   `[ $fee -eq {fault} ]' failed",
+        "  got {fault}\n      at Context.<anonymous> (a.js:{run}:9)\n      at next{run} (b.js:1:1)",
+        "  ---\n  message: one short\n  at: a.js:{run}\n  ---\n  message: got {fault}\n  ...",
+    ] {
+        assert_tells_apart("a.tap", "b", &format!("1..1\nnot ok 1 b\n{said}\n"), ["2", "7"]);
+    }
+    for failure in [
+        "<failure message='Failed'>=== RUN   b\n    b_test.go:{run}: got {fault}</failure>",
+        "<failure message='thread b ({run}) panicked at a.rs:1:1'>thread b ({run}) panicked at a.rs:1:1:\ngot {fault}\nstack backtrace:\n{run}</failure>",
+        "<failure>Error: not equal\n\n- Expected\n+ Received\n\n  Object {\n-  37\n+  {fault}\n  }</failure>",
+    ] {
+        assert_tells_apart("junit.xml", "c::b", &junit(&[("b", failure)]), ["2", "7"]);
+    }
+    let joined = "     Running tests/a.rs (target/debug/deps/a-0a1b2c3d4e5f6a7b)\n\nrunning 1 test\ntest b ... FAILED\n\nfailures:\n\n\
+        ---- b stdout ----\nthread '<unnamed>' ({run}) panicked at a.rs:1:1:\ngot {fault}\n\n\
+        thread 'b' (1) panicked at a.rs:2:1:\nan `Err` value: Any { .. }\n\n\nfailures:\n    b\n\n\
+        test result: FAILED. 0 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n";
+    assert_tells_apart("cargo.log", "a::b", joined, ["2", "7"]);
+}
+
+#[test]
+fn a_constraint_that_leaves_values_out_comes_with_a_caution() {
+    for (message, is_partial) in [
+        ("assert [1, 2, ...] == [1, 2, ...]", true),
+        (&"long ".repeat(400), true),
+        ("one short", false),
+    ] {
+        let project = Project::new().with(JUNIT, failing(message));
+        let out = project.run("declare unit c::b --reason Known.", 0).out;
+        assert_eq!(
+            (out.contains("another fault may fit"), project.blockers()),
+            (is_partial, "".into())
+        );
+    }
+}
+
+// Verifies: PB-R10
+#[test]
+fn a_hook_that_kept_tests_from_running_cannot_be_declared() {
+    let hook = r#"fees "after each" hook for "adds""#;
+    let project =
+        Project::reporting("a.tap", format!("ok 1 fees adds\nnot ok 2 {hook}\n  db down\n1..2\n"));
+    assert_lacks(&project.run("gate", 1).out, &["--reason"]);
+    let entry = format!(
+        "subject = 'suite/unit'\nassertion = '{hook}'\nconstraint = 'db down'\nreason = 'Known.'"
+    );
+    project.write(FILE, format!("[[declaration]]\n{entry}"));
+    assert_holds(&project.run("gate", 1).out, &["keeps other tests from running"]);
+}

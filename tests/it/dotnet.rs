@@ -66,6 +66,7 @@ fn each_outcome_of_trx_is_read_and_only_passed_passes() {
 fn a_trx_run_that_went_wrong_blocks_though_every_test_passed() {
     for (summary, blockers) in [
         (summary("Completed", ""), ""),
+        (summary("Completed", "The adapter threw"), "failed"),
         (summary("Failed", ""), "failed"),
         (summary("Failed", "Class cleanup failed"), "failed"),
         (summary("Failed", "The active test run was aborted. Reason: a crash"), "incomplete-run"),
@@ -202,10 +203,14 @@ fn each_reads_the_same_as_powershell_saves_it() {
 
 // Verifies: PB-R10
 #[test]
-fn each_failure_of_a_multiple_assertion_needs_a_declaration() {
-    let both = "Multiple failures or warnings in test:\n  1) one short\n\n  2) no ledger\n";
-    let project = Project::reporting("nunit.xml", NUNIT.replace("one short", both));
-    let declare = "declare unit Till.Fees::Rounds --reason Known.";
-    assert_holds(&project.run(&format!("{declare} --constraint short"), 2).err, &["no ledger"]);
-    assert_holds(&project.run(declare, 0).out, &["= \"one short\"", "= \"no ledger\""]);
+fn each_failure_that_nunit_joins_into_one_message_needs_a_declaration() {
+    for both in [
+        "Multiple failures or warnings in test:\n  1) one short\n\n  2) no ledger\n",
+        "one short\nTearDown : no ledger",
+    ] {
+        let project = Project::reporting("nunit.xml", NUNIT.replace("one short", both));
+        let declare = "declare unit Till.Fees::Rounds --reason Known.";
+        assert_holds(&project.run(&format!("{declare} --constraint short"), 2).err, &["no ledger"]);
+        assert_holds(&project.run(declare, 0).out, &["= \"one short\"", "= \"no ledger\""]);
+    }
 }

@@ -152,3 +152,12 @@ fn a_log_needs_no_declaration_if_go_marks_its_errors_or_the_source_shows_it() {
         assert_eq!(project.blockers(), "");
     }
 }
+
+#[test]
+fn a_parent_that_only_logs_is_excused_with_its_subtests() {
+    let logs = [&["run TestTable", "output TestTable     fees_test.go:1: seed 81"], &TABLE[1..]];
+    let project = project(&logs.concat()).with("till/fees_test.go", "t.Log(\"seed\", seed)");
+    project.run("declare unit till::TestTable/large --reason Known.", 0);
+    project.run("declare unit till::TestTable/small --reason Known.", 0);
+    assert_eq!(project.blockers(), "");
+}

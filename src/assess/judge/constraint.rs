@@ -1,12 +1,18 @@
 //! Whether a failure says what a declaration's constraint names.
 
+use super::gist;
 use crate::evidence::facts::tests::Failure;
 use crate::source::regex;
 
 /// Looks in the failure's message, type and error lines, and not in the source printed around them.
+/// A `…` in the constraint stands for one thing that changes between runs, and for nothing else.
 pub fn is_said(constraint: &str, failure: &Failure) -> bool {
     let texts = [&failure.message, &failure.kind, &failure.trace];
-    texts.into_iter().any(|text| holds_whole(&error_lines(text.written()), constraint))
+    texts.into_iter().any(|text| {
+        holds_whole(&error_lines(text.written()), constraint)
+            || constraint.contains(gist::GAP)
+                && holds_whole(&gist::of_text(&error_lines(text)), constraint)
+    })
 }
 
 pub fn error_lines(text: &str) -> String {

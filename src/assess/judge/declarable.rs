@@ -1,6 +1,7 @@
 //! What a new declaration would have to say to excuse a check as it fails now.
 
-use super::{constraint, declarations, gist};
+use super::gist::{self, Constraint};
+use super::{constraint, declarations};
 use crate::assess::model::{Check, Source, Verdicts};
 use crate::diagnostic::Problem;
 use crate::verdict::{Cause, SHORTEST_CONSTRAINT};
@@ -14,12 +15,18 @@ pub fn constraints(
     check: &Check,
     env: Option<&str>,
     given: Option<&str>,
-) -> Result<Vec<String>, Problem> {
+) -> Result<Vec<Constraint>, Problem> {
     let (id, within) = (&check.id, env.map(|it| format!(" in {it}")).unwrap_or_default());
     if check.statements.iter().any(|it| matches!(it.source, Source::Proof(..))) {
         return Err(Problem::new(
             format!("`{id}` is a plugin's assertion"),
             "Declare it in the plugin's manifest.",
+        ));
+    }
+    if declarations::stops_other_tests(check) {
+        return Err(Problem::new(
+            format!("`{id}` is a hook, whose failure keeps other tests from running"),
+            "Mend the hook, or skip its tests.",
         ));
     }
     let earlier = verdicts.dossier.declarations.iter().find(|(_, it)| {
@@ -50,20 +57,21 @@ pub fn constraints(
             "Only a test that ran and failed can be declared. Record a run in which it does.",
         ));
     }
-    let mut chosen: Vec<String> = given.map(Into::into).into_iter().collect();
+    let mut chosen =
+        Vec::from_iter(given.map(|it| Constraint { text: it.into(), is_partial: false }));
     for failures in failing.into_iter().map(declarations::failures) {
         if failures.iter().all(|it| it.words().is_empty() && it.kind.is_empty()) {
-            let hint = "Have the test say why it fails. If it is marked as expected to fail, remove the mark and run it again.";
+            let hint = "Have the test say why it fails; with Perl, record its standard error too. If it is marked as expected to fail, remove the mark and run it again.";
             return Err(Problem::new(format!("the report does not say how `{id}` failed"), hint));
         }
         for failure in &failures {
-            if chosen.iter().any(|it| constraint::is_said(it, failure)) {
+            if chosen.iter().any(|it| constraint::is_said(&it.text, failure)) {
                 continue;
             }
             let own = gist::constraint(failure);
             if given.is_some()
-                || own.chars().count() < SHORTEST_CONSTRAINT
-                || !constraint::is_said(&own, failure)
+                || own.text.chars().count() < SHORTEST_CONSTRAINT
+                || !constraint::is_said(&own.text, failure)
             {
                 let what = given.map_or("nothing that can be taken as a constraint".into(), |it| {
                     format!("nothing like “{it}”")

@@ -10,6 +10,7 @@ use crate::assess::model::{Check, Dossier, Source, Statement};
 use crate::evidence::DataFile;
 use crate::evidence::facts::policy::DeclarationEntry;
 use crate::evidence::facts::tests::Failure;
+use crate::source::regex;
 use crate::verdict::{Cause, Declaration, Outcome, Text};
 
 pub fn apply<'a>(dossier: &Dossier<'a>, as_of: Date, checks: &mut Checks<'a>) {
@@ -56,6 +57,9 @@ fn apply_to<'a>(check: &mut Check<'a>, entries: &[(&'a DataFile, &DeclarationEnt
         _ if check.statements.iter().any(|it| matches!(it.source, Source::Proof(..))) => {
             Some(Outcome::invalid("a plugin's assertions are declared in its manifest"))
         }
+        _ if stops_other_tests(check) => {
+            Some(Outcome::invalid("a failed hook keeps other tests from running"))
+        }
         Err(flaw) => Some(Outcome::invalid(&flaw)),
         Ok(declarations) => excuse(&mut check.statements, &declarations),
     };
@@ -65,6 +69,12 @@ fn apply_to<'a>(check: &mut Check<'a>, entries: &[(&'a DataFile, &DeclarationEnt
             .statements
             .extend(conclusions.map(|outcome| Statement::undated(file, outcome, Source::Silence)));
     }
+}
+
+/// Mocha reports a failed hook as a test, and leaves out the tests that it then did not run.
+pub fn stops_other_tests(check: &Check) -> bool {
+    regex!(r#""(?:before all|before each|after each)" hook(?:$|:| for "| in ")"#)
+        .is_match(&check.id)
 }
 
 /// A declaration that is whole and in date; or a clause that says why it is not.

@@ -5,53 +5,76 @@ use crate::evidence::facts::tests::Failure;
 use crate::source::regex;
 use crate::verdict::REDACTED;
 
-const MOST_LINES: usize = 6;
-const MOST_BYTES: usize = 300;
-/// A piece this long says enough to be a constraint, even if a later one is longer.
-const TELLING_BYTES: usize = 20;
+/// Failures that start with this many equal lines have one cause.
+const LINES_OF_A_CAUSE: usize = 6;
+/// A constraint must reach the values, which a runner may put far down in a diff.
+const LINES_OF_A_CONSTRAINT: usize = 30;
+const BYTES_OF_A_CONSTRAINT: usize = 1500;
+/// Stands for something that changes.
+pub const GAP: &str = "…";
 
 /// Addresses, ids, times, ports, temporary and absolute paths, and places in the source.
+/// A `value` is a long number, which would otherwise be taken for an id.
+/// Users' constraints hold a `GAP` for each, so what this matches may grow only with care, and never shrink.
 fn changing() -> &'static regex::Regex {
     regex!(&format!(
-        r#"(?x) 0x[0-9a-fA-F]{{4,}} | (?-u:\b)[0-9a-f]{{8}}(?:-?[0-9a-f]{{4}}){{2,}} | [0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}[T\ ][0-9:.,]+
-        | (?:localhost|[0-9]+(?:\.[0-9]+){{3}}|\]):[0-9]+ | [0-9]+\.[0-9]+\ ?m?s(?-u:\b)
+        r#"(?x) [0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}[T\ ][0-9:.,]+ | m=\+[0-9.]+ | datetime\((?:[0-9]+,\ ){{6}}[0-9]+
+        | (?-u:\b)1[6-9][0-9]{{8}}(?:[0-9]{{3}})*(?:\.[0-9]+)?(?-u:\b) | [0-9]+\.[0-9]+\ ?[mµ]?s(?-u:\b)
+        | (?<value>(?-u:\b)(?:[0-9]+\.[0-9]{{10,}}|[0-9]{{16,}}(?-u:\b)))
+        | 0x[0-9a-fA-F]{{4,}} | (?-u:\b)[0-9a-f]{{8}}(?:-?[0-9a-f]{{4}}){{2,}}[0-9a-f]*
+        | (?-u:\b)(?:pid|PID)[\ =:]+[0-9]+ | \([0-9]+\)\ panicked
+        | (?:localhost|[0-9]+(?:\.[0-9]+){{3}}|\]):[0-9]+
         | (?:/(?:tmp|var|private|home|Users|builds)/|[A-Z]:\\)[^\s'"]* | \.[a-z]+:[0-9]+(?::[0-9]+)? | ,?\ line\ [0-9]+ | {}"#,
         regex::escape(REDACTED)
     ))
 }
 
-/// Its first lines, as they are published. Many runners put the values on the lines after the first.
-fn opening(failure: &Failure) -> String {
-    let said = error_lines(failure.words());
-    let said = said.trim_start().trim_start_matches("E ").trim_start();
-    // pytest's first line has the values, and the rest depends on how verbose it was told to be.
-    let most = if regex!(r"^(?:\w+: )?assert ").is_match(said) { 1 } else { MOST_LINES };
-    let length = said.split_inclusive('\n').take(most).map(str::len).sum::<usize>();
-    said[..length].trim_end().into()
+/// Its error lines, as they are published.
+fn said(failure: &Failure) -> String {
+    // gotestsum's message is `Failed`, and nextest's is only the place of the panic.
+    let is_label =
+        regex!(r"\A(?:(?i-u:failed)|thread .* panicked at \S+)\z").is_match(failure.message.trim());
+    let words =
+        if is_label && !failure.trace.is_empty() { &failure.trace } else { failure.words() };
+    let said = error_lines(words);
+    let said = said.trim_start().trim_start_matches("E ").trim();
+    // What follows depends on how verbose the runner was told to be, or on how long it waited.
+    let end =
+        regex!(r"(?m)\A(?:\w+: )?assert .*$()|^()(?:note: run with|stack backtrace:|Call log:)");
+    let end = end.captures(said).and_then(|it| it.get(1).or(it.get(2)));
+    said[..end.map_or(said.len(), |it| it.start())].trim_end().into()
+}
+
+fn first_lines(text: &str, count: usize) -> &str {
+    text[..text.split_inclusive('\n').take(count).map(str::len).sum()].trim_end()
 }
 
 /// Failures with one cause have the same.
 pub fn cause(failure: &Failure) -> String {
-    of_text(&opening(failure))
+    of_text(first_lines(&said(failure), LINES_OF_A_CAUSE))
 }
 
 pub fn of_text(text: &str) -> String {
-    changing().replace_all(text, "…").into()
+    let gap = |it: &regex::Captures| it.name("value").map_or(GAP, |it| it.as_str()).to_owned();
+    changing().replace_all(text, gap).into()
 }
 
-/// Text that this failure says, and is likely to say again.
-pub fn constraint(failure: &Failure) -> String {
-    let opening = opening(failure);
-    let pieces = || changing().split(&opening).map(str::trim);
-    let piece = pieces()
-        .find(|it| it.len() >= TELLING_BYTES)
-        .or_else(|| pieces().max_by_key(|it| it.len()));
-    let piece = piece.unwrap_or_default();
-    match piece.len() > MOST_BYTES {
-        true => piece[..piece.floor_char_boundary(MOST_BYTES)]
-            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
-            .trim_end(),
-        false => piece,
+pub struct Constraint {
+    pub text: String,
+    /// Whether it leaves out values, so that another fault might fit it too.
+    pub is_partial: bool,
+}
+
+/// What this failure says, and is likely to say again.
+pub fn constraint(failure: &Failure) -> Constraint {
+    let whole = of_text(&said(failure));
+    let mut text = first_lines(&whole, LINES_OF_A_CONSTRAINT);
+    if text.len() > BYTES_OF_A_CONSTRAINT {
+        text = text[..text.floor_char_boundary(BYTES_OF_A_CONSTRAINT)]
+            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     }
-    .into()
+    // pytest, Vitest and NUnit shorten long values in these ways.
+    let is_partial = text.len() < whole.len() || text.contains("...") || text.contains("…(");
+    let text = text.trim_matches(|c: char| c.is_whitespace() || GAP.contains(c)).into();
+    Constraint { text, is_partial }
 }

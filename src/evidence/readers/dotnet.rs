@@ -31,9 +31,14 @@ pub fn case(class: &str, name: &str, ended: Ended, said: &Said, scrub: &Scrubber
     }
 }
 
-/// The failures of NUnit's `Assert.Multiple`, which it numbers under one heading.
+/// NUnit numbers the failures of `Assert.Multiple` under one heading, and adds that of a tear-down last.
 fn parts(message: &str, scrub: &Scrubber) -> Vec<Failure> {
     let list = message.trim_start().strip_prefix("Multiple failures or warnings in test:");
-    let items = regex!(r"(?m)^ +[0-9]+\) ").split(list.unwrap_or_default()).skip(1);
+    let items: Vec<_> = match list {
+        Some(list) => regex!(r"(?m)^ +[0-9]+\) ").split(list).skip(1).collect(),
+        None if message.contains("\nTearDown : ") => vec![message],
+        None => Vec::new(),
+    };
+    let items = items.into_iter().flat_map(|it| it.split("\nTearDown : "));
     items.map(|it| Failure { message: scrub.text(it.trim()), ..Failure::default() }).collect()
 }

@@ -117,9 +117,9 @@ impl Package {
             let inner = || self.tests.range(start.clone()..end.clone()).flat_map(|(_, runs)| runs);
             for run in runs {
                 let mut said = run.said();
-                let fails_with_subtests = run.ending == "fail"
-                    && said.is_empty()
-                    && inner().any(|it| it.ending == "fail");
+                let has_failed_subtest =
+                    run.ending == "fail" && inner().any(|it| it.ending == "fail");
+                let fails_with_subtests = has_failed_subtest && said.is_empty();
                 if fails_with_subtests {
                     said = "It fails because a subtest does.".into();
                 }
@@ -144,9 +144,11 @@ impl Package {
                         Some(format!("`{test}` panicked, so later tests of its package never ran"));
                 }
                 let id = if name.is_empty() { test.clone() } else { format!("{name}::{test}") };
-                report
-                    .cases
-                    .push(Case { fails_with_subtests, ..run.case(&id, ended, &said, scrub) });
+                report.cases.push(Case {
+                    fails_with_subtests,
+                    has_failed_subtest,
+                    ..run.case(&id, ended, &said, scrub)
+                });
             }
         }
         let has_failed_test = report.cases[first..].iter().any(|it| it.ended == Ended::Failed);

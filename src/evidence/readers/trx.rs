@@ -161,11 +161,11 @@ impl Run {
             (Some(word), _) => Some(format!("its run ended as `{word}`")),
         };
         report.cut_off = scrub.optional(why);
-        if matches!(self.outcome.as_deref(), Some("Failed" | "Error")) {
-            report.outside.extend(errors.into_iter().map(|it| scrub.text(it)));
-            if self.shown.0 == 0 && report.outside.is_empty() && report.cut_off.is_none() {
-                report.outside.push(scrub.text("The run failed, and none of its tests did."));
-            }
+        report.outside.extend(errors.into_iter().map(|it| scrub.text(it)));
+        let has_failed = matches!(self.outcome.as_deref(), Some("Failed" | "Error"));
+        if has_failed && self.shown.0 == 0 && report.outside.is_empty() && report.cut_off.is_none()
+        {
+            report.outside.push(scrub.text("The run failed, and none of its tests did."));
         }
         report.outside.extend(runner_marks::unshown(self.counted.0, self.shown.0, scrub));
         report.unlisted = (self.counted.1 > self.shown.1)

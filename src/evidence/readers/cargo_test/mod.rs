@@ -155,18 +155,26 @@ impl<'t> Binary<'t> {
 
     fn failure(&self, name: &str, scrub: &Scrubber) -> Failure {
         let lines = self.output.get(name).map_or(&[][..], Vec::as_slice);
-        let panic = lines.iter().rposition(|line| line.contains(" panicked at "));
+        let panics = (1..).zip(lines).filter(|(_, line)| line.contains(" panicked at "));
+        let panics: Vec<usize> = panics.map(|(next, _)| next).collect();
         let error = || {
             lines.iter().rposition(|line| {
                 line.starts_with("Error: ") || line.starts_with("note: test did not panic")
             })
         };
-        let said = panic.map(|at| at + 1).or_else(error).map_or(&[][..], |at| &lines[at..]).iter();
-        let said = said.take_while(|line| {
-            !line.starts_with("note: run with") && !line.starts_with("stack backtrace")
-        });
+        let said_from = |at: usize| {
+            let said = lines[at..].iter().copied().take_while(|line| {
+                !regex!("^note: run with|^stack backtrace|^thread .* panicked at ").is_match(line)
+            });
+            scrub.text(said.collect::<Vec<_>>().join("\n").trim())
+        };
+        let message = panics.last().copied().or_else(error).map(said_from).unwrap_or_default();
+        // Joining a thread that panicked says only this. The cause is in that thread's own panic.
+        let causes = panics.iter().filter(|_| message.ends_with("Any { .. }"));
+        let parts = causes.map(|at| Failure { message: said_from(*at), ..Failure::default() });
         Failure {
-            message: scrub.text(said.copied().collect::<Vec<_>>().join("\n").trim()),
+            parts: parts.collect(),
+            message,
             trace: scrub.text(lines.join("\n").trim()),
             ..Failure::default()
         }
@@ -228,8 +236,12 @@ impl Log<'_> {
                 regex!(r" ?(?:- )?\(line [0-9]+\)$").replace(name, "")
             );
             let failures = (ended == Ended::Failed).then(|| binary.failure(name, scrub));
+            // Its panic counts lines from the start of the example, so its name is the better guide.
+            let place = regex!(r"^(\S+\.(?:rs|md)) - .*\(line ([0-9]+)\)").captures(name);
             self.report.cases.push(Case {
                 id: scrub.text(&id),
+                file: place.as_ref().map(|it| it[1].into()),
+                line: place.and_then(|it| it[2].parse().ok()),
                 ended,
                 failures: failures.into_iter().collect(),
                 ..Case::default()

@@ -82,7 +82,7 @@ fn add(
             point.field("duration_ms").and_then(|it| it.parse().ok()).or(point.time_ms);
         cases.push(Case {
             id: scrub.text(&id),
-            failures: failure(point, scrub).filter(|_| has_failed).into_iter().collect(),
+            failures: if has_failed { failures(point, scrub) } else { Vec::new() },
             duration_ms: milliseconds.and_then(runner_marks::milliseconds),
             ended,
             ..Case::default()
@@ -91,21 +91,32 @@ fn add(
 }
 
 /// From its YAML; or, with none, from the comments below it.
-fn failure(point: &Point, scrub: &Scrubber) -> Option<Failure> {
-    let lines = if point.yaml.is_empty() { &point.comments } else { &point.yaml };
-    let trace: Vec<_> =
-        lines.iter().copied().filter(|it| !it.starts_with("duration_ms:")).collect();
+fn failures(point: &Point, scrub: &Scrubber) -> Vec<Failure> {
+    // Vitest starts the YAML again for each failed `expect.soft`.
+    let each = point.yaml.split(|line| *line == "---").map(|yaml| described(yaml, scrub));
+    let each = each.chain(point.yaml.is_empty().then(|| commented(&point.comments, scrub)));
+    each.filter(|it| !it.words().is_empty()).collect()
+}
+
+fn described(yaml: &[&str], scrub: &Scrubber) -> Failure {
+    let trace: Vec<_> = yaml.iter().copied().filter(|it| !it.starts_with("duration_ms:")).collect();
     // In node's, `error` is the message. In Vitest's, it holds the name and the message.
-    let error = point.field("error");
+    let error = parse::field(yaml, "error");
     let within: Vec<_> = error.iter().flat_map(|it| it.lines()).collect();
-    let is_nested = point.yaml.contains(&"error:");
-    let field = |key| if is_nested { parse::field(&within, key) } else { point.field(key) };
+    let is_nested = yaml.contains(&"error:");
+    let field = |key| parse::field(if is_nested { &within } else { yaml }, key);
     let message = error.clone().filter(|_| !is_nested).or_else(|| field("message"));
-    let failure = Failure {
+    Failure {
         kind: scrub.or_empty(field("name")),
         message: scrub.or_empty(message),
         trace: scrub.text(&trace.join("\n")),
         ..Failure::default()
-    };
-    (!failure.words().is_empty()).then_some(failure)
+    }
+}
+
+fn commented(comments: &[&str], scrub: &Scrubber) -> Failure {
+    // The frames of Mocha's stack are indented again, so that they are known for what they are.
+    let frame = regex!(r"(?m)^at .*:[0-9]+\)?$");
+    let trace = scrub.text(&frame.replace_all(&comments.join("\n"), "    $0"));
+    Failure { trace, ..Failure::default() }
 }
