@@ -161,6 +161,16 @@ fn each_tool_s_own_citation_is_joined_to_a_verdict() {
 }
 
 #[test]
+fn an_item_with_a_rule_right_below_it_keeps_its_needs() {
+    let page = "## Caps\n`req~fare.cap~2`\nThe gate caps fares.\nNeeds: utest\n---\n";
+    for (kind, standing) in [("utest", "passing"), ("itest", "unproven")] {
+        let project = written_in("openfasttrace").with("doc/fares.md", page);
+        let project = citing(project, &format!("# [{kind}->req~fare.cap~2]"), "");
+        assert_eq!(project.build(0).standings(), standing);
+    }
+}
+
+#[test]
 fn an_older_revision_is_suspect_and_a_newer_one_names_nothing() {
     for (syntax, id, older, newer) in [
         ("tracey", "fare.cap", "# r[verify fare.cap]", "# r[verify fare.cap+3]"),

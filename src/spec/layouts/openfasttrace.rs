@@ -9,7 +9,7 @@ use crate::spec::markdown::{Spanned, plain};
 
 pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
     let opening = regex!(r"^`?([A-Za-z]+~\pL[\w-]*(?:\.[\w-]+)*)~([0-9]{1,9})\b`?");
-    let (headings, examples) = (headings(events), examples(events));
+    let (mut headings, examples) = (headings(events), examples(events));
     let mut is_on = true;
     let read: Vec<_> = lines(text, 0..text.len())
         .filter(|(start, line)| {
@@ -20,6 +20,11 @@ pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
     let ids: Vec<_> = (read.iter().enumerate())
         .filter_map(|(at, (start, line))| Some((at, *start, opening.captures(line)?)))
         .collect();
+    // Markdown takes an item with `---` right below it for a heading.
+    headings.retain(|(_, heading)| {
+        let next = ids.partition_point(|(_, start, _)| *start < heading.range.start);
+        ids.get(next).is_none_or(|(_, start, _)| *start >= heading.range.end)
+    });
     let items = ids.iter().enumerate().map(|(place, (at, start, found))| {
         let above = headings.partition_point(|(_, heading)| heading.range.start < *start);
         let next_heading = headings.get(above).map(|(_, heading)| heading.range.start);
