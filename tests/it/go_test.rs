@@ -161,3 +161,15 @@ fn a_parent_that_only_logs_is_excused_with_its_subtests() {
     project.run("declare unit till::TestTable/small --reason Known.", 0);
     assert_eq!(project.blockers(), "");
 }
+
+// Verifies: PB-R10
+#[test]
+fn an_assertion_that_only_mentions_a_log_is_an_error() {
+    for assertion in ["equal(t, math.Log(2), 1)", "if math.Log(2) < 1 { t.Errorf("] {
+        let project = Project::reporting("go.json", saying(&["1: one coin short"]))
+            .with("till/b_test.go", format!("t.Error(short)\n\t{assertion}\n"));
+        project.run("declare unit till::TestB --reason Known.", 0);
+        project.write("data/suites/unit/go.json", saying(&["1: one coin short", "2: no ledger"]));
+        assert_eq!(project.blockers(), "failed", "{assertion}");
+    }
+}

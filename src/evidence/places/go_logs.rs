@@ -12,7 +12,7 @@ use crate::source::{regex, text, walk::Fence};
 
 pub struct Logs {
     top: PathBuf,
-    /// By file, the numbers of the lines that call `Log` or `Logf`.
+    /// By file, the numbers of the lines that start with a call of `Log` or `Logf`.
     lines: HashMap<String, Vec<u32>>,
 }
 
@@ -46,7 +46,7 @@ impl Logs {
             let path = Fence(vec![self.top.clone()]).admit(&self.top.join(file)).ok();
             let source = path.and_then(|it| text::read(&it).ok()).unwrap_or_default();
             let only_logs = |line: &str| {
-                regex!(r"\.Logf?\(").is_match(line)
+                regex!(r"^\s*\w+(?:\.T\(\))?\.Logf?\(").is_match(line)
                     && !regex!(r"\.(?:(?:Error|Fatal)f?\([^)]|Fail(?:Now)?\()").is_match(line)
             };
             (1..).zip(source.lines()).filter(|(_, it)| only_logs(it)).map(|(at, _)| at).collect()
