@@ -4,15 +4,28 @@ use super::gist;
 use crate::evidence::facts::tests::Failure;
 use crate::source::regex;
 
-/// Looks in the failure's message, type and error lines, and not in the source printed around them.
-/// A `…` in the constraint stands for one thing that changes between runs, and for nothing else.
-pub fn is_said(constraint: &str, failure: &Failure) -> bool {
-    let texts = [&failure.message, &failure.kind, &failure.trace];
-    texts.into_iter().any(|text| {
-        holds_whole(&error_lines(text.written()), constraint)
-            || constraint.contains(gist::GAP)
-                && holds_whole(&gist::of_text(&error_lines(text)), constraint)
-    })
+/// Where a constraint is sought: a failure's message, type and error lines, and not the source printed around them.
+pub struct Said<'f> {
+    pub failure: &'f Failure,
+    written: [String; 3],
+    with_gaps: [String; 3],
+}
+
+impl<'f> Said<'f> {
+    pub fn new(failure: &'f Failure) -> Self {
+        let texts = [&failure.message, &failure.kind, &failure.trace];
+        Self {
+            failure,
+            written: texts.map(|it| error_lines(it.written())),
+            with_gaps: texts.map(|it| gist::of_text(&error_lines(it))),
+        }
+    }
+
+    /// A `…` in the constraint stands for one thing that changes between runs, and for nothing else.
+    pub fn holds(&self, constraint: &str) -> bool {
+        let is_in = |texts: &[String]| texts.iter().any(|text| holds_whole(text, constraint));
+        is_in(&self.written) || constraint.contains(gist::GAP) && is_in(&self.with_gaps)
+    }
 }
 
 pub fn error_lines(text: &str) -> String {
@@ -62,10 +75,8 @@ mod tests {
     use crate::verdict::Scrubber;
 
     fn says(trace: &str, constraint: &str) -> bool {
-        is_said(
-            constraint,
-            &Failure { trace: Scrubber::default().text(trace), ..Failure::default() },
-        )
+        let failure = Failure { trace: Scrubber::default().text(trace), ..Failure::default() };
+        Said::new(&failure).holds(constraint)
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! What a new declaration would have to say to excuse a check as it fails now.
 
 use super::gist::{self, Constraint};
-use super::{constraint, declarations};
+use super::{constraint::Said, declarations};
 use crate::assess::model::{Check, Source, Verdicts};
 use crate::diagnostic::Problem;
 use crate::verdict::{Cause, SHORTEST_CONSTRAINT};
@@ -65,13 +65,14 @@ pub fn constraints(
             return Err(Problem::new(format!("the report does not say how `{id}` failed"), hint));
         }
         for failure in &failures {
-            if chosen.iter().any(|it| constraint::is_said(&it.text, failure)) {
+            let said = Said::new(failure);
+            if chosen.iter().any(|it| said.holds(&it.text)) {
                 continue;
             }
             let own = gist::constraint(failure);
             if given.is_some()
                 || own.text.chars().count() < SHORTEST_CONSTRAINT
-                || !constraint::is_said(&own.text, failure)
+                || !said.holds(&own.text)
             {
                 let what = given.map_or("nothing that can be taken as a constraint".into(), |it| {
                     format!("nothing like “{it}”")

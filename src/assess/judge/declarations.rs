@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use super::checks::Checks;
-use super::constraint;
+use super::constraint::Said;
 use crate::assess::model::{Check, Dossier, Source, Statement};
 use crate::evidence::DataFile;
 use crate::evidence::facts::policy::DeclarationEntry;
@@ -106,12 +106,11 @@ fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Opt
         if here.is_empty() || !is_loose && statement.outcome.cause() != Some(Cause::Assertion) {
             continue;
         }
-        let describes = |declaration: &Declaration, failure: &Failure| {
-            constraint::is_said(declaration.constraint.written(), failure)
-        };
+        let all_said: Vec<_> = failures.iter().map(Said::new).collect();
+        let describes = |it: &Declaration, said: &Said| said.holds(it.constraint.written());
         let undescribed =
-            failures.iter().filter(|failure| !here.iter().any(|(_, it)| describes(it, failure)));
-        let undescribed: Vec<_> = undescribed.map(Failure::headline).collect();
+            all_said.iter().filter(|said| !here.iter().any(|(_, it)| describes(it, said)));
+        let undescribed: Vec<_> = undescribed.map(|it| it.failure.headline()).collect();
         if failures.is_empty() || !undescribed.is_empty() {
             here.iter().for_each(|(at, _)| is_stale[*at] = false);
             // pytest's JUnit does not say how an expected failure failed, so that one stays loose.
@@ -127,7 +126,7 @@ fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Opt
             continue;
         }
         let applying = here.into_iter().filter_map(|(at, declaration)| {
-            let failure = failures.iter().find(|failure| describes(declaration, failure))?;
+            let failure = all_said.iter().find(|said| describes(declaration, said))?.failure;
             is_stale[at] = false;
             Some(Declaration { held: failure.words().clone(), ..declaration.clone() })
         });

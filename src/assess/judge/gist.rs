@@ -38,10 +38,12 @@ fn said(failure: &Failure) -> String {
         if is_label && !failure.trace.is_empty() { &failure.trace } else { failure.words() };
     let said = error_lines(words);
     let said = said.trim_start().trim_start_matches("E ").trim();
-    // What follows depends on how verbose the runner was told to be, or on how long it waited.
-    let end =
-        regex!(r"(?m)\A(?:\w+: )?assert .*$()|^()(?:note: run with|stack backtrace:|Call log:)");
-    let end = end.captures(said).and_then(|it| it.get(1).or(it.get(2)));
+    // pytest's first line has the values, and the rest depends on how verbose it was told to be.
+    if regex!(r"^(?:\w+: )?assert ").is_match(said) {
+        return first_lines(said, 1).into();
+    }
+    // What follows these depends on the runner's settings, or on how long it waited.
+    let end = regex!("(?m)^(?:note: run with|stack backtrace:|Call log:)").find(said);
     said[..end.map_or(said.len(), |it| it.start())].trim_end().into()
 }
 

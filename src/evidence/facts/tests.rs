@@ -33,6 +33,7 @@ pub struct Case {
     pub flaky: bool,
     /// Whether it failed only because a subtest did. A subtest's id is its own, a `/`, and more.
     pub fails_with_subtests: bool,
+    /// Whether it and a subtest both failed. Its own words may yet turn out to be only logs.
     pub has_failed_subtest: bool,
     pub cites: Vec<Citation>,
     /// The file of the test, where the report gives it. It may be a path of the machine that ran it.

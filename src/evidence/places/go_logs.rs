@@ -24,11 +24,15 @@ impl Logs {
     /// Takes logs out of the parts of its failures, so that each is headed by its last error.
     /// A part whose source is not found stays, as an error.
     pub fn leave_out(&mut self, case: &mut Case, repository: &mut Repository) {
-        for failure in case.failures.iter_mut().filter(|it| !it.parts.is_empty()) {
+        for failure in &mut case.failures {
+            let count = failure.parts.len();
             failure.parts.retain(|part| !self.is_log(part, case.id.written(), repository));
-            case.fails_with_subtests |= case.has_failed_subtest && failure.parts.is_empty();
-            if let Some(last) = failure.parts.last().filter(|it| !it.trace.is_empty()) {
-                failure.message = last.message.clone();
+            if failure.parts.len() == count {
+                continue;
+            }
+            match failure.parts.last() {
+                Some(last) => failure.message = last.message.clone(),
+                None => case.fails_with_subtests |= case.has_failed_subtest,
             }
         }
     }

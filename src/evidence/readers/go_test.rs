@@ -103,8 +103,10 @@ impl Package {
             last
         };
         unit.output += &output;
-        let place = entry_start().find(output.trim_start()).filter(|_| output_type == "error");
-        unit.marked.extend(place.map(|it| it.as_str().into()));
+        if output_type == "error" {
+            unit.marked
+                .extend(entry_start().find(output.trim_start()).map(|it| it.as_str().into()));
+        }
         if is_ending && unit.ending != "fail" {
             (unit.ending, unit.elapsed) = (action, elapsed);
         }
