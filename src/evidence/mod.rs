@@ -110,6 +110,7 @@ impl Evidence {
         dating::date_reports(&mut files, &runs);
         dating::date_trials(&mut files, config.policy.as_of);
         rivals::refuse(&mut files);
+        places::go_logs::leave_out(&mut files, config);
 
         diagnostics.extend(files.iter().flat_map(problems));
         let filed = filed.iter().filter_map(Home::owner).cloned().collect();

@@ -173,3 +173,15 @@ fn an_assertion_that_only_mentions_a_log_is_an_error() {
         assert_eq!(project.blockers(), "failed", "{assertion}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_recorded_run_knows_a_log_as_the_gate_does() {
+    let project = Project::repository()
+        .with("till/b_test.go", "t.Log(seed)\nt.Error(short)\n")
+        .with("said.txt", saying(&["1: seed 81", "2: one coin short"]));
+    project.commit();
+    project.run("run unit --report - -- cat said.txt", 1);
+    project.run("declare unit till::TestB --reason Known.", 0);
+    project.run("run unit --report - -- cat said.txt", 0);
+}

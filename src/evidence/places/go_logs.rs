@@ -1,32 +1,41 @@
 //! Before 1.27, Go writes what a test logs just as it writes its errors. The source tells them apart.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use foldhash::HashMap;
 
 use super::frames;
 use super::repository::Repository;
 use crate::config::Config;
+use crate::evidence::facts::Fact;
 use crate::evidence::facts::tests::{Case, Failure};
+use crate::evidence::file::{DataFile, Reading};
 use crate::source::{regex, text, walk::Fence};
 
-pub struct Logs {
-    top: PathBuf,
+pub fn leave_out(files: &mut [DataFile], config: &Config) {
+    let (top, repository) = (&config.layout.repository, Repository::new(config));
+    let mut logs = Logs { top, repository, lines: HashMap::default() };
+    for file in files {
+        if let Reading::Fact(Fact::Tests(report)) = &mut file.reading {
+            report.cases.iter_mut().for_each(|case| logs.leave_out(case));
+        }
+    }
+}
+
+struct Logs<'c> {
+    top: &'c Path,
+    repository: Repository<'c>,
     /// By file, the numbers of the lines that start with a call of `Log` or `Logf`.
     lines: HashMap<String, Vec<u32>>,
 }
 
-impl Logs {
-    pub fn new(config: &Config) -> Self {
-        Self { top: config.layout.repository.clone(), lines: HashMap::default() }
-    }
-
+impl Logs<'_> {
     /// Takes logs out of the parts of its failures, so that each is headed by its last error.
     /// A part whose source is not found stays, as an error.
-    pub fn leave_out(&mut self, case: &mut Case, repository: &mut Repository) {
+    fn leave_out(&mut self, case: &mut Case) {
         for failure in &mut case.failures {
             let count = failure.parts.len();
-            failure.parts.retain(|part| !self.is_log(part, case.id.written(), repository));
+            failure.parts.retain(|part| !self.is_log(part, case.id.written()));
             if failure.parts.len() == count {
                 continue;
             }
@@ -37,17 +46,18 @@ impl Logs {
         }
     }
 
-    fn is_log(&mut self, part: &Failure, id: &str, repository: &mut Repository) -> bool {
+    fn is_log(&mut self, part: &Failure, id: &str) -> bool {
         let frame = frames::of(part.trace.written(), id).next();
         frame.filter(|it| it.path.ends_with(".go")).is_some_and(|frame| {
-            let file = repository.find(frame.path, &frame.folder).filter(|it| it.can_be_linked);
+            let file =
+                self.repository.find(frame.path, &frame.folder).filter(|it| it.can_be_linked);
             file.is_some_and(|file| self.lines_of(file.name.written()).contains(&frame.line))
         })
     }
 
     fn lines_of(&mut self, file: &str) -> &[u32] {
         self.lines.entry(file.into()).or_insert_with(|| {
-            let path = Fence(vec![self.top.clone()]).admit(&self.top.join(file)).ok();
+            let path = Fence(vec![self.top.into()]).admit(&self.top.join(file)).ok();
             let source = path.and_then(|it| text::read(&it).ok()).unwrap_or_default();
             let only_logs = |line: &str| {
                 regex!(r"^\s*\w+(?:\.T\(\))?\.Logf?\(").is_match(line)

@@ -1,7 +1,7 @@
 //! Where each test and each surviving mutant is in the repository.
 
 mod frames;
-mod go_logs;
+pub mod go_logs;
 mod repository;
 
 use super::facts::Fact;
@@ -12,12 +12,11 @@ use frames::Frame;
 use repository::Repository;
 
 pub fn settle(files: &mut [DataFile], config: &Config) {
-    let (mut repository, mut logs) = (Repository::new(config), go_logs::Logs::new(config));
+    let mut repository = Repository::new(config);
     for file in files {
         match &mut file.reading {
             Reading::Fact(Fact::Tests(report)) => {
                 for case in &mut report.cases {
-                    logs.leave_out(case, &mut repository);
                     case.place = of_case(case, &mut repository);
                 }
             }
