@@ -84,7 +84,7 @@ pub fn adr_header(text: &str) {
     let _ = spec::scan::scan(text, &events, &CONFIG);
     let _ = (name::parse(text), html::words(text), ids::named(text, &CONFIG.requirement_id));
     if let Some(name) = name::parse("adr/0001-a.md") {
-        for (_, value) in Header::parse(name, Vec::new(), text, &events).fields {
+        for (_, value) in Header::parse(name, Vec::new(), text, &events, &CONFIG).fields {
             let _ = crate::source::date::parse(&value);
         }
     }

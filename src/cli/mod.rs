@@ -89,7 +89,9 @@ fn execute(command: Command, is_own_command_line: bool) -> Fallible<Exit> {
             preview(&Options { base_url, ..inputs.into() }, port, open)
         }
         Command::Init { dir, ci } => {
-            out(&text::started(&init::start(&dir, ci)?, &dir)).map(|()| Exit::Yes)
+            let started = init::start(&dir, ci)?;
+            report(&started.warnings);
+            out(&text::started(&started, &dir)).map(|()| Exit::Yes)
         }
         Command::Snapshot { inputs, label } => take_snapshot(&inputs.into(), &label),
         Command::Diff { old, new, format } => diff(&old, &new, format),

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 
 use super::spec::{SpecEntry, SpecRoot, Syntax};
-use super::{BookToml, Options, at};
+use super::{BookToml, Options, at, source_folder};
 use crate::diagnostic::{Fallible, Problem};
-use crate::route::url;
 use crate::source::text::line_at;
 use crate::source::walk::{self, Fence, Listing, resolve};
 use crate::source::{git, regex};
@@ -101,11 +100,9 @@ impl Layout {
         let entries = settings.spec.as_deref().unwrap_or_default();
         let specs = entries.iter().map(|entry| spec_root(entry, &root, top, text));
         let specs = specs.collect::<Result<Vec<_>, _>>()?;
-        let src = source_folder(&root, top, file.book.src.as_deref())?;
+        let src = source_folder::choose(&root, top, file.book.src.as_deref())?;
         if !src.is_dir() && specs.is_empty() {
-            let message =
-                format!("the source folder `{}` does not exist", walk::relative(&src, &root));
-            return Err(Problem::new(message, "Create it, or correct `book.src`."));
+            return Err(source_folder::missing(&src, &root, text));
         }
         let repository = top.unwrap_or(&root).to_owned();
         let mut data: Vec<_> = match &settings.data {
@@ -248,7 +245,9 @@ impl Layout {
                 |input: &PathBuf| dest.starts_with(input) && !self.root.starts_with(input);
             others().any(is_other) && !files().is_empty()
                 || dest.starts_with(&self.src)
-                    && files().iter().any(|file| walk::extension(&file.relative) == "md")
+                    && files()
+                        .iter()
+                        .any(|file| matches!(&*walk::extension(&file.relative), "md" | "mdx"))
         };
         if holds_input || hides_input || dest.components().any(|part| part.as_os_str() == ".git") {
             let problem = Problem::new(
@@ -271,22 +270,6 @@ impl Layout {
     }
 }
 
-/// The source folder, which must lie inside the project. `top` is that of its git repository.
-fn source_folder(root: &Path, top: Option<&Path>, given: Option<&str>) -> Result<PathBuf, Problem> {
-    let written = given.map_or_else(|| discover_src(root), |src| root.join(slashes(src)));
-    let src = resolve(&written);
-    let [named, real] = [&written, &src].map(|path| walk::relative(path, root));
-    // Without git, `src = ".."` is the only sign of where the project ends; a link is no such sign.
-    let is_linked = url::join("", &named) != real;
-    if !src.starts_with(top.unwrap_or(root)) && (is_linked || top.is_some()) {
-        return Err(Problem::new(
-            format!("the source folder `{named}` is outside the project"),
-            "Move it into the repository: nothing from outside is published.",
-        ));
-    }
-    Ok(src)
-}
-
 /// Its pages are published, so they too must lie inside the project.
 fn spec_root(
     entry: &SpecEntry,
@@ -301,15 +284,6 @@ fn spec_root(
     let message = format!("`{}` in `[[proofbook.spec]]` is outside the project", spec.glob);
     Err(Problem::new(message, "Move it into the repository: nothing from outside is published.")
         .at(spec.line))
-}
-
-/// The source folder of a project that names none.
-pub fn discover_src(root: &Path) -> PathBuf {
-    let candidates = [("content", "content"), ("src/SUMMARY.md", "src"), ("docs", "docs")];
-    let found = candidates
-        .into_iter()
-        .find(|(sign, folder)| root.join(sign).exists() && root.join(folder).is_dir());
-    found.map_or_else(|| root.into(), |(_, folder)| root.join(folder))
 }
 
 fn not_code(written: &str) -> Result<String, Problem> {
@@ -327,7 +301,7 @@ fn not_code(written: &str) -> Result<String, Problem> {
     ))
 }
 
-fn slashes(path: &str) -> String {
+pub(super) fn slashes(path: &str) -> String {
     path.replace('\\', "/")
 }
 

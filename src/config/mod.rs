@@ -2,7 +2,9 @@
 
 mod file;
 mod layout;
+mod mkdocs;
 mod policy;
+pub mod source_folder;
 mod spec;
 mod unsupported;
 
@@ -15,9 +17,10 @@ use toml::Spanned;
 
 pub use file::{Book, BookToml, Build, ClaimSettings, DecisionStatus, Html, RawHtml};
 pub use layout::{
-    ACCEPTED, DataRoot, Layout, MANIFEST, Need, RECORD, RUN_FILES, STAGED, discover_src,
-    is_run_folder, matches_everything,
+    ACCEPTED, DataRoot, Layout, MANIFEST, Need, RECORD, RUN_FILES, STAGED, is_run_folder,
+    matches_everything,
 };
+pub use mkdocs::{MKDOCS_FILES, MkDocs};
 pub use policy::Policy;
 pub use spec::Syntax;
 
@@ -50,6 +53,8 @@ pub struct Config {
     pub build: Build,
     pub html: Html,
     pub layout: Layout,
+    /// Only if its pages are those of the source folder.
+    pub mkdocs: Option<MkDocs>,
     pub policy: Policy,
     pub routes: Routes,
     pub base: Base,
@@ -94,6 +99,18 @@ impl Config {
         let unsupported = unsupported::keys(&source::toml::parse(text)?, &root)?;
         let layout = Layout::new(root, &file, text, options)?;
         let BookToml { book, build, output, proofbook: settings } = file;
+        let config_name = name.as_deref().unwrap_or_default();
+        let mut diagnostics =
+            Vec::from_iter(unsupported.map(|it| it.warning("unsupported-key", config_name)));
+        let mkdocs = MkDocs::read(&layout.root).unwrap_or_else(|(file, problem)| {
+            diagnostics.push(problem.warning("bad-navigation", file));
+            None
+        });
+        if book.src.is_none()
+            && let Some((file, problem)) = source_folder::passed_over(&layout, mkdocs.as_ref())
+        {
+            diagnostics.push(problem.warning("unread-folder", file));
+        }
         let report_dir = settings.report_dir.as_ref().map(|dir| {
             OutPath::new(dir.get_ref().trim_start_matches("./").trim_end_matches('/')).ok_or_else(
                 || {
@@ -129,10 +146,8 @@ impl Config {
                 .map(|(word, status)| (source::keyword(word), *status))
                 .collect(),
             scrubber: Scrubber::new(redact.collect::<Result<_, _>>()?),
-            diagnostics: unsupported
-                .map(|p| p.warning("unsupported-key", name.as_deref().unwrap_or_default()))
-                .into_iter()
-                .collect(),
+            mkdocs: mkdocs.filter(|it| it.folder(&layout.root) == layout.src),
+            diagnostics,
             file: name,
             html: output.html,
             book,

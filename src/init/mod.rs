@@ -1,5 +1,6 @@
 //! Starting a project, or adopting one. No existing file is ever changed.
 
+mod adopt;
 mod layouts;
 
 use std::collections::BTreeSet;
@@ -8,12 +9,10 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
-use crate::config::{Syntax, discover_src};
-use crate::diagnostic::Fallible;
+use crate::config::Syntax;
+use crate::diagnostic::{Diagnostic, Fallible};
 use crate::publish::{Existing, cannot_write, write_whole};
-use crate::source::walk::{self, Fence};
-use crate::source::{date, git, text};
-use crate::spec::is_markdown;
+use crate::source::{date, git, text, walk};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Ci {
@@ -25,6 +24,10 @@ pub enum Ci {
 pub struct Started {
     /// The folder of Markdown that was already there.
     pub adopted: Option<String>,
+    /// The file of MkDocs's that gives the order of its pages.
+    pub ordered_by: Option<&'static str>,
+    /// What a build would leave unread.
+    pub warnings: Vec<Diagnostic>,
     /// Each place with requirements in another tool's syntax.
     pub layouts: BTreeSet<(String, Syntax)>,
     /// What would turn those on in a `book.toml` that was already there.
@@ -38,11 +41,12 @@ pub struct Started {
 pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
     let root = walk::resolve(dir);
     let (found, has_config) = (layouts::Found::at(&root), root.join("book.toml").exists());
+    let existing = adopt::Existing::at(&root, has_config)?;
     // Beside a layout, the other Markdown of a repository is no part of the specification.
-    let adopted = existing_markdown(&root).filter(|src| src != "." || found.specs.is_empty());
+    let adopted = existing.src.filter(|src| src != "." || found.specs.is_empty());
     let is_new = adopted.is_none() && found.specs.is_empty() && !has_config;
     let src = adopted.as_deref().or(found.specs.is_empty().then_some("content"));
-    let config = book_toml(&root, src, &found);
+    let config = book_toml(&root, existing.title, src, &found);
     let is_unread = has_config
         && !found.specs.is_empty()
         && !text::read(&root.join("book.toml")).is_ok_and(|it| it.contains("proofbook.spec"));
@@ -50,7 +54,9 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
         keys_to_add: is_unread
             .then(|| format!("[proofbook]\n{}{}", found.sources_key(), found.spec_tables())),
         layouts: found.specs,
-        adopted,
+        adopted: adopted.filter(|_| existing.has_markdown),
+        ordered_by: existing.ordered_by,
+        warnings: existing.warnings,
         ..Started::default()
     };
 
@@ -100,8 +106,14 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
     Ok(started)
 }
 
-fn book_toml(root: &Path, src: Option<&str>, found: &layouts::Found) -> String {
-    let title = root.file_name().map_or("Specification".into(), |name| name.to_string_lossy());
+fn book_toml(
+    root: &Path,
+    title: Option<String>,
+    src: Option<&str>,
+    found: &layouts::Found,
+) -> String {
+    let folder = root.file_name().map(|name| name.to_string_lossy().into_owned());
+    let title = title.or(folder).unwrap_or_else(|| "Specification".into());
     let src = src.map(|src| format!("src = {}\n", toml::Value::from(src))).unwrap_or_default();
     let (sources, tables) = match found.specs.is_empty() {
         true => ("# sources = [\"src\", \"tests\"]\n".into(), String::new()),
@@ -113,19 +125,4 @@ fn book_toml(root: &Path, src: Option<&str>, found: &layouts::Found) -> String {
     let filled =
         include_str!("files/book.toml").replace("@SOURCES@", &sources).replace("@SRC@", &src);
     filled.replace("@TITLE@", &toml::Value::from(&*title).to_string()) + &tables
-}
-
-fn existing_markdown(root: &Path) -> Option<String> {
-    let src = discover_src(root);
-    let files = walk::walk(&src, &Fence(vec![root.into()]), &|_, _| false).files;
-    // Every repository has these; they do not make it a specification.
-    let is_usual = |name: &str| {
-        ["readme", "license", "changelog", "contributing"]
-            .iter()
-            .any(|usual| name.to_lowercase().starts_with(usual))
-    };
-    let has_pages = files
-        .iter()
-        .any(|file| is_markdown(&file.relative) && (src != root || !is_usual(&file.relative)));
-    has_pages.then(|| if src == root { ".".into() } else { walk::relative(&src, root) })
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::config::{Config, Options};
+use crate::config::{Config, MKDOCS_FILES, Options};
 use crate::diagnostic::{Fallible, Problem};
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
@@ -42,7 +42,8 @@ impl Watch {
             Self { watcher, events, inputs: Vec::new(), awaited: Vec::new(), dest: None };
         // These are watched even while the configuration is broken.
         let usual =
-            ["book.toml", "content", "docs", "src/SUMMARY.md"].map(|name| options.root.join(name));
+            ["book.toml", "content", "docs", "src/SUMMARY.md"].into_iter().chain(MKDOCS_FILES);
+        let usual: Vec<_> = usual.map(|name| options.root.join(name)).collect();
         usual
             .iter()
             .chain(&options.config)

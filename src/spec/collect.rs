@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use super::links::{Local, PageIndex};
 use super::markdown::Dialect;
 use super::page::is_index;
-use super::{HOME, NOT_FOUND, Page, nav, summary};
+use super::{HOME, NOT_FOUND, Page, nav, other_formats, summary};
 use crate::config::{Config, Layout};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::route::url;
 use crate::source;
-use crate::source::walk::{Entry, Listing, extension};
+use crate::source::walk::{Entry, Listing, extension, resolve};
 
 pub struct Collected {
     /// In reading order.
@@ -26,7 +26,7 @@ pub struct Collected {
 }
 
 pub fn is_markdown(name: &str) -> bool {
-    matches!(&*extension(name), "md" | "markdown")
+    matches!(&*extension(name), "md" | "markdown" | "mdx")
 }
 
 pub fn collect(config: &Config) -> Fallible<Collected> {
@@ -51,6 +51,8 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
     }
     let (mut sources, files): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|entry| is_markdown(&entry.relative));
+    diagnostics.extend(other_formats::warning(&files, &layout.root));
+    let aliases = take_aliases(&mut sources);
 
     let summary =
         sources.extract_if(.., |entry| entry.relative == summary::FILE).next().and_then(|entry| {
@@ -64,11 +66,13 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
     let dialect = Dialect::new(config, summary.is_some());
     let mut pages: Vec<_> =
         sources.par_iter().map(|entry| Page::read(entry, dialect, config)).collect();
+    pages.iter_mut().for_each(|page| page.alias = aliases.get(&page.source).cloned());
     address(&mut pages, &mut diagnostics);
     let mut wanted = published(&pages, summary.as_deref(), config).into_iter();
     pages.retain(|_| wanted.next().unwrap_or(true));
     add_indexes(&mut pages, &files, summary.is_some(), config);
     pages.par_sort_by_cached_key(nav::reading_order);
+    nav::docusaurus::arrange(&mut pages, &files, config, &mut diagnostics);
     diagnostics.extend(pages.iter_mut().flat_map(|page| std::mem::take(&mut page.diagnostics)));
 
     let copied = files.iter().filter(|_| !layout.src_is_project()).map(|entry| &entry.relative);
@@ -110,6 +114,25 @@ fn listing(layout: &Layout) -> Listing {
         }
     }
     all
+}
+
+/// Takes out each README that is only a link to the index beside it, or the other way round.
+/// Gives their places, each by the place of the page that stays.
+fn take_aliases(sources: &mut Vec<Entry>) -> BTreeMap<String, String> {
+    let is_link_to = |link: &Entry, page: &Entry| {
+        // Where there are no links, git checks one out as a file that holds the other's name.
+        link.path.is_symlink() && resolve(&link.path) == resolve(&page.path)
+            || source::text::read(&link.path).is_ok_and(|it| it == url::split(&page.relative).1)
+    };
+    let (mut first_in, mut aliases) = (BTreeMap::new(), BTreeMap::new());
+    for entry in sources.iter().filter(|entry| is_index(url::split(&entry.relative).1)) {
+        let Some(other) = first_in.insert(url::split(&entry.relative).0, entry) else { continue };
+        let pair = [(other, entry), (entry, other)].into_iter().find(|it| is_link_to(it.0, it.1));
+        aliases.extend(pair.map(|(link, page)| (page.relative.clone(), link.relative.clone())));
+    }
+    let links: BTreeSet<_> = aliases.values().collect();
+    sources.retain(|entry| !links.contains(&entry.relative));
+    aliases
 }
 
 /// `a/b.md` is `a/b.html`. A README is its folder's index, unless an `index.md` is.

@@ -1,6 +1,10 @@
 //! What the catalog needs to know of raw HTML: its tags, links and anchors.
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Captures;
 
 use crate::source::regex;
 
@@ -206,16 +210,42 @@ pub fn words(html: &str) -> String {
     let markup = regex!(
         r"(?is-u:<script|<style)(?s:.*?)(?:(?i-u:</script>|</style>)|\z)|(?s:<!--.*?-->)|<[^>]*>"
     );
-    crate::verdict::one_line(&markup.replace_all(html, " ")).replace("&amp;", "&")
+    crate::verdict::one_line(&decoded(&markup.replace_all(html, " ")))
 }
 
-/// A URL in an attribute, as a browser reads it.
-pub fn url_in(html: &str, range: Range<usize>) -> String {
-    html[range].replace("&amp;", "&")
+/// The value of an attribute, as a browser reads it.
+pub fn value_in(html: &str, range: Range<usize>) -> String {
+    // In an attribute only a whole entity counts, so that `?a=1&copy=2` stays as it is.
+    const LONGEST_MEANING: usize = 2;
+    let decode = |entity: &Captures<'_>| {
+        let meaning = decoded(&entity[0]);
+        String::from(if meaning.chars().count() > LONGEST_MEANING { &entity[0] } else { &*meaning })
+    };
+    regex!("&#?[A-Za-z0-9]+;").replace_all(&html[range], decode).into()
+}
+
+/// Text in which each entity has become its character.
+fn decoded(text: &str) -> Cow<'_, str> {
+    static READER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(ammonia::Builder::empty);
+    if !text.contains('&') {
+        return text.into();
+    }
+    // The sanitizer knows every entity, and writes only these four.
+    let read = READER.clean(&text.replace('<', "&lt;")).to_string();
+    let written = [("&nbsp;", "\u{a0}"), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&")];
+    written.into_iter().fold(read, |text, (entity, meaning)| text.replace(entity, meaning)).into()
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn entities_are_read_once_as_a_browser_reads_them() {
+        let heading = "Q&nbsp;&amp;<i>A</i> &copy 1 &#x263A; &hearts; &lt;b&gt; &amp;lt; &nope;";
+        assert_eq!(super::words(heading), "Q & A © 1 ☺ ♥ <b> &lt; &nope;");
+        let url = "caf&eacute;&#32;.md?a&amp;b&copy=2&notes;";
+        assert_eq!(super::value_in(url, 0..url.len()), "café .md?a&b&copy=2&notes;");
+    }
+
     #[test]
     fn only_what_stays_open_counts_as_depth() {
         let cases = [

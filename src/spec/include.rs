@@ -6,6 +6,7 @@ use crate::config::Config;
 use crate::diagnostic::Problem;
 use crate::source::text::Lines;
 use crate::source::{self, limits, regex};
+use crate::verdict::one_line;
 
 #[derive(Default)]
 pub struct Expanded {
@@ -27,15 +28,26 @@ pub struct Included {
 pub struct LineMap {
     /// The lines above the text, which front matter took.
     above: usize,
-    /// For each include: its line in the expanded text, and how many lines it added.
-    includes: Vec<(usize, usize)>,
+    shifts: Vec<Shift>,
+}
+
+/// A directive that changed the number of lines.
+struct Shift {
+    /// Its line in the expanded text.
+    start: usize,
+    /// The line breaks in what replaced it, and those in the directive itself.
+    added: usize,
+    removed: usize,
 }
 
 impl LineMap {
     pub fn source_line(&self, line: usize) -> usize {
-        let added =
-            self.includes.iter().map(|(start, added)| line.saturating_sub(*start).min(*added));
-        self.above + line - added.sum::<usize>()
+        self.shifts.iter().fold(self.above + line, |found, shift| {
+            match line.saturating_sub(shift.start) {
+                past if past > shift.added => found + shift.removed - shift.added,
+                within => found - within,
+            }
+        })
     }
 }
 
@@ -62,9 +74,10 @@ struct Expander<'a> {
 impl Expander<'_> {
     fn expand(&mut self, text: &str, path: &Path, depth: usize, line: usize) {
         let directive = regex!(
-            r"(\\?)\{\{[ \t]*#(include|rustdoc_include|playground|title)[ \t]+([^}\n]*)\}\}"
+            r"(\\?)\{\{\s*#(include|rustdoc_include|playground|playpen|title)\s+([^}]*)\}\}"
         );
-        let (lines, mut done, mut added) = (Lines::new(text), 0, 0);
+        let (lines, mut done) = (Lines::new(text), 0);
+        let (mut all_added, mut all_removed) = (0, 0);
         for found in directive.captures_iter(text) {
             let (whole, [escape, name, argument]) = found.extract();
             let start = found.get_match().start();
@@ -74,31 +87,39 @@ impl Expander<'_> {
             let line = if depth == 0 { line + here - 1 } else { line };
             if !escape.is_empty() {
                 self.out.text.push_str(&whole[1..]);
+            } else if argument.trim().is_empty() {
+                // With no path, it is prose about the directive.
+                self.out.text.push_str(whole);
             } else if name == "title" {
-                self.out.title = Some(argument.trim().into());
+                self.out.title = Some(one_line(argument));
             } else if !self.is_spent
                 && let Err(Problem { message, hint, .. }) =
                     self.include(name, argument.trim(), path, depth, line)
             {
                 self.out.problems.push(
-                    Problem::new(format!("cannot include `{}`: {message}", argument.trim()), hint)
-                        .at(line),
+                    Problem::new(
+                        format!("cannot include `{}`: {message}", one_line(argument)),
+                        hint,
+                    )
+                    .at(line),
                 );
                 self.out.text.push_str(whole);
             }
-            let more = self.out.text[before..].matches('\n').count();
-            if depth == 0 && more > 0 {
-                self.out.lines.includes.push((here + added, more));
-                added += more;
+            let [added, removed] =
+                [&self.out.text[before..], whole].map(|it| it.matches('\n').count());
+            if depth == 0 && added != removed {
+                let start = here + all_added - all_removed;
+                self.out.lines.shifts.push(Shift { start, added, removed });
+                (all_added, all_removed) = (all_added + added, all_removed + removed);
             }
         }
         self.out.text.push_str(&text[done..]);
     }
 
-    fn include(
+    fn include<'w>(
         &mut self,
         name: &str,
-        argument: &str,
+        argument: &'w str,
         from: &Path,
         depth: usize,
         line: usize,
@@ -114,16 +135,16 @@ impl Expander<'_> {
             );
             return Err(Problem::new(message, "Check whether a file includes itself."));
         }
-        let argument = if name == "playground" {
-            argument.split(' ').next().unwrap_or_default()
-        } else {
-            argument
-        };
-        let (file, selector) = argument.split_once(':').unwrap_or((argument, ""));
         let layout = &self.config.layout;
-        let path = layout
-            .fence
-            .admit(&from.with_file_name("").join(file))
+        let find = |argument: &'w str| {
+            let (file, selector) = argument.split_once(':').unwrap_or((argument, ""));
+            layout.fence.admit(&from.with_file_name("").join(file)).map(|path| (path, selector))
+        };
+        // mdBook ignores the words after the path. A path with spaces is tried when that finds nothing.
+        let (path, selector) = find(argument.split_whitespace().next().unwrap_or_default())
+            .ok()
+            .filter(|(path, _)| path.is_file())
+            .map_or_else(|| find(argument), Ok)
             .map_err(|refusal| refusal.problem())?;
         let mut text = source::text::read(&path)?;
         if layout.is_data(&path) {
@@ -132,7 +153,7 @@ impl Expander<'_> {
         self.read_bytes += text.len() as u64;
         self.out.files.push(Included { path: path.clone(), is_whole: selector.is_empty() });
         let part = select(&text, selector, name == "rustdoc_include")?;
-        let part = if name == "playground" { format!("```rust\n{part}\n```\n") } else { part };
+        let part = if name.starts_with("play") { format!("```rust\n{part}\n```\n") } else { part };
         self.expand(&part, &path, depth + 1, line);
         Ok(())
     }
@@ -141,18 +162,26 @@ impl Expander<'_> {
 /// The lines that `selector` names. With `hide_rest`, the others too, as hidden lines.
 pub fn select(text: &str, selector: &str, hide_rest: bool) -> Result<String, Problem> {
     let marker = regex!(r"ANCHOR(_END)?:\s*([\w-]+)");
-    let (first, last) = selector.split_once(':').unwrap_or((selector, selector));
-    let bound = |text: &str, default| {
-        if text.is_empty() { Some(default) } else { text.trim().parse::<usize>().ok() }
-    };
-    let range = bound(first, 1).zip(bound(last, usize::MAX));
+    let mut parts = selector.split(':');
+    let anchor = parts.next().unwrap_or_default();
+    // Line 0 is line 1, and an end that is no number is the end of the file.
+    let first =
+        if anchor.is_empty() { Some(1) } else { anchor.parse().ok().map(|it: usize| it.max(1)) };
+    let range = first.map(|first| match parts.next() {
+        None if !anchor.is_empty() => (first, first),
+        last => (first, last.and_then(|last| last.parse().ok()).unwrap_or(usize::MAX)),
+    });
     let (mut lines, mut is_inside, mut is_found) = (Vec::new(), false, selector.is_empty());
     for (number, line) in (1..).zip(text.lines()) {
         if let Some((first, last)) = range {
             is_inside = (first..=last).contains(&number);
         } else if let Some(marker) = marker.captures(line) {
-            if &marker[2] == selector {
+            if &marker[2] == anchor {
                 is_inside = marker.get(1).is_none();
+                // Of an anchor that is repeated, only `rustdoc_include` shows more than the first.
+                if is_found && !is_inside && !hide_rest {
+                    break;
+                }
                 is_found |= is_inside;
             }
             continue;
@@ -168,7 +197,7 @@ pub fn select(text: &str, selector: &str, hide_rest: bool) -> Result<String, Pro
         _ if is_found => Ok(lines.join("\n")),
         Some(_) => Err(Problem::new("the file has no such lines", "Correct the range.")),
         None => Err(Problem::new(
-            format!("the file has no `ANCHOR: {selector}`"),
+            format!("the file has no `ANCHOR: {anchor}`"),
             "Correct the name, or add the anchor.",
         )),
     }

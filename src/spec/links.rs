@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{HOME, Page, Requirements};
+use super::addresses::{self, Addresses};
+use super::{HOME, Page, Requirements, other_formats};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::route::{ASSETS, url};
@@ -56,6 +57,7 @@ impl PageIndex {
         let mut index = HashMap::default();
         for (position, page) in pages.iter().enumerate() {
             index.insert(composed(&page.source), position);
+            index.extend(page.alias.as_ref().map(|alias| (composed(alias), position)));
             index.insert(composed(&url::decode(&page.url)), position);
         }
         Self(index)
@@ -72,6 +74,7 @@ impl PageIndex {
                 .or_else(|| get(&url::join(&path, HOME)))
                 .or_else(|| get(&as_index?))
                 .or_else(|| get(&format!("{path}.md")))
+                .or_else(|| get(&format!("{path}.mdx")))
         })
     }
 }
@@ -89,11 +92,13 @@ pub fn resolve_all(
     config: &Config,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> BTreeMap<String, PathBuf> {
-    let resolver =
-        Resolver { index: PageIndex::new(pages), pages, files: &files, requirements, config };
+    let (index, addresses) = (PageIndex::new(pages), Addresses::new(pages));
+    let resolver = Resolver { index, addresses, pages, files: &files, requirements, config };
     let resolved: Vec<_> =
         (0..pages.len()).into_par_iter().map(|page| resolver.page(page)).collect();
     let mut assets = if config.layout.src_is_project() { BTreeMap::new() } else { files };
+    // The source of a page that could not be read is published only if a link leads to it.
+    assets.retain(|path, _| !other_formats::is_page(path));
     for (page, resolved) in pages.iter_mut().zip(resolved) {
         page.targets = resolved.targets;
         assets.extend(resolved.assets);
@@ -105,6 +110,7 @@ pub fn resolve_all(
 struct Resolver<'a> {
     pages: &'a [Page],
     index: PageIndex,
+    addresses: Addresses<'a>,
     files: &'a BTreeMap<String, PathBuf>,
     requirements: &'a Requirements,
     config: &'a Config,
@@ -144,18 +150,18 @@ impl Resolver<'_> {
         let Some((local, path)) = self.local(&self.pages[from], written) else {
             return external(written);
         };
+        let path = self.in_mkdocs(&self.pages[from], written, &path).unwrap_or(path);
         let (Local { query, fragment, .. }, path) = (&local, &path);
-        let page = if written.starts_with(['#', '?']) || written.is_empty() {
-            Some(from)
-        } else {
-            self.index.find(path)
-        };
-        if let Some(page) = page {
+        let to_page = |page: usize| {
+            let anchor = url::decode(fragment.trim_start_matches('#'));
             let target = Target::Site(format!("{}{query}{fragment}", self.pages[page].url));
-            return (
-                target,
-                self.dead_anchor(page, &url::decode(fragment.trim_start_matches('#')), written),
-            );
+            (target, self.dead_anchor(page, &anchor, written))
+        };
+        if written.starts_with(['#', '?']) || written.is_empty() {
+            return to_page(from);
+        }
+        if let Some(page) = self.index.find(path) {
+            return to_page(page);
         }
         // The Rust Reference links to a requirement by its bare id.
         if let Some(marked) = self.requirements.get(written).filter(|it| it.prefix().is_some()) {
@@ -178,16 +184,25 @@ impl Resolver<'_> {
                 None,
             );
         }
-        match self.elsewhere(&local, assets) {
-            Ok(target) => (target, None),
-            Err(Problem { message, hint, .. }) => (
-                Target::Broken,
-                Some((
-                    "broken-link",
-                    Problem::new(format!("the link to `{written}` is broken: {message}"), hint),
-                )),
-            ),
+        let Problem { message, hint, .. } = match self.elsewhere(&local, assets) {
+            Ok(target) => return (target, None),
+            Err(problem) => problem,
+        };
+        if let Some(page) = self.addresses.find(&self.pages[from], written, &self.index) {
+            return to_page(page);
         }
+        let message = format!("the link to `{written}` is broken: {message}");
+        (Target::Broken, Some(("broken-link", Problem::new(message, hint))))
+    }
+
+    /// In a site of MkDocs's, what a link leads to from the page's address there, if anything.
+    /// MkDocs itself prefers a file at `from_file`, the place that the link names from the page's own.
+    fn in_mkdocs(&self, page: &Page, written: &str, from_file: &str) -> Option<String> {
+        self.config.mkdocs.as_ref().filter(|it| it.has_directory_urls())?;
+        let exists =
+            |path: &String| self.index.find(path).is_some() || self.files.contains_key(path);
+        addresses::from_directory(page, written)
+            .filter(|path| !self.files.contains_key(from_file) && exists(path))
     }
 
     /// A link as a path from the source folder, and as one in the site. The two differ for the

@@ -1,10 +1,10 @@
 //! The one way in which Markdown is parsed, for scanning and for rendering alike.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::html;
+use super::{extensions, html};
 use crate::config::{Config, RawHtml};
 use crate::verdict::one_line;
 
@@ -44,8 +44,47 @@ impl Dialect {
     }
 }
 
-/// Events with their places in `text`. Neighbouring pieces of text, or of HTML, are joined.
-pub fn parse(text: &str, dialect: Dialect) -> Vec<Spanned<'_>> {
+/// The text of a page. It knows whether it is MDX, so that nobody parses it as the wrong kind.
+#[derive(Default)]
+pub struct PageText {
+    pub text: String,
+    pub is_mdx: bool,
+}
+
+impl Deref for PageText {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+/// What can be parsed: a page's text, or any string as Markdown.
+pub trait Source {
+    /// The text, and whether it is MDX.
+    fn parts(&self) -> (&str, bool);
+}
+
+impl Source for PageText {
+    fn parts(&self) -> (&str, bool) {
+        (&self.text, self.is_mdx)
+    }
+}
+
+impl<T: AsRef<str> + ?Sized> Source for T {
+    fn parts(&self) -> (&str, bool) {
+        (self.as_ref(), false)
+    }
+}
+
+/// Events with their places in the text, and with the edges of its call-outs and tabs.
+pub fn parse(source: &(impl Source + ?Sized), dialect: Dialect) -> Vec<Spanned<'_>> {
+    let (text, is_mdx) = source.parts();
+    extensions::parse(text, is_mdx, dialect).unwrap_or_else(|| parse_common(text, dialect))
+}
+
+/// The same without [`extensions`]. Neighbouring pieces of text, or of HTML, are joined.
+pub fn parse_common(text: &str, dialect: Dialect) -> Vec<Spanned<'_>> {
     let mut events: Vec<Spanned<'_>> = Vec::with_capacity(text.len() / 24);
     let mut braces = None;
     let mut parsed = Parser::new_ext(text, dialect.options()).into_offset_iter().peekable();

@@ -3,10 +3,12 @@
 //! Pages are scanned into a catalog of ids, anchors and references, and links are
 //! checked against that catalog, never against HTML.
 
+mod addresses;
 mod citations;
 mod collect;
 pub mod decision;
 pub mod definition;
+pub mod extensions;
 pub mod front_matter;
 pub mod html;
 pub mod ids;
@@ -16,6 +18,7 @@ mod links;
 mod lookup;
 pub mod markdown;
 pub mod nav;
+pub mod other_formats;
 mod page;
 mod provision;
 mod requirement;
@@ -70,8 +73,12 @@ impl Spec {
                 };
                 nav::infer(listed, pages.iter().filter(is_joined))
             }
-            None => nav::infer(Nav::default(), pages.iter()),
+            None => match config.mkdocs.as_ref().filter(|it| it.keys.nav.is_array()) {
+                Some(mkdocs) => nav::mkdocs::navigation(mkdocs, &pages, &mut diagnostics),
+                None => nav::infer(Nav::default(), pages.iter()),
+            },
         };
+        diagnostics.extend(extensions::left_out::warning(&pages));
         let mut requirements = Requirements::gather(&mut pages, config, &mut diagnostics);
         diagnostics.extend(layouts::warnings::of(&pages, &requirements, config));
         let mut decisions = Decisions::gather(&pages, &requirements, config, &mut diagnostics);

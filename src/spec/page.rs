@@ -4,15 +4,17 @@ use std::path::PathBuf;
 
 use super::Target;
 use super::decision::Header;
+use super::extensions::{self, mdx};
 use super::front_matter::{self, FrontMatter};
 use super::include::{self, Included, LineMap};
 use super::layouts::{self, recognise};
-use super::markdown::{self, Dialect};
+use super::markdown::{self, Dialect, PageText, Spanned};
 use super::scan::{self, Outline};
 use crate::config::{Config, Syntax};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::route::url;
-use crate::source::{self, walk::Entry};
+use crate::source;
+use crate::source::walk::{Entry, extension};
 
 #[derive(Default)]
 pub struct Page {
@@ -21,18 +23,24 @@ pub struct Page {
     pub source: String,
     /// The file, from the project's root.
     pub file: String,
+    /// The place of a file beside it that is only a link to it.
+    pub(super) alias: Option<String>,
     pub path: PathBuf,
     pub url: String,
     pub title: String,
+    /// What navigation calls it, if not its title.
+    pub(super) label: Option<String>,
     pub origin: Origin,
     /// Without front matter, and with includes expanded.
-    pub text: String,
+    pub text: PageText,
     pub front_matter: FrontMatter,
     pub outline: Outline,
     pub includes: Vec<Included>,
     pub diagnostics: Vec<Diagnostic>,
     /// A syntax in which it defines requirements, and which is not turned on for it.
     pub(super) unread_syntax: Option<Syntax>,
+    /// What was left out of its MDX, each with its offset.
+    pub(super) left_out: Vec<(String, usize)>,
     pub(super) header: Option<Box<Header>>,
     /// Where each link leads, sorted by how it is written.
     pub(super) targets: Vec<(String, Target)>,
@@ -61,7 +69,7 @@ impl Page {
         {
             Ok(()) => Origin::Written,
             Err(problem) => {
-                page.text.clear();
+                page.text = PageText::default();
                 page.diagnostics.push(problem.clone().error("unreadable-page", &page.file));
                 Origin::Unreadable(problem)
             }
@@ -97,33 +105,60 @@ impl Page {
                 .into_iter()
                 .map(|problem| problem.error("missing-include", &self.file)),
         );
-        (self.text, self.lines, self.includes) = (expanded.text, expanded.lines, expanded.files);
+        let is_mdx = mdx::is_mdx(&self.source, &expanded.text);
+        self.text = PageText { text: expanded.text, is_mdx };
+        (self.lines, self.includes) = (expanded.lines, expanded.files);
+        if is_mdx {
+            self.left_out = mdx::read(&self.text).left_out;
+        }
+
+        self.front_matter = front_matter;
 
         // Scanned without smart punctuation, which would change the ids of headings.
-        let events = markdown::parse(&self.text, Dialect { smart_punctuation: false, ..dialect });
-        self.outline = scan::scan(&self.text, &events, config)
-            .map_err(|(offset, problem)| problem.at(self.line_finder()(offset)))?;
-        let syntaxes = config.layout.syntaxes_of(&entry.path);
-        if syntaxes.is_empty() {
+        let dialect = Dialect { smart_punctuation: false, ..dialect };
+        let common = markdown::parse_common(&self.text, dialect);
+        let extended = extensions::parse(&self.text, is_mdx, dialect);
+        let events = extended.as_ref().unwrap_or(&common);
+        self.outline = self.scan(events, config)?;
+        if config.layout.syntaxes_of(&self.path).is_empty() {
             self.unread_syntax = recognise::syntax_of(&self.file, &self.text);
         }
-        for syntax in syntaxes {
-            self.outline.add(layouts::define(syntax, &self.file, &self.text, &events));
-        }
         let heading = self.outline.title.clone();
-        self.title = match (expanded.title.as_deref().or(front_matter.get("title")), heading) {
+        self.title = match (expanded.title.as_deref().or(self.front_matter.get("title")), heading) {
             (Some(given), Some(heading)) if heading.contains(given) => heading,
             (Some(given), _) => given.into(),
             (None, heading) => heading.unwrap_or_default(),
         };
-        self.front_matter = front_matter;
-        self.header = Header::read(
-            self,
-            &events,
-            &config.layout.root.file_name().unwrap_or_default().to_string_lossy(),
-        )
-        .map(Box::new);
+        self.header = Header::read(self, events, config).map(Box::new);
+        if extended.is_some() && extension(&self.source) != "mdx" {
+            let outline = self.scan(&common, config).unwrap_or_default();
+            self.keep_stored_wording(&outline, Header::read(self, &common, config));
+        }
         Ok(())
+    }
+
+    fn scan(&self, events: &[Spanned<'_>], config: &Config) -> Result<Outline, Problem> {
+        let mut outline = scan::scan(&self.text, events, config)
+            .map_err(|(offset, problem)| problem.at(self.line_finder()(offset)))?;
+        for syntax in config.layout.syntaxes_of(&self.path) {
+            outline.add(layouts::define(syntax, &self.file, &self.text, events));
+        }
+        Ok(outline)
+    }
+
+    /// `accepted.toml` stores hashes of `.md` pages that were read as common Markdown. So that
+    /// reading still says where a requirement's wording ends, and which blocks are a record's header.
+    fn keep_stored_wording(&mut self, common: &Outline, header: Option<Header>) {
+        for definition in &mut self.outline.definitions {
+            if let Ok(at) =
+                common.definitions.binary_search_by_key(&definition.offset, |it| it.offset)
+            {
+                definition.source = common.definitions[at].source.clone();
+            }
+        }
+        if let (Some(own), Some(common)) = (&mut self.header, header) {
+            own.blocks = common.blocks;
+        }
     }
 
     pub(super) fn generated(folder: &str, config: &Config) -> Self {

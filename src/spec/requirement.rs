@@ -139,12 +139,20 @@ impl Requirement {
     pub fn markdown(&self, page: &Page) -> String {
         let source = self.written(page);
         match self.form {
-            Form::Heading => return source.replacen('\n', "\n\n", 1),
+            Form::Heading => return self.outdented(&source, page).replacen('\n', "\n\n", 1),
             Form::Block | Form::Marker(_) => return source.into(),
             Form::Row => {}
         }
         let parts: Vec<_> = source.split("\\|").map(|part| part.replace('|', " · ")).collect();
         parts.join("|")
+    }
+
+    /// `source` without the indentation of the call-out or tab that its heading is in.
+    fn outdented(&self, source: &str, page: &Page) -> String {
+        let start = page.text[..self.offset].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = &page.text[start..];
+        let margin = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+        source.replace(&format!("\n{margin}"), "\n")
     }
 }
 

@@ -4,6 +4,7 @@ use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use regex::Regex;
 
 use super::definition::{Definition, Form};
+use super::extensions::Edge;
 use super::html;
 use super::ids::{self, IdKind};
 use super::markdown::{Spanned, blocks, inside, plain};
@@ -93,7 +94,11 @@ pub fn scan(
                 scanner.mention(words, range.start)
             }
             Event::Html(markup) | Event::InlineHtml(markup) => scanner.html(markup, range.start),
-            _ => {}
+            other => match Edge::of(other) {
+                Some(Edge::Open(_)) => depth += 1,
+                Some(Edge::Close(_)) => depth = depth.saturating_sub(1),
+                _ => {}
+            },
         }
         for (depth, limit) in
             [(depth, limits::NESTING), (scanner.open.depth(), limits::HTML_NESTING)]
@@ -158,10 +163,17 @@ impl Scanner<'_, '_> {
     }
 
     /// A requirement that a heading defines runs to the next heading of its level, or the next definition.
+    /// In an indented call-out or tab it ends with that, and a heading in one ends nothing outside.
     fn section(&mut self, id: &str, level: u8, heading: &str, at: usize, body_at: usize) {
         let rest = self.events.get(body_at..).unwrap_or_default();
+        let mut indented = 0;
         let length = rest.iter().enumerate().position(|(index, (event, _))| {
-            matches!(event, Event::Start(Tag::Heading { level: next, .. })
+            match Edge::of(event) {
+                Some(Edge::Open(panel)) if panel.is_indented => indented += 1,
+                Some(Edge::Close(panel)) if panel.is_indented => indented -= 1,
+                _ => {}
+            }
+            indented < 0 || indented == 0 && matches!(event, Event::Start(Tag::Heading { level: next, .. })
                 if *next as u8 <= level || ids::leading(&plain(inside(rest, index)), self.pattern).is_some())
         });
         let body = &rest[..length.unwrap_or(rest.len())];
@@ -171,7 +183,7 @@ impl Scanner<'_, '_> {
             .find(id)
             .map_or(range.start, |found| range.start + found + id.len());
         let start = end
-            - self.text[start..end]
+            - self.text[start.min(end)..end]
                 .trim_start_matches(|c: char| c.is_whitespace() || ":.—–-".contains(c))
                 .len();
         let title = heading[id.len()..]
@@ -246,10 +258,10 @@ impl Scanner<'_, '_> {
             if self.open.depth() > limits::HTML_NESTING {
                 return;
             }
-            tag.anchors().for_each(|id| self.outline.anchors.insert(markup[id].into()));
+            tag.anchors().for_each(|id| self.outline.anchors.insert(html::value_in(markup, id)));
             let links = tag.urls(markup).into_iter().map(|url| WrittenLink {
                 offset: offset + url.start,
-                written: html::url_in(markup, url),
+                written: html::value_in(markup, url),
             });
             self.outline.links.extend(links);
         }

@@ -193,6 +193,7 @@ pub fn started(started: &Started, dir: &Path) -> String {
         .as_ref()
         .map(|src| format!("Adopted the Markdown in `{src}`.\n"))
         .unwrap_or_default();
+    text.extend(started.ordered_by.map(|file| format!("Its pages follow `nav` in {file}.\n")));
     for (path, syntax) in &started.layouts {
         text += &format!("Found {} requirements in `{}`.\n", syntax.title(), inert(path));
     }

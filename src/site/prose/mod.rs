@@ -8,6 +8,7 @@ mod highlight;
 mod math;
 #[cfg(feature = "diagrams")]
 mod mermaid;
+mod panels;
 mod sanitize;
 
 use std::ops::Range;
@@ -18,7 +19,8 @@ use super::Site;
 use super::ids::{self, escaped};
 use crate::route::url;
 use crate::spec::RequirementId;
-use crate::spec::markdown::{self, Spanned, inside};
+use crate::spec::extensions::Edge;
+use crate::spec::markdown::{self, PageText, Spanned, inside};
 use crate::spec::{NOT_FOUND, Page, Target, html};
 use footnotes::Footnotes;
 
@@ -40,7 +42,8 @@ impl<'a> Prose<'a> {
 
     /// A piece of a page, shown elsewhere: it defines no anchors.
     pub fn excerpt(self, markdown: &str) -> String {
-        self.render(&markdown::parse(markdown, self.site.project.spec.dialect), &[], false)
+        let piece = PageText { text: markdown.into(), is_mdx: self.source().text.is_mdx };
+        self.render(&markdown::parse(&piece, self.site.project.spec.dialect), &[], false)
     }
 
     fn render(self, events: &[Spanned<'_>], hidden: &[Range<usize>], is_whole: bool) -> String {
@@ -56,6 +59,7 @@ impl<'a> Prose<'a> {
             defining: None,
             markers: if is_whole { defined::markers(self) } else { Vec::new() },
             closing: String::new(),
+            tab_sets: Vec::new(),
             has_html: false,
         };
         let mut at = 0;
@@ -68,7 +72,10 @@ impl<'a> Prose<'a> {
                 Event::Start(tag) => writer.open(tag, events, at),
                 Event::Text(_) | Event::Code(_) if writer.replace_marker(event, range) => 0,
                 other => {
-                    writer.other(other);
+                    match Edge::of(other) {
+                        Some(edge) => writer.edge(edge, events, at),
+                        None => writer.other(other),
+                    }
                     0
                 }
             };
@@ -128,6 +135,8 @@ struct Writer<'a, 'e> {
     markers: Vec<defined::Marker>,
     /// What goes at the end of the current heading, cell, paragraph or list item.
     closing: String,
+    /// Those that are open, innermost last.
+    tab_sets: Vec<panels::TabSet>,
     has_html: bool,
 }
 
@@ -332,7 +341,7 @@ impl<'e> Writer<'_, 'e> {
             for range in tag.urls(markup) {
                 // A broken link loses its attribute; an image then shows its description.
                 let Some(destination) =
-                    self.prose.destination(&html::url_in(markup, range.clone()))
+                    self.prose.destination(&html::value_in(markup, range.clone()))
                 else {
                     let name = markup[done..range.start]
                         .trim_end_matches(['"', '\'', '=', ' '])

@@ -76,7 +76,7 @@ static SANITIZER: LazyLock<Builder<'static>> = LazyLock::new(|| {
         .add_tag_attributes("source", ["src", "srcset", "media", "type"])
         .add_tag_attributes("video", ["src", "poster", "controls"])
         .add_tag_attributes("audio", ["src", "controls"])
-        .add_tag_attributes("details", ["open"])
+        .add_tag_attributes("details", ["open", "name"])
         .add_tag_attributes("input", ["checked"])
         .set_tag_attribute_value("input", "type", "checkbox")
         .attribute_filter(|tag, attribute, value| {

@@ -1,11 +1,14 @@
 //! A record's status, dates and people, in whichever convention it keeps them.
 
+mod status;
+
 use std::ops::Range;
 
 use pulldown_cmark::Tag;
 
 use super::name::{self, Name};
 use super::relation::{self, Reference, Relation};
+use crate::config::Config;
 use crate::source::{date, keyword, regex};
 use crate::spec::Page;
 use crate::spec::markdown::{Block, Spanned, blocks, plain};
@@ -49,7 +52,10 @@ pub struct Header {
 enum Section {
     Opening,
     Status,
-    Changelog,
+    /// Under the name "Changelog", its first date is also the record's.
+    ChangeLog {
+        gives_date: bool,
+    },
     Links,
     /// With the level of its heading, since it may have headings of its own.
     Decision(u8),
@@ -58,10 +64,11 @@ enum Section {
 
 impl Header {
     /// `None` if the page is not a decision record.
-    pub fn read(page: &Page, events: &[Spanned<'_>], root_name: &str) -> Option<Self> {
+    pub fn read(page: &Page, events: &[Spanned<'_>], config: &Config) -> Option<Self> {
         // The project's root may itself be the folder of records.
         let is_at_root = !page.file.contains('/');
         let name = name::parse(&if is_at_root {
+            let root_name = config.layout.root.file_name().unwrap_or_default().to_string_lossy();
             format!("{root_name}/{}", page.file)
         } else {
             page.file.clone()
@@ -73,7 +80,7 @@ impl Header {
             .filter(|(key, _)| KEYS.contains(&key.as_str()))
             .cloned()
             .collect();
-        let header = Self::parse(name, fields, &page.text, events);
+        let header = Self::parse(name, fields, &page.text, events, config);
         let is_record = header.name.is_certain
             || regex!("^ADR[- #]*[0-9]").is_match(&page.title)
             || header.name.is_padded && header.get("status").or(header.get("start-date")).is_some();
@@ -85,6 +92,7 @@ impl Header {
         fields: Vec<(String, String)>,
         text: &str,
         events: &[Spanned<'_>],
+        config: &Config,
     ) -> Self {
         let mut header = Self {
             name,
@@ -94,6 +102,10 @@ impl Header {
             decision: String::new(),
         };
         let (mut section, mut has_title) = (Section::Opening, false);
+        // What the change log says counts only if nothing else gives a status.
+        let mut logged = Vec::new();
+        // The opening and the Status section, in which a call-out is about the whole record.
+        let mut places = Vec::from_iter(Some(0..text.len()));
         for block in blocks(events) {
             let source = &text[block.range.clone()];
             match (block.tag, section) {
@@ -102,13 +114,25 @@ impl Header {
                     has_title = true
                 }
                 (Tag::Heading { level, .. }, _) => {
-                    section = section_named(&plain(block.inner), *level as u8)
+                    section = section_named(&plain(block.inner), *level as u8);
+                    if let Some(last) = places.last_mut() {
+                        last.end = last.end.min(block.range.start);
+                    }
+                    places.extend(
+                        (section == Section::Status).then_some(block.range.end..text.len()),
+                    );
                 }
                 (_, Section::Decision(_)) if !matches!(block.tag, Tag::CodeBlock(_)) => {
                     header.decision.extend([&plain(block.inner), "\n"])
                 }
                 (Tag::CodeBlock(_) | Tag::HtmlBlock, _) => {}
-                (_, Section::Opening) => header.opening(&block, text),
+                (_, Section::Opening) => header.opening(&block, text, config),
+                (Tag::Table(_), Section::Status) => {
+                    let columns = status::in_columns(&block, text, config);
+                    let rows = || blocks(block.inner).filter_map(|row| table_field(&row, text));
+                    header.fields.extend(columns.unwrap_or_else(|| rows().collect()));
+                    header.relate(&block, text);
+                }
                 (_, Section::Status) => {
                     let status =
                         without_comments(pieces(&block, text).first().copied().unwrap_or(source));
@@ -120,9 +144,16 @@ impl Header {
                     ));
                     header.relate(&block, text);
                 }
-                (_, Section::Changelog) => header
-                    .fields
-                    .extend(date::find_iso(source).map(|day| ("date".into(), day.to_string()))),
+                (_, Section::ChangeLog { gives_date }) => {
+                    let day = date::find_iso(source).filter(|_| gives_date);
+                    header.fields.extend(day.map(|day| ("date".into(), day.to_string())));
+                    logged.extend(match block.tag {
+                        Tag::Table(_) => {
+                            status::in_columns(&block, text, config).unwrap_or_default()
+                        }
+                        _ => status::in_change_log(&pieces(&block, text), config),
+                    });
+                }
                 (_, Section::Links) => header.relate(&block, text),
                 (Tag::Paragraph, _)
                     if source.starts_with("**Amend") || source.starts_with("**Supersede") =>
@@ -132,10 +163,36 @@ impl Header {
                 _ => {}
             }
         }
+        if let Some(notice) = status::in_call_out(events, &places, config) {
+            header.notice(notice, text);
+        }
+        if header.get("status").is_none() {
+            logged.retain(|(key, _)| key == "status" || key == "date" && header.get(key).is_none());
+            header.fields.extend(logged);
+        }
         for (key, value) in &header.fields {
             header.relations.extend(relation::find(&format!("{key}: {value}")));
         }
+        for (_, reference) in &mut header.relations {
+            // MkDocs links to a record as `../0002-sails/`.
+            if let Reference::Link(_, destination) = reference {
+                destination.truncate(destination.trim_end_matches('/').len());
+            }
+        }
         header
+    }
+
+    /// A call-out's title counts for more than its own text, and for less than a status outside it.
+    fn notice(&mut self, notice: status::Notice, text: &str) {
+        // Its text is a sentence, such as "This record has been superseded by ADR-2".
+        let written = text.get(notice.range.clone()).unwrap_or_default();
+        let verb = regex!(r"(?i-u)(?:super[sc]eded|replaced)[ \n]+by").find(written);
+        self.relations
+            .extend(verb.into_iter().flat_map(|it| relation::find(&written[it.start()..])));
+        self.fields.retain(|(key, value)| key != "status" || !written.contains(value));
+        if self.get("status").is_none() {
+            self.fields.push(("status".into(), notice.status));
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -146,21 +203,29 @@ impl Header {
     }
 
     /// A paragraph, list or table above the first section.
-    fn opening(&mut self, block: &Block<'_, '_>, text: &str) {
-        let found: Vec<Option<(String, String)>> = match block.tag {
+    fn opening(&mut self, block: &Block<'_, '_>, text: &str, config: &Config) {
+        let mut found: Vec<Option<(String, String)>> = match block.tag {
             Tag::Table(_) => blocks(block.inner)
                 .filter(|row| !plain(row.inner).is_empty())
                 .map(|row| table_field(&row, text))
                 .collect(),
             _ => pieces(block, text).into_iter().flat_map(fields).collect(),
         };
-        if !found.iter().flatten().any(|(key, _)| KEYS.contains(&key.as_str())) {
-            return self.relate(block, text);
-        }
-        if found.iter().all(Option::is_some) {
+        let has_key = found.iter().flatten().any(|(key, _)| KEYS.contains(&key.as_str()));
+        // A record's stored hash leaves out these blocks, so this rule must never change.
+        if has_key && found.iter().all(Option::is_some) {
             self.blocks.push(block.range.clone());
         } else {
             self.relate(block, text);
+        }
+        if let Tag::Table(_) = block.tag
+            && let Some(columns) = status::in_columns(block, text, config)
+        {
+            self.fields.extend(columns);
+            // A history in two columns is not shown as a table, so its rows stay as fields.
+            found = if found.len() > 2 { found.split_off(1) } else { Vec::new() };
+        } else if !has_key {
+            return;
         }
         let is_caption = |key: &str, value: &str| {
             matches!(key, "key" | "field" | "property") && value.to_lowercase() == "value"
@@ -183,7 +248,9 @@ fn section_named(heading: &str, level: u8) -> Section {
         keyword(heading.trim_start_matches(|c: char| !c.is_alphabetic()).trim_end_matches(':'));
     match &*heading {
         "status" => Section::Status,
-        "changelog" => Section::Changelog,
+        "changelog" | "change-log" | "history" | "status-history" | "revision-history" => {
+            Section::ChangeLog { gives_date: heading == "changelog" }
+        }
         "links" => Section::Links,
         "decision-drivers" | "decision-makers" => Section::Other,
         _ if heading.starts_with("decision") || heading == "the-decision" => {
@@ -234,8 +301,9 @@ fn field(line: &str) -> Option<(String, String)> {
 fn table_field(row: &Block<'_, '_>, text: &str) -> Option<(String, String)> {
     let cells: Vec<_> = blocks(row.inner).collect();
     let [key, value] = &cells[..] else { return None };
-    Some((
-        keyword(plain(key.inner).trim_end_matches(':')),
-        without_comments(&text[value.range.clone()]),
-    ))
+    Some((key_of(key), without_comments(&text[value.range.clone()])))
+}
+
+fn key_of(cell: &Block<'_, '_>) -> String {
+    keyword(plain(cell.inner).trim_end_matches(':'))
 }

@@ -1,5 +1,8 @@
 //! A tree of pages in reading order.
 
+pub(super) mod docusaurus;
+pub(super) mod mkdocs;
+
 use foldhash::HashMap;
 
 use super::page::Origin;
@@ -58,16 +61,23 @@ impl Nav {
         trail
     }
 
-    /// The pages before and after `node`.
+    /// The pages before and after `node`. A section that only leads to its first page is not one.
     pub fn neighbours(&self, node: usize) -> [Option<&Node>; 2] {
-        let is_page = |node: &&Node| node.url.is_some();
-        [self.nodes[..node].iter().rfind(is_page), self.nodes[node + 1..].iter().find(is_page)]
+        let is_page = |at: &usize| {
+            self.nodes[*at].url.as_ref().is_some_and(|url| self.find(url) == Some(*at))
+        };
+        [(0..node).rfind(is_page), (node + 1..self.nodes.len()).find(is_page)]
+            .map(|at| Some(&self.nodes[at?]))
     }
 }
 
 /// Sorts a folder's index first, then by name with numbers in their order: `d2` before `d10`.
 pub fn reading_order(page: &Page) -> (Vec<u8>, String) {
     let path = if page.is_index() { page.folder() } else { &page.source };
+    (natural_key(path), page.source.clone())
+}
+
+fn natural_key(path: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(path.len() + 8);
     for run in
         path.to_lowercase().as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
@@ -79,7 +89,7 @@ pub fn reading_order(page: &Page) -> (Vec<u8>, String) {
             key.extend(run.iter().map(|byte| if *byte == b'/' { 0 } else { *byte }));
         }
     }
-    (key, page.source.clone())
+    key
 }
 
 /// Adds navigation from folders to `nav`. `pages` are in reading order.
@@ -96,7 +106,7 @@ pub fn infer<'p>(mut nav: Nav, pages: impl Iterator<Item = &'p Page>) -> Nav {
         });
         let node = nav.push(
             above.find_map(|folder| folders.get(folder).copied()),
-            Node::link(&page.title, page.url.clone()),
+            Node::link(page.label.as_ref().unwrap_or(&page.title), page.url.clone()),
         );
         if page.is_index() && !page.folder().is_empty() {
             folders.insert(page.folder(), node);

@@ -1,0 +1,75 @@
+//! Which folder holds the pages, and what to say when it may be the wrong one.
+
+use std::path::{Path, PathBuf};
+
+use super::layout::slashes;
+use super::{Layout, MkDocs};
+use crate::diagnostic::Problem;
+use crate::route::url;
+use crate::source::regex;
+use crate::source::text::line_at;
+use crate::source::walk::{self, resolve};
+
+const SUMMARY: &str = "src/SUMMARY.md";
+
+/// The source folder, which must lie inside the project. `top` is that of its git repository.
+pub fn choose(root: &Path, top: Option<&Path>, given: Option<&str>) -> Result<PathBuf, Problem> {
+    let written = given.map_or_else(|| discover(root), |src| root.join(slashes(src)));
+    let src = resolve(&written);
+    let [named, real] = [&written, &src].map(|path| walk::relative(path, root));
+    // Without git, `src = ".."` is the only sign of where the project ends; a link is no such sign.
+    let is_linked = url::join("", &named) != real;
+    if !src.starts_with(top.unwrap_or(root)) && (is_linked || top.is_some()) {
+        return Err(Problem::new(
+            format!("the source folder `{named}` is outside the project"),
+            "Move it into the repository: nothing from outside is published.",
+        ));
+    }
+    Ok(src)
+}
+
+/// The source folder of a project that names none.
+pub fn discover(root: &Path) -> PathBuf {
+    let candidates = [("content", "content"), (SUMMARY, "src"), ("docs", "docs")];
+    let found = candidates
+        .into_iter()
+        .find(|(sign, folder)| root.join(sign).exists() && root.join(folder).is_dir());
+    found.map_or_else(|| root.into(), |(_, folder)| root.join(folder))
+}
+
+/// The folder that mdBook or MkDocs would build, after the file that says so.
+pub fn of_another_tool(root: &Path, mkdocs: Option<&MkDocs>) -> Option<(&'static str, PathBuf)> {
+    let book = root.join(SUMMARY).is_file().then(|| (SUMMARY, resolve(&root.join("src"))));
+    book.or_else(|| mkdocs.map(|it| (it.file, it.folder(root))))
+}
+
+/// `book.src` names a folder that is not there. `text` is that of `book.toml`.
+pub fn missing(src: &Path, root: &Path, text: &str) -> Problem {
+    let likely = of_another_tool(root, MkDocs::read(root).ok().flatten().as_ref())
+        .map(|(_, folder)| folder)
+        .filter(|folder| folder.is_dir())
+        .unwrap_or_else(|| discover(root));
+    let example = if likely == root { ".".into() } else { walk::relative(&likely, root) };
+    let key = regex!(r"(?m)^[ \t]*(?:book\.)?src[ \t]*=").find(text);
+    Problem::new(
+        format!("the source folder `{}` does not exist", walk::relative(src, root)),
+        format!(
+            "Create it, or set `book.src` to the folder of your pages, such as `src = \"{example}\"`."
+        ),
+    )
+    .at(key.map(|key| line_at(text, key.start())))
+}
+
+/// The folder that was found is not the one that another tool builds. Gives that tool's file too.
+pub fn passed_over(layout: &Layout, mkdocs: Option<&MkDocs>) -> Option<(&'static str, Problem)> {
+    let (file, folder) = of_another_tool(&layout.root, mkdocs)?;
+    let is_read = folder.starts_with(&layout.src) || layout.has_only_specs;
+    let [theirs, ours] = [&folder, &layout.src].map(|path| layout.name(path));
+    let problem = Problem::new(
+        format!("the pages in `{theirs}` are not read, because `{ours}` is the source folder"),
+        format!(
+            "Under `[book]` in book.toml, set `src = \"{theirs}\"` to read them, or `src = \"{ours}\"` to leave them out."
+        ),
+    );
+    (!is_read && folder.is_dir()).then_some((file, problem))
+}

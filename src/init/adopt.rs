@@ -1,0 +1,80 @@
+//! The pages that a project already has.
+
+use std::path::Path;
+
+use crate::config::{Config, MkDocs, Options, source_folder};
+use crate::diagnostic::{Diagnostic, Fallible, Problem};
+use crate::source::git;
+use crate::source::walk::{self, Fence};
+use crate::spec::{is_markdown, other_formats};
+
+#[derive(Default)]
+pub struct Existing {
+    /// The folder of pages, from the root. `None` if it has none.
+    pub src: Option<String>,
+    pub has_markdown: bool,
+    pub title: Option<String>,
+    /// The file of MkDocs's that gives their order.
+    pub ordered_by: Option<&'static str>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Existing {
+    /// # Errors
+    /// If the project's configuration is one with which no build could start.
+    pub fn at(root: &Path, has_config: bool) -> Fallible<Self> {
+        if has_config {
+            let config = Config::load(&Options { root: root.into(), ..Options::default() })?;
+            let mut found = Self::in_folder(&config.layout.src, root, config.mkdocs.as_ref());
+            found.warnings.extend(config.diagnostics);
+            return Ok(found);
+        }
+        let mkdocs = MkDocs::read(root).map_err(|(file, it)| it.error("bad-config", file))?;
+        let Some((file, src)) = source_folder::of_another_tool(root, mkdocs.as_ref()) else {
+            return Ok(Self::in_folder(&source_folder::discover(root), root, None));
+        };
+        let name = walk::relative(&src, root);
+        source_folder::choose(root, git::top(root), Some(&name))
+            .map_err(|problem| problem.error("bad-config", file))?;
+        if !src.is_dir() {
+            let message = format!("its folder of pages, `{name}`, does not exist");
+            return Err(Problem::new(message, "Create it, or correct `docs_dir`.")
+                .error("bad-config", file));
+        }
+        let mut found = Self::in_folder(&src, root, mkdocs.as_ref().filter(|it| it.file == file));
+        let other = Self::in_folder(&source_folder::discover(root), root, None);
+        if let Some(other) = other.src.filter(|other| !src.starts_with(root.join(other))) {
+            let problem = Problem::new(
+                format!(
+                    "the pages in `{other}` are not read, because `{name}` is the source folder"
+                ),
+                format!("To read them instead, set `src = \"{other}\"` under `[book]`."),
+            );
+            found.warnings.push(problem.warning("unread-folder", "book.toml"));
+        }
+        found.src.get_or_insert(name);
+        Ok(found)
+    }
+
+    fn in_folder(src: &Path, root: &Path, mkdocs: Option<&MkDocs>) -> Self {
+        let mut files = walk::walk(src, &Fence(vec![root.into()]), &|_, _| false).files;
+        // Every repository has these; they do not make it a specification.
+        let is_usual = |name: &str| {
+            ["readme", "license", "changelog", "contributing"]
+                .iter()
+                .any(|usual| name.to_lowercase().starts_with(usual))
+        };
+        files.retain(|file| src != root || !is_usual(&file.relative));
+        let has_markdown = files.iter().any(|file| is_markdown(&file.relative));
+        let unread = other_formats::warning(&files, root);
+        let name = if src == root { ".".into() } else { walk::relative(src, root) };
+        Self {
+            // Pages that are yet to be converted are read from where they are, once they have been.
+            src: (has_markdown || unread.is_some() && src != root).then_some(name),
+            has_markdown,
+            title: mkdocs.and_then(|it| it.keys.site_name.clone()),
+            ordered_by: mkdocs.filter(|it| it.keys.nav.is_array()).map(|it| it.file),
+            warnings: unread.into_iter().collect(),
+        }
+    }
+}

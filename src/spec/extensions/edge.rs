@@ -1,0 +1,44 @@
+//! Where a call-out or a tab starts and ends among a page's events.
+
+use pulldown_cmark::Event;
+use serde::{Deserialize, Serialize};
+
+/// A panel is `Open`, the events of its title, `Body`, its blocks and `Close`.
+///
+/// Edges do not nest as tags do, so whatever looks for a page's outermost blocks also finds
+/// those in panels. That is how a requirement in a call-out is still defined.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Edge {
+    Open(Panel),
+    Body(Panel),
+    Close(Panel),
+}
+
+/// A call-out or a tab.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Panel {
+    pub shape: Shape,
+    pub is_warning: bool,
+    /// Whether its blocks are indented, as in MkDocs, and not closed by `:::`.
+    pub is_indented: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shape {
+    Callout,
+    Folded { is_open: bool },
+    Tab { is_chosen: bool, starts_set: bool },
+}
+
+impl Edge {
+    /// The parser has no event of our own to offer. Its maths is turned off, so no author can
+    /// write this one.
+    pub fn event(self) -> Event<'static> {
+        Event::DisplayMath(serde_json::to_string(&self).unwrap_or_default().into())
+    }
+
+    pub fn of(event: &Event<'_>) -> Option<Self> {
+        let Event::DisplayMath(encoded) = event else { return None };
+        serde_json::from_str(encoded).ok()
+    }
+}

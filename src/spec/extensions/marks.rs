@@ -1,0 +1,113 @@
+//! The lines that open and close call-outs and tabs, in MkDocs and in Docusaurus.
+
+use std::ops::Range;
+
+use super::edge::{Panel, Shape};
+use super::rewrite::Rewrite;
+use crate::source::regex;
+
+/// The kinds that may follow `:::` after a space. Other words there belong to other tools.
+const KINDS: [&str; 8] =
+    ["note", "tip", "info", "important", "warning", "caution", "danger", "details"];
+const WARNINGS: [&str; 8] =
+    ["warning", "caution", "attention", "danger", "error", "failure", "bug", "deprecated"];
+
+/// A line that looks like a mark. It may yet turn out to be in a block of code.
+pub struct Mark<'t> {
+    /// From its first `!`, `?`, `=` or `:` to the end of its line.
+    range: Range<usize>,
+    /// The indentation, bullets and marks of quotes that come before it.
+    margin: &'t str,
+    /// The title's place, or the word that stands in for a title.
+    title: Result<Range<usize>, &'t str>,
+    /// `None` for a closing `:::`.
+    pub panel: Option<Panel>,
+}
+
+/// Quick enough to ask of every page.
+pub fn may_be_in(text: &str) -> bool {
+    regex!(r"!!!|\?\?\?|:::|===[ +!]").is_match(text)
+}
+
+pub fn find(text: &str) -> Vec<Mark<'_>> {
+    let line = regex!(r"(?m)^((?:[ \t>]|[-*+] |[0-9]{1,9}[.)] )*)((?:!!!|\?\?\?|===|:::).*)");
+    let marks = line.captures_iter(text).filter_map(|found| {
+        let (margin, whole) = (found.get(1)?.as_str(), found.get(2)?);
+        let written = whole.as_str().trim_end();
+        let (panel, kind, title) = match written.trim_start_matches(':') {
+            "" => (None, "", None),
+            _ if written.starts_with(':') => fenced(written)?,
+            _ => indented(written)?,
+        };
+        let title = title.map(|it| whole.start() + it.start..whole.start() + it.end).ok_or(kind);
+        Some(Mark { range: whole.range(), margin, title, panel })
+    });
+    marks.collect()
+}
+
+/// A panel, its kind, and the place of its title in the line.
+type Opening<'t> = (Option<Panel>, &'t str, Option<Range<usize>>);
+
+/// `!!! note inline "Title"`, `???+ note` or `=== "Title"`.
+fn indented(line: &str) -> Option<Opening<'_>> {
+    let pattern = regex!(r#"^(!!!|\?\?\?\+?|===[+!]{0,2}) ?[ \t]*([\w-]*)[\w \t-]*(?:"(.*)")?$"#);
+    let found = pattern.captures(line)?;
+    let (sign, kind, title) = (&found[1], found.get(2)?.as_str(), found.get(3));
+    let shape = match sign {
+        _ if sign.starts_with('=') => title.filter(|_| kind.is_empty()).map(|_| tab(sign))?,
+        _ if kind.is_empty() && title.is_none() => return None,
+        "!!!" => Shape::Callout,
+        _ => Shape::Folded { is_open: sign.ends_with('+') },
+    };
+    Some((Some(panel(shape, kind, true)), kind, title.map(|it| it.range())))
+}
+
+/// `:::note`, `:::tip[Title]{.class}` or `:::tip Title`. A `TabItem` of MDX comes as `:::tab`.
+fn fenced(line: &str) -> Option<Opening<'_>> {
+    let pattern =
+        regex!(r"^:+( *)([A-Za-z][\w-]*)([+!]*)(?:(?:\[(.*)\])?(?:\{[^{}]*\})?|[ \t]+(.+))$");
+    let found = pattern.captures(line)?;
+    let kind = found.get(2)?.as_str();
+    let shape = match kind {
+        _ if !found[1].is_empty() && !KINDS.contains(&kind) => return None,
+        "tab" => tab(&found[3]),
+        "details" => Shape::Folded { is_open: false },
+        _ => Shape::Callout,
+    };
+    let title = found.get(4).or(found.get(5));
+    Some((Some(panel(shape, kind, false)), kind, title.map(|it| it.range())))
+}
+
+fn tab(signs: &str) -> Shape {
+    Shape::Tab { is_chosen: signs.contains('+'), starts_set: signs.contains('!') }
+}
+
+fn panel(shape: Shape, kind: &str, is_indented: bool) -> Panel {
+    let is_warning = WARNINGS.iter().any(|warning| kind.eq_ignore_ascii_case(warning));
+    Panel { shape, is_warning, is_indented }
+}
+
+impl Mark<'_> {
+    /// Writes the mark as a heading, which the parser finds wherever a block can start, and never
+    /// in code. That of an indented panel opens a list item, which ends where the indentation does.
+    /// Gives the place of the line in the copy.
+    pub fn write(&self, copy: &mut Rewrite<'_>) -> Range<usize> {
+        let is_indented = self.panel.is_some_and(|panel| panel.is_indented);
+        let mut before = String::from(if is_indented { "1)  # " } else { "# " });
+        // Braces that end a title would otherwise be taken for the heading's attributes.
+        let mut after = String::from(" {.mark}");
+        if is_indented {
+            // Without a blank line, the item's text would not be in paragraphs.
+            after.push('\n');
+            after.extend(self.margin.chars().map(|c| if "\t>".contains(c) { c } else { ' ' }));
+        }
+        let Range { start, end } = self.range;
+        let title = self.title.clone().unwrap_or_else(|kind| {
+            let mut letters = kind.chars();
+            before.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+            end..end
+        });
+        let opening = copy.replace(start..title.start, &before);
+        opening.start.saturating_sub(self.margin.len())..copy.replace(title.end..end, &after).end
+    }
+}

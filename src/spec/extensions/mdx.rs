@@ -1,0 +1,237 @@
+//! MDX as Markdown. Imports, exports and components are left out, and what is inside a component
+//! is kept. Docusaurus's tabs and call-outs become panels.
+
+use std::ops::Range;
+
+use super::jsx::Tag;
+use super::rewrite::Rewrite;
+use crate::source::walk::extension;
+use crate::source::{limits, regex};
+use crate::verdict::one_line;
+
+pub struct Read<'t> {
+    pub(super) markdown: Rewrite<'t>,
+    /// What is left out, each with its offset: `import`, `export`, `<Name>` or `<img src={…}>`.
+    pub left_out: Vec<(String, usize)>,
+}
+
+/// Docusaurus reads `.md` files as MDX too. Those that import from it are known by that.
+pub fn is_mdx(file: &str, text: &str) -> bool {
+    extension(file) == "mdx"
+        || regex!(r#" from ['"]@(?:theme|site|docusaurus)/"#).is_match(text)
+            && read(text).left_out.iter().any(|(what, _)| what == "import")
+}
+
+pub fn read(text: &str) -> Read<'_> {
+    let mut reader = Reader {
+        text,
+        copy: Rewrite::new(text),
+        left_out: Vec::new(),
+        elements: Vec::new(),
+        fence: None,
+        in_paragraph: false,
+        starts_set: false,
+        sought_to: 0,
+    };
+    let mut at = 0;
+    while at < text.len() {
+        at = reader.line(at) + 1;
+    }
+    Read { markdown: reader.copy.finish(), left_out: reader.left_out }
+}
+
+/// An element whose tag starts a line. MDX lets its content be indented, where Markdown sees code.
+struct Element<'t> {
+    name: &'t str,
+    /// The indentation of its tag in the copy, to which its content is brought back.
+    column: usize,
+    /// How much further its content is indented.
+    excess: usize,
+}
+
+struct Reader<'t> {
+    text: &'t str,
+    copy: Rewrite<'t>,
+    left_out: Vec<(String, usize)>,
+    elements: Vec<Element<'t>>,
+    /// The run of backticks or tildes that opened the block of code that is being read.
+    fence: Option<&'t str>,
+    in_paragraph: bool,
+    /// Whether the next tab is the first of its `<Tabs>`.
+    starts_set: bool,
+    /// How far the end of a tag or comment has been sought in vain. No text is searched twice.
+    sought_to: usize,
+}
+
+impl<'t> Reader<'t> {
+    /// Reads the line at `start`, and those that a tag in it runs on to. Gives the end of the last.
+    fn line(&mut self, start: usize) -> usize {
+        let end = self.end_of_line(start);
+        let line = &self.text[start..end];
+        let words = line.trim_start_matches([' ', '\t']);
+        let follows_prose = std::mem::replace(&mut self.in_paragraph, false);
+        if words.is_empty() {
+            return end;
+        }
+        let module = regex!(r#"^(?:(import) +[\w{*'"]|(export) +[a-z{*])"#).captures(line);
+        if let Some(found) = module.filter(|_| self.fence.is_none() && !follows_prose) {
+            let end = self.end_of_module(start);
+            self.left_out
+                .push((if found.get(1).is_some() { "import" } else { "export" }.into(), start));
+            self.copy.replace(start..end, "");
+            return end;
+        }
+        let column = self.outdent(start..end - words.len());
+        let fence = regex!(r"^(?:[ >]|[-*+] |[0-9]+[.)] )*(?:(`{3,})([^`]*)|(~{3,})(.*))$")
+            .captures(words)
+            .map(|found| found.extract().1);
+        match (self.fence, fence) {
+            (None, None) => {
+                self.in_paragraph = !words.starts_with('#');
+                return self.inline(end - words.len(), column);
+            }
+            (None, Some([run, _])) => self.fence = Some(run),
+            (Some(open), Some([run, rest])) if run.starts_with(open) && rest.trim().is_empty() => {
+                self.fence = None
+            }
+            (Some(_), _) => {}
+        }
+        end
+    }
+
+    fn end_of_line(&self, from: usize) -> usize {
+        self.text[from..].find('\n').map_or(self.text.len(), |length| from + length)
+    }
+
+    /// Code runs to a blank line, and past one if a bracket is open and what follows is no prose.
+    fn end_of_module(&self, start: usize) -> usize {
+        let (mut end, mut depth) = (start, 0);
+        let mut follows_blank = false;
+        for line in self.text[start..].split_inclusive('\n') {
+            let goes_on = depth > 0 && line.starts_with([' ', '\t', '\n', '}', ')', ']', '`']);
+            if follows_blank && !goes_on || depth <= 0 && line.starts_with(['#', '|']) {
+                break;
+            }
+            let count = |brackets: [char; 3]| line.matches(brackets).count() as isize;
+            depth += count(['{', '(', '[']) - count(['}', ')', ']']);
+            follows_blank = line.trim().is_empty();
+            end += line.len();
+        }
+        end - usize::from(self.text[..end].ends_with('\n'))
+    }
+
+    /// Takes away the indentation that an element gives its content, and gives what is left.
+    fn outdent(&mut self, indentation: Range<usize>) -> usize {
+        let Some(element) = self.elements.last_mut() else { return indentation.len() };
+        let excess = element.excess.min(indentation.len().saturating_sub(element.column));
+        if self.fence.is_none() {
+            element.excess = excess;
+        }
+        self.copy.replace(indentation.start..indentation.start + excess, "");
+        indentation.len() - excess
+    }
+
+    /// Deals with the tags and comments from `first` to the end of a line, and gives that end.
+    fn inline(&mut self, first: usize, column: usize) -> usize {
+        let (text, mut at, mut end) = (self.text, first, self.end_of_line(first));
+        let mut starts_with_html = false;
+        while let Some(found) = regex!(r"`+|\\.|\]\(<|<|\{/\*").find(&text[at..end]) {
+            let (start, sign) = (at + found.start(), found.as_str());
+            at = start + sign.len();
+            if sign.starts_with('`') {
+                let closing = regex!("`+").find_iter(&text[at..end]).find(|it| it.as_str() == sign);
+                at += closing.map_or(0, |it| it.end());
+            } else if start < self.sought_to {
+                continue;
+            } else if sign == "{/*" {
+                at = self.comment(start).unwrap_or(at);
+            } else if sign == "<" {
+                match Tag::at(text, start) {
+                    Ok(tag) => {
+                        starts_with_html |= start == first && is_block(&tag);
+                        self.tag(&tag, start == first, column);
+                        at = tag.range.end;
+                    }
+                    Err(reached) => self.sought_to = reached,
+                }
+            }
+            if at > end {
+                end = self.end_of_line(at);
+            }
+        }
+        if starts_with_html {
+            // Markdown takes all that follows for HTML, up to a blank line.
+            self.copy.replace(end..end, "\n");
+        }
+        end
+    }
+
+    /// Leaves out the comment at `start`, and gives its end. One in a heading may hold its id.
+    fn comment(&mut self, start: usize) -> Option<usize> {
+        let Some(length) = self.text[start..].find("*/}") else {
+            self.sought_to = self.text.len();
+            return None;
+        };
+        let whole = start..start + length + "*/}".len();
+        let id = regex!(r"^\{/\* *(#[^\s*]+) *\*/\}$").captures(&self.text[whole.clone()]);
+        self.copy
+            .replace(whole.clone(), &id.map(|id| format!("{{{}}}", &id[1])).unwrap_or_default());
+        Some(whole.end)
+    }
+
+    fn tag(&mut self, tag: &Tag<'t>, starts_line: bool, column: usize) {
+        if tag.is_closing {
+            self.elements.pop_if(|element| element.name == tag.name);
+        } else if starts_line && !tag.is_empty && (tag.is_component() || is_block(tag)) {
+            self.elements.push(Element { name: tag.name, column, excess: usize::MAX });
+        }
+        if !tag.is_component() {
+            for code in &tag.code {
+                self.left_out.push((format!("code in <{}>", tag.name), code.start));
+                self.copy.replace(code.clone(), "");
+            }
+            return;
+        }
+        let mark = self.mark(tag).map(|mark| {
+            let margin = " ".repeat(column.min(limits::NESTING));
+            let line_break = if starts_line { String::new() } else { format!("\n{margin}") };
+            format!("{line_break}{mark}\n{margin}")
+        });
+        if mark.is_none() && !tag.is_closing && !matches!(tag.name, "" | "Tabs") {
+            self.left_out.push((format!("<{}>", tag.name), tag.range.start));
+        }
+        self.starts_set |= tag.name == "Tabs";
+        // Spaces after a tag that starts a line would become its indentation.
+        let rest = &self.text[tag.range.end..];
+        let is_at_margin = starts_line || mark.is_some();
+        let spaces = if is_at_margin { rest.len() - rest.trim_start_matches(' ').len() } else { 0 };
+        self.copy.replace(tag.range.start..tag.range.end + spaces, &mark.unwrap_or_default());
+    }
+
+    /// The line of `:::` that means the same as a tag of a tab or a call-out.
+    fn mark(&mut self, tag: &Tag<'_>) -> Option<String> {
+        let (kind, title) = match tag.name {
+            "TabItem" | "Admonition" if tag.is_closing => return Some(":::".into()),
+            "TabItem" if !tag.is_empty => {
+                let first = if std::mem::take(&mut self.starts_set) { "!" } else { "" };
+                let chosen = if tag.get("default").is_some() { "+" } else { "" };
+                (format!("tab{first}{chosen}"), tag.get("label").or(tag.get("value")))
+            }
+            "Admonition" if !tag.is_empty => {
+                let kind = tag.get("type").filter(|it| regex!("^[a-z]+$").is_match(it));
+                (kind.unwrap_or("note").into(), tag.get("title"))
+            }
+            _ => return None,
+        };
+        Some(format!(
+            ":::{kind}{}",
+            title.map(|it| format!("[{}]", one_line(it))).unwrap_or_default()
+        ))
+    }
+}
+
+/// Whether a tag is one of HTML that holds blocks.
+fn is_block(tag: &Tag<'_>) -> bool {
+    regex!("^(?:details|summary|div|section|aside|center|figure|blockquote|p|[oud]l|li|t(?:able|head|body|[rdh])|h[1-6])$")
+        .is_match(tag.name)
+}

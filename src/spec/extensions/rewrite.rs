@@ -1,0 +1,66 @@
+//! A copy of a text with some parts replaced, and the way back to the places in the original.
+
+use std::ops::Range;
+
+pub struct Rewrite<'t> {
+    source: &'t str,
+    text: String,
+    /// In order. Each is a place in `text`, and the place in `source` that it stands for.
+    edits: Vec<(Range<usize>, Range<usize>)>,
+}
+
+impl<'t> Rewrite<'t> {
+    pub fn new(source: &'t str) -> Self {
+        Self { source, text: String::with_capacity(source.len()), edits: Vec::new() }
+    }
+
+    /// Parts must be replaced in order. Gives the place of the replacement.
+    pub fn replace(&mut self, part: Range<usize>, with: &str) -> Range<usize> {
+        let copied = self.edits.last().map_or(0, |(_, old)| old.end);
+        self.text.push_str(&self.source[copied..part.start]);
+        let place = self.text.len()..self.text.len() + with.len();
+        self.text.push_str(with);
+        self.edits.push((place.clone(), part));
+        place
+    }
+
+    /// Copies what follows the last replacement.
+    pub fn finish(mut self) -> Self {
+        self.replace(self.source.len()..self.source.len(), "");
+        self
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The part of the original from which a part of the copy came.
+    pub fn original(&self, range: Range<usize>) -> Range<usize> {
+        let last_of = |count: usize| self.edits[..count].last();
+        let start = match last_of(self.edits.partition_point(|it| it.0.start <= range.start)) {
+            Some((new, old)) if range.start < new.end => old.start,
+            Some((new, old)) => old.end + (range.start - new.end),
+            None => range.start,
+        };
+        let end = match last_of(self.edits.partition_point(|it| it.0.start < range.end)) {
+            Some((new, old)) => old.end + range.end.saturating_sub(new.end),
+            None => range.end,
+        };
+        start..if range.is_empty() { start } else { end.max(start) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn places_lead_back_past_longer_and_shorter_replacements() {
+        let source = "<a>one é two";
+        let mut rewrite = super::Rewrite::new(source);
+        rewrite.replace(0..3, "");
+        rewrite.replace(7..9, "and");
+        let rewrite = rewrite.finish();
+        assert_eq!(rewrite.text(), "one and two");
+        let found = [0..3, 8..11, 5..6, 0..11].map(|range| &source[rewrite.original(range)]);
+        assert_eq!(found, ["one", "two", "é", "one é two"]);
+    }
+}

@@ -1,0 +1,87 @@
+//! The order and the labels that Docusaurus takes from front matter and `_category_` files.
+
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use super::natural_key;
+use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::route::url;
+use crate::source::walk::{Entry, extension};
+use crate::source::{self, regex};
+use crate::spec::{Origin, Page};
+
+#[derive(Deserialize)]
+struct Category {
+    label: Option<String>,
+    position: Option<f64>,
+}
+
+/// Labels the folders, and puts whatever has a position before the rest of its folder.
+/// `pages` are in reading order, and stay so if nothing has a position.
+pub fn arrange(
+    pages: &mut [Page],
+    files: &[Entry],
+    config: &Config,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    let categories = categories(files, config, diagnostics);
+    let mut positions = HashMap::default();
+    for page in pages.iter_mut() {
+        let category = categories.get(page.folder()).filter(|_| page.is_index());
+        let own = page.front_matter.get("sidebar-position").and_then(|it| it.parse::<f64>().ok());
+        if let Some(position) = category.and_then(|it| it.position).or(own) {
+            positions.insert(place(page).to_owned(), position);
+        }
+        let label = category.and_then(|it| it.label.as_deref());
+        page.label = label.or(page.front_matter.get("sidebar-label")).map(str::to_owned);
+        if let (Some(label), Origin::Generated) = (label, &page.origin) {
+            page.title = label.into();
+        }
+    }
+    if positions.is_empty() {
+        return;
+    }
+    let step = |path: &str| {
+        let name = url::split(path).1;
+        // Docusaurus takes the number in `02-setup.md` for a position too.
+        let prefix = || regex!(r"^([0-9]+) *[-_.]+ *[^-_.0-9]").captures(name)?[1].parse().ok();
+        let position = positions.get(path).copied().or_else(prefix);
+        // Authors write 2.5 to come between two others.
+        (position.map_or(i64::MAX, |it| (it * 1e6) as i64), natural_key(name), name.to_owned())
+    };
+    pages.sort_by_cached_key(|page| {
+        let path = place(page);
+        let above = path.match_indices('/').map(|(end, _)| &path[..end]);
+        above.chain(Some(path).filter(|it| !it.is_empty())).map(step).collect::<Vec<_>>()
+    });
+}
+
+/// An index stands for its folder.
+fn place(page: &Page) -> &str {
+    if page.is_index() { page.folder() } else { &page.source }
+}
+
+fn categories<'f>(
+    files: &'f [Entry],
+    config: &Config,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> HashMap<&'f str, Category> {
+    let mut found = HashMap::default();
+    for entry in files {
+        let (folder, name) = url::split(&entry.relative);
+        if !matches!(name, "_category_.json" | "_category_.yml" | "_category_.yaml") {
+            continue;
+        }
+        let read = source::text::read(&entry.path).and_then(|text| match &*extension(name) {
+            "json" => source::json::parse::<Option<Category>>(&text),
+            _ => source::yaml::parse(&text),
+        });
+        match read {
+            Ok(category) => found.extend(category.map(|category| (folder, category))),
+            Err(problem) => diagnostics
+                .push(problem.warning("bad-navigation", &config.layout.name(&entry.path))),
+        }
+    }
+    found
+}

@@ -1,0 +1,94 @@
+//! Navigation from the `nav` of `mkdocs.yml`.
+
+use foldhash::HashSet;
+use serde_json::Value;
+
+use super::{Nav, Node, infer};
+use crate::config::MkDocs;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::source::text::line_at;
+use crate::spec::links::{Local, PageIndex};
+use crate::spec::{HOME, Origin, Page, is_markdown};
+
+/// A page, or a section with at least one page below it.
+struct Entry<'a> {
+    title: &'a str,
+    /// The page that it leads to. For a section that has no index, its first page.
+    page: &'a Page,
+    children: Vec<Entry<'a>>,
+}
+
+/// The pages that `nav` leaves out follow the others, so that each requirement can be reached.
+pub fn navigation(mkdocs: &MkDocs, pages: &[Page], diagnostics: &mut Vec<Diagnostic>) -> Nav {
+    let index = PageIndex::new(pages);
+    let mut reader = Reader { mkdocs, pages, index, listed: HashSet::default(), diagnostics };
+    let entries = reader.list(&mkdocs.keys.nav);
+    let is_unlisted = |page: &&Page| !reader.listed.contains(page.url.as_str());
+
+    let mut nav = Nav::default();
+    if let Some(home) = pages.iter().filter(is_unlisted).find(|page| page.url == HOME) {
+        nav.push(None, Node::link(&home.title, home.url.clone()));
+    }
+    add(&mut nav, None, &entries);
+    let rest = || pages.iter().filter(is_unlisted).filter(|page| page.url != HOME);
+    let is_written = |page: &&Page| !matches!(page.origin, Origin::Generated);
+    let folders: HashSet<_> = (rest().filter(is_written))
+        .flat_map(|page| page.source.match_indices('/').map(|(end, _)| &page.source[..end]))
+        .collect();
+    infer(nav, rest().filter(|page| is_written(page) || folders.contains(page.folder())))
+}
+
+fn add(nav: &mut Nav, parent: Option<usize>, entries: &[Entry<'_>]) {
+    for entry in entries {
+        let node = nav.push(parent, Node::link(entry.title, entry.page.url.clone()));
+        add(nav, Some(node), &entry.children);
+    }
+}
+
+struct Reader<'a, 'd> {
+    mkdocs: &'a MkDocs,
+    pages: &'a [Page],
+    index: PageIndex,
+    /// The URLs of the pages that have been met. One that is listed twice keeps its first place.
+    listed: HashSet<&'a str>,
+    diagnostics: &'d mut Vec<Diagnostic>,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn list(&mut self, list: &'a Value) -> Vec<Entry<'a>> {
+        match list {
+            Value::Array(items) => items.iter().flat_map(|item| self.list(item)).collect(),
+            Value::Object(titled) => {
+                titled.iter().filter_map(|(title, target)| self.titled(title, target)).collect()
+            }
+            Value::String(path) => self.page(path).into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn titled(&mut self, title: &'a str, target: &'a Value) -> Option<Entry<'a>> {
+        let mut children = self.list(target);
+        let first = children.first()?;
+        let page = first.page;
+        if target.is_string() || page.is_index() && first.children.is_empty() {
+            children.remove(0);
+        }
+        Some(Entry { title, page, children })
+    }
+
+    /// `None` also for another site's address, and for a folder that a plugin fills.
+    fn page(&mut self, written: &str) -> Option<Entry<'a>> {
+        let path = Local::new("", written)?.path;
+        let found = self.index.find(&path).map(|at| &self.pages[at]);
+        if found.is_none() && is_markdown(&path) {
+            let line = self.mkdocs.text.find(written).map(|at| line_at(&self.mkdocs.text, at));
+            let problem = Problem::new(
+                format!("`nav` lists `{path}`, which is not a page of the site"),
+                "Create the file, or remove the entry. MkDocs's plugins are not run.",
+            );
+            self.diagnostics.push(problem.at(line).warning("missing-chapter", self.mkdocs.file));
+        }
+        let page = found.filter(|page| self.listed.insert(&page.url))?;
+        Some(Entry { title: &page.title, page, children: Vec::new() })
+    }
+}
