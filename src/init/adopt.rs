@@ -29,8 +29,18 @@ impl Existing {
             found.warnings.extend(config.diagnostics);
             return Ok(found);
         }
-        let mkdocs = MkDocs::read(root).map_err(|(file, it)| it.error("bad-config", file))?;
-        let Some((file, src)) = source_folder::of_another_tool(root, mkdocs.as_ref()) else {
+        match MkDocs::read(root) {
+            Ok(mkdocs) => Self::unconfigured(root, mkdocs.as_ref()),
+            Err((file, problem)) => {
+                let mut found = Self::unconfigured(root, None)?;
+                found.warnings.push(problem.warning("bad-navigation", file));
+                Ok(found)
+            }
+        }
+    }
+
+    fn unconfigured(root: &Path, mkdocs: Option<&MkDocs>) -> Fallible<Self> {
+        let Some((file, src)) = source_folder::of_another_tool(root, mkdocs) else {
             return Ok(Self::in_folder(&source_folder::discover(root), root, None));
         };
         let name = walk::relative(&src, root);
@@ -41,7 +51,7 @@ impl Existing {
             return Err(Problem::new(message, "Create it, or correct `docs_dir`.")
                 .error("bad-config", file));
         }
-        let mut found = Self::in_folder(&src, root, mkdocs.as_ref().filter(|it| it.file == file));
+        let mut found = Self::in_folder(&src, root, mkdocs.filter(|it| it.file == file));
         let other = Self::in_folder(&source_folder::discover(root), root, None);
         if let Some(other) = other.src.filter(|other| !src.starts_with(root.join(other))) {
             let problem = Problem::new(

@@ -3,11 +3,12 @@
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::links::{Local, PageIndex};
 use super::{Page, is_markdown};
 use crate::route::url;
-use crate::source::regex;
+use crate::source::{keyword, regex};
 
 pub struct Addresses<'a> {
     pages: &'a [Page],
@@ -41,6 +42,17 @@ impl<'a> Addresses<'a> {
 pub fn from_directory(page: &Page, written: &str) -> Option<String> {
     let directory = page.source.rsplit_once('.').filter(|_| !page.is_index())?.0;
     Some(Local::new(directory, written)?.path).filter(|path| !is_markdown(path))
+}
+
+/// Our id of the heading that MkDocs calls `anchor`. It joins hyphens, drops accents, and numbers
+/// a repeated heading with `_1`.
+pub fn heading<'p>(page: &'p Page, anchor: &str) -> Option<&'p str> {
+    let words = |id: &str| {
+        let letters: String = id.nfkd().filter(char::is_ascii).collect();
+        keyword(&letters)
+    };
+    let wanted = Some(words(anchor)).filter(|it| !it.is_empty())?;
+    page.outline.headings.iter().map(|it| it.id.as_str()).find(|id| words(id) == wanted)
 }
 
 /// A page's address in Docusaurus: its `slug` or `id`, or its path without numbers such as `02-`.

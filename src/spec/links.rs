@@ -154,8 +154,12 @@ impl Resolver<'_> {
         let (Local { query, fragment, .. }, path) = (&local, &path);
         let to_page = |page: usize| {
             let anchor = url::decode(fragment.trim_start_matches('#'));
-            let target = Target::Site(format!("{}{query}{fragment}", self.pages[page].url));
-            (target, self.dead_anchor(page, &anchor, written))
+            let (url, flaw) = (&self.pages[page].url, self.dead_anchor(page, &anchor, written));
+            let is_mkdocs = flaw.is_some() && self.config.mkdocs.is_some();
+            match is_mkdocs.then(|| addresses::heading(&self.pages[page], &anchor)).flatten() {
+                Some(id) => (Target::Site(format!("{url}{query}#{}", url::encode(id))), None),
+                None => (Target::Site(format!("{url}{query}{fragment}")), flaw),
+            }
         };
         if written.starts_with(['#', '?']) || written.is_empty() {
             return to_page(from);

@@ -106,3 +106,67 @@ fn a_page_that_is_only_quoted_from_is_still_a_page() {
         .with("content/rules.md", rules(&["Kept."]));
     assert_eq!(project.build(0).entry("requirements", "A-R1")["url"], "rules.html#A-R1");
 }
+
+#[test]
+fn includes_take_what_mdbook_takes() {
+    let cases = [
+        ("{{#include f.txt:x}}", "two"),
+        ("{{#include f.txt:x:9}}", "two"),
+        ("{{#rustdoc_include f.txt:x}}", "# one\ntwo\nfour"),
+        ("{{#include f.txt:0}}", "one"),
+        ("{{#include f.txt:0:1}}", "one"),
+        ("{{#include f.txt:6:end}}", "four\nANCHOR_END: x"),
+        ("{{#include f.txt:1 and a remark}}", "one"),
+        ("{{\n#include\nf.txt:1\n}}", "one"),
+        ("{{#include a b.txt}}", "spaced"),
+        ("{{ #include }}", "{{ #include }}"),
+        ("{{#include   }}", "{{#include   }}"),
+    ];
+    let page: String = cases.iter().map(|it| format!("```text\n<{}>\n```\n", it.0)).collect();
+    let project = book("- [A](a.md)")
+        .with("src/a.md", page)
+        .with("src/a b.txt", "spaced")
+        .with("src/f.txt", "one\nANCHOR: x\ntwo\nANCHOR_END: x\nANCHOR: x\nfour\nANCHOR_END: x\n");
+    assert_eq!(project.build(0).diagnostics(), [""; 0]);
+    let wanted = cases.map(|it| format!("<{}>", it.1));
+    assert_in_order(&project.text("a.html"), &wanted.each_ref().map(String::as_str));
+}
+
+#[test]
+fn lines_keep_their_numbers_after_a_directive_over_several_lines() {
+    let page = "{{#include\nf.txt:1}}\n\n[a](x.md)\n\n{{#include\n\nf.txt}}\n\n[b](y.md)\n{{#include\ngone}}\n\n[c](z.md)";
+    let project = book("- [A](a.md)").with("src/a.md", page).with("src/f.txt", "1\n2\n3\n4\n5\n");
+    assert_eq!(
+        project.build(1).diagnostics(),
+        [
+            "missing-include src/a.md:11",
+            "broken-link src/a.md:4",
+            "broken-link src/a.md:10",
+            "broken-link src/a.md:14"
+        ]
+    );
+}
+
+#[test]
+fn a_book_that_a_content_folder_hides_is_named_with_the_key_to_set() {
+    let project = book("- [A](a.md)").with("src/a.md", "# A").with("content/note.md", "# Note");
+    assert_eq!(project.build(0).diagnostics(), ["unread-folder src/SUMMARY.md:null"]);
+    assert_holds(&project.run("init", 0).err, &["`src` are not read", "src = \"src\""]);
+    let project = project.configured("src = 'content'");
+    assert_eq!(project.build(0).diagnostics(), [""; 0]);
+
+    project.remove("book.toml");
+    assert_holds(&project.run("init", 0).err, &["`content` are not read"]);
+    assert_eq!(project.build(0).diagnostics(), [""; 0]);
+    assert!(project.has("book/a.html"));
+}
+
+#[test]
+fn init_says_what_to_set_when_the_source_folder_is_missing() {
+    let project = book("- [A](a.md)").configured("src = 'pages'");
+    for command in ["init", "build"] {
+        let said = project.run(command, 2).err;
+        assert_holds(&said, &["book.toml:3", "`pages` does not exist", "src = \"src\""]);
+    }
+    assert!(!project.has("data"));
+}

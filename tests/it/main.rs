@@ -14,6 +14,7 @@ mod code;
 mod decisions;
 mod declarations;
 mod declare;
+mod docusaurus;
 mod dotnet;
 // The example has diagrams.
 #[cfg(feature = "diagrams")]
@@ -32,6 +33,7 @@ mod joins;
 mod layouts;
 mod limits;
 mod list;
+mod mkdocs;
 mod mutants;
 mod output;
 mod pages;
@@ -54,6 +56,7 @@ mod runs;
 mod serve;
 #[cfg(unix)]
 mod signals;
+mod statuses;
 mod stored;
 mod suites;
 mod tap;

@@ -226,3 +226,44 @@ fn the_search_index_comes_in_small_shards() {
         .collect();
     assert!(shards.len() > 20 && shards.iter().all(|size| *size < 30_000), "{shards:?}");
 }
+
+#[test]
+fn entities_in_raw_html_are_read_as_their_characters() {
+    let project = Project::new()
+        .with("content/a.md", "<h1>Q&nbsp;&amp;&#32;A &copy;</h1>\n\n<a href='th&eacute;.md'>x</a>")
+        .with("content/thé.md", "# Tea");
+    assert_eq!(project.build(0).diagnostics(), [""; 0]);
+    assert_holds(&project.read("book/a.html"), &["<title>Q &amp; A ©"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_readme_and_an_index_are_one_page_if_one_is_a_link_to_the_other() {
+    let project = Project::new()
+        .with("content/x.md", "[a](a/README.md#A-R1) [b](b/index.md) [c](c/README.md)")
+        .with("content/a/index.md", rules(&["Once."]))
+        .with("content/b/README.md", "# B")
+        .with("content/c/index.md", "# C")
+        // A link, as git checks it out on Windows.
+        .with("content/c/README.md", "index.md");
+    for (target, link) in [("index.md", "a/README.md"), ("README.md", "b/index.md")] {
+        std::os::unix::fs::symlink(target, project.root.join("content").join(link)).unwrap();
+    }
+    assert_eq!(project.build(0).diagnostics(), [""; 0]);
+    assert_holds(&project.main("x.html"), &["a/index.html#A-R1", "b/index.html", "c/index.html"]);
+    assert!(project.site().keys().all(|path| !path.ends_with("README.html")));
+}
+
+#[test]
+fn pages_in_other_formats_get_one_warning_and_are_not_copied() {
+    let project = Project::empty().with("docs/a.rst", "A\n=\n").with("docs/b/c.ADOC", "= C\n");
+    assert_holds(&project.run("init", 0).err, &["docs/a.rst"]);
+    assert_eq!(project.build(0).diagnostics(), ["not-markdown docs/a.rst:null"]);
+    let said = project.run("check", 0).err;
+    assert_holds(&said, &["docs/a.rst, docs/b/c.ADOC", "pandoc page.rst", "asciidoctor"]);
+    assert!(!project.has("book/a.rst") && !project.has("book/b/c.ADOC"));
+
+    project.write("docs/a.md", "[source](a.rst)");
+    assert_eq!(project.build(0).diagnostics(), ["not-markdown docs/b/c.ADOC:null"]);
+    assert!(project.has("book/a.rst"));
+}

@@ -14,29 +14,33 @@ const WARNINGS: [&str; 8] =
 
 /// A line that looks like a mark. It may yet turn out to be in a block of code.
 pub struct Mark<'t> {
-    /// From its first `!`, `?`, `=` or `:` to the end of its line.
+    /// From its first `!`, `?`, `=`, `:` or `/` to the end of its line.
     range: Range<usize>,
     /// The indentation, bullets and marks of quotes that come before it.
     margin: &'t str,
     /// The title's place, or the word that stands in for a title.
     title: Result<Range<usize>, &'t str>,
-    /// `None` for a closing `:::`.
+    /// `None` for a closing `:::` or `///`.
     pub panel: Option<Panel>,
 }
 
 /// Quick enough to ask of every page.
 pub fn may_be_in(text: &str) -> bool {
-    regex!(r"!!!|\?\?\?|:::|===[ +!]").is_match(text)
+    regex!(r"!!!|\?\?\?|:::|===[ +!]|/// ?[a-z-]+ *[|\n]").is_match(text)
 }
 
 pub fn find(text: &str) -> Vec<Mark<'_>> {
-    let line = regex!(r"(?m)^((?:[ \t>]|[-*+] |[0-9]{1,9}[.)] )*)((?:!!!|\?\?\?|===|:::).*)");
+    // The options of a block of slashes are on the indented lines below its first.
+    let line = regex!(
+        r"(?m)^((?:[ \t>]|[-*+] |[0-9]{1,9}[.)] )*)((?:!!!|\?\?\?|===|:::).*|/{3,} ?[a-z].*(?:\n {4,}(?:type|open|select|new|attrs|markdown):.*)*|/{3,} *$)"
+    );
     let marks = line.captures_iter(text).filter_map(|found| {
         let (margin, whole) = (found.get(1)?.as_str(), found.get(2)?);
         let written = whole.as_str().trim_end();
-        let (panel, kind, title) = match written.trim_start_matches(':') {
+        let (panel, kind, title) = match written.trim_start_matches([':', '/']) {
             "" => (None, "", None),
             _ if written.starts_with(':') => fenced(written)?,
+            _ if written.starts_with('/') => slashed(written)?,
             _ => indented(written)?,
         };
         let title = title.map(|it| whole.start() + it.start..whole.start() + it.end).ok_or(kind);
@@ -76,6 +80,26 @@ fn fenced(line: &str) -> Option<Opening<'_>> {
     };
     let title = found.get(4).or(found.get(5));
     Some((Some(panel(shape, kind, false)), kind, title.map(|it| it.range())))
+}
+
+/// `/// note | Title`, `/// tab | Title` or `/// details | Title`, with its options.
+fn slashed(lines: &str) -> Option<Opening<'_>> {
+    let found = regex!(r"^/+ ?([a-z-]+) *(?:\| *(.*))?(?:\n|$)").captures(lines)?;
+    let (name, title) = (found.get(1)?.as_str(), found.get(2).map(|it| it.range()));
+    let option = |key: &str| {
+        lines.lines().skip(1).find_map(|line| Some(line.trim().strip_prefix(key)?.trim()))
+    };
+    let is_on = |key| option(key).is_some_and(|value| value.eq_ignore_ascii_case("true"));
+    let kind = option("type:").unwrap_or(name);
+    let shape = match name {
+        "tab" => Shape::Tab { is_chosen: is_on("select:"), starts_set: is_on("new:") },
+        "details" => Shape::Folded { is_open: is_on("open:") },
+        _ => Shape::Callout,
+    };
+    // These only wrap their blocks, and what follows the bar is no title.
+    let is_wrapper = matches!(name, "html" | "define") || name.ends_with("caption");
+    let panel = Some(panel(shape, kind, false));
+    Some(if is_wrapper { (panel, "", None) } else { (panel, kind, title) })
 }
 
 fn tab(signs: &str) -> Shape {
