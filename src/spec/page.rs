@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use foldhash::HashSet;
+
 use super::Target;
 use super::decision::Header;
 use super::extensions::{self, mdx};
@@ -132,7 +134,7 @@ impl Page {
         self.header = Header::read(self, events, config).map(Box::new);
         if extended.is_some() && extension(&self.source) != "mdx" {
             let outline = self.scan(&common, config).unwrap_or_default();
-            self.keep_stored_wording(&outline, Header::read(self, &common, config));
+            self.keep_stored_wording(outline, Header::read(self, &common, config));
         }
         Ok(())
     }
@@ -148,14 +150,17 @@ impl Page {
 
     /// `accepted.toml` stores hashes of `.md` pages that were read as common Markdown. So that
     /// reading still says where a requirement's wording ends, and which blocks are a record's header.
-    fn keep_stored_wording(&mut self, common: &Outline, header: Option<Header>) {
-        for definition in &mut self.outline.definitions {
-            if let Ok(at) =
-                common.definitions.binary_search_by_key(&definition.offset, |it| it.offset)
-            {
-                definition.source = common.definitions[at].source.clone();
+    /// A requirement that only that reading finds is kept, so that none leaves the gate unseen.
+    fn keep_stored_wording(&mut self, common: Outline, header: Option<Header>) {
+        let (own, mut lost) = (&mut self.outline.definitions, Vec::new());
+        let ids: HashSet<_> = own.iter().map(|it| it.id.clone()).collect();
+        for stored in common.definitions {
+            match own.binary_search_by_key(&stored.offset, |it| it.offset) {
+                Ok(at) => own[at].source = stored.source,
+                Err(_) => lost.extend(Some(stored).filter(|it| !ids.contains(&it.id))),
             }
         }
+        self.outline.add(lost);
         if let (Some(own), Some(common)) = (&mut self.header, header) {
             own.blocks = common.blocks;
         }

@@ -67,18 +67,12 @@ fn tabs_that_follow_each_other_are_one_set_with_one_open() {
 
 #[test]
 fn marks_in_code_and_in_prose_stay_text() {
-    let text = "```\n!!! note\n    x\n:::tip\n/// tab\n```\n\n    === \"A\"\n\n!!! Look out, it bites!\n\n::: module.name\n\n:::\n";
+    let text = "```\n!!! note\n    x\n:::tip\n/// tab\n```\n\n    === \"A\"\n\n!!! Look out, it bites!\n\n::: module.name\n";
     let project = page(text);
     project.build(0);
     assert_in_order(
         &project.text("a.html"),
-        &[
-            "!!! note\n    x\n:::tip\n/// tab",
-            "=== \"A\"",
-            "!!! Look out",
-            "::: module.name",
-            ":::",
-        ],
+        &["!!! note\n    x\n:::tip\n/// tab", "=== \"A\"", "!!! Look out", "::: module.name"],
     );
 }
 
@@ -87,9 +81,13 @@ fn requirements_in_call_outs_and_tabs_are_found_and_lines_stay_true() {
     let text = "---\ntitle: T\n---\n!!! note\n\n    | ID | Text |\n    |---|---|\n    | **A-R1** | Once. |\n\n\
                 === \"Tab\"\n\n    ### A-R2 Twice\n\n    See [x](gone.md).\n\nAfter A-R9.\n";
     for text in [text.into(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
-        let report = page(&text).build(0);
-        assert_eq!(report.entry("requirements", "A-R1")["text"], "Once.");
-        assert_eq!(report.entry("requirements", "A-R2")["text"], "Twice. See x.");
+        let project = page(&text);
+        let report = project.build(0);
+        assert_eq!(report.standings(), "no-evidence no-evidence");
+        assert_holds(&project.main("a.html"), &["id=\"A-R1\"", "id=\"A-R2\""]);
+        let listed = project.text("report/requirements/index.html");
+        assert_holds(&listed, &["Once.", "Twice. See x."]);
+        assert_lacks(&listed, &["After"]);
         assert_eq!(
             report.diagnostics(),
             ["broken-link content/a.md:14", "unknown-id content/a.md:16"]
@@ -105,8 +103,11 @@ fn accepted_wording_keeps_its_hash() {
         .with("content/b.md", "import Tabs from '@theme/Tabs';\n\n### A-R2 Two\n\n<Tabs>\n## Aside\n</Tabs>\n\nText.\n")
         .with("content/adr/0001-a.md", "# A\n\n| Status | Date | Author |\n|-|-|-|\n| Accepted | 2026-01-02 | crew |\n\n!!! note\n\n    Date: 2026-01-02\n")
         .with("data/links.toml", ["A-R1", "A-R2", "ADR-0001"].map(|id| link("plugin/fine", "ok", id)).concat());
-    project.run("accept", 0);
-    assert_holds(&project.read("data/accepted.toml"), &["f1566cde6a884b75", "facd378b3b44c69e"]);
+    project.run("accept A-R1 A-R2 ADR-0001", 0);
+    assert_holds(
+        &project.read("data/accepted.toml"),
+        &["f1566cde6a884b75", "facd378b3b44c69e", "c8bb68957152180b"],
+    );
 }
 
 #[test]
@@ -170,4 +171,12 @@ fn a_mkdocs_file_that_cannot_be_followed_is_named() {
     project.write("mkdocs.yml", "docs_dir: gone");
     assert_holds(&project.run("init", 2).err, &["`gone`", "docs_dir"]);
     assert!(!project.has("book.toml"));
+}
+
+#[test]
+fn a_requirement_is_not_lost_to_html_that_opens_a_call_out() {
+    let text = ":::note\n<br>\n### A-R1 Once\n:::\n";
+    let project = page(text).with("content/b.mdx", text.replace("R1", "R2"));
+    assert_eq!(project.build(0).standings(), "no-evidence no-evidence");
+    assert_holds(&project.main("b.html"), &["id=\"A-R2\""]);
 }

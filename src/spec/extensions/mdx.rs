@@ -148,7 +148,10 @@ impl<'t> Reader<'t> {
             } else if sign == "<" {
                 match Tag::at(text, start) {
                     Ok(tag) => {
-                        starts_with_html |= start == first && is_block(&tag);
+                        let is_alone =
+                            text.get(tag.range.end..end).is_none_or(|it| it.trim().is_empty());
+                        starts_with_html |=
+                            start == first && (is_block(&tag) || is_alone && !tag.is_component());
                         self.tag(&tag, start == first, column);
                         at = tag.range.end;
                     }

@@ -16,7 +16,7 @@ const TRIES: usize = 4;
 pub fn parse(text: &str, dialect: Dialect) -> Option<Vec<Spanned<'static>>> {
     let mut marks = marks::find(text);
     for _ in 0..TRIES {
-        if marks.iter().all(|mark| mark.panel.is_none()) {
+        if marks.is_empty() {
             break;
         }
         let mut copy = Rewrite::new(text);
