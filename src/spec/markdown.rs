@@ -80,7 +80,8 @@ impl<T: AsRef<str> + ?Sized> Source for T {
 /// Events with their places in the text, and with the edges of its call-outs and tabs.
 pub fn parse(source: &(impl Source + ?Sized), dialect: Dialect) -> Vec<Spanned<'_>> {
     let (text, is_mdx) = source.parts();
-    extensions::parse(text, is_mdx, dialect).unwrap_or_else(|| parse_common(text, dialect))
+    let common = parse_common(text, dialect);
+    extensions::parse(text, is_mdx, &common, dialect).unwrap_or(common)
 }
 
 /// The same without [`extensions`]. Neighbouring pieces of text, or of HTML, are joined.

@@ -107,19 +107,18 @@ impl Page {
                 .into_iter()
                 .map(|problem| problem.error("missing-include", &self.file)),
         );
-        let is_mdx = mdx::is_mdx(&self.source, &expanded.text);
-        self.text = PageText { text: expanded.text, is_mdx };
-        (self.lines, self.includes) = (expanded.lines, expanded.files);
-        if is_mdx {
-            self.left_out = mdx::read(&self.text).left_out;
-        }
-
+        (self.text.text, self.lines, self.includes) =
+            (expanded.text, expanded.lines, expanded.files);
         self.front_matter = front_matter;
 
         // Scanned without smart punctuation, which would change the ids of headings.
         let dialect = Dialect { smart_punctuation: false, ..dialect };
-        let common = markdown::parse_common(&self.text, dialect);
-        let extended = extensions::parse(&self.text, is_mdx, dialect);
+        let common = markdown::parse_common(&self.text.text, dialect);
+        self.text.is_mdx = mdx::is_mdx(&self.source, &self.text, &common);
+        if self.text.is_mdx {
+            self.left_out = mdx::read(&self.text).left_out;
+        }
+        let extended = extensions::parse(&self.text, self.text.is_mdx, &common, dialect);
         let events = extended.as_ref().unwrap_or(&common);
         self.outline = self.scan(events, config)?;
         if config.layout.syntaxes_of(&self.path).is_empty() {

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use pulldown_cmark::{Event, Tag};
+
 use super::edge::{Panel, Shape};
 use super::rewrite::Rewrite;
 use crate::source::regex;
+use crate::spec::markdown::Spanned;
 
 /// The kinds that may follow `:::` after a space. Other words there belong to other tools.
 const KINDS: [&str; 8] =
@@ -24,9 +27,22 @@ pub struct Mark<'t> {
     pub panel: Option<Panel>,
 }
 
-/// Quick enough to ask of every page.
-pub fn may_be_in(text: &str) -> bool {
-    regex!(r"!!!|\?\?\?|:::|===[ +!]|/// ?[a-z-]+ *[|\n]").is_match(text)
+/// Whether a line of prose starts as a mark does. This is asked of every page, so it reads no text
+/// but the start of each event.
+pub fn may_be_among(common: &[Spanned<'_>]) -> bool {
+    common.windows(2).any(|pair| {
+        let Event::Text(text) = &pair[1].0 else { return false };
+        // A list of definitions may have taken the first colon.
+        let is_sign = matches!(
+            text.as_bytes(),
+            [b'!', b'!', b'!', ..]
+                | [b'?', b'?', b'?', ..]
+                | [b'=', b'=', b'=', ..]
+                | [b'/', b'/', b'/', ..]
+                | [b':', b':', ..]
+        );
+        is_sign && !matches!(pair[0].0, Event::Start(Tag::CodeBlock(_)))
+    })
 }
 
 pub fn find(text: &str) -> Vec<Mark<'_>> {

@@ -3,10 +3,13 @@
 
 use std::ops::Range;
 
+use pulldown_cmark::Event;
+
 use super::jsx::Tag;
 use super::rewrite::Rewrite;
 use crate::source::walk::extension;
 use crate::source::{limits, regex};
+use crate::spec::markdown::Spanned;
 use crate::verdict::one_line;
 
 pub struct Read<'t> {
@@ -16,9 +19,12 @@ pub struct Read<'t> {
 }
 
 /// Docusaurus reads `.md` files as MDX too. Those that import from it are known by that.
-pub fn is_mdx(file: &str, text: &str) -> bool {
+pub fn is_mdx(file: &str, text: &str, common: &[Spanned<'_>]) -> bool {
+    let is_import =
+        |it: &Spanned<'_>| matches!(&it.0, Event::Text(words) if words.starts_with("import "));
     extension(file) == "mdx"
-        || regex!(r#" from ['"]@(?:theme|site|docusaurus)/"#).is_match(text)
+        || common.iter().any(is_import)
+            && regex!(r#" from ['"]@(?:theme|site|docusaurus)/"#).is_match(text)
             && read(text).left_out.iter().any(|(what, _)| what == "import")
 }
 

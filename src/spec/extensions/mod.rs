@@ -16,10 +16,15 @@ pub use edge::{Edge, Panel, Shape};
 
 use super::markdown::{self, Dialect, Spanned};
 
-/// `None` for a text that is only common Markdown.
-pub fn parse(text: &str, is_mdx: bool, dialect: Dialect) -> Option<Vec<Spanned<'static>>> {
+/// `None` for a text that is only common Markdown. `common` is what it is when read as that.
+pub fn parse(
+    text: &str,
+    is_mdx: bool,
+    common: &[Spanned<'_>],
+    dialect: Dialect,
+) -> Option<Vec<Spanned<'static>>> {
     if !is_mdx {
-        return marks::may_be_in(text).then(|| panels::parse(text, dialect))?;
+        return marks::may_be_among(common).then(|| panels::parse(text, dialect))?;
     }
     let copy = mdx::read(text).markdown;
     let events = panels::parse(copy.text(), dialect)

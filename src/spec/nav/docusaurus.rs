@@ -33,7 +33,7 @@ pub fn arrange(
         if let Some(position) = category.and_then(|it| it.position).or(own) {
             positions.insert(place(page).to_owned(), position);
         }
-        let label = category.and_then(|it| it.label.as_deref());
+        let label = category.and_then(|it| it.label.as_deref()).filter(|it| !it.trim().is_empty());
         page.label = label.or(page.front_matter.get("sidebar-label")).map(str::to_owned);
         if let (Some(label), Origin::Generated) = (label, &page.origin) {
             page.title = label.into();
