@@ -23,6 +23,7 @@ mod record;
 mod report;
 mod route;
 mod serve;
+mod sheet;
 mod site;
 mod source;
 mod spec;

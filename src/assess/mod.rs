@@ -5,6 +5,7 @@
 //! [`Assessment`], so they cannot disagree.
 
 mod decide;
+mod expiry;
 mod group;
 mod history;
 mod judge;
@@ -16,6 +17,7 @@ mod trace;
 pub use decide::coverage::Coverage;
 pub use decide::narrowed;
 pub use decide::one_run::RunAnswer;
+pub use expiry::Expiry;
 pub use history::{changes, past::Past, snapshot::snapshot, trend::tally};
 pub use judge::declarable;
 #[cfg(any(fuzzing, test))]

@@ -63,4 +63,8 @@ impl Sink for Counting<'_> {
         self.0.fetch_add(1, Ordering::Relaxed);
         self.1.put(path, bytes)
     }
+
+    fn is_taken(&self, path: &OutPath) -> bool {
+        self.1.is_taken(path)
+    }
 }

@@ -79,6 +79,7 @@ pub struct Html {
     pub no_section_label: bool,
     pub fold: Fold,
     pub search: Search,
+    pub print: Print,
     pub code: CodeBlocks,
 }
 
@@ -102,6 +103,13 @@ impl Search {
     pub fn is_enabled(&self) -> bool {
         self.enable != Some(false)
     }
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Print {
+    /// `false` leaves out print.html.
+    pub enable: Option<bool>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -221,6 +221,12 @@ impl Sink for Folder {
         self.files.lock().unwrap_or_else(PoisonError::into_inner).push((path.clone(), fate));
         Ok(())
     }
+
+    fn is_taken(&self, path: &OutPath) -> bool {
+        !self.overwrite
+            && !self.ours_before.contains(path)
+            && self.dest.join(&**path).symlink_metadata().is_ok()
+    }
 }
 
 impl Drop for Folder {

@@ -18,6 +18,11 @@ use crate::route::OutPath;
 /// Takes the files of a site, from many threads, each path once.
 pub trait Sink: Sync {
     fn put(&self, path: &OutPath, bytes: &[u8]) -> Fallible<()>;
+
+    /// Whether someone else's file is at `path`, so that to put ours there would stop the build.
+    fn is_taken(&self, _: &OutPath) -> bool {
+        false
+    }
 }
 
 /// Keeps nothing.

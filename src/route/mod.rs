@@ -12,6 +12,11 @@ use crate::verdict::{Kind, Subject};
 /// The folder of the theme's files and of generated assets.
 pub const ASSETS: &str = "proofbook";
 
+/// The whole specification on one page, at mdBook's address.
+pub const PRINT: &str = "print.html";
+/// The summary for coding assistants, at the address where they look.
+pub const LLMS: &str = "llms.txt";
+
 /// The paths of generated pages, relative to the site's root.
 #[derive(Clone, Debug)]
 pub struct Routes {
@@ -40,6 +45,14 @@ impl Routes {
 
     pub fn report(&self) -> String {
         self.file("report.json")
+    }
+
+    pub fn record(&self) -> String {
+        self.file("record.html")
+    }
+
+    pub fn matrix(&self) -> String {
+        self.file("matrix.csv")
     }
 
     pub fn problems(&self) -> String {
@@ -104,12 +117,30 @@ impl Routes {
         self.file(&format!("requirements/{}.html", stem(id, Case::Upper)))
     }
 
-    /// Pages count from 0.
-    pub fn traceability(&self, page: usize) -> String {
+    pub fn traceability(&self) -> String {
+        self.file("requirements/index.html")
+    }
+
+    /// A page of the long list that starts at `first`. Pages count from 0.
+    pub fn page_of(&self, first: &str, page: usize) -> String {
         match page {
-            0 => self.file("requirements/index.html"),
-            _ => self.file(&format!("requirements/page/{}.html", page + 1)),
+            0 => first.into(),
+            _ => format!("{}/page/{}.html", self.folder_of(first), page + 1),
         }
+    }
+
+    /// The start of the URLs of the scripts that hold the rows of that list, for its filters.
+    pub fn rows_of(&self, first: &str) -> String {
+        format!("{}/page/rows-", self.folder_of(first))
+    }
+
+    /// The list of one of the author's folders goes on among our pages, where no name is taken.
+    fn folder_of(&self, first: &str) -> String {
+        if !self.reserves(&url::decode(first)) {
+            return self.file(&format!("folders/{}", stem(first, Case::Lower)));
+        }
+        let page = first.strip_suffix(".html").unwrap_or(first);
+        page.strip_suffix("/index").unwrap_or(page).into()
     }
 
     pub fn release(&self, version: &str) -> String {

@@ -4,14 +4,14 @@ use serde::Serialize;
 use tera::Context;
 
 use super::view::PageLink;
-use super::{Site, lock, sidebar, theme};
+use super::{Site, lock, sidebar};
 use crate::diagnostic::Fallible;
 use crate::route::url;
 use crate::spec::NOT_FOUND;
 use crate::spec::nav::Node;
 
 /// The variable `page`.
-#[derive(Default, Serialize)]
+#[derive(Clone, Copy, Default, Serialize)]
 pub struct Frame<'a> {
     pub title: &'a str,
     pub url: &'a str,
@@ -39,11 +39,21 @@ impl Site<'_> {
 
     /// Renders and writes one page.
     pub(super) fn page(&self, template: &str, frame: Frame, mut context: Context) -> Fallible<()> {
-        let config = &self.project.config;
+        self.framed_page(template, frame, &mut context).map(drop)
+    }
+
+    /// The same, giving the page's HTML. `context` keeps the frame's variables.
+    pub(super) fn framed_page(
+        &self,
+        template: &str,
+        frame: Frame,
+        context: &mut Context,
+    ) -> Fallible<Vec<u8>> {
+        let (config, place) = (&self.project.config, frame.under.unwrap_or(frame.url));
         let is_report =
-            self.routes.reserves(&url::decode(frame.url)) && frame.url != self.routes.contents();
+            self.routes.reserves(&url::decode(place)) && place != self.routes.contents();
         let nav = if is_report { &self.report_nav } else { &self.project.spec.nav };
-        let node = nav.find(frame.under.unwrap_or(frame.url));
+        let node = nav.find(place);
         let trail = nav.trail(node);
         let link =
             |node: &Node| Some(PageLink { title: node.title.clone(), url: node.url.clone()? });
@@ -72,17 +82,15 @@ impl Site<'_> {
         context.insert("previous", &previous.and_then(link));
         context.insert("next", &next.and_then(link));
         context.insert("page", &frame);
-        self.file(template, frame.url, &context)?;
-        lock(&self.pages).push(frame.url.into());
-        Ok(())
+        let html = self.theme.render(template, context)?;
+        if self.put(frame.url, &html)? {
+            lock(&self.pages).push(frame.url.into());
+        }
+        Ok(html)
     }
 
     /// Renders and writes a file that has no frame.
     pub(super) fn file(&self, template: &str, url: &str, context: &Context) -> Fallible<()> {
-        let mut bytes = Vec::with_capacity(32 * 1024);
-        self.tera
-            .render_to(template, context, &mut bytes)
-            .map_err(|error| theme::broken(&error))?;
-        self.put(url, &bytes).map(drop)
+        self.put(url, &self.theme.render(template, context)?).map(drop)
     }
 }

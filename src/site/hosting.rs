@@ -7,7 +7,7 @@ use tera::context;
 use super::{Site, lock};
 use crate::config::Config;
 use crate::diagnostic::{Fallible, Problem};
-use crate::route::{OutPath, url};
+use crate::route::{OutPath, PRINT, url};
 use crate::spec::{HOME, NOT_FOUND};
 
 /// The most addresses that one sitemap may hold.
@@ -85,7 +85,7 @@ pub fn host_files(site: &Site) -> Fallible<()> {
     // A sitemap must hold whole URLs, so it needs the origin.
     let mut urls: Vec<_> = lock(&site.pages)
         .iter()
-        .filter(|url| *url != NOT_FOUND)
+        .filter(|url| *url != NOT_FOUND && *url != PRINT)
         .filter_map(|url| config.base.absolute(url))
         .collect();
     urls.sort_unstable();

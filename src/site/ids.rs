@@ -7,9 +7,9 @@ use crate::assess::Assessment;
 use crate::project::Project;
 use crate::source::regex;
 use crate::spec::RequirementState;
-use crate::spec::decision::Lookup;
+use crate::spec::decision::{Lookup, Relation};
 use crate::spec::ids::{self, IdKind};
-use crate::verdict::{Standing, abridge};
+use crate::verdict::{Standing, abridge, first_few};
 
 pub struct Ids {
     project: Arc<Project>,
@@ -81,11 +81,15 @@ impl Ids {
             IdKind::Decision(number) => {
                 let Lookup::One(at) = spec.decisions.numbered(number) else { return None };
                 let decision = &spec.decisions[at];
+                let successors = decision.related(Relation::SupersededBy);
+                let successors: Vec<_> = successors.map(|at| &spec.decisions[at].id).collect();
+                let status = match successors[..] {
+                    [] => abridge(&decision.status_text, 80),
+                    _ => format!("Replaced by {}", first_few(&successors)).into(),
+                };
                 Some(Known {
                     url: spec.pages[decision.page].url.clone(),
-                    preview: format!("{}\n{}", decision.title, abridge(&decision.status_text, 80))
-                        .trim()
-                        .into(),
+                    preview: format!("{}\n{status}", decision.title).trim().into(),
                 })
             }
         }
@@ -101,10 +105,14 @@ impl Ids {
     }
 
     /// Evidence text. Code spans and bold keep their marks, for the stylesheet to hide.
-    pub fn evidence_html(&self, text: &str, root: &str) -> String {
+    ///
+    /// A file that is read apart from the site has no `root`, and its ids stay text.
+    pub fn evidence_html(&self, text: &str, root: Option<&str>) -> String {
         let (mut html, mut done) = (String::with_capacity(text.len()), 0);
         let linked = |html: &mut String, piece: &str| {
-            write(html, piece, &self.find(piece, ""), |url| format!("{root}{url}"))
+            let mut links = self.find(piece, "");
+            links.retain(|link| root.is_some() || !link.is_id());
+            write(html, piece, &links, |url| [root.unwrap_or_default(), url].concat())
         };
         for span in regex!(r"`[^`\n]+`|\*\*[A-Za-z][^*`\n]*\*\*").find_iter(text) {
             let (tag, mark) =

@@ -5,8 +5,11 @@
 mod frame;
 mod hosting;
 mod ids;
+mod lists;
 mod pages;
 pub mod paging;
+mod picture;
+mod print;
 mod prose;
 mod search;
 mod sidebar;
@@ -19,7 +22,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::assess::{Assessment, Finding};
+use crate::assess::{Assessment, Expiry, Finding};
 use crate::diagnostic::{self, Diagnostic, Fallible, Problem};
 use crate::project::Project;
 use crate::publish::Sink;
@@ -29,7 +32,9 @@ use crate::source::git::Checkout;
 use crate::spec::nav::Nav;
 use crate::verdict::Subject;
 use ids::Ids;
+use print::Print;
 use search::Search;
+use theme::Theme;
 
 pub struct Rendered {
     /// Those of the assessment, and those that rendering found.
@@ -43,11 +48,14 @@ struct Site<'a> {
     assessment: &'a Assessment<'a>,
     routes: &'a Routes,
     ids: Arc<Ids>,
-    tera: tera::Tera,
+    theme: Theme,
+    expiry: Expiry<'a>,
     checkout: Option<Checkout>,
     report_nav: Nav,
     findings: BTreeMap<&'a Subject, Vec<&'a Finding<'a>>>,
     search: Search,
+    /// `None` if there is to be no print page.
+    print: Option<Print>,
     sink: &'a dyn Sink,
     written: Mutex<HashSet<OutPath>>,
     /// The URL of each page, for the sitemap.
@@ -64,12 +72,15 @@ pub fn render<'a>(
     sink: &'a dyn Sink,
 ) -> Fallible<Rendered> {
     let (config, ids) = (&project.config, Arc::new(Ids::new(project.clone(), assessment)));
-    let (checkout, tera) =
-        rayon::join(|| Checkout::of(&config.layout.root), || theme::templates(assessment, &ids));
+    let (expiry, print) = (Expiry::new(assessment), Print::new(project, sink));
+    let (checkout, theme) = rayon::join(
+        || Checkout::of(&config.layout.root),
+        || theme::load(assessment, &ids, &expiry, print.is_some()),
+    );
     let site = Site {
         project: assessment.project,
         routes: &assessment.project.config.routes,
-        tera: tera?,
+        theme: theme?,
         report_nav: pages::navigation(assessment),
         findings: assessment.gate.by_subject(),
         search: Search::new(project),
@@ -79,6 +90,8 @@ pub fn render<'a>(
         diagrams: Mutex::default(),
         assessment,
         ids,
+        expiry,
+        print,
         checkout,
         sink,
     };
@@ -89,6 +102,8 @@ pub fn render<'a>(
     // These come after the pages, because the first file at a path keeps it.
     theme::copy_files(&site)?;
     hosting::redirects(&site)?;
+    let (printed, summarised) = rayon::join(|| print::page(&site), || pages::llms::file(&site));
+    printed.and(summarised)?;
 
     let mut diagnostics = [&assessment.diagnostics[..], &lock(&site.warnings)].concat();
     diagnostics.extend(site.broken_links_to_generated_pages());

@@ -6,9 +6,11 @@ use crate::assess::{Check, Listing};
 use crate::route::{Routes, check_anchor};
 use crate::verdict::{Mark, Subject};
 
+/// About how much of a long list goes on one page.
+pub(super) const PAGE_BYTES: usize = 300_000;
+
 /// Gives each check its page and its URL. It renders nothing, so `gate` can link to checks too.
 pub fn address(checks: &mut [Check], subject: &Subject, routes: &Routes) {
-    const PAGE_BYTES: usize = 300_000;
     let sizes: Vec<_> = checks.par_iter().map(bytes_shown).collect();
     let (mut pages, mut filled) = (vec![routes.subject(subject, 0)], 0);
     for (check, bytes) in checks.iter_mut().zip(sizes) {
@@ -26,10 +28,8 @@ pub fn address(checks: &mut [Check], subject: &Subject, routes: &Routes) {
 
 /// A generous guess at how much HTML a check takes.
 fn bytes_shown(check: &Check) -> usize {
-    let escaped =
-        |text: &str| text.len() + 5 * text.bytes().filter(|byte| b"<>&\"'".contains(byte)).count();
     let outcomes =
-        check.statements.iter().take(Check::SHOWN).map(|it| escaped(&it.outcome.explain()));
+        check.statements.iter().take(Check::SHOWN).map(|it| html_bytes(&it.outcome.explain()));
     let cells = check.statements.iter().filter(|it| it.env.is_some()).count() * 70;
     // A place is written twice, once in a link; each run of one outcome in a history is too.
     let about = check.place().map_or(0, |(_, place)| 220 + 4 * place.path.name.len())
@@ -38,21 +38,26 @@ fn bytes_shown(check: &Check) -> usize {
             marks if marks.iter().all(|it| *it == Mark::Passed) => 0,
             marks => 330 + 70 * marks.chunk_by(|a, b| a == b).count(),
         };
-    let always = 280 + about + cells + escaped(&check.id.shown()) + outcomes.sum::<usize>();
+    let always = 280 + about + cells + html_bytes(&check.id.shown()) + outcomes.sum::<usize>();
     if check.is_brief() {
         return always;
     }
     let failures = check.cases().flat_map(|case| &case.failures).take(Check::SHOWN);
     let failures =
-        failures.map(|it| 100 + escaped(&it.message.shown()) + escaped(&it.trace.shown()));
+        failures.map(|it| 100 + html_bytes(&it.message.shown()) + html_bytes(&it.trace.shown()));
     let trials = check
         .trials
         .iter()
-        .map(|it| if it.decides { 1500 + escaped(&it.trial.output.shown()) } else { 400 });
+        .map(|it| if it.decides { 1500 + html_bytes(&it.trial.output.shown()) } else { 400 });
     always
         + 1000
         + check.cause.map_or(0, |_| if check.listing == Listing::Repeat { 600 } else { 3000 })
-        + check.planned.map_or(0, |it| 1500 + escaped(&it.check.asked.shown()))
+        + check.planned.map_or(0, |it| 1500 + html_bytes(&it.check.asked.shown()))
         + check.definition.map_or(0, |_| 2000)
         + failures.chain(trials).sum::<usize>()
+}
+
+/// The most bytes that `text` takes as HTML.
+pub(super) fn html_bytes(text: &str) -> usize {
+    text.len() + 5 * text.bytes().filter(|byte| b"<>&\"'".contains(byte)).count()
 }

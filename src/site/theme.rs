@@ -1,21 +1,23 @@
 //! The built-in templates and assets, and a project's replacements for them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::civil::Date;
 use rayon::prelude::*;
 use rust_embed::Embed;
 use serde::Serialize;
-use tera::{Kwargs, State, Tera, Value};
+use tera::{Context, Kwargs, State, Tera, Value};
 
 use super::Site;
 use super::ids::Ids;
 use super::view::{PageLink, decision_link};
-use crate::assess::Assessment;
+use crate::assess::{Assessment, Expiry};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
-use crate::route::{ASSETS, url};
+use crate::project::Project;
+use crate::route::{ASSETS, PRINT, url};
 use crate::source::walk::{Listing, extension};
 use crate::source::{self, limits};
 use crate::verdict::Label;
@@ -44,12 +46,44 @@ struct Globals<'a> {
     readiness: String,
     contents: String,
     method: String,
+    record: String,
     /// `None` in a project with no evidence, which is a plain documentation site.
     status: Option<Label>,
-    good_until: Option<String>,
+    good_until: Option<Date>,
+    /// Each of these is `None` if there is no such page.
+    decisions: Option<String>,
+    print: Option<&'static str>,
 }
 
-pub fn templates(assessment: &Assessment, ids: &Arc<Ids>) -> Fallible<Tera> {
+pub struct Theme {
+    tera: Tera,
+    /// The names of the templates that never mention `pager`.
+    unpaged: BTreeSet<String>,
+}
+
+impl Theme {
+    pub fn render(&self, template: &str, context: &Context) -> Fallible<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(32 * 1024);
+        self.tera.render_to(template, context, &mut bytes).map_err(|error| broken(&error))?;
+        Ok(bytes)
+    }
+
+    /// A page without its frame. `None` if a project's own template has no block `main`.
+    pub fn render_main(&self, template: &str, context: &Context) -> Option<String> {
+        self.tera.render_block(template, "main", context).ok()
+    }
+
+    pub fn lacks_pager(&self, template: &str) -> bool {
+        self.unpaged.contains(template)
+    }
+}
+
+pub fn load(
+    assessment: &Assessment,
+    ids: &Arc<Ids>,
+    expiry: &Expiry,
+    has_print_page: bool,
+) -> Fallible<Theme> {
     let config = &assessment.project.config;
     let embedded = |name: std::borrow::Cow<str>| {
         Some((name.to_string(), String::from_utf8_lossy(&Templates::get(&name)?.data).into_owned()))
@@ -74,11 +108,12 @@ pub fn templates(assessment: &Assessment, ids: &Arc<Ids>) -> Fallible<Tera> {
     tera.register_filter(
         "linked",
         move |text: &str, _: Kwargs, state: &State| -> tera::TeraResult<Value> {
-            Ok(Value::safe_string(
-                &ids.evidence_html(text, &state.get::<String>("root")?.unwrap_or_default()),
-            ))
+            let root = state.get::<String>("root")?;
+            Ok(Value::safe_string(&ids.evidence_html(text, root.as_deref())))
         },
     );
+    let unpaged = sources.iter().filter(|(_, text)| !text.contains("pager"));
+    let unpaged = unpaged.map(|(name, _)| name.clone()).collect();
     tera.add_raw_templates(sources).map_err(|error| broken(&error))?;
     let spec = &assessment.project.spec;
     let governed: BTreeMap<_, PageLink> = assessment
@@ -88,11 +123,11 @@ pub fn templates(assessment: &Assessment, ids: &Arc<Ids>) -> Fallible<Tera> {
         .map(|(key, at)| (*key, decision_link(spec, *at)))
         .collect();
     tera.global_context().insert("governed", &governed);
-    tera.global_context().insert("site", &globals(assessment));
-    Ok(tera)
+    tera.global_context().insert("site", &globals(assessment, expiry, has_print_page));
+    Ok(Theme { tera, unpaged })
 }
 
-pub fn broken(error: &tera::Error) -> Diagnostic {
+fn broken(error: &tera::Error) -> Diagnostic {
     let message = error.to_string();
     let place = source::regex!(r"--> ([^\n:]+):([0-9]+)").captures(&message);
     let problem = Problem::new(
@@ -107,7 +142,7 @@ pub fn broken(error: &tera::Error) -> Diagnostic {
     }
 }
 
-fn globals<'a>(assessment: &Assessment<'a>) -> Globals<'a> {
+fn globals<'a>(assessment: &Assessment<'a>, expiry: &Expiry, has_print_page: bool) -> Globals<'a> {
     let project = assessment.project;
     let Config { book, html, routes, .. } = &project.config;
     let shade = |theme: &Option<String>| {
@@ -119,9 +154,8 @@ fn globals<'a>(assessment: &Assessment<'a>) -> Globals<'a> {
             }
         })
     };
-    let home_title = project.spec.nav.nodes.first().map_or("Specification", |home| &home.title);
     Globals {
-        title: book.title.as_deref().unwrap_or(home_title),
+        title: title(project),
         language: book.language.as_deref().unwrap_or("en"),
         direction: book.text_direction.as_deref(),
         authors: &book.authors,
@@ -137,11 +171,17 @@ fn globals<'a>(assessment: &Assessment<'a>) -> Globals<'a> {
         readiness: routes.readiness(),
         contents: routes.contents(),
         method: routes.method(),
+        record: routes.record(),
         status: assessment.has_evidence().then(|| assessment.gate.status().label()),
-        good_until: assessment
-            .good_until(assessment.subjects.iter().filter(|it| it.ungated.is_none()))
-            .map(|day| day.to_string()),
+        good_until: expiry.of_answer(),
+        decisions: (!project.spec.decisions.all.is_empty()).then(|| routes.decisions()),
+        print: has_print_page.then_some(PRINT),
     }
+}
+
+pub fn title(project: &Project) -> &str {
+    let home = project.spec.nav.nodes.first().map_or("Specification", |home| &home.title);
+    project.config.book.title.as_deref().unwrap_or(home)
 }
 
 /// Only a project with a configuration has a theme: elsewhere these folders are somebody else's.

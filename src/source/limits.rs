@@ -47,6 +47,8 @@ pub const DIAGRAM_SECONDS: u64 = 10;
 /// Larger code blocks, and blocks with a longer line, are shown without colours.
 pub const HIGHLIGHT_BYTES: usize = 100_000;
 pub const HIGHLIGHT_LINE_BYTES: usize = 2000;
+/// The Markdown of all pages together, past which there is no print page.
+pub const PRINT_BYTES: u64 = 4 * MIB;
 /// Rendering recurses into diagrams and formulas; their limits assume this much stack.
 pub const STACK_BYTES: usize = 64 << 20;
 

@@ -22,6 +22,8 @@ pub fn record(
                 cited_by.push(index);
             }
         };
+        // Each decision that the page names, with the offset at which it does.
+        let mut named = Vec::new();
         for mention in &mentions {
             let id = &mention.id;
             let mut warn = |code, message: String, hint| {
@@ -48,10 +50,7 @@ pub fn record(
                     }
                 }
                 IdKind::Decision(number) => match decisions.numbered(number) {
-                    Lookup::One(found) => {
-                        let found = &mut decisions.all[found.0];
-                        cite(&mut found.cited_by, found.page);
-                    }
+                    Lookup::One(found) => named.push((mention.offset, found)),
                     // A record's own title repeats its number; that is reported once, for the record.
                     _ if page.header.is_some() && page.title.contains(id.as_str()) => {}
                     Lookup::Several => warn(
@@ -67,10 +66,18 @@ pub fn record(
                 },
             }
         }
-        for link in &page.outline.links {
-            if let Some(found) = decisions.linked(page, &link.written) {
-                let found = &mut decisions.all[found.0];
-                cite(&mut found.cited_by, found.page);
+        let links = page.outline.links.iter();
+        named
+            .extend(links.filter_map(|it| Some((it.offset, decisions.linked(page, &it.written)?))));
+        named.sort_unstable();
+        for (offset, at) in named {
+            let decision = &mut decisions.all[at.0];
+            cite(&mut decision.cited_by, decision.page);
+            if let Some(within) = requirements.at_offset(index, offset)
+                && decision.cited_in.last() != Some(&within)
+            {
+                decision.cited_in.push(within);
+                requirements.all[within.0].cites.push(at);
             }
         }
     }

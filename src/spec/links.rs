@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{HOME, Page, Requirements};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Problem, suggest};
-use crate::route::{ASSETS, url};
+use crate::route::{ASSETS, LLMS, PRINT, url};
 use crate::source::sha256;
 use crate::source::walk::{self, Refusal};
 
@@ -171,7 +171,9 @@ impl Resolver<'_> {
             self.config.html.redirect.keys().any(|old| old.trim_start_matches('/') == path);
         let is_static =
             !path.starts_with("..") && self.config.layout.root.join("static").join(path).is_file();
-        if self.config.routes.reserves(path) || is_redirect || is_static {
+        let is_generated =
+            self.config.routes.reserves(path) || [PRINT, LLMS].contains(&path.as_str());
+        if is_generated || is_redirect || is_static {
             let is_folder = walk::extension(path).is_empty() && !is_static;
             return (
                 Target::Generated(address(&url::join(path, if is_folder { HOME } else { "" }))),

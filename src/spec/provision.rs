@@ -1,6 +1,6 @@
 //! A requirement or a decision: whatever can have evidence, be a goal, or be accepted.
 
-use super::decision::Relation;
+use super::decision::{Force, Relation};
 use super::{DecisionId, Page, RequirementId, RequirementState, Spec};
 use crate::config::DecisionStatus;
 
@@ -54,8 +54,7 @@ impl Spec {
             Provision::Decision(at) => {
                 let each = self.decisions[at].related(Relation::SupersededBy);
                 let all: Vec<_> = each.map(|next| Ok(Provision::Decision(next))).collect();
-                let is_superseded = self.decisions[at].status == Some(DecisionStatus::Superseded);
-                is_superseded.then_some(all)
+                (self.decisions[at].force() == Force::Replaced).then_some(all)
             }
         }
     }

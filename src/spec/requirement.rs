@@ -40,6 +40,8 @@ pub struct Requirement {
     pub cited_by: Vec<usize>,
     /// The decisions that name it under their Decision heading.
     pub decided_by: Vec<DecisionId>,
+    /// The decisions that its own wording mentions.
+    pub cites: Vec<DecisionId>,
     pub form: Form,
     /// `None` in our own syntax.
     pub details: Option<Box<Details>>,
@@ -96,6 +98,7 @@ impl Requirement {
             fingerprint: String::new(),
             cited_by: Vec::new(),
             decided_by: Vec::new(),
+            cites: Vec::new(),
         };
         requirement.fingerprint = fingerprint(&requirement.written(page));
         requirement
@@ -259,6 +262,13 @@ impl Requirements {
     pub fn on_page(&self, page: usize) -> Range<usize> {
         self.all.partition_point(|it| it.page < page)
             ..self.all.partition_point(|it| it.page <= page)
+    }
+
+    /// The requirement whose wording holds this offset of a page's text.
+    pub fn at_offset(&self, page: usize, offset: usize) -> Option<RequirementId> {
+        let after = self.all.partition_point(|it| (it.page, it.offset) <= (page, offset));
+        let at = RequirementId(after.checked_sub(1)?);
+        (self[at].page == page && offset < self[at].source.end).then_some(at)
     }
 
     /// The requirements of features whose ids end with `short`, such as `FR-001`.

@@ -21,6 +21,11 @@ impl Grade {
         matches!(self, Self::Wrong | Self::Crash | Self::Hang)
     }
 
+    /// Whether it is a pass. `None` if it is left out of the pass count.
+    pub fn passes(self) -> Option<bool> {
+        (self != Self::Unsupported).then_some(self == Self::Pass)
+    }
+
     pub fn badness(self) -> u8 {
         match self {
             Self::Pass => 0,

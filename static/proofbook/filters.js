@@ -10,37 +10,185 @@
    */
   const all = (selector, within = document) => Array.from(within.querySelectorAll(selector));
 
-  /** Each field filters by the `data-<name>` of a row, its group or its cells. The choices are kept in the URL. */
-  function filters() {
-    const form = document.querySelector("form.filters");
-    const table = document.querySelector("table[data-filtered]");
-    if (!(form instanceof HTMLFormElement) || !(table instanceof HTMLTableElement)) return;
-    const fields = /** @type {HTMLInputElement[]} */ (all("[name]", form));
-    const rows = all("tbody tr:not(.caption)", table);
-    const apply = () => {
-      const chosen = new URLSearchParams(fields.filter(({ value }) => value).map(({ name, value }) => [name, value]));
-      const library = chosen.get("library");
-      for (const [column, head] of all("thead th", table).entries()) {
-        if (!head.dataset.library) continue;
-        for (const cell of all(`tr > :nth-child(${column + 1})`, table)) cell.hidden = library !== null && library !== head.dataset.library;
+  /**
+   * @template {keyof HTMLElementTagNameMap} Tag
+   * @param {Tag} tag
+   * @param {object} properties
+   * @returns {HTMLElementTagNameMap[Tag]}
+   */
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+  /** @type {(url: string, onerror: () => void) => void} */
+  const loadScript = (url, onerror) => document.head.append(make("script", { src: html.dataset.root + url, onerror }));
+
+  /** The names by which a table may be filtered. Anything else in a page's address is somebody else's. */
+  const FIELDS = ["area", "domain", "family", "force", "grade", "library", "provider", "stage", "standing", "status", "tier", "verdict"];
+  /** So few rows need no filter, unless the page's address asks for one. */
+  const FEW_ROWS = 4;
+  /** More rows than this would make typing slow. */
+  const ROWS_AT_ONCE = 1500;
+
+  /**
+   * Puts the choices in the page's address into the form. One that no row has is added, and so matches nothing.
+   * @param {HTMLFormElement} form
+   */
+  function readAddress(form) {
+    for (const [name, value] of new URLSearchParams(location.search)) {
+      if (value && FIELDS.includes(name) && !form.elements.namedItem(name)) {
+        const label = make("label", { textContent: `${name[0].toUpperCase()}${name.slice(1)} ` });
+        label.appendChild(make("select", { name })).add(new Option("All", ""));
+        form.append(label);
       }
-      /** @type {(row: HTMLElement, name: string, value: string) => boolean} */
-      const matches = (row, name, value) => {
-        if (name === "q") return value.toLowerCase().split(" ").every((word) => row.textContent.toLowerCase().includes(word));
-        const holders = [row, row.parentElement, ...all("td:not([hidden])", row)];
-        return name === "library" || holders.some((holder) => holder?.dataset[name]?.split("|").includes(value));
-      };
-      for (const row of rows) row.hidden = ![...chosen].every(([name, value]) => matches(row, name, value));
-      for (const group of table.tBodies) group.hidden = !group.querySelector("tr:not(.caption, [hidden])");
-      const shown = rows.filter((row) => !row.hidden).length;
-      all("output", form).forEach((output) => (output.textContent = chosen.size ? `${shown} of ${rows.length}` : ""));
+      const field = form.elements.namedItem(name);
+      if (field instanceof HTMLInputElement) field.value = value;
+      if (!(field instanceof HTMLSelectElement)) continue;
+      const known = Array.from(field.options).find((option) => plain(option.value) === plain(value));
+      (known ?? field.appendChild(new Option(value))).selected = true;
+    }
+  }
+
+  /**
+   * `no-evidence`, as the command line spells it, is "No evidence" too.
+   * @param {string} word
+   */
+  const plain = (word) => word.toLowerCase().replaceAll("-", " ");
+
+  /**
+   * The groups of rows on all pages of a table. Those of its other pages load when they are first needed.
+   * @param {HTMLElement[]} own
+   * @param {() => void} changed
+   */
+  function tablePages(own, changed) {
+    const { rows: start, count = "1" } = all(".pager")[0]?.dataset ?? {};
+    /** @type {Map<number, HTMLElement[]>} */
+    const pages = new Map(start ? [] : [[0, own]]);
+    const asked = new Set(pages.keys());
+    /** @type {Set<number>} */
+    const failed = new Set();
+    /** @param {[number: number, url: string, rows: string]} page */
+    const receive = ([number, url, rows]) => {
+      const { content } = make("template", { innerHTML: rows });
+      const base = new URL(html.dataset.root + url, location.href);
+      for (const link of content.querySelectorAll("a")) link.href = new URL(link.getAttribute("href") ?? "", base).href;
+      pages.set(number, all("tbody", content));
+      changed();
+    };
+    Object.assign(window, { proofbookRows: receive });
+    const numbers = Array.from({ length: Number(count) }, (_, number) => number);
+    return {
+      /** Asks for each page that has not come, and again for one that failed. */
+      load() {
+        failed.forEach((number) => asked.delete(number));
+        failed.clear();
+        for (const number of numbers.filter((number) => !asked.has(number))) {
+          asked.add(number);
+          loadScript(`${start}${number}.js`, () => (failed.add(number), changed()));
+        }
+      },
+      groups: () => numbers.flatMap((number) => pages.get(number) ?? []),
+      /** A sentence, if the count of rows is not the whole truth. */
+      caveat() {
+        if (failed.size) return "Some pages of this table could not be loaded, so rows are missing.";
+        if (pages.size < numbers.length) return "Loading the other pages of this table…";
+        return !start && all(".pager").length ? "Only this page of the table is filtered." : "";
+      },
+    };
+  }
+
+  /**
+   * `q` looks for words. Each other choice looks at the `data-<name>` of a row, its group or its cells.
+   * @param {HTMLElement} row
+   * @param {URLSearchParams} chosen
+   * @param {(column: number) => boolean} isShown
+   */
+  function matches(row, chosen, isShown) {
+    const cells = /** @type {HTMLElement[]} */ (Array.from(row.children).filter((_, column) => isShown(column)));
+    return Array.from(chosen).every(([name, value]) => {
+      if (name === "library") return cells.length > 1;
+      if (name !== "q") return [row, row.parentElement, ...cells].some((holder) => holder?.dataset[name]?.split("|").map(plain).includes(plain(value)));
+      const text = cells.map((cell) => cell.textContent).join(" ").toLowerCase();
+      return value.toLowerCase().split(" ").every((word) => text.includes(word));
+    });
+  }
+
+  /**
+   * Copies of `rows`, each under a copy of its group with that group's heading.
+   * @param {HTMLElement[]} rows
+   */
+  function copies(rows) {
+    /** @type {Map<HTMLElement, HTMLElement>} */
+    const groups = new Map();
+    for (const row of rows) {
+      const source = /** @type {HTMLElement} */ (row.parentElement);
+      const group = groups.get(source) ?? /** @type {HTMLElement} */ (source.cloneNode());
+      if (!groups.has(source)) group.append(...all(".caption", source).map((heading) => heading.cloneNode(true)));
+      groups.set(source, group);
+      group.append(row.cloneNode(true));
+    }
+    return Array.from(groups.values());
+  }
+
+  /**
+   * Makes the pass count at the head of each library's column that of `rows`, or puts the whole count back.
+   * @param {HTMLElement[]} heads
+   * @param {HTMLElement[] | null} rows
+   */
+  function countPasses(heads, rows) {
+    for (const [column, head] of heads.entries()) {
+      const note = head.dataset.library ? head.querySelector("small") : null;
+      if (!note) continue;
+      note.dataset.whole ??= note.textContent;
+      const counted = (rows ?? []).map((row) => row.children[column].getAttribute("data-passes")).filter(Boolean);
+      note.textContent = rows ? `passes ${counted.filter((passes) => passes === "true").length} of ${counted.length} shown` : note.dataset.whole;
+    }
+  }
+
+  /** Narrows a table, and says so in a line that is printed with it. The choices are kept in the page's address. */
+  function tableFilter() {
+    const [form, table] = [document.querySelector("form.filters"), document.querySelector("table[data-filtered]")];
+    if (!(form instanceof HTMLFormElement) || !(table instanceof HTMLTableElement)) return;
+    const [own, heads] = [all("tbody", table), all("thead th", table)];
+    const status = make("p", { className: "filtered", role: "status" });
+    const rowsOf = (/** @type {HTMLElement[]} */ groups) => groups.flatMap((group) => all("tr:not(.caption)", group));
+    const choices = () => new URLSearchParams(Array.from(new FormData(form), ([name, value]) => [name, String(value).trim()]).filter(([, value]) => value));
+    let [limit, frame] = [ROWS_AT_ONCE, 0];
+
+    const show = () => {
+      const chosen = choices();
+      const isShown = (/** @type {number} */ column) => !heads[column]?.dataset.library || [null, heads[column].dataset.library].includes(chosen.get("library"));
+      const rows = chosen.size ? rowsOf(pages.groups()) : [];
+      const found = rows.filter((row) => matches(row, chosen, isShown));
+      all("tbody", table).forEach((group) => group.remove());
+      table.append(...(chosen.size ? copies(found.slice(0, limit)) : own));
+      table.classList.toggle("narrowed", chosen.size > 0);
+      if (all("[data-library]", table).length) all("tr > *", table).forEach((cell) => (cell.hidden = !isShown(/** @type {HTMLTableCellElement} */ (cell).cellIndex)));
+      countPasses(heads, chosen.size ? found : null);
+      all(".pager[data-rows]").forEach((pager) => (pager.hidden = chosen.size > 0));
+
+      const where = Array.from(chosen, ([name, value]) => (name === "q" ? `the text has “${value}”` : `${name} is “${value}”`)).join(" and ");
+      const count = found.length ? `${found.length} of ${rows.length} rows, where ${where}.` : `None of the ${rows.length} rows is one where ${where}.`;
+      status.textContent = chosen.size ? [count, pages.caveat(), found.length > limit ? `The first ${limit} are shown.` : ""].join(" ") : "";
+      if (found.length > limit) status.append(make("button", { textContent: "Show more", onclick: () => ((limit += ROWS_AT_ONCE), show()) }));
+      if (chosen.size) status.append(make("button", { textContent: "Clear the filter", onclick: () => (form.reset(), apply()) }));
+    };
+    const pages = tablePages(own, () => {
+      cancelAnimationFrame(frame);
+      frame = requestAnimationFrame(show);
+    });
+    const apply = () => {
+      const chosen = choices();
+      if (chosen.size) pages.load();
+      limit = ROWS_AT_ONCE;
+      show();
       history.replaceState(null, "", location.pathname + (chosen.size ? `?${chosen}` : "") + location.hash);
     };
-    const given = new URLSearchParams(location.search);
-    for (const field of fields) field.value = given.get(field.name) ?? "";
+
+    readAddress(form);
+    form.hidden = !choices().size && rowsOf(own).length <= FEW_ROWS && !all(".pager").length;
+    form.after(status);
     form.addEventListener("input", apply);
     form.addEventListener("submit", (event) => event.preventDefault());
-    if (given.size) apply();
+    if (choices().size) apply();
   }
 
   /** Finds a check on any of its subject's pages. The names load at the first keystroke. */
@@ -59,8 +207,8 @@
       const found = (words.length ? files.flat() : []).flatMap((run) => run[3].filter(([id]) => words.every((word) => id.toLowerCase().includes(word))).map((name) => ({ run, name })));
       const rows = found.slice(0, SHOWN).map(({ run: [page, tone, state], name: [id, anchor] }) => {
         const row = document.createElement("li");
-        const link = Object.assign(document.createElement("a"), { href: `${html.dataset.root}${page}#${anchor}`, textContent: id });
-        row.append(Object.assign(document.createElement("span"), { className: `chip ${tone}`, textContent: state }), link);
+        const link = make("a", { href: `${html.dataset.root}${page}#${anchor}`, textContent: id });
+        row.append(make("span", { className: `chip ${tone}`, textContent: state }), link);
         return row;
       });
       list.replaceChildren(...rows);
@@ -84,7 +232,7 @@
     Object.assign(window, { proofbookNames: receive });
     const load = () => {
       for (let number = 0; number < fileCount; number++) {
-        document.head.append(Object.assign(document.createElement("script"), { src: `${html.dataset.root}${form.dataset.url}${number}.js`, onerror: fail }));
+        loadScript(`${form.dataset.url}${number}.js`, fail);
       }
     };
     form.addEventListener("input", load, { once: true });
@@ -92,6 +240,6 @@
     form.addEventListener("submit", (event) => event.preventDefault());
   }
 
-  filters();
+  tableFilter();
   nameFilter();
 })();

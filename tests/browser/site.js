@@ -50,8 +50,8 @@ export async function host(t, folder, base) {
   return `http://127.0.0.1:${server.address().port}${base}`;
 }
 
-/** A page that fails its test on a script error, a missing asset or a request to another host. */
-export async function open(t, url, { today = "2026-12-21", ...options } = {}) {
+/** A page that fails its test on a script error, a request to another host, or a missing asset that `missing` does not match. */
+export async function open(t, url, { today = "2026-12-21", missing, ...options } = {}) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
   const page = await context.newPage();
   const faults = [];
@@ -62,7 +62,7 @@ export async function open(t, url, { today = "2026-12-21", ...options } = {}) {
   page.on("request", (request) => (/^(file:|data:|http:\/\/127\.0\.0\.1)/.test(request.url()) ? page.requests : faults).push(request.url()));
   t.after(async () => {
     await context.close();
-    assert.deepEqual(faults, []);
+    assert.deepEqual(faults.filter((fault) => !missing?.test(fault)), []);
   });
   await page.clock.setFixedTime(today);
   await page.goto(url);

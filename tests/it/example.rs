@@ -96,3 +96,25 @@ fn every_built_in_pattern_is_valid() {
     }
     assert!(count > 100);
 }
+
+#[test]
+fn each_template_of_the_first_release_still_works_as_an_override() {
+    let (repository, project) = (Path::new(env!("CARGO_MANIFEST_DIR")), Project::empty());
+    project.write("book.toml", std::fs::read(repository.join("book.toml")).unwrap());
+    for folder in ["content", "data"] {
+        for (path, bytes) in files(&repository.join(folder)) {
+            project.write(&format!("{folder}/{}", path.display()), bytes);
+        }
+    }
+    let released = files(&repository.join("tests/stored/theme-v1/templates"));
+    let one_by_one = released.iter().map(|template| vec![template]);
+    for templates in one_by_one.chain([released.iter().collect()]) {
+        for (name, text) in &templates {
+            project.write(&format!("templates/{}", name.display()), text);
+        }
+        project.run("build", 0);
+        let readiness = project.text("report/index.html");
+        assert_holds(&readiness, &["Blocked", "straight from its box"]);
+        project.remove("templates");
+    }
+}

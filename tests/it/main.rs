@@ -21,6 +21,7 @@ mod example;
 mod files;
 #[cfg(unix)]
 mod fleet;
+mod force;
 mod gate;
 mod go_test;
 mod grades;
@@ -35,6 +36,8 @@ mod list;
 mod mutants;
 mod output;
 mod pages;
+mod paging;
+mod pictures;
 mod places;
 #[cfg(unix)]
 mod plans;
@@ -46,6 +49,7 @@ mod properties;
 mod prove;
 #[cfg(unix)]
 mod recorder;
+mod record;
 mod red_proofs;
 mod releases;
 mod runners;
@@ -58,3 +62,4 @@ mod stored;
 mod suites;
 mod tap;
 mod trace;
+mod whole;

@@ -1,11 +1,12 @@
 //! Everything that was concluded from one project.
 
-use jiff::civil::Date;
+use foldhash::HashSet;
 
 use super::{Gate, ReleaseGoals, Trace, Verdicts};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
-use crate::verdict::{Code, Freshness};
+use crate::spec::Provision;
+use crate::verdict::Code;
 
 pub struct Assessment<'a> {
     pub project: &'a Project,
@@ -30,6 +31,23 @@ impl<'a> Assessment<'a> {
         self.releases.get(last_out.map_or(0, |at| at + 1))
     }
 
+    /// Each of these, and then every requirement from which they take their standings, each once.
+    pub fn grounds(&self, of: impl IntoIterator<Item = Provision>) -> Vec<Provision> {
+        let mut seen = HashSet::default();
+        let mut all: Vec<_> = of.into_iter().filter(|it| seen.insert(*it)).collect();
+        let mut done = 0;
+        while let Some(&of) = all.get(done) {
+            let parts = match of {
+                Provision::Requirement(_) => self.trace.linked_of(of).map(|it| &it.children),
+                Provision::Decision(at) => Some(&self.project.spec.decisions[at].decides),
+            };
+            let parts = parts.into_iter().flatten().copied().map(Provision::Requirement);
+            all.extend(parts.filter(|it| seen.insert(*it)));
+            done += 1;
+        }
+        all
+    }
+
     /// Without any, the project is a plain documentation site.
     pub fn has_evidence(&self) -> bool {
         !self.subjects.is_empty()
@@ -39,26 +57,5 @@ impl<'a> Assessment<'a> {
                 .findings()
                 .iter()
                 .any(|finding| finding.blocks() && finding.code != Code::NoEvidence)
-    }
-
-    /// The last day on which every current proof among `subjects` is still current.
-    pub fn good_until<'s>(
-        &self,
-        subjects: impl IntoIterator<Item = &'s Verdicts<'s>>,
-    ) -> Option<Date> {
-        let policy = &self.project.config.policy;
-        let last_days = subjects.into_iter().flat_map(|subject| {
-            let trials =
-                subject.checks.iter().flat_map(|check| &check.trials).filter(|trial| trial.decides);
-            let trials = trials.filter_map(|trial| trial.trial.ran_at);
-            let mutations = subject.mutations.iter().filter_map(|score| score.run.ran_at);
-            let statements = subject.checks.iter().flat_map(|check| &check.statements);
-            let outcomes = statements.filter_map(|statement| statement.ran_at);
-            (trials
-                .chain(mutations)
-                .map(|at| Freshness::last_day(at.day, policy.red_proof_max_age_days)))
-            .chain(outcomes.map(|at| Freshness::last_day(at.day, policy.outcome_max_age_days)))
-        });
-        last_days.filter(|day| *day >= policy.as_of).min()
     }
 }

@@ -62,8 +62,8 @@ impl<'a> Version<'a> {
 
     /// Passes, out of every cell but the unsupported ones.
     pub fn pass_count(&self) -> (usize, usize) {
-        let count = |grade| self.cells.iter().filter(|graded| graded.grade == grade).count();
-        (count(Grade::Pass), self.cells.len() - count(Grade::Unsupported))
+        let counted = self.cells.iter().filter_map(|graded| graded.grade.passes());
+        (counted.clone().filter(|passes| *passes).count(), counted.count())
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{CellId, CheckId, Verdicts};
+use super::{CellId, CheckId, SubjectId, Verdicts};
 use crate::cite::{Citation, SourceFile};
 use crate::evidence::DataFile;
 use crate::evidence::facts::policy::{DeclarationEntry, Release, Shows, Waiver};
@@ -21,6 +21,19 @@ pub enum Item {
 }
 
 impl Item {
+    pub fn subject(self) -> SubjectId {
+        let (Self::Check(CheckId(subject, _)) | Self::Cell(CellId(subject, _))) = self;
+        subject
+    }
+
+    /// A check's state, or a cell's grade.
+    pub fn label(self, subjects: &[Verdicts]) -> Label {
+        match self {
+            Self::Check(check) => subjects[check].state().label(),
+            Self::Cell(cell) => subjects[cell].grade.label(),
+        }
+    }
+
     pub fn decisions<'s>(self, subjects: &'s [Verdicts]) -> &'s [DecisionId] {
         match self {
             Self::Check(check) => &subjects[check].decisions,
@@ -172,6 +185,13 @@ impl<'a> Trace<'a> {
         match of {
             Provision::Requirement(at) => self.standings[at.0],
             Provision::Decision(at) => self.decision_standings[at.0],
+        }
+    }
+
+    pub fn linked_of(&self, of: Provision) -> Option<&Linked<'a>> {
+        match of {
+            Provision::Requirement(at) => self.linked.get(&at),
+            Provision::Decision(at) => Some(&self.dependents[at.0].linked),
         }
     }
 

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::inert;
 use super::text::{DIM, style};
 use crate::cli::list::Table;
+use crate::sheet::Sheet;
 use crate::verdict::{abridge, counted};
 
 /// How much of a requirement's wording a terminal shows.
@@ -68,25 +69,10 @@ pub fn json(table: &Table) -> String {
     super::json(&json!({ "format": "proofbook.list/v1", table.name: rows.collect::<Vec<_>>() }))
 }
 
-/// Every cell is quoted, so that a spreadsheet which splits at `;` does not find a formula within one.
 pub fn csv(table: &Table) -> String {
-    let mut writer =
-        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::new());
-    // Writing to memory cannot fail.
-    let _ = writer.write_record(table.columns);
+    let mut sheet = Sheet::new(table.columns);
     for (_, fields) in &table.rows {
-        let _ = writer.write_record(fields.iter().map(|value| cell(&plain(value))));
+        sheet.add(fields.iter().map(|value| inert(&plain(value))));
     }
-    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into()
-}
-
-/// An apostrophe before a cell makes a spreadsheet take it as text.
-// Implements: PB-R41
-fn cell(text: &str) -> String {
-    let text = inert(text);
-    if text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
-        format!("'{text}")
-    } else {
-        text
-    }
+    sheet.into_text()
 }

@@ -5,6 +5,7 @@ use tera::context;
 
 use crate::diagnostic::Fallible;
 use crate::site::Site;
+use crate::site::picture::text_width;
 use crate::verdict::{Label, abridge, one_line};
 
 pub fn files(site: &Site) -> Fallible<()> {
@@ -22,28 +23,14 @@ pub fn files(site: &Site) -> Fallible<()> {
 }
 
 fn badge(site: &Site, name: &str, status: Label, url: &str) -> Fallible<()> {
-    // An estimate is enough: the template fits the text to it.
-    let width = |text: &str| {
-        text.chars()
-            .map(|c| {
-                if "iljtf.,/ -".contains(c) {
-                    4
-                } else if c.is_ascii() {
-                    7
-                } else {
-                    10
-                }
-            })
-            .sum::<usize>()
-    };
     let (name, value) =
         (abridge(&one_line(name), 80).into_owned(), format!("{} {}", status.glyph, status.word));
     let context = context! {
         name => &name,
         value => &value,
         tone => &status.tone,
-        name_width => &width(&name),
-        value_width => &width(&value),
+        name_width => &text_width(&name),
+        value_width => &text_width(&value),
         as_of => &site.project.config.policy.as_of,
     };
     site.file("badge.svg", url, &context)

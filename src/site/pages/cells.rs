@@ -75,6 +75,7 @@ fn page(site: &Site, verdicts: &Verdicts, graded: &Graded) -> Fallible<()> {
         provenance => &fixture.map_or(&[][..], |it| &it.provenance),
         wire => &fixture.map_or(&[][..], |it| &it.wire),
         upstream => &graded.upstream,
+        is_fault => &graded.grade.is_fault(),
         history => &history.collect::<Vec<_>>(),
         traces => &Traces::new(site, &graded.requirements, &graded.decisions),
         file => &graded.file.name,

@@ -1,21 +1,22 @@
-//! The pages of the specification, its contents page and the 404 page.
+//! The pages of the specification, and the 404 page.
 
 use std::collections::HashMap;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use tera::context;
+use tera::{Context, context};
 
 use super::decisions::Record;
 use crate::diagnostic::Fallible;
 use crate::route::url;
 use crate::site::frame::Frame;
+use crate::site::paging::html_bytes;
 use crate::site::prose::Prose;
 use crate::site::search::{self, BatchId};
 use crate::site::{Site, hosting};
 use crate::source::walk;
 use crate::spec::markdown::{self, Spanned};
-use crate::spec::{HOME, NOT_FOUND, Origin, Page};
+use crate::spec::{HOME, NOT_FOUND, Origin, Page, Provision, RequirementId};
 
 #[derive(Serialize)]
 struct Section<'a> {
@@ -102,18 +103,15 @@ fn render(
         id: "pb-dependents",
         title: "What depends on this",
     }));
-    let children = folders
-        .get(page.folder())
-        .filter(|_| matches!(page.origin, Origin::Generated))
-        .into_iter()
-        .flatten();
-    let children: Vec<_> = children
-        .map(|it| Child { title: &it.title, url: &it.url, summary: &it.outline.summary })
-        .collect();
+    let defined =
+        spec.requirements.on_page(index).map(|at| Provision::Requirement(RequirementId(at)));
+    let good_until = site.expiry.of_standings(defined).into_iter();
     let mut context = context! {
         has_title => &page.outline.title.is_some(),
         sections => &sections,
-        children => &children,
+        children => &[(); 0],
+        pager => &None::<()>,
+        good_until => &good_until.chain(record.as_ref().and_then(|it| it.good_until)).min(),
         has_dependents => &record.as_ref().is_some_and(Record::has_dependents),
         record => &record,
         provenance => &provenance(site, page),
@@ -121,10 +119,38 @@ fn render(
         moves => &hosting::moves_from(&url::decode(at), &site.project.config),
     };
     let hidden = record.as_ref().map_or(&[][..], |record| &record.replaces);
-    context.insert_value("content", tera::Value::safe_string(&prose.body(events, hidden)));
+    let content = prose.body(events, hidden);
+    context.insert_value("content", tera::Value::safe_string(&content));
     let description = page.front_matter.get("description").unwrap_or(&page.outline.summary);
     let frame = Frame { title: &page.title, url: at, description, under: Some(&page.url) };
-    site.page(if record.is_some() { "decision.html" } else { "page.html" }, frame, context)
+    if let Origin::Generated = page.origin {
+        return folder_index(
+            site,
+            frame,
+            &context,
+            folders.get(page.folder()).map_or(&[], |it| it),
+        );
+    }
+    let template = if record.is_some() { "decision.html" } else { "page.html" };
+    site.framed_page(template, frame, &mut context)?;
+    if let Some(print) = site.print.as_ref().filter(|_| at == page.url) {
+        print.add(at, &site.theme.render_main(template, &context).unwrap_or(content));
+    }
+    Ok(())
+}
+
+fn folder_index(site: &Site, frame: Frame, context: &Context, pages: &[&Page]) -> Fallible<()> {
+    const MARKUP_BYTES: usize = 60;
+    let children: Vec<_> = (pages.iter())
+        .map(|it| Child { title: &it.title, url: &it.url, summary: &it.outline.summary })
+        .collect();
+    let bytes =
+        |it: &Child| MARKUP_BYTES + it.url.len() + html_bytes(it.title) + html_bytes(it.summary);
+    site.list("page.html", frame, &children, bytes, |children| {
+        let mut context = context.clone();
+        context.insert("children", children);
+        context
+    })
 }
 
 fn provenance<'a>(site: &'a Site, page: &Page) -> Option<Provenance<'a>> {
@@ -159,34 +185,4 @@ fn provenance<'a>(site: &'a Site, page: &Page) -> Option<Provenance<'a>> {
         is_changed,
         edit,
     })
-}
-
-/// Everything that the sidebar may leave out.
-pub fn contents(site: &Site) -> Fallible<()> {
-    #[derive(Serialize)]
-    struct Entry<'a> {
-        title: &'a str,
-        url: Option<&'a str>,
-        number: &'a str,
-        depth: usize,
-    }
-    let nav = &site.project.spec.nav;
-    let titled = nav.nodes.iter().filter(|node| !node.title.is_empty());
-    let entries: Vec<_> = titled
-        .map(|it| Entry {
-            title: &it.title,
-            url: it.url.as_deref(),
-            number: &it.number,
-            depth: nav.trail(it.parent).len(),
-        })
-        .collect();
-    let generated = site.report_nav.children(None).iter().map(|at| &site.report_nav.nodes[*at]);
-    let generated: Vec<_> = generated
-        .map(|it| Entry { title: &it.title, url: it.url.as_deref(), number: "", depth: 1 })
-        .collect();
-    site.page(
-        "contents.html",
-        Frame::new("Contents", &site.routes.contents()),
-        context! { entries => &entries, generated => &generated },
-    )
 }

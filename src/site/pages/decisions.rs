@@ -1,35 +1,27 @@
-//! What surrounds a decision record's text, and the log of all records.
+//! What surrounds a decision record's text.
 
 use std::ops::Range;
 
+use jiff::civil::Date;
 use pulldown_cmark::{HeadingLevel, Tag};
 use serde::Serialize;
-use tera::context;
 
 use crate::config::DecisionStatus;
-use crate::diagnostic::Fallible;
 use crate::evidence::facts::policy::Waiver;
 use crate::site::Site;
-use crate::site::frame::Frame;
+use crate::site::picture::{self, Picture};
 use crate::site::prose::Prose;
 use crate::site::view::{
-    Bar, Cited, Evidence, Filter, FindingView, Listed, PageLink, RequirementView, decision_link,
-    page_links,
+    Cited, Evidence, FindingView, Listed, PageLink, Related, RequirementView, page_links,
+    shown_status,
 };
-use crate::spec::decision::Relation;
+use crate::spec::decision::Force;
 use crate::spec::markdown::{Spanned, blocks};
-use crate::spec::{Decision, DecisionId, Spec};
-use crate::verdict::{Label, Standing, Text, abridge};
+use crate::spec::{DecisionId, Provision};
+use crate::verdict::{Label, Standing, Text};
 
+/// Of each list.
 const SHOWN: usize = 100;
-
-#[derive(Serialize)]
-struct Related {
-    verb: &'static str,
-    /// Whether it means that this record is not the last word.
-    is_warning: bool,
-    links: Vec<PageLink>,
-}
 
 #[derive(Serialize)]
 struct Declared<'a> {
@@ -46,6 +38,9 @@ pub struct Record<'a> {
     title_anchor: Option<&'a str>,
     status: Option<DecisionStatus>,
     status_word: String,
+    force: Force,
+    /// Whether it was replaced, and its own text does not say so.
+    is_status_outdated: bool,
     /// The author's own words as HTML, where they say more.
     status_html: Option<String>,
     /// Names, and values as HTML.
@@ -56,7 +51,10 @@ pub struct Record<'a> {
     is_reworded: bool,
     cautions: Vec<&'a String>,
     cited: Cited<'a>,
+    picture: Option<Picture>,
     decides: Vec<RequirementView<'a>>,
+    /// The other requirements that mention it.
+    cited_in: Listed<RequirementView<'a>>,
     linked: Listed<Evidence<'a>>,
     governs: &'a [&'static str],
     governed_checks: Listed<Evidence<'a>>,
@@ -64,6 +62,8 @@ pub struct Record<'a> {
     declarations: Vec<Declared<'a>>,
     waivers: &'a [&'a Waiver],
     cited_by: Listed<PageLink>,
+    #[serde(skip)]
+    pub good_until: Option<Date>,
     /// The blocks of the page that the header stands in for.
     #[serde(skip)]
     pub replaces: Vec<Range<usize>>,
@@ -78,9 +78,17 @@ impl<'a> Record<'a> {
         let title = first_heading
             .filter(|block| matches!(block.tag, Tag::Heading { level: HeadingLevel::H1, .. }));
         let findings = site.assessment.gate.findings();
-        let status_word = status_word(decision);
+        let (status, status_word) = shown_status(decision);
         let says_more =
             !decision.status_text.trim_end_matches('.').eq_ignore_ascii_case(&status_word);
+        let cited_in = decision.cited_in.iter().copied();
+        let cited_in: Vec<_> =
+            cited_in.filter(|at| !spec.requirements[*at].decided_by.contains(&index)).collect();
+        let shown = cited_in.iter().copied().map(Provision::Requirement);
+        let good_until = [
+            site.expiry.of_standings(shown.chain([Provision::Decision(index)])),
+            site.expiry.of_items(dependents.items.iter().chain(&dependents.governed).copied()),
+        ];
         let field = |(key, value): &(String, String)| (key.replace('-', " "), prose.excerpt(value));
         let mut fields: Vec<_> = decision
             .fields
@@ -98,12 +106,17 @@ impl<'a> Record<'a> {
                 .first()
                 .filter(|_| title.is_some())
                 .map(|it| &*it.id),
-            status: decision.status,
+            status,
+            force: decision.force(),
+            is_status_outdated: status != decision.status,
             status_html: (decision.status.is_some()
                 && says_more
-                && !decision.header_blocks.is_empty())
+                && (status != decision.status || !decision.header_blocks.is_empty()))
             .then(|| prose.excerpt(&decision.status_words)),
-            related: related(spec, decision),
+            related: Related::all(spec, decision),
+            picture: picture::of_decision(site, index),
+            good_until: good_until.into_iter().flatten().min(),
+            cited_in: Listed::new(&cited_in, SHOWN, |at| RequirementView::new(site, *at)),
             standing: standing(site, index),
             is_reworded: dependents.linked.is_reworded,
             cautions: dependents.linked.cautions().take(SHOWN).collect(),
@@ -140,6 +153,7 @@ impl<'a> Record<'a> {
 
     pub fn has_dependents(&self) -> bool {
         !(self.decides.is_empty()
+            && self.cited_in.items.is_empty()
             && self.linked.items.is_empty()
             && self.cautions.is_empty()
             && self.cited.is_empty()
@@ -149,59 +163,8 @@ impl<'a> Record<'a> {
     }
 }
 
-fn standing(site: &Site, at: DecisionId) -> Option<Label> {
+/// `None` without evidence.
+pub fn standing(site: &Site, at: DecisionId) -> Option<Label> {
     let standing = site.assessment.trace.decision_standings[at.0];
     (standing != Standing::NoEvidence).then(|| standing.label())
-}
-
-fn status_word(decision: &Decision) -> String {
-    match decision.status {
-        None => "No status".into(),
-        Some(DecisionStatus::Other) => abridge(&decision.status_text, 60).into(),
-        Some(status) => format!("{status:?}"),
-    }
-}
-
-fn related(spec: &Spec, decision: &Decision) -> Vec<Related> {
-    let all = Relation::ALL.into_iter().map(|relation| Related {
-        verb: relation.words(),
-        is_warning: matches!(relation, Relation::SupersededBy | Relation::AmendedBy),
-        links: decision.related(relation).map(|other| decision_link(spec, other)).collect(),
-    });
-    all.filter(|related| !related.links.is_empty()).collect()
-}
-
-pub fn log(site: &Site) -> Fallible<()> {
-    #[derive(Serialize)]
-    struct Row<'a> {
-        id: &'a str,
-        title: &'a str,
-        url: &'a str,
-        status: Option<DecisionStatus>,
-        status_word: String,
-        date: Option<jiff::civil::Date>,
-        related: Vec<Related>,
-        decided: Bar,
-        standing: Option<Label>,
-    }
-    let spec = &site.project.spec;
-    let rows = DecisionId::each(&spec.decisions.all).map(|(at, it)| Row {
-        standing: standing(site, at),
-        id: it.shown_id().unwrap_or_default(),
-        title: &it.title,
-        url: &spec.pages[it.page].url,
-        status: it.status,
-        status_word: status_word(it),
-        date: it.date,
-        related: related(spec, it),
-        decided: Bar::of_requirements(site, it.decides.iter().copied()),
-    });
-    let rows: Vec<_> = rows.collect();
-    if rows.is_empty() {
-        return Ok(());
-    }
-    let filters: Vec<_> =
-        Filter::new("status", rows.iter().map(|row| &row.status_word)).into_iter().collect();
-    let context = context! { rows => &rows, filters => &filters, any_decides => &rows.iter().any(|row| row.decided.total > 0) };
-    site.page("decisions.html", Frame::new("Decision log", &site.routes.decisions()), context)
 }

@@ -7,43 +7,59 @@ use crate::diagnostic::Fallible;
 use crate::evidence::{DataFile, Evidence, Reading};
 use crate::site::Site;
 use crate::site::frame::Frame;
-use crate::site::view::Listed;
-
-/// Of each kind.
-const SHOWN: usize = 1000;
+use crate::site::paging::html_bytes;
 
 #[derive(Serialize)]
 struct Row<'a> {
     name: &'a str,
     note: String,
+    #[serde(skip)]
+    kind: &'static str,
+}
+
+#[derive(Serialize)]
+struct Group<'a> {
+    kind: &'static str,
+    rows: &'a [Row<'a>],
+    /// On all pages.
+    count: usize,
+}
+
+impl<'a> Row<'a> {
+    fn new(file: &'a DataFile) -> Self {
+        let note = match &file.reading {
+            Reading::Fact(fact) => fact.description().into(),
+            Reading::Unreadable(problem) => format!("{}. {}", problem.message, problem.hint),
+            Reading::Unrecognised(why) => why.replace(&file.name, "this file"),
+        };
+        Self { name: &file.name, note, kind: file.reading.word() }
+    }
+
+    /// A generous guess at how much HTML it takes.
+    fn bytes(&self) -> usize {
+        80 + 2 * (html_bytes(self.name) + html_bytes(&self.note))
+    }
 }
 
 pub fn has_page(evidence: &Evidence) -> bool {
     !evidence.files.is_empty() || !evidence.ignored.is_empty()
 }
 
-pub fn page(site: &Site) -> Fallible<()> {
+pub fn pages(site: &Site) -> Fallible<()> {
     let evidence = &site.project.evidence;
     if !has_page(evidence) {
         return Ok(());
     }
-    let of_kind =
-        |word| evidence.files.iter().filter(|file| file.reading.word() == word).collect::<Vec<_>>();
-    let [read, unreadable, unrecognised] = ["read", "unreadable", "unrecognised"].map(of_kind);
-    let context = context! {
-        read => &Listed::new(&read, SHOWN, |file| row(file)),
-        unreadable => &Listed::new(&unreadable, SHOWN, |file| row(file)),
-        unrecognised => &Listed::new(&unrecognised, SHOWN, |file| row(file)),
-        ignored => &Listed::new(&evidence.ignored, SHOWN, |it| Row { name: &it.name, note: it.why.into() }),
-    };
-    site.page("files.html", Frame::new("Data files", &site.routes.data_files()), context)
-}
-
-fn row(file: &DataFile) -> Row<'_> {
-    let note = match &file.reading {
-        Reading::Fact(fact) => fact.description().into(),
-        Reading::Unreadable(problem) => format!("{}. {}", problem.message, problem.hint),
-        Reading::Unrecognised(why) => why.replace(&file.name, "this file"),
-    };
-    Row { name: &file.name, note }
+    let of_kind = |word| evidence.files.iter().filter(move |file| file.reading.word() == word);
+    let files = ["unreadable", "unrecognised", "read"].into_iter().flat_map(of_kind).map(Row::new);
+    let ignored = evidence.ignored.iter();
+    let ignored = ignored.map(|it| Row { name: &it.name, note: it.why.into(), kind: "ignored" });
+    let (all, url): (Vec<_>, _) = (files.chain(ignored).collect(), site.routes.data_files());
+    site.list("files.html", Frame::new("Data files", &url), &all, Row::bytes, |rows| {
+        let groups = rows.chunk_by(|a, b| a.kind == b.kind).map(|rows| {
+            let kind = rows[0].kind;
+            Group { kind, rows, count: all.iter().filter(|it| it.kind == kind).count() }
+        });
+        context! { groups => &groups.collect::<Vec<_>>() }
+    })
 }

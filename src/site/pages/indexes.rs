@@ -7,19 +7,17 @@ use crate::diagnostic::Fallible;
 use crate::site::Site;
 use crate::site::frame::Frame;
 use crate::site::view::{Filter, SubjectRow};
-use crate::verdict::{Kind, Status};
+use crate::verdict::Kind;
 
 pub fn pages(site: &Site) -> Fallible<()> {
     [Kind::Plugin, Kind::Service, Kind::Suite].into_iter().try_for_each(|kind| page(site, kind))
 }
 
 fn page(site: &Site, kind: Kind) -> Fallible<()> {
-    let subjects = || site.assessment.subjects.iter().filter(|it| it.subject.kind() == kind);
-    let mut rows: Vec<_> = subjects().map(|it| SubjectRow::new(site, it)).collect();
+    let rows = SubjectRow::of_kind(site, kind);
     if rows.is_empty() {
         return Ok(());
     }
-    rows.sort_by_key(|row| Status::ALL.iter().position(|status| status.label() == row.status));
     let filters = [
         Filter::new(
             "verdict",
@@ -30,18 +28,19 @@ fn page(site: &Site, kind: Kind) -> Fallible<()> {
     ];
     let coverage = (kind == Kind::Service)
         .then(|| Coverage::of(&site.assessment.subjects, &site.project.config.policy));
-    let context = context! {
-        rows => &rows,
-        any_stage => &rows.iter().any(|row| !row.stage.is_empty()),
-        filters => &filters.into_iter().flatten().collect::<Vec<_>>(),
-        // Rounded down: 199 of 200 is not the objective.
-        percent => &coverage.as_ref().and_then(|it| (it.proved * 100).checked_div(it.provable)),
-        coverage => &coverage,
-        good_until => &site.assessment.good_until(subjects()),
-    };
-    site.page(
-        if kind == Kind::Service { "services.html" } else { "subjects.html" },
-        Frame::new(kind.title(), &site.routes.kind(kind)),
-        context,
-    )
+    let filters: Vec<_> = filters.into_iter().flatten().collect();
+    let any_stage = rows.iter().any(|row| !row.stage.is_empty());
+    let template = if kind == Kind::Service { "services.html" } else { "subjects.html" };
+    let url = site.routes.kind(kind);
+    site.list(template, Frame::new(kind.title(), &url), &rows, SubjectRow::bytes, |rows| {
+        context! {
+            rows => rows,
+            any_stage => &any_stage,
+            filters => &filters,
+            // Rounded down: 199 of 200 is not the objective.
+            percent => &coverage.as_ref().and_then(|it| (it.proved * 100).checked_div(it.provable)),
+            coverage => &coverage,
+            good_until => &site.expiry.of_subjects(|it| it.subject.kind() == kind),
+        }
+    })
 }

@@ -15,6 +15,7 @@ use crate::evidence::facts::grading::{Scenario, Upstream};
 use crate::project::Project;
 use crate::site::Site;
 use crate::site::frame::Frame;
+use crate::site::paging::html_bytes;
 use crate::site::view::{Bar, Filter, PageLink, SubjectRow};
 use crate::verdict::{Kind, Label, Text, Tone};
 
@@ -37,6 +38,8 @@ pub struct Mark {
     /// What decided it.
     tip: String,
     is_tracked: bool,
+    /// Whether it is a pass, if it is in the pass count.
+    passes: Option<bool>,
 }
 
 impl Mark {
@@ -48,6 +51,7 @@ impl Mark {
                 site.routes.cell(&library.subject, &it.cell.scenario, &it.cell.provider)
             }),
             tip: graded.filter(|_| library.is_some()).map(Graded::evidence).unwrap_or_default(),
+            passes: graded.and_then(|it| it.grade.passes()),
             is_tracked: library.is_some() && graded.is_some_and(|it| it.tracked_by.is_some()),
         }
     }
@@ -80,6 +84,12 @@ impl<'a> Row<'a> {
             provider,
             marks,
         }
+    }
+
+    /// A generous guess at how much HTML it takes.
+    fn bytes(&self) -> usize {
+        let marks = self.marks.iter().map(|it| 250 + html_bytes(&it.tip) + self.url.len());
+        500 + marks.sum::<usize>()
     }
 }
 
@@ -134,14 +144,19 @@ pub fn pages<'a>(site: &Site<'a>) -> Fallible<()> {
         Filter::new("tier", rows.iter().map(|row| row.tier)),
     ];
     let index = site.routes.kind(Kind::Library);
-    let context = context! {
-        rows => &rows,
-        libraries => &columns,
-        filters => &filters.into_iter().flatten().collect::<Vec<_>>(),
-        last_graded => &libraries.iter().filter_map(|it| it.library.versions.last()?.results.ran_at).max().map(|at| at.day),
-        legend => &grade_legend(),
-    };
-    site.page("libraries.html", Frame::new(Kind::Library.title(), &index), context)?;
+    let filters: Vec<_> = filters.into_iter().flatten().collect();
+    let graded_at = libraries.iter().filter_map(|it| it.library.versions.last()?.results.ran_at);
+    let last_graded = graded_at.max().map(|at| at.day);
+    let frame = Frame::new(Kind::Library.title(), &index);
+    site.list("libraries.html", frame, &rows, Row::bytes, |rows| {
+        context! {
+            rows => rows,
+            libraries => &columns,
+            filters => &filters,
+            last_graded => &last_graded,
+            legend => &grade_legend(),
+        }
+    })?;
 
     for rows in rows.chunk_by(|a, b| a.scenario == b.scenario) {
         let (id, scenario) = (rows[0].scenario, site.scenario(rows[0].scenario));

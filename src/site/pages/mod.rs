@@ -4,16 +4,23 @@ mod badges;
 mod cells;
 mod changes;
 mod content;
+mod contents;
+mod decision_log;
 mod decisions;
 mod files;
 mod indexes;
 mod libraries;
+pub mod llms;
+mod matrix;
 mod method;
 mod readiness;
+mod record;
 mod releases;
 mod requirements;
+mod sign_off;
 mod subjects;
 mod suites;
+mod traceability;
 
 use tera::context;
 
@@ -25,22 +32,27 @@ use crate::diagnostic::{Diagnostic, Fallible, by_severity};
 use crate::spec::nav::{Nav, Node};
 use crate::verdict::Kind;
 
+/// Of errors, and of warnings.
+const PROBLEMS_SHOWN: usize = 300;
+
 /// They run side by side. A section with nothing in it writes nothing.
 pub const ALL: &[fn(&Site) -> Fallible<()>] = &[
     content::pages,
     subjects::pages,
-    requirements::traceability,
+    traceability::pages,
     requirements::dossiers,
     cells::pages,
     search::checks,
-    content::contents,
+    record::page,
+    matrix::file,
+    contents::pages,
     readiness::page,
     indexes::pages,
     libraries::pages,
-    decisions::log,
+    decision_log::pages,
     releases::pages,
     changes::page,
-    files::page,
+    files::pages,
     method::page,
     badges::files,
 ];
@@ -79,11 +91,12 @@ pub fn navigation(assessment: &Assessment) -> Nav {
     section(
         !project.spec.requirements.all.is_empty(),
         "Requirements",
-        routes.traceability(0),
+        routes.traceability(),
         Vec::new(),
     );
     section(!project.spec.decisions.all.is_empty(), "Decision log", routes.decisions(), Vec::new());
     section(files::has_page(&project.evidence), "Data files", routes.data_files(), Vec::new());
+    section(true, "Sign-off record", routes.record(), Vec::new());
     section(true, "Method", routes.method(), Vec::new());
     section(true, "Build problems", routes.problems(), Vec::new());
     nav
@@ -92,6 +105,6 @@ pub fn navigation(assessment: &Assessment) -> Nav {
 /// Rendered last, since rendering the other pages can find problems.
 pub fn problems(site: &Site, diagnostics: &[Diagnostic]) -> Fallible<()> {
     let (errors, warnings) = by_severity(diagnostics);
-    let context = context! { errors => &Listed::new(errors, 500, |it| it), warnings => &Listed::new(warnings, 500, |it| it) };
+    let context = context! { errors => &Listed::new(errors, PROBLEMS_SHOWN, |it| it), warnings => &Listed::new(warnings, PROBLEMS_SHOWN, |it| it) };
     site.page("problems.html", Frame::new("Build problems", &site.routes.problems()), context)
 }

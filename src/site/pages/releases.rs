@@ -1,6 +1,7 @@
 //! A page for each release, and their index.
 
 use foldhash::HashSet;
+use jiff::civil::Date;
 use rayon::prelude::*;
 use serde::Serialize;
 use tera::context;
@@ -10,8 +11,11 @@ use crate::diagnostic::Fallible;
 use crate::evidence::facts::policy::Waiver;
 use crate::site::Site;
 use crate::site::frame::Frame;
-use crate::site::view::{Bar, RequirementView};
+use crate::site::paging::html_bytes;
+use crate::site::view::{Bar, Listed, RequirementView};
 use crate::verdict::{Code, GoalState, Label, Text};
+
+const FORMER_GOALS_SHOWN: usize = 200;
 
 #[derive(Serialize)]
 struct Summary<'a> {
@@ -26,6 +30,15 @@ struct Summary<'a> {
     past: Option<Past<'a>>,
     /// How its goals stood then.
     past_bar: Option<Bar>,
+    good_until: Option<Date>,
+}
+
+impl Summary<'_> {
+    /// A generous guess at how much HTML it takes.
+    fn bytes(&self) -> usize {
+        let bars = self.past_bar.iter().chain([&self.bar]).map(Bar::bytes);
+        400 + bars.sum::<usize>() + self.delivers.map_or(0, |it| 2 * html_bytes(it))
+    }
 }
 
 #[derive(Serialize)]
@@ -37,6 +50,17 @@ struct GoalView<'a> {
     requirement: Option<RequirementView<'a>>,
     why: &'a str,
     waiver: Option<&'a Waiver>,
+    #[serde(skip)]
+    state: GoalState,
+}
+
+impl GoalView<'_> {
+    /// A generous guess at how much HTML it takes. Each id in a sentence becomes a link with a preview.
+    fn bytes(&self) -> usize {
+        let own = self.requirement.as_ref().map_or(0, |it| it.url.len() + html_bytes(&it.text));
+        let waiver = self.waiver.map_or(0, |it| 800 + html_bytes(&it.reason));
+        300 + own + waiver + 5 * html_bytes(self.why)
+    }
 }
 
 pub fn pages(site: &Site) -> Fallible<()> {
@@ -45,11 +69,11 @@ pub fn pages(site: &Site) -> Fallible<()> {
         return Ok(());
     }
     let summaries: Vec<_> = releases.iter().rev().map(|it| summary(site, it)).collect();
-    site.page(
-        "releases.html",
-        Frame::new("Releases", &site.routes.releases()),
-        context! { releases => &summaries },
-    )?;
+    let good_until = summaries.iter().filter_map(|it| it.good_until).min();
+    let url = site.routes.releases();
+    site.list("releases.html", Frame::new("Releases", &url), &summaries, Summary::bytes, |rows| {
+        context! { releases => rows, good_until => &good_until }
+    })?;
     releases
         .par_iter()
         .rev()
@@ -59,7 +83,11 @@ pub fn pages(site: &Site) -> Fallible<()> {
 
 fn summary<'a>(site: &Site<'a>, goals: &'a ReleaseGoals<'a>) -> Summary<'a> {
     let (release, past) = (goals.release, Past::of(goals, &site.project.evidence));
+    let judged_by = goals.goals.iter().flat_map(|goal| goal.through.iter().copied());
+    let is_gated = site.project.config.policy.gates(&release.version);
+    let days = [site.expiry.of_standings(judged_by), site.expiry.of_answer().filter(|_| is_gated)];
     Summary {
+        good_until: days.into_iter().flatten().min(),
         past_bar: past.as_ref().map(|it| Bar::new(it.goals.values().map(|goal| goal.state))),
         past,
         version: &release.version,
@@ -68,7 +96,7 @@ fn summary<'a>(site: &Site<'a>, goals: &'a ReleaseGoals<'a>) -> Summary<'a> {
         delivers: release.delivers.as_ref(),
         released_on: release.released_on.as_ref(),
         bar: Bar::new(goals.goals.iter().map(|goal| goal.state.label())),
-        is_gated: site.project.config.policy.gates(&release.version),
+        is_gated,
     }
 }
 
@@ -79,31 +107,38 @@ fn page(site: &Site, release: &ReleaseGoals, summary: &Summary) -> Fallible<()> 
         .iter()
         .filter(|it| summary.is_gated && it.code == Code::GoalUnmet && it.waiver.is_some())
         .collect();
-    let groups = GoalState::ALL.iter().map(|state| {
-        let goals = release.goals.iter().filter(|goal| goal.state == *state).map(|goal| GoalView {
-            id: &goal.id,
-            label: goal.label,
-            then: past.and_then(|it| it.label_of(&goal.id)),
-            requirement: goal.of.map(|of| RequirementView::of(site, of)),
-            why: &goal.why,
-            waiver: waived
-                .iter()
-                .find(|it| it.requirement.as_ref() == Some(&goal.id))
-                .and_then(|it| it.waiver),
-        });
-        (state.label(), goals.collect::<Vec<_>>())
+    let goals = GoalState::ALL
+        .iter()
+        .flat_map(|state| release.goals.iter().filter(|it| it.state == *state));
+    let goals = goals.map(|goal| GoalView {
+        id: &goal.id,
+        label: goal.label,
+        then: past.and_then(|it| it.label_of(&goal.id)),
+        requirement: goal.of.map(|of| RequirementView::of(site, of)),
+        why: &goal.why,
+        waiver: waived
+            .iter()
+            .find(|it| it.requirement.as_ref() == Some(&goal.id))
+            .and_then(|it| it.waiver),
+        state: goal.state,
     });
     let today: HashSet<_> = release.goals.iter().map(|goal| &*goal.id).collect();
-    let context = context! {
-        release => summary,
-        groups => &groups.filter(|(_, goals)| !goals.is_empty()).collect::<Vec<_>>(),
-        former_goals => &past.iter().flat_map(|it| &it.goals).filter(|(id, _)| !today.contains(*id)).map(|(id, goal)| (id, goal.label)).collect::<Vec<_>>(),
-        answer => &gate.answer(),
-        because => &gate.because(),
-    };
-    site.page(
-        "release.html",
-        Frame::new(&format!("Release {}", summary.version), &summary.url),
-        context,
-    )
+    let former = past.iter().flat_map(|it| &it.goals).filter(|(id, _)| !today.contains(*id));
+    let former: Vec<_> = former.map(|(id, goal)| (id, goal.label)).collect();
+    let title = format!("Release {}", summary.version);
+    let frame = Frame::new(&title, &summary.url);
+    site.list("release.html", frame, &goals.collect::<Vec<_>>(), GoalView::bytes, |goals| {
+        // Each state, with its goals on this page and their number on all pages.
+        let groups = goals.chunk_by(|a, b| a.state == b.state).map(|alike| {
+            let count = release.goals.iter().filter(|it| it.state == alike[0].state).count();
+            (alike[0].state.label(), alike, count)
+        });
+        context! {
+            release => summary,
+            groups => &groups.collect::<Vec<_>>(),
+            former_goals => &Listed::new(&former, FORMER_GOALS_SHOWN, |it| it),
+            answer => &gate.answer(),
+            because => &gate.because(),
+        }
+    })
 }

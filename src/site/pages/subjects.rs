@@ -88,6 +88,7 @@ fn page<'a>(
         env_rows => &tabled.iter().map(|check| EnvRow::new(site, verdicts, check)).collect::<Vec<_>>(),
         pager => &Pager::new(number, count, |page| site.routes.subject(subject, page)),
         is_first => &(number == 0),
+        good_until => &site.expiry.of_subject(verdicts),
     };
     if number == 0 {
         suites::write_names(site, verdicts)?;
@@ -115,7 +116,6 @@ fn page<'a>(
             slowest => &suites::slowest(site, verdicts),
             library => &LibraryView::new(site, verdicts),
             files => &Listed::new(&dossier.files(), 50, |file| &file.name),
-            good_until => &site.assessment.good_until([verdicts]),
         });
     }
     let url = site.routes.subject(subject, number);

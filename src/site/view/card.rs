@@ -15,7 +15,7 @@ use crate::site::Site;
 use crate::verdict::{Cause, Freshness, Label, Outcome, RedProof, RunState, Text, Tone, abridge};
 
 /// A verdict that would be green, and is not to be trusted, keeps its word and loses its colour.
-pub(super) fn unless_doubtful(label: Label, is_doubtful: bool) -> Label {
+pub fn unless_doubtful(label: Label, is_doubtful: bool) -> Label {
     if is_doubtful && label.tone == Tone::Good {
         Label { tone: Tone::Quiet, ..label }
     } else {

@@ -126,11 +126,11 @@ pub fn against(against: &Against) -> &'static str {
 /// A check or a graded cell, as evidence for a requirement or a decision.
 #[derive(Serialize)]
 pub struct Evidence<'a> {
-    label: Label,
-    subject: &'a str,
-    id: Cow<'a, str>,
+    pub label: Label,
+    pub subject: &'a str,
+    pub id: Cow<'a, str>,
     title: Option<&'a Text>,
-    url: String,
+    pub url: String,
     against: &'static str,
     explanation: String,
     declared: Vec<DeclarationView<'a>>,

@@ -10,7 +10,7 @@ use crate::evidence::facts::policy::Waiver;
 use crate::site::Site;
 use crate::verdict::{Cause, Code, Label, Outcome, Tone, abridge};
 
-/// More blockers than this help nobody; but every exception is part of the record.
+/// More blockers than this help nobody. The record has every finding.
 const BLOCKERS_SHOWN: usize = 100;
 const EXCEPTIONS_SHOWN: usize = 400;
 
@@ -26,7 +26,7 @@ pub struct FindingGroup<'a> {
 }
 
 impl<'a> FindingGroup<'a> {
-    pub fn new(site: &Site<'a>, group: &Group<'a, 'a>) -> Self {
+    pub fn new(site: &Site<'a>, group: &Group<'a, 'a>, most: usize) -> Self {
         let (label, is_waived) =
             (group.label(), group.findings.iter().any(|it| it.waiver.is_some()));
         let limit = if label.tone == Tone::Declared { EXCEPTIONS_SHOWN } else { BLOCKERS_SHOWN };
@@ -36,7 +36,7 @@ impl<'a> FindingGroup<'a> {
             title: group.code.title(),
             remedy: group.code.remedy(),
             count: group.count(),
-            findings: Listed::new(group.findings, limit, |it| FindingView::new(site, it)),
+            findings: Listed::new(group.findings, limit.min(most), |it| FindingView::new(site, it)),
             label,
         }
     }

@@ -4,6 +4,7 @@ mod about;
 mod card;
 mod check;
 mod code;
+mod decision;
 mod finding;
 mod run;
 mod severed;
@@ -14,31 +15,23 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 pub use about::About;
-pub use card::Card;
+pub use card::{Card, unless_doubtful};
 pub use check::{Brief, DeclarationView, Evidence, Traces, against};
 pub use code::{Cited, MutantsView, Place};
+pub use decision::{Related, decision_link, force_label, shown_status};
 pub use finding::{FindingGroup, FindingView};
 pub use run::{EnvRow, RunView};
 pub use severed::Severed;
 pub use subject::SubjectRow;
 
 use super::Site;
-use crate::spec::{DecisionId, Provision, RequirementId, Spec};
+use crate::spec::{Provision, RequirementId, Spec};
 use crate::verdict::{Label, Tone, abridge};
 
 #[derive(Clone, PartialEq, Serialize)]
 pub struct PageLink {
     pub title: String,
     pub url: String,
-}
-
-pub fn decision_link(spec: &Spec, at: DecisionId) -> PageLink {
-    let decision = &spec.decisions[at];
-    let title = match decision.shown_id() {
-        Some(id) => format!("{id}: {}", decision.title),
-        None => decision.title.clone(),
-    };
-    PageLink { title, url: spec.pages[decision.page].url.clone() }
 }
 
 pub fn page_links(spec: &Spec, pages: &[usize]) -> Listed<PageLink> {
@@ -67,7 +60,6 @@ impl<T> Listed<T> {
 #[derive(Serialize)]
 pub struct RequirementView<'a> {
     pub id: &'a str,
-    /// Its own page if it has one; else its place in the specification.
     pub url: String,
     pub text: std::borrow::Cow<'a, str>,
     pub standing: Label,
@@ -77,15 +69,20 @@ impl<'a> RequirementView<'a> {
     pub fn new(site: &Site<'a>, at: RequirementId) -> Self {
         let (spec, standing) = (&site.project.spec, site.assessment.trace.standings[at.0]);
         let requirement = &spec.requirements[at];
-        let url = match site.assessment.trace.linked.contains_key(&at) {
-            true => site.routes.requirement(&requirement.id),
-            false => spec.url_of(requirement),
-        };
         Self {
             id: &requirement.id,
-            url,
+            url: Self::url(site, at),
             text: abridge(&requirement.text, 200),
             standing: standing.label(),
+        }
+    }
+
+    /// Its own page if it has one; else its place in the specification.
+    pub fn url(site: &Site, at: RequirementId) -> String {
+        let spec = &site.project.spec;
+        match site.assessment.trace.linked.contains_key(&at) {
+            true => site.routes.requirement(&spec.requirements[at].id),
+            false => spec.url_of(&spec.requirements[at]),
         }
     }
 
@@ -131,6 +128,11 @@ impl Bar {
         Self { total: parts.iter().map(|part| part.count).sum(), parts }
     }
 
+    /// A generous guess at how much HTML it takes.
+    pub fn bytes(&self) -> usize {
+        100 + 180 * self.parts.len()
+    }
+
     pub fn of_requirements(
         site: &Site,
         requirements: impl IntoIterator<Item = RequirementId>,
@@ -147,14 +149,21 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// `None` if there is nothing to choose between.
+    /// A longer drop-down helps nobody, and would be repeated on each page of its table.
+    const MOST_OPTIONS: usize = 300;
+
+    /// `None` if there is nothing to choose between, or too much.
     pub fn new<T: AsRef<str>>(
         name: &'static str,
         values: impl IntoIterator<Item = T>,
     ) -> Option<Self> {
-        let mut options: BTreeSet<_> =
-            values.into_iter().map(|value| value.as_ref().to_owned()).collect();
-        let has_choice = options.len() > 1;
+        let mut options = BTreeSet::new();
+        for value in values {
+            if !options.contains(value.as_ref()) {
+                options.insert(value.as_ref().to_owned());
+            }
+        }
+        let has_choice = (2..=Self::MOST_OPTIONS).contains(&options.len());
         options.remove("");
         has_choice.then_some(Self { name, options })
     }

@@ -1,12 +1,16 @@
 //! One subject in a line.
 
+use std::cmp::Reverse;
+
+use jiff::civil::Date;
 use serde::Serialize;
 
 use super::Bar;
 use super::check::against;
-use crate::assess::{Escalation, Finding, Verdicts};
+use crate::assess::{Check, Escalation, Finding, Judged, Verdicts};
 use crate::site::Site;
-use crate::verdict::{Label, abridge};
+use crate::site::paging::html_bytes;
+use crate::verdict::{Kind, Label, Status, abridge};
 
 #[derive(Serialize)]
 pub struct SubjectRow<'a> {
@@ -22,8 +26,8 @@ pub struct SubjectRow<'a> {
     pub stage: &'static str,
     pub domain: &'a str,
     pub route: Option<Escalation>,
-    /// The day of its oldest deciding red-proof.
-    pub tried_on: Option<jiff::civil::Date>,
+    /// The day of the red-proof that the row tells of.
+    pub tried_on: Option<Date>,
 }
 
 impl<'a> Site<'a> {
@@ -36,30 +40,51 @@ impl<'a> SubjectRow<'a> {
     pub fn new(site: &Site, verdicts: &'a Verdicts) -> Self {
         let dossier = &verdicts.dossier;
         let cells = verdicts.library.cells().iter().map(|graded| graded.grade.label());
+        let blocker = site.findings_of(verdicts).iter().copied().find(|it| it.blocks());
         Self {
             name: verdicts.subject.name(),
             url: &verdicts.url,
             status: verdicts.status.label(),
             bar: Bar::new(verdicts.checks.iter().map(|check| check.state().label()).chain(cells)),
             note: note(verdicts),
-            blocker: site
-                .findings_of(verdicts)
-                .iter()
-                .find(|it| it.blocks())
-                .map(|it| abridge(&it.message, 160).into()),
+            blocker: blocker.map(|it| abridge(&it.message, 160).into()),
             description: dossier.manifests.first().and_then(|(_, it)| it.description.as_deref()),
             stage: dossier.lifecycle.map_or("", |it| it.stage.word()),
             domain: dossier.lifecycle.and_then(|it| it.domain.as_deref()).unwrap_or_default(),
             route: verdicts.escalation,
-            tried_on: verdicts
-                .checks
-                .iter()
-                .flat_map(|it| it.deciding_trials())
-                .filter_map(|it| it.trial.ran_at)
-                .min()
-                .map(|at| at.day),
+            tried_on: tried_on(site, verdicts, blocker),
         }
     }
+
+    /// The worst first.
+    pub fn of_kind(site: &Site<'a>, kind: Kind) -> Vec<Self> {
+        let subjects = site.assessment.subjects.iter().filter(|it| it.subject.kind() == kind);
+        let mut rows: Vec<_> = subjects.map(|it| Self::new(site, it)).collect();
+        rows.sort_by_key(|row| Status::ALL.iter().position(|status| status.label() == row.status));
+        rows
+    }
+
+    /// A generous guess at how much HTML it takes.
+    pub fn bytes(&self) -> usize {
+        let texts = [self.name, self.url, &self.note, self.domain, self.domain];
+        let texts = texts.into_iter().chain(self.blocker.as_deref());
+        550 + self.bar.bytes() + texts.map(html_bytes).sum::<usize>()
+    }
+}
+
+/// Of the trial behind its blocker; else of its worst trial, and the oldest of those.
+fn tried_on(site: &Site, verdicts: &Verdicts, blocker: Option<&Finding>) -> Option<Date> {
+    let worst = |trials: &mut dyn Iterator<Item = &Judged>| {
+        let days =
+            trials.map(|it| (Reverse(it.verdict.badness()), it.trial.ran_at.map(|at| at.day)));
+        days.min().map(|(_, day)| day)
+    };
+    let of_blocker = blocker.and_then(|finding| {
+        let trials = site.assessment.subjects[finding.check?].deciding_trials();
+        let facet = finding.facet.as_deref()?;
+        worst(&mut trials.filter(|it| it.broken.broke.as_deref().unwrap_or_default() == facet))
+    });
+    of_blocker.or_else(|| worst(&mut verdicts.checks.iter().flat_map(Check::deciding_trials)))?
 }
 
 fn note(verdicts: &Verdicts) -> String {

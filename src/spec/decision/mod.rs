@@ -1,5 +1,6 @@
 //! Architecture decision records. Nothing is invented: no status, no date, no number.
 
+mod force;
 mod header;
 pub mod name;
 mod relation;
@@ -9,6 +10,7 @@ use std::ops::{Index, Range};
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
+pub use force::{Effect, Force};
 pub use header::Header;
 use name::Naming;
 use relation::Reference;
@@ -44,12 +46,15 @@ pub struct Decision {
     pub fields: Vec<(String, String)>,
     /// The parts of the page's text that the header replaces.
     pub header_blocks: Vec<Range<usize>>,
-    /// The requirements named under its Decision heading.
+    /// The requirements named under its Decision heading, unless it was rejected.
     pub decides: Vec<RequirementId>,
     /// A hash of its wording, apart from its header.
     pub fingerprint: String,
+    /// Other pages that mention it.
     pub cited_by: Vec<usize>,
-    relations: Vec<(Relation, DecisionId)>,
+    /// The requirements whose own wording mentions it.
+    pub cited_in: Vec<RequirementId>,
+    relations: Vec<(Relation, Effect, DecisionId)>,
 }
 
 impl Decision {
@@ -58,8 +63,17 @@ impl Decision {
         self.id.starts_with("ADR-").then_some(&self.id)
     }
 
+    /// The records to which it has this relation in fact, and not only in a proposal.
     pub fn related(&self, relation: Relation) -> impl Iterator<Item = DecisionId> + '_ {
-        self.relations.iter().filter(move |(known, _)| *known == relation).map(|(_, other)| *other)
+        self.related_with(relation, Effect::Taken)
+    }
+
+    pub fn related_with(
+        &self,
+        relation: Relation,
+        effect: Effect,
+    ) -> impl Iterator<Item = DecisionId> + '_ {
+        self.relations.iter().filter(move |it| (it.0, it.1) == (relation, effect)).map(|it| it.2)
     }
 }
 
@@ -118,19 +132,21 @@ impl Decisions {
                 found.by_name.insert(id.clone(), vec![index]);
             }
             let status_words = header.get("status").unwrap_or_default();
-            let status_text = plain_text(status_words);
+            let status_text = plain_text(&without_struck(status_words));
+            let status = status(&status_text, config);
             let mut decided = ids::named(&header.decision, &config.requirement_id);
             let possible = ids::find(&header.decision, config)
                 .into_iter()
                 .filter(|it| it.1 == ids::IdKind::Possible);
             decided.extend(possible.map(|(range, _)| header.decision[range].to_owned()));
+            decided.retain(|_| status != Some(DecisionStatus::Rejected));
             let decided = decided.iter().filter_map(|id| requirements.resolve(id, &page.file).ok());
             let mut seen = HashSet::default();
             found.all.push(Decision {
                 id,
                 page: at,
                 title: title(page, header, &mut warn),
-                status: status(&status_text, config),
+                status,
                 status_words: status_words.into(),
                 status_text,
                 date: day(page, header, &mut warn),
@@ -144,6 +160,7 @@ impl Decisions {
                 decides: decided.map(|named| named.id).filter(|id| seen.insert(*id)).collect(),
                 fingerprint: wording_hash(page, header),
                 cited_by: Vec::new(),
+                cited_in: Vec::new(),
                 relations: Vec::new(),
             });
         }
@@ -152,18 +169,33 @@ impl Decisions {
                 if let Some(other) =
                     found.referenced(page, reference).filter(|other| *other != index)
                 {
-                    found.relate(index, *relation, other);
-                    found.relate(other, relation.reverse(), index);
+                    let effect = found.effect(index, *relation, other);
+                    found.relate(index, *relation, effect, other);
+                    found.relate(other, relation.reverse(), effect, index);
                 }
             }
         }
         found
     }
 
-    fn relate(&mut self, record: DecisionId, relation: Relation, other: DecisionId) {
+    /// The newer record's status decides, unless the older one's own status says that it is superseded.
+    fn effect(&self, author: DecisionId, relation: Relation, other: DecisionId) -> Effect {
+        match relation {
+            Relation::SupersededBy if self[author].status == Some(DecisionStatus::Superseded) => {
+                Effect::Taken
+            }
+            Relation::SupersededBy | Relation::AmendedBy => self[other].effect(),
+            Relation::Supersedes | Relation::Amends => self[author].effect(),
+        }
+    }
+
+    /// Where both records state a relation, it has taken effect if either shows that.
+    fn relate(&mut self, record: DecisionId, relation: Relation, effect: Effect, to: DecisionId) {
         let relations = &mut self.all[record.0].relations;
-        if !relations.contains(&(relation, other)) {
-            relations.push((relation, other));
+        match relations.iter_mut().find(|it| (it.0, it.2) == (relation, to)) {
+            Some(known) if effect == Effect::Taken => known.1 = effect,
+            Some(_) => {}
+            None => relations.push((relation, effect, to)),
         }
     }
 
@@ -243,6 +275,12 @@ fn title(page: &Page, header: &Header, warn: &mut impl FnMut(&'static str, Probl
         );
     }
     found[3].into()
+}
+
+/// What is struck out no longer holds: `~~Accepted~~ Deprecated` is deprecated.
+fn without_struck(markdown: &str) -> String {
+    let struck = regex!(r"(?s)~~.*?~~|\B~[^~\s][^~]*~\B|<(?:del|s|strike)>.*?</(?:del|s|strike)>");
+    struck.replace_all(markdown, "").trim_start_matches([' ', '\n', ',', '-', '>', '→']).into()
 }
 
 /// Only the opening word counts: "Accepted. Amended by…" is accepted, and "Partly superseded" is neither.

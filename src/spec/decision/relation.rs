@@ -1,5 +1,6 @@
 //! "Superseded by", "Amends" and their like, in a record's own words.
 
+use super::{Effect, without_struck};
 use crate::source::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +25,21 @@ impl Relation {
         }
     }
 
-    pub fn words(self) -> &'static str {
-        ["Supersedes", "Superseded by", "Amends", "Amended by"][self as usize]
+    /// What stands before the other record's name. A refused change is no news on the older record.
+    pub fn words(self, effect: Effect) -> Option<&'static str> {
+        Some(match (effect, self) {
+            (Effect::Taken, Self::Supersedes) => "Supersedes",
+            (Effect::Taken, Self::SupersededBy) => "Superseded by",
+            (Effect::Taken, Self::Amends) => "Amends",
+            (Effect::Taken, Self::AmendedBy) => "Amended by",
+            (Effect::Proposed, Self::Supersedes) => "Would replace",
+            (Effect::Proposed, Self::SupersededBy) => "A replacement is proposed:",
+            (Effect::Proposed, Self::Amends) => "Would amend",
+            (Effect::Proposed, Self::AmendedBy) => "An amendment is proposed:",
+            (Effect::Refused, Self::Supersedes) => "Would have replaced",
+            (Effect::Refused, Self::Amends) => "Would have amended",
+            (Effect::Refused, Self::SupersededBy | Self::AmendedBy) => return None,
+        })
     }
 }
 
@@ -41,7 +55,7 @@ pub fn find(text: &str) -> Vec<(Relation, Reference)> {
     let verb = regex!(
         r"(?i-u)\b(part(?:ial)?ly )?(?:(super[sc]eded|replaced|amended)( in part)?[ \n_-]+by|(super[sc]edes|replaces|amends))\b"
     );
-    let mut relations = Vec::new();
+    let (text, mut relations) = (&without_struck(text), Vec::new());
     for found in verb.captures_iter(text) {
         let whole = found.get_match();
         // A lower-case verb in mid-sentence is prose, even where the line happens to wrap.

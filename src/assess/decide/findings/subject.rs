@@ -66,10 +66,12 @@ impl<'a> Raiser<'_, 'a> {
                 &format!("HARNESS: the test rig failed, so the library was not graded. {evidence}"),
             ),
             _ if !graded.grade.is_fault() => {}
-            Some(entry) => raise(
-                Code::KnownBadGrade,
-                &format!("{word}; upstream status: {}. {evidence}", entry.status),
-            ),
+            Some(entry) => {
+                let address = entry.issue.as_ref().or(entry.pr.as_ref());
+                let at = address.map(|address| format!(" ({address})")).unwrap_or_default();
+                let message = format!("{word}; upstream status: {}{at}. {evidence}", entry.status);
+                raise(Code::KnownBadGrade, &message)
+            }
             None => raise(
                 Code::BadGrade,
                 &format!("{word}, and no open upstream entry tracks it. {evidence}"),

@@ -1,0 +1,80 @@
+//! The last day on which what was concluded still holds. A static page cannot age, so it names that day.
+
+use jiff::civil::Date;
+
+use super::model::{Assessment, Item, Verdicts};
+use crate::config::Policy;
+use crate::spec::Provision;
+use crate::verdict::{Freshness, Outcome};
+
+pub struct Expiry<'a> {
+    assessment: &'a Assessment<'a>,
+    /// One for each subject.
+    days: Vec<Option<Date>>,
+    /// Of the mutation reports, which belong to no one link.
+    of_mutants: Option<Date>,
+}
+
+impl<'a> Expiry<'a> {
+    pub fn new(assessment: &'a Assessment<'a>) -> Self {
+        let (policy, subjects) = (&assessment.project.config.policy, &assessment.subjects);
+        let first =
+            |days: &mut dyn Iterator<Item = Date>| days.filter(|it| *it >= policy.as_of).min();
+        Self {
+            days: subjects.iter().map(|it| first(&mut last_days(it, policy))).collect(),
+            of_mutants: first(&mut subjects.iter().flat_map(|it| of_mutations(it, policy))),
+            assessment,
+        }
+    }
+
+    /// Of the subjects that are wanted.
+    pub fn of_subjects(&self, is_wanted: impl Fn(&Verdicts) -> bool) -> Option<Date> {
+        let each = self.assessment.subjects.iter().zip(&self.days);
+        each.filter(|(subject, _)| is_wanted(subject)).filter_map(|(_, day)| *day).min()
+    }
+
+    pub fn of_subject(&self, verdicts: &Verdicts) -> Option<Date> {
+        let subjects = &self.assessment.subjects;
+        self.days[subjects.binary_search_by_key(&&verdicts.subject, |it| &it.subject).ok()?]
+    }
+
+    /// Of the gate's answer, which also rests on the waivers in use.
+    pub fn of_answer(&self) -> Option<Date> {
+        let waivers = self.assessment.gate.findings().iter().filter_map(|it| it.waiver?.expires);
+        waivers.chain(self.of_subjects(|it| it.ungated.is_none())).min()
+    }
+
+    /// Of the standings of these, and of whatever they take their standings from.
+    pub fn of_standings(&self, of: impl IntoIterator<Item = Provision>) -> Option<Date> {
+        let trace = &self.assessment.trace;
+        let with_evidence = of.into_iter().filter(|of| trace.linked_of(*of).is_some());
+        let grounds = self.assessment.grounds(with_evidence).into_iter();
+        let days = grounds.filter_map(|of| trace.linked_of(of)).flat_map(|linked| {
+            let of_checks = self.of_items(linked.items.iter().map(|(item, _)| *item));
+            [of_checks, self.of_mutants.filter(|_| !linked.mutants.all.is_empty())]
+        });
+        days.flatten().min()
+    }
+
+    pub fn of_items(&self, items: impl IntoIterator<Item = Item>) -> Option<Date> {
+        items.into_iter().filter_map(|item| self.days[item.subject().0]).min()
+    }
+}
+
+/// Those of a subject's red-proofs, reports and declarations.
+fn last_days(subject: &Verdicts, policy: &Policy) -> impl Iterator<Item = Date> {
+    let trials = subject.checks.iter().flat_map(|check| check.deciding_trials());
+    let trials = (trials.filter_map(|it| it.trial.ran_at))
+        .map(|at| Freshness::last_day(at.day, policy.red_proof_max_age_days));
+    let statements = || subject.checks.iter().flat_map(|check| &check.statements);
+    let reports = (statements().filter_map(|it| it.ran_at))
+        .map(|at| Freshness::last_day(at.day, policy.outcome_max_age_days));
+    let declarations = statements().flat_map(|it| Outcome::declarations(&it.outcome));
+    let declarations = declarations.filter_map(|it| it.expires);
+    trials.chain(reports).chain(declarations).chain(of_mutations(subject, policy))
+}
+
+fn of_mutations(subject: &Verdicts, policy: &Policy) -> impl Iterator<Item = Date> {
+    (subject.mutations.iter().filter_map(|score| score.run.ran_at))
+        .map(|at| Freshness::last_day(at.day, policy.red_proof_max_age_days))
+}

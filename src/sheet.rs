@@ -1,0 +1,35 @@
+//! CSV that is safe to open in a spreadsheet.
+
+use csv::{QuoteStyle, Writer, WriterBuilder};
+
+pub struct Sheet(Writer<Vec<u8>>);
+
+impl Sheet {
+    /// Every cell is quoted, so that a spreadsheet which splits at `;` does not find a formula within one.
+    pub fn new(columns: &[&str]) -> Self {
+        let mut sheet =
+            Self(WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(Vec::new()));
+        sheet.add(columns);
+        sheet
+    }
+
+    /// An apostrophe before a cell makes a spreadsheet take it as text.
+    // Implements: PB-R41
+    pub fn add(&mut self, row: impl IntoIterator<Item = impl AsRef<str>>) {
+        // Writing to memory cannot fail.
+        for cell in row {
+            let cell = cell.as_ref();
+            let _ =
+                match cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+                {
+                    true => self.0.write_field(format!("'{cell}")),
+                    false => self.0.write_field(cell),
+                };
+        }
+        let _ = self.0.write_record(None::<&str>);
+    }
+
+    pub fn into_text(self) -> String {
+        String::from_utf8(self.0.into_inner().unwrap_or_default()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,120 @@
+//! `llms.txt`: the answer, the requirements and the decisions, as Markdown for a coding assistant.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use crate::diagnostic::Fallible;
+use crate::route::{LLMS, OutPath};
+use crate::site::view::{RequirementView, decision_link, force_label};
+use crate::site::{Site, theme};
+use crate::spec::{DecisionId, RequirementId};
+use crate::verdict::{Standing, abridge, one_line};
+
+/// Of each list. The file has to fit in what an assistant can read at once.
+const LISTED: usize = 2000;
+const WORDING_BYTES: usize = 400;
+
+pub fn file(site: &Site) -> Fallible<()> {
+    if OutPath::new(LLMS).is_none_or(|path| site.sink.is_taken(&path)) {
+        return Ok(());
+    }
+    let (project, routes) = (site.project, site.routes);
+    let (spec, trace) = (&project.spec, &site.assessment.trace);
+    let mut file = Writer { site, text: format!("# {}\n", inline(theme::title(project))) };
+    file.introduce();
+
+    let mut requirements: Vec<_> = (0..trace.standings.len()).map(RequirementId).collect();
+    if requirements.len() > LISTED {
+        let standing = |at: &RequirementId| trace.standings[at.0];
+        requirements.sort_by_key(|at| {
+            (standing(at) == Standing::NoEvidence, Reverse(standing(at).badness()))
+        });
+    }
+    file.section("Requirements", &requirements, &routes.matrix(), |at| {
+        let it = &spec.requirements[*at];
+        let (word, text) = (it.label(trace.standings[at.0]).word, abridge(&it.text, WORDING_BYTES));
+        [it.id.clone(), RequirementView::url(site, *at), format!("{word}. {text}")]
+    });
+    let decisions: Vec<_> = DecisionId::each(&spec.decisions.all).collect();
+    file.section("Decisions", &decisions, &routes.decisions(), |(at, decision)| {
+        let link = decision_link(spec, *at);
+        [link.title, link.url, force_label(decision).word.into()]
+    });
+    let files = [
+        ("report.json", routes.report(), "every verdict, standing and finding"),
+        ("matrix.csv", routes.matrix(), "a row for each requirement and check"),
+        ("Readiness", routes.readiness(), "what blocks the release, and what is excused"),
+        ("Method", routes.method(), "what each standing means"),
+    ];
+    file.section("Evidence", &files, "", |(title, url, note)| {
+        [title, &**url, note].map(String::from)
+    });
+    let pages = spec.nav.nodes.iter().filter_map(|it| Some((&it.title, it.url.as_ref()?)));
+    file.section("Optional", &pages.collect::<Vec<_>>(), &routes.contents(), |(title, url)| {
+        [title, url, ""].map(String::from)
+    });
+    site.put(LLMS, file.text.as_bytes()).map(drop)
+}
+
+struct Writer<'w> {
+    site: &'w Site<'w>,
+    text: String,
+}
+
+impl Writer<'_> {
+    fn introduce(&mut self) {
+        let (config, assessment) = (&self.site.project.config, self.site.assessment);
+        let description = config.book.description.as_deref();
+        let summary =
+            description.unwrap_or("A specification, with the standing of each requirement.");
+        self.text += &format!("\n> {}\n", inline(summary));
+        if assessment.has_evidence() {
+            let gate = &assessment.gate;
+            let answer = format!("{}. {}", gate.answer(), gate.because());
+            self.text +=
+                &format!("\nThe release gate on {}: {}\n", config.policy.as_of, inline(&answer));
+        }
+        if let Some(day) = self.site.expiry.of_answer() {
+            self.text +=
+                &format!("\nSome evidence expires after {day}. Do not rely on this file then.\n");
+        }
+        if !self.site.project.spec.requirements.all.is_empty() {
+            self.text +=
+                "\nOnly \"passing\" and \"red-proved\" mean that a requirement's checks passed.\n";
+        }
+    }
+
+    /// `entry` gives a title, a URL and a note. `whole` is where the list is complete.
+    fn section<T>(
+        &mut self,
+        title: &str,
+        all: &[T],
+        whole: &str,
+        entry: impl Fn(&T) -> [String; 3],
+    ) {
+        if !all.is_empty() {
+            self.text.extend(["\n## ", title, "\n\n"]);
+        }
+        all.iter()
+            .take(LISTED)
+            .map(entry)
+            .for_each(|[title, url, note]| self.link(&title, &url, &note));
+        if all.len() > LISTED {
+            self.link(&format!("{} more", all.len() - LISTED), whole, "the whole list");
+        }
+    }
+
+    fn link(&mut self, title: &str, url: &str, note: &str) {
+        let whole = self.site.project.config.base.absolute(url);
+        self.text.extend(["- [", &inline(title), "](", whole.as_deref().unwrap_or(url), ")"]);
+        self.text.extend([if note.is_empty() { "" } else { ": " }, &inline(note), "\n"]);
+    }
+}
+
+/// Users' text on one line, where it can start no link, tag or entry of its own.
+fn inline(text: &str) -> Cow<'_, str> {
+    if !text.contains(|c: char| c.is_control() || "\\[]<".contains(c)) {
+        return text.into();
+    }
+    crate::source::regex!(r"[\\\[\]<]").replace_all(&one_line(text), "\\$0").into_owned().into()
+}

@@ -1,0 +1,89 @@
+//! `matrix.csv`: a row for each requirement and check.
+
+use crate::assess::{Check, Item};
+use crate::diagnostic::Fallible;
+use crate::evidence::facts::policy::Shows;
+use crate::sheet::Sheet;
+use crate::site::Site;
+use crate::spec::RequirementId;
+use crate::verdict::{Freshness, Outcome, OutcomeKind, RedProof, State, Tone, abridge, one_line};
+
+const COLUMNS: [&str; 11] = [
+    "requirement",
+    "standing",
+    "subject",
+    "check",
+    "outcome",
+    "red_proof",
+    "linked_for",
+    "reason",
+    "constraint",
+    "page",
+    "text",
+];
+/// Spreadsheets hold 32,767 characters in a cell, and a long text is repeated in each of its rows.
+const CELL_BYTES: usize = 4000;
+/// Without it, Excel does not read the file as UTF-8.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// The columns from `subject` to `constraint`.
+type Cells = [String; 7];
+
+pub fn file(site: &Site) -> Fallible<()> {
+    let (spec, trace) = (&site.project.spec, &site.assessment.trace);
+    let mut sheet = Sheet::new(&COLUMNS);
+    for (at, requirement) in RequirementId::each(&spec.requirements.all) {
+        let items = trace.linked.get(&at).map_or(&[][..], |linked| &linked.items);
+        let rows = items.iter().map(|(item, shows)| cells(site, *item, *shows));
+        let start = [&*requirement.id, requirement.label(trace.standings[at.0]).key];
+        let text = abridge(&requirement.text, CELL_BYTES);
+        let end = [&*spec.pages[requirement.page].file, &text];
+        // A requirement with no check has a row too, or the matrix would look complete.
+        for row in rows.chain(items.is_empty().then(Cells::default)) {
+            sheet.add(start.into_iter().chain(row.iter().map(String::as_str)).chain(end));
+        }
+    }
+    let text = [BYTE_ORDER_MARK, &sheet.into_text()].concat();
+    site.put(&site.routes.matrix(), text.as_bytes()).map(drop)
+}
+
+fn cells(site: &Site, item: Item, shows: Shows) -> Cells {
+    let subjects = &site.assessment.subjects;
+    let linked_for = if shows == Shows::RedProof { "red-proof" } else { "outcome" };
+    let [id, outcome, red_proof, reason, constraint] = match item {
+        Item::Check(at) => of_check(&subjects[at]),
+        Item::Cell(at) => {
+            let (cell, none) = (&subjects[at], String::new);
+            [cell.id.clone(), cell.grade.label().key.into(), none(), cell.evidence(), none()]
+        }
+    };
+    let subject = subjects[item.subject()].subject.id();
+    [subject, &id, &outcome, &red_proof, linked_for, &reason, &constraint]
+        .map(|text| abridge(&one_line(text), CELL_BYTES).into())
+}
+
+/// Readers filter on "passed" and "proved", so a verdict that does not count never has that word alone.
+fn of_check(check: &Check) -> [String; 5] {
+    let state = check.state();
+    let caveat = |word: &str| format!("{word}, but {}", state.label().word);
+    let is_doubtful = matches!(state.label().tone, Tone::Bad | Tone::Doubt);
+    let outcome = match check.kind() {
+        Some(OutcomeKind::Passed) if is_doubtful || state == State::Smoke => caveat("passed"),
+        kind => kind.map(|it| it.label().key.into()).unwrap_or_default(),
+    };
+    let red_proof = match (check.red_proof(), check.freshness()) {
+        (Some(RedProof::Proved), Some(lapse)) if lapse != Freshness::Current => {
+            format!("proved, but {}", lapse.label().word)
+        }
+        (Some(RedProof::Proved), _) if is_doubtful => caveat("proved"),
+        (verdict, _) => verdict.map(|it| it.label().key.into()).unwrap_or_default(),
+    };
+    let declared = check.outcome().map_or(&[][..], Outcome::declarations);
+    let (reasons, constraints): (Vec<&str>, Vec<&str>) =
+        declared.iter().map(|it| (&**it.reason, &**it.constraint)).unzip();
+    let reason = match declared {
+        [] => check.outcome().map(Outcome::explain).unwrap_or_default(),
+        _ => reasons.join("; "),
+    };
+    [String::from(&*check.id), outcome, red_proof, reason, constraints.join("; ")]
+}

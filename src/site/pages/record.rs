@@ -1,0 +1,156 @@
+//! The sign-off record: one file that needs nothing else, so that it can be filed.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use tera::context;
+
+use super::sign_off::{self, Hashed};
+use crate::assess::{CheckId, Finding, Goal, Item, SubjectId};
+use crate::diagnostic::{Fallible, place};
+use crate::evidence::facts::policy::{Shows, Waiver};
+use crate::site::Site;
+use crate::site::view::{Bar, Evidence, SubjectRow};
+use crate::source::{self, limits, walk};
+use crate::spec::Provision;
+use crate::verdict::{Code, GoalState, Label, OutcomeKind};
+
+/// The checks of one goal that are named, worst first. The rest are counted.
+const CHECKS_NAMED: usize = 50;
+
+#[derive(Serialize)]
+struct GoalView<'a> {
+    id: &'a str,
+    state: Label,
+    why: &'a str,
+    /// The goal itself; then its successors, and the requirements that give any of those its standing.
+    grounds: Vec<Ground<'a>>,
+}
+
+#[derive(Serialize)]
+struct Ground<'a> {
+    id: &'a str,
+    text: &'a str,
+    standing: Label,
+    evidence: Vec<Evidence<'a>>,
+    /// The checks that are not named.
+    rest: Bar,
+    mutants: Bar,
+    cautions: Vec<&'a String>,
+    claim: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct FindingRow<'a> {
+    code: &'static str,
+    /// What it does to the release.
+    effect: Label,
+    topic: String,
+    message: &'a str,
+    place: Option<String>,
+    waiver: Option<&'a Waiver>,
+}
+
+pub fn page<'a>(site: &Site<'a>) -> Fallible<()> {
+    let (project, assessment) = (site.project, site.assessment);
+    let release = assessment.gated_release();
+    let goals = GoalState::ALL.iter().flat_map(|state| {
+        release.iter().flat_map(|it| &it.goals).filter(move |goal| goal.state == *state)
+    });
+    let goals: Vec<_> = goals.map(|it| goal(site, it)).collect();
+    let findings = |wanted: fn(&Finding<'a>) -> bool| {
+        let rows = assessment.gate.groups().flat_map(|group| {
+            let chosen = group.findings.iter().filter(move |it| wanted(it));
+            chosen.map(move |it| finding(it, group.label()))
+        });
+        rows.collect::<Vec<_>>()
+    };
+    let inputs = sign_off::other_inputs(project).into_par_iter().map(|path| hashed(site, path));
+    let mut context = sign_off::context(site, usize::MAX);
+    context.extend(context! {
+        version => env!("CARGO_PKG_VERSION"),
+        address => &project.config.base.absolute(&site.routes.readiness()),
+        release => &release.map(|it| &it.release.version),
+        goals_bar => &Bar::new(goals.iter().map(|it| it.state)),
+        goals => &goals,
+        blockers => &findings(Finding::blocks),
+        declared => &declared(site),
+        waived => &findings(|it| it.waiver.is_some()),
+        excused => &findings(|it| it.is_excused() && it.waiver.is_none() && it.code != Code::FailingAsDeclared),
+        doubts => &findings(Finding::is_doubt),
+        notices => &findings(|it| !it.blocks() && !it.is_excused() && !it.is_doubt()),
+        subjects => &assessment.subjects.iter().map(|it| (it.subject.id(), SubjectRow::new(site, it))).collect::<Vec<_>>(),
+        evidence_files => &sign_off::evidence_files(project),
+        other_files => &inputs.collect::<Vec<_>>(),
+    });
+    site.file("record.html", &site.routes.record(), &context)
+}
+
+fn goal<'a>(site: &Site<'a>, goal: &'a Goal) -> GoalView<'a> {
+    let successors = goal.through.iter().copied().filter(|of| Some(*of) != goal.of);
+    let grounds = site.assessment.grounds(goal.of.into_iter().chain(successors));
+    GoalView {
+        id: &goal.id,
+        state: goal.state.label(),
+        why: &goal.why,
+        grounds: grounds.into_iter().map(|of| ground(site, of)).collect(),
+    }
+}
+
+fn ground<'a>(site: &Site<'a>, of: Provision) -> Ground<'a> {
+    let (spec, trace) = (&site.project.spec, &site.assessment.trace);
+    let (subjects, linked) = (&site.assessment.subjects, trace.linked_of(of));
+    let mut items = linked.map_or(Vec::new(), |it| it.items.clone());
+    items.sort_by_key(|(item, shows)| Reverse(item.standing(subjects, *shows).badness()));
+    let (named, rest) = items.split_at(items.len().min(CHECKS_NAMED));
+    let named = named.iter().map(|it| Evidence::new(site, it.0).showing(it.1 == Shows::RedProof));
+    let (text, standing, claim) = match of {
+        Provision::Requirement(at) => {
+            let it = &spec.requirements[at];
+            (&it.text, it.label(trace.standing(of)), trace.claims.get(&at))
+        }
+        Provision::Decision(at) => (&spec.decisions[at].title, trace.standing(of).label(), None),
+    };
+    Ground {
+        id: spec.id_of(of),
+        text,
+        standing,
+        evidence: named.collect(),
+        rest: Bar::new(rest.iter().map(|(item, _)| item.label(subjects))),
+        mutants: Bar::new(linked.iter().flat_map(|it| &it.mutants.all).map(|it| it.0.label())),
+        cautions: linked.into_iter().flat_map(|it| it.cautions()).collect(),
+        claim: claim.map(|it| it.clause()),
+    }
+}
+
+/// From the checks, because a subject that is not gated raises no finding.
+fn declared<'a>(site: &Site<'a>) -> Vec<Evidence<'a>> {
+    let checks = SubjectId::each(&site.assessment.subjects).flat_map(|(subject, verdicts)| {
+        let checks = verdicts.checks.iter().enumerate();
+        let declared = checks.filter(|(_, it)| it.kind() == Some(OutcomeKind::FailingAsDeclared));
+        declared.map(move |(at, _)| CheckId(subject, at))
+    });
+    checks.map(|check| Evidence::new(site, Item::Check(check))).collect()
+}
+
+fn finding<'a>(finding: &'a Finding<'a>, effect: Label) -> FindingRow<'a> {
+    FindingRow {
+        code: finding.code.key(),
+        effect,
+        topic: finding.topic(),
+        message: &finding.message,
+        place: finding.file.map(|file| place(file, finding.line)),
+        waiver: finding.waiver,
+    }
+}
+
+fn hashed(site: &Site, path: &Path) -> Hashed<'static> {
+    let bytes = source::text::read_bytes(path, limits::EVIDENCE_BYTES).ok();
+    Hashed {
+        name: site.project.config.layout.name(&walk::resolve(path)).into(),
+        note: if bytes.is_some() { "" } else { "unreadable" },
+        sha256: bytes.map(|bytes| source::sha256(&bytes, 64)).unwrap_or_default().into(),
+    }
+}

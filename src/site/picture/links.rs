@@ -1,0 +1,146 @@
+//! The picture on the page of a decision or a requirement: what leads to it, and what it rests on.
+
+use super::{Column, Node, Picture};
+use crate::assess::{CheckId, Item, Linked};
+use crate::evidence::facts::policy::Shows;
+use crate::site::Site;
+use crate::site::view::{Evidence, RequirementView, force_label, unless_doubtful};
+use crate::spec::{DecisionId, RequirementId};
+use crate::verdict::{Freshness, Label, RedProof, Tone, counted};
+
+/// With more neighbours than this, those that have the same verdict fold into a count.
+const NEIGHBOURS: usize = 6;
+/// The same, for the checks of each requirement in a decision's picture.
+const FAR_NEIGHBOURS: usize = 3;
+const WORST_FIRST: [Tone; 6] =
+    [Tone::Bad, Tone::Doubt, Tone::Claim, Tone::Declared, Tone::Quiet, Tone::Good];
+
+pub fn of_decision(site: &Site, at: DecisionId) -> Option<Picture> {
+    let (spec, dependents) = (&site.project.spec, &site.assessment.trace.dependents[at.0]);
+    let mut root = Node::of_decision(spec, at);
+    let list = format!("{}#pb-dependents", root.url);
+    let mut named = [&spec.decisions[at].decides[..], &spec.decisions[at].cited_in].concat();
+    named.sort_unstable();
+    named.dedup();
+    root.children = requirements(site, &named, Column::Requirement, &list, |at| {
+        requirement(site, at, FAR_NEIGHBOURS)
+    });
+    let items: Vec<_> = dependents.items.iter().map(|item| (*item, Shows::Outcome)).collect();
+    root.children.extend(evidence(site, &items, NEIGHBOURS, &list));
+    Picture::tree(&[], &root)
+}
+
+pub fn of_requirement(site: &Site, at: RequirementId) -> Option<Picture> {
+    let (spec, root) = (&site.project.spec, requirement(site, at, NEIGHBOURS));
+    let mut named = [&spec.requirements[at].decided_by[..], &spec.requirements[at].cites].concat();
+    named.sort_unstable();
+    named.dedup();
+    let fold =
+        Fold { column: Column::Decision, noun: "decision", limit: NEIGHBOURS, list: &root.url };
+    let decisions =
+        fold.nodes(&named, |at| force_label(&spec.decisions[at]), |at| Node::of_decision(spec, at));
+    Picture::tree(&decisions, &root)
+}
+
+/// With all that its standing rests on: checks, requirements that cover it, and mutants.
+fn requirement(site: &Site, at: RequirementId, limit: usize) -> Node {
+    let mut node = bare_requirement(site, at, Column::Requirement);
+    if let Some(Linked { items, children, mutants, .. }) = site.assessment.trace.linked.get(&at) {
+        let list = |anchor| format!("{}#{anchor}", node.url);
+        let mut below = evidence(site, items, limit, &list("evidence"));
+        below.extend(requirements(site, children, Column::Check, &list("covered-by"), |at| {
+            bare_requirement(site, at, Column::Check)
+        }));
+        below.extend(mutants.all.chunk_by(|a, b| a.0 == b.0).map(|alike| {
+            let name = counted(alike.len(), "mutant");
+            Node::new(Column::Check, name, list("mutants"), alike[0].0.label())
+        }));
+        node.children = below;
+    }
+    node
+}
+
+fn bare_requirement(site: &Site, at: RequirementId, column: Column) -> Node {
+    let RequirementView { id, url, text, .. } = RequirementView::new(site, at);
+    Node { tip: format!("{id}: {text}"), ..Node::new(column, id.into(), url, standing(site, at)) }
+}
+
+fn standing(site: &Site, at: RequirementId) -> Label {
+    site.project.spec.requirements[at].label(site.assessment.trace.standings[at.0])
+}
+
+fn requirements(
+    site: &Site,
+    all: &[RequirementId],
+    column: Column,
+    list: &str,
+    node: impl Fn(RequirementId) -> Node,
+) -> Vec<Node> {
+    let fold = Fold { column, noun: "requirement", limit: NEIGHBOURS, list };
+    fold.nodes(all, |at| standing(site, at), node)
+}
+
+fn evidence(site: &Site, items: &[(Item, Shows)], limit: usize, list: &str) -> Vec<Node> {
+    let subjects = &site.assessment.subjects;
+    let node = |(item, shows): (Item, Shows)| {
+        let Evidence { subject, id, url, label, .. } = Evidence::new(site, item);
+        let tried = if let Item::Check(at) = item { red_proof(site, at, shows) } else { None };
+        Node {
+            tip: format!("{subject} · {id}"),
+            children: Vec::from_iter(tried),
+            ..Node::new(Column::Check, id.into(), url, label)
+        }
+    };
+    let label = |(item, _): (Item, Shows)| item.label(subjects);
+    Fold { column: Column::Check, noun: "check", limit, list }.nodes(items, label, node)
+}
+
+/// A check that is linked for its red-proof gets this node even if it was never tried.
+fn red_proof(site: &Site, at: CheckId, shows: Shows) -> Option<Node> {
+    let check = &site.assessment.subjects[at];
+    let verdict = check.red_proof().or((shows == Shows::RedProof).then_some(RedProof::Untried))?;
+    let lapse = check.freshness().filter(|it| *it != Freshness::Current);
+    let label = match lapse.filter(|_| verdict == RedProof::Proved) {
+        Some(lapse) => lapse.label(),
+        None => unless_doubtful(verdict.label(), check.state().label().tone != Tone::Good),
+    };
+    let name = match check.deciding_trials().count() {
+        0 => "No trial".into(),
+        trials => counted(trials, "trial"),
+    };
+    Some(Node::new(Column::RedProof, name, check.url.clone(), label))
+}
+
+/// How a long list of neighbours is shortened.
+struct Fold<'f> {
+    column: Column,
+    noun: &'static str,
+    limit: usize,
+    /// Where a count leads.
+    list: &'f str,
+}
+
+impl Fold<'_> {
+    /// The worst come first, and are the last to be folded. No count hides a verdict.
+    fn nodes<T: Copy>(
+        &self,
+        all: &[T],
+        label: impl Fn(T) -> Label,
+        node: impl Fn(T) -> Node,
+    ) -> Vec<Node> {
+        let mut labelled: Vec<_> = all.iter().map(|it| (label(*it), *it)).collect();
+        labelled.sort_by_key(|(it, _)| (WORST_FIRST.iter().position(|t| *t == it.tone), it.key));
+        let groups: Vec<_> = labelled.chunk_by(|a, b| a.0.key == b.0.key).collect();
+        let (mut nodes, mut room) = (Vec::new(), self.limit.saturating_sub(groups.len()));
+        for alike in groups {
+            if let Some(left) = room.checked_sub(alike.len() - 1) {
+                room = left;
+                nodes.extend(alike.iter().map(|(_, it)| node(*it)));
+            } else {
+                let name = counted(alike.len(), self.noun);
+                nodes.push(Node::new(self.column, name, self.list.into(), alike[0].0));
+            }
+        }
+        nodes
+    }
+}

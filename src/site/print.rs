@@ -1,0 +1,89 @@
+//! `print.html`: every page of the specification on one page.
+//!
+//! A page is rendered once. Its HTML is kept, with its ids and links changed to suit their new place.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use foldhash::HashMap;
+use tera::context;
+
+use super::frame::Frame;
+use super::{Site, lock};
+use crate::diagnostic::Fallible;
+use crate::project::Project;
+use crate::publish::Sink;
+use crate::route::{OutPath, PRINT, url};
+use crate::source::limits;
+use crate::spec::{NOT_FOUND, Origin, html};
+
+pub struct Print {
+    /// The place of each printed page, from 1, by its URL.
+    places: HashMap<String, usize>,
+    chapters: Mutex<BTreeMap<usize, String>>,
+}
+
+impl Print {
+    /// `None` if it is turned off, the pages are too large, or the address is someone else's.
+    pub fn new(project: &Project, sink: &dyn Sink) -> Option<Self> {
+        let spec = &project.spec;
+        let bytes: usize = spec.pages.iter().map(|page| page.text.len()).sum();
+        let is_taken = spec.pages.iter().any(|page| page.url.eq_ignore_ascii_case(PRINT))
+            || sink.is_taken(&OutPath::new(PRINT)?);
+        let is_off = project.config.html.print.enable == Some(false);
+        if is_off || is_taken || bytes as u64 > limits::PRINT_BYTES {
+            return None;
+        }
+        let written = spec.pages.iter().filter(|it| !matches!(it.origin, Origin::Generated));
+        let mut urls: Vec<_> = written.map(|it| &it.url).filter(|it| *it != NOT_FOUND).collect();
+        // A page that a book's summary leaves out comes last.
+        urls.sort_by_key(|url| spec.nav.find(url).unwrap_or(usize::MAX));
+        let places = urls.into_iter().cloned().zip(1..).collect();
+        Some(Self { places, chapters: Mutex::default() })
+    }
+
+    /// `main` is the HTML of the page at `from`, without its frame.
+    pub fn add(&self, from: &str, main: &str) {
+        let Some(&place) = self.places.get(from) else { return };
+        let (mut moved, mut done) = (String::with_capacity(main.len() * 9 / 8), 0);
+        for tag in html::tags(main) {
+            let ids = tag.anchors().map(|id| (anchor(place, &main[id.clone()]), id));
+            let links = tag.urls(main).into_iter();
+            let links =
+                links.filter_map(|link| Some((self.link(from, &main[link.clone()])?, link)));
+            let mut changes: Vec<_> = ids.chain(links).collect();
+            changes.sort_by_key(|(_, range)| range.start);
+            for (new, range) in changes {
+                moved.extend([&main[done..range.start], &new]);
+                done = range.end;
+            }
+        }
+        lock(&self.chapters).insert(place, moved + &main[done..]);
+    }
+
+    /// Where a link on the page at `from` must lead from the print page, if that differs.
+    fn link(&self, from: &str, href: &str) -> Option<String> {
+        if href.starts_with('/') || url::scheme(href).is_some() {
+            return None;
+        }
+        let (path, rest) = href.split_at(href.find(['#', '?']).unwrap_or(href.len()));
+        let target =
+            if path.is_empty() { from.into() } else { url::join(url::split(from).0, path) };
+        Some(match (self.places.get(&target), rest.split_once('#')) {
+            (Some(place), None | Some((_, "" | "top"))) => format!("#page-{place}"),
+            (Some(place), Some((_, id))) => format!("#{}", anchor(*place, id)),
+            (None, _) => target + rest,
+        })
+    }
+}
+
+/// Two pages may each have a heading "Context".
+fn anchor(place: usize, id: &str) -> String {
+    format!("page-{place}-{id}")
+}
+
+pub fn page(site: &Site) -> Fallible<()> {
+    let Some(print) = &site.print else { return Ok(()) };
+    let chapters: Vec<_> = std::mem::take(&mut *lock(&print.chapters)).into_iter().collect();
+    site.page("print.html", Frame::new("Print", PRINT), context! { chapters => &chapters })
+}
