@@ -39,7 +39,7 @@ impl Site<'_> {
         context: impl Fn(&[T]) -> Context + Sync,
     ) -> Fallible<()> {
         // A project's own template that shows no pager would lose every page but the first.
-        let pages = match rows.is_empty() || self.theme.lacks_pager(template) {
+        let pages = match rows.is_empty() || self.theme.ignores(template, "pager") {
             true => vec![rows],
             false => by_size(rows, PAGE_BYTES, bytes),
         };

@@ -1,6 +1,6 @@
 //! The built-in templates and assets, and a project's replacements for them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -57,8 +57,8 @@ struct Globals<'a> {
 
 pub struct Theme {
     tera: Tera,
-    /// The names of the templates that never mention `pager`.
-    unpaged: BTreeSet<String>,
+    /// The text of each of the project's own templates, by its name.
+    own: BTreeMap<String, String>,
 }
 
 impl Theme {
@@ -73,8 +73,10 @@ impl Theme {
         self.tera.render_block(template, "main", context).ok()
     }
 
-    pub fn lacks_pager(&self, template: &str) -> bool {
-        self.unpaged.contains(template)
+    /// Whether this is a project's own template that never mentions `variable`, as one that was
+    /// copied from an earlier release may be.
+    pub fn ignores(&self, template: &str, variable: &str) -> bool {
+        self.own.get(template).is_some_and(|text| !text.contains(variable))
     }
 }
 
@@ -89,17 +91,17 @@ pub fn load(
         Some((name.to_string(), String::from_utf8_lossy(&Templates::get(&name)?.data).into_owned()))
     };
     let mut sources: BTreeMap<_, _> = Templates::iter().filter_map(embedded).collect();
-    let own = own_files(config, "templates").files;
+    let (files, mut own) = (own_files(config, "templates").files, BTreeMap::new());
     // A `templates` folder that replaces none of ours belongs to something else.
-    if own.iter().any(|entry| sources.contains_key(&entry.relative)) {
-        for entry in own
+    if files.iter().any(|entry| sources.contains_key(&entry.relative)) {
+        for entry in files
             .iter()
             .filter(|entry| matches!(&*extension(&entry.relative), "html" | "xml" | "svg"))
         {
             let text = source::text::read(&entry.path).map_err(|problem| {
                 problem.error("bad-template", &config.layout.name(&entry.path))
             })?;
-            sources.insert(entry.relative.clone(), text);
+            own.insert(entry.relative.clone(), text);
         }
     }
     let mut tera = Tera::new();
@@ -112,8 +114,7 @@ pub fn load(
             Ok(Value::safe_string(&ids.evidence_html(text, root.as_deref())))
         },
     );
-    let unpaged = sources.iter().filter(|(_, text)| !text.contains("pager"));
-    let unpaged = unpaged.map(|(name, _)| name.clone()).collect();
+    sources.extend(own.clone());
     tera.add_raw_templates(sources).map_err(|error| broken(&error))?;
     let spec = &assessment.project.spec;
     let governed: BTreeMap<_, PageLink> = assessment
@@ -124,7 +125,7 @@ pub fn load(
         .collect();
     tera.global_context().insert("governed", &governed);
     tera.global_context().insert("site", &globals(assessment, expiry, has_print_page));
-    Ok(Theme { tera, unpaged })
+    Ok(Theme { tera, own })
 }
 
 fn broken(error: &tera::Error) -> Diagnostic {

@@ -112,7 +112,14 @@ fn each_template_of_the_first_release_still_works_as_an_override() {
         for (name, text) in &templates {
             project.write(&format!("templates/{}", name.display()), text);
         }
-        project.run("build", 0);
+        project.run("build --as-of 2026-12-20", 0);
+        let report: serde_json::Value =
+            serde_json::from_str(&project.read("book/report/report.json")).unwrap();
+        for subject in report["subjects"].as_array().unwrap() {
+            let page = project.text(&plain(&subject["url"]));
+            let checks = subject["assertions"].as_array().unwrap();
+            checks.iter().for_each(|check| assert_holds(&page, &[&plain(&check["id"])]));
+        }
         let readiness = project.text("report/index.html");
         assert_holds(&readiness, &["Blocked", "straight from its box"]);
         project.remove("templates");

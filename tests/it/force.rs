@@ -60,7 +60,7 @@ fn a_goal_that_names_a_replaced_record_stands_for_its_successor() {
             .with("data/releases/1.0.toml", "goals = ['ADR-0001']");
         project.gate("--release 1.0").codes("block")
     };
-    assert_eq!([blockers("Accepted"), blockers("Proposed")], ["unmet-goal", ""]);
+    assert_eq!([blockers("Accepted"), blockers("Proposed")], ["goal-unmet", ""]);
 }
 
 #[test]

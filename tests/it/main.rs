@@ -47,9 +47,9 @@ mod project;
 mod properties;
 #[cfg(unix)]
 mod prove;
+mod record;
 #[cfg(unix)]
 mod recorder;
-mod record;
 mod red_proofs;
 mod releases;
 mod runners;

@@ -38,7 +38,9 @@ fn no_index_is_too_large_and_its_pages_together_have_every_row() {
         .collect();
     let too_large = pages.iter().filter(|(_, html)| html.len() > PAGE_LIMIT);
     assert_eq!(too_large.map(|(path, _)| path).collect::<Vec<_>>(), [""; 0]);
-    for (row, count) in [("<tr data-standing=", 1500), ("<tr data-status=", 600), ("<tr data-verdict=", 700)] {
+    for (row, count) in
+        [("<tr data-standing=", 1500), ("<tr data-status=", 600), ("data-domain=", 700)]
+    {
         let counts = pages.iter().map(|(_, html)| html.matches(row).count()).filter(|it| *it > 0);
         let counts: Vec<_> = counts.collect();
         assert_eq!((counts.iter().sum::<usize>(), counts.len() > 1), (count, true), "{row}");
@@ -47,8 +49,8 @@ fn no_index_is_too_large_and_its_pages_together_have_every_row() {
 
 #[test]
 fn a_template_that_knows_nothing_of_pages_gets_every_row() {
-    let released = include_str!("../stored/theme-v1/templates/requirements.html");
-    let project = large().with("templates/requirements.html", released);
+    let released = include_str!("../stored/theme-v1/templates/decisions.html");
+    let project = large().with("templates/decisions.html", released);
     project.build(0);
-    assert_holds(&project.text("report/requirements/index.html"), &["A1-R1", "A15-R100"]);
+    assert_holds(&project.text("report/decisions.html"), &["Record 1 ", "Record 600 "]);
 }

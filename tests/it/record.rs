@@ -5,15 +5,16 @@ use sha2::{Digest, Sha256};
 
 use crate::project::*;
 
-const WAIVER: &str = "[[waiver]]\ncode = 'failed'\nsubject = 'suite/unit'\nassertion = 'c::waived'\nreason = 'The <b>rig</b> is away.'\nexpires = 2026-07-31\n";
+const WAIVER: &str = "[[waiver]]\ncode = 'blind'\nsubject = 'service/s'\nreason = 'The <b>rig</b> is away.'\nexpires = 2026-07-31\n";
 
-/// A release of two goals. One passes, one fails as declared, and another failure is waived.
+/// A release of two goals. One passes, one fails as declared, and a blind check is waived.
 fn release() -> Project {
-    let cases = [("fine", ""), ("known", FAILURE), ("waived", FAILURE)];
+    let cases = [("fine", ""), ("known", FAILURE)];
     (Project::new().configured("[proofbook]\nrelease = '1.0'"))
         .with("content/rules.md", rules(&["Tea MUST be hot.", "Cups MUST be full.", "Unchecked."]))
         .with(JUNIT, junit(&cases))
         .declaring("c::known", "one short")
+        .with("data/s.json", sweep(AS_OF, &["s check-passed"]))
         .with("data/waivers.toml", WAIVER)
         .with("data/links.toml", link(UNIT, "c::fine", "A-R1") + &link(UNIT, "c::known", "A-R2"))
         .with("data/releases/1.0.toml", "goals = ['A-R1', 'A-R2']")
@@ -41,11 +42,21 @@ fn the_record_has_the_answer_the_exceptions_the_goals_and_the_inputs() {
     let text = project.text("report/record.html");
     assert_in_order(
         &text,
-        &["Ready", "Declared failures", "c::known", "Known.", "one short", "Waivers", "c::waived"],
+        &[
+            "1.0 is ready",
+            "Declared failures",
+            "c::known",
+            "Known.",
+            "one short",
+            "Waivers",
+            "service/s",
+        ],
     );
     assert_in_order(&text, &["The <b>rig</b> is away.", "2026-07-31", "The goals of 1.0"]);
     assert_in_order(&text, &["The goals of", "A-R1", "Tea MUST be hot.", "passed", "c::fine"]);
-    for file in [JUNIT, "data/waivers.toml", "data/releases/1.0.toml", "content/rules.md", "book.toml"] {
+    for file in
+        [JUNIT, "data/waivers.toml", "data/releases/1.0.toml", "content/rules.md", "book.toml"]
+    {
         assert_holds(&text, &[&format!("{file} {}", hash(file))]);
     }
     let html = project.read("book/report/record.html");
@@ -95,7 +106,10 @@ fn a_tracked_grade_is_signed_off_with_its_upstream_address() {
 #[test]
 fn the_matrix_has_a_row_for_each_requirement_and_check() {
     assert_eq!(
-        matrix(&release(), &["requirement", "standing", "check", "outcome", "reason", "constraint"]),
+        matrix(
+            &release(),
+            &["requirement", "standing", "check", "outcome", "reason", "constraint"]
+        ),
         [
             "A-R1 | passing | c::fine | passed |  | ",
             "A-R2 | excepted | c::known | failing-as-declared | Known. | one short",
@@ -106,7 +120,8 @@ fn the_matrix_has_a_row_for_each_requirement_and_check() {
 
 #[test]
 fn the_matrix_never_says_only_passed_or_proved_of_evidence_that_is_too_old() {
-    let old = junit(&[("a", "")]).replace("<testsuite ", "<testsuite timestamp='2026-01-01T00:00:00' ");
+    let old =
+        junit(&[("a", "")]).replace("<testsuite ", "<testsuite timestamp='2026-01-01T00:00:00' ");
     let project = (Project::new().with("content/rules.md", rules(&["a", "b"])))
         .with(JUNIT, old)
         .with("data/s.json", sweep("2026-01-01", &["s check-failed"]))

@@ -220,8 +220,9 @@ fn an_empty_sweep_or_an_unknown_version_blocks() {
 
 #[test]
 fn the_table_of_services_gives_the_day_of_the_trial_that_it_tells_of() {
-    let project = (Project::new().with("data/a.json", sweep("2026-06-10", &["s check-failed broke=db"])))
-        .with("data/b.json", sweep("2026-06-20", &["s check-passed broke=cache"]));
+    let project = (Project::new()
+        .with("data/a.json", sweep("2026-06-10", &["s check-failed broke=db"])))
+    .with("data/b.json", sweep("2026-06-20", &["s check-passed broke=cache"]));
     project.build(0);
     let table = project.text("report/services/index.html");
     assert_in_order(&table, &["blind", "2026-06-20", "It cannot fail"]);

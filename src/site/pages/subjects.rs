@@ -14,7 +14,7 @@ use crate::plan::Service;
 use crate::site::Site;
 use crate::site::frame::Frame;
 use crate::site::view::{
-    Brief, EnvRow, FindingView, Listed, PageLink, Pager, Place, RunView, Severed, SubjectRow,
+    Brief, Card, EnvRow, FindingView, Listed, PageLink, Pager, Place, RunView, Severed, SubjectRow,
     against,
 };
 use crate::verdict::version::short;
@@ -74,8 +74,8 @@ fn page<'a>(
     let (subject, dossier) = (&verdicts.subject, &verdicts.dossier);
     let (brief, full): (Vec<_>, Vec<_>) = checks.iter().partition(|check| check.is_brief());
     // With several environments, a table has every check, and a column for each.
-    let (brief, tabled) =
-        if verdicts.envs.len() > 1 { (Vec::new(), checks) } else { (brief, &[][..]) };
+    let is_tabled = verdicts.envs.len() > 1 && !site.theme.ignores("subject.html", "env_rows");
+    let (brief, tabled) = if is_tabled { (Vec::new(), checks) } else { (brief, &[][..]) };
     let manifest = dossier.manifests.first().map(|(_, manifest)| manifest);
     let mut context = context! {
         id => subject.id(),
@@ -90,6 +90,10 @@ fn page<'a>(
         is_first => &(number == 0),
         good_until => &site.expiry.of_subject(verdicts),
     };
+    if site.theme.ignores("subject.html", "sections") {
+        let cards: Vec<_> = full.iter().map(|check| Card::new(site, verdicts, check)).collect();
+        context.insert("cards", &cards);
+    }
     if number == 0 {
         suites::write_names(site, verdicts)?;
         // What is said of one check is said on its card, unless a waiver adds to it.

@@ -52,13 +52,15 @@ impl Decision {
             Some(DecisionStatus::Proposed) => Effect::Proposed,
             Some(DecisionStatus::Rejected) => Effect::Refused,
             Some(DecisionStatus::Other)
-                if says(regex!(r"(?i-u)^\W*(?:withdrawn|declined|abandoned|cancell?ed|not )")) =>
+                if says(regex!(
+                    r"(?i-u)^[*_ \[(]*(?:withdrawn|declined|abandoned|cancell?ed|not )"
+                )) =>
             {
                 Effect::Refused
             }
             Some(DecisionStatus::Other)
                 if says(regex!(
-                    r"(?i-u)^\W*(?:(?:in|under) )?(?:review|discussion|progress|on.hold|deferred|provisional|open|rfc|tbd|wip)\b| \| "
+                    r"(?i-u)^[*_ \[(]*(?:(?:in|under) )?(?:review|discussion|progress|on[ -]hold|deferred|provisional|open|rfc|tbd|wip)\b| \| "
                 )) =>
             {
                 Effect::Proposed
