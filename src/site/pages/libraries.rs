@@ -15,7 +15,8 @@ use crate::evidence::facts::grading::{Scenario, Upstream};
 use crate::project::Project;
 use crate::site::Site;
 use crate::site::frame::Frame;
-use crate::site::paging::html_bytes;
+use crate::site::paging::{PAGE_BYTES, html_bytes};
+use crate::site::search::by_size;
 use crate::site::view::{Bar, Filter, PageLink, SubjectRow};
 use crate::verdict::{Kind, Label, Text, Tone};
 
@@ -214,6 +215,10 @@ pub struct LibraryView<'a> {
     /// The heads of the table's columns, oldest first.
     columns: Vec<&'a Text>,
     rows: Vec<Row<'a>>,
+    /// How many of them fit on the page.
+    rows_shown: usize,
+    /// The URL of the matrix of all libraries.
+    matrix: String,
     packages: &'a [Text],
     upstream: Option<PageLink>,
 }
@@ -282,11 +287,14 @@ impl<'a> LibraryView<'a> {
             });
             Row::new(site, pair, &cells, marks.collect())
         });
+        let rows: Vec<_> = rows.collect();
         let has_issues = newest.cells.iter().any(|it| !it.upstream.is_empty());
         Some(Self {
             versions: versions.collect(),
             columns: shown.iter().map(|it| &it.results.version).collect(),
-            rows: rows.collect(),
+            rows_shown: by_size(&rows, PAGE_BYTES, Row::bytes).first().map_or(0, |it| it.len()),
+            matrix: site.routes.kind(Kind::Library),
+            rows,
             packages: &newest.results.packages,
             upstream: has_issues
                 .then(|| PageLink { title: "Upstream issues".into(), url: site.routes.upstream() }),
