@@ -1,10 +1,10 @@
 //! Listing a folder in a fixed order, without leaving the project.
 
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::FileType;
 use std::path::{Component, Path, PathBuf};
 
-use walkdir::{FileType, WalkDir};
+use walkdir::WalkDir;
 
 use super::limits;
 use crate::diagnostic::Problem;
@@ -16,7 +16,7 @@ pub struct Fence(pub Vec<PathBuf>);
 impl Fence {
     /// The real path of `path`, if it exists inside the fence.
     pub fn admit(&self, path: &Path) -> Result<PathBuf, Refusal> {
-        let real = fs::canonicalize(path).map_err(|_| Refusal::Dangling)?;
+        let real = dunce::canonicalize(path).map_err(|_| Refusal::Dangling)?;
         // `.git` may hold the credentials of the checkout.
         let in_git = real.components().any(|part| part.as_os_str() == ".git");
         let inside = !in_git && self.0.iter().any(|folder| real.starts_with(folder));
@@ -148,7 +148,8 @@ impl Walker<'_> {
         if !real.is_dir() {
             return Err(Refusal::Special);
         }
-        let home = link.parent().and_then(|parent| parent.canonicalize().ok()).unwrap_or_default();
+        let home =
+            link.parent().and_then(|parent| dunce::canonicalize(parent).ok()).unwrap_or_default();
         if home.starts_with(&real) || self.followed.contains(&real) {
             return Err(Refusal::Loop);
         }
@@ -221,7 +222,7 @@ pub fn resolve(path: &Path) -> PathBuf {
             resolved.pop();
         } else {
             resolved.push(part);
-            resolved = resolved.canonicalize().unwrap_or(resolved);
+            resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
         }
     }
     resolved

@@ -54,7 +54,10 @@ pub fn verdict(
 
 /// Whether a shell's exit status says that it could not find or run the command.
 pub fn could_not_start(status: i32) -> bool {
-    matches!(status, 126 | 127)
+    const NOT_EXECUTABLE: i32 = 126;
+    const NOT_FOUND: i32 = 127;
+    const NOT_FOUND_BY_CMD: i32 = 9009;
+    matches!(status, NOT_EXECUTABLE | NOT_FOUND | NOT_FOUND_BY_CMD)
 }
 
 /// Whether an exit status says that the command was ended from outside.

@@ -40,7 +40,7 @@ impl Scratch {
             withheld: &original.withheld,
         };
         let holder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
-        let scratch = Self { tree: holder.path().canonicalize()?.join("tree"), holder };
+        let scratch = Self { tree: dunce::canonicalize(holder.path())?.join("tree"), holder };
         scratch.copy_folder(source, source.folder, &scratch.tree, &mut Vec::new())?;
         Ok(scratch)
     }

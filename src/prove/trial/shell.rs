@@ -21,14 +21,29 @@ pub struct Shell<'a> {
     pub env: &'a [(String, String)],
 }
 
+#[cfg(not(windows))]
+fn interpreter(script: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", script]);
+    command
+}
+
+/// `cmd` does not understand the usual quoting of arguments. Left alone, it exits with 1 for a
+/// command that it cannot find, as a failed check does; `exit` passes on the real status, 9009.
+#[cfg(windows)]
+fn interpreter(script: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut command = Command::new("cmd");
+    command.raw_arg(format!("/D /S /C \"{} & exit\"", script.trim_end()));
+    command
+}
+
 impl<'a> Shell<'a> {
     pub fn start(self, script: &str) -> io::Result<Process<'a>> {
         // A file, unlike a pipe, neither fills up nor stays open in a child that lives on.
         let log = tempfile::Builder::new().append(true).tempfile()?.into_file();
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        let mut command = Command::new(shell);
+        let mut command = interpreter(script);
         command
-            .args([flag, script])
             .current_dir(self.folder)
             .envs(self.env.iter().cloned())
             .env("PWD", self.folder)
