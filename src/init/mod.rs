@@ -12,7 +12,7 @@ use crate::config::{Syntax, discover_src};
 use crate::diagnostic::Fallible;
 use crate::publish::{Existing, cannot_write, write_whole};
 use crate::source::walk::{self, Fence};
-use crate::source::{date, git, text};
+use crate::source::{date, git, regex, text};
 use crate::spec::is_markdown;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -80,10 +80,7 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
             .filter(|path| !path.is_empty())
             .unwrap_or_else(|| ".".into());
         started.pipeline = (!top.join(name).exists()).then_some(name);
-        files.push((
-            top.join(name),
-            text.replace("\"@ROOT@\"", &serde_json::Value::from(within).to_string()),
-        ));
+        files.push((top.join(name), filled_pipeline(text, &within)));
     }
     for (path, text) in files {
         let name = walk::relative(&path, &root);
@@ -128,4 +125,13 @@ fn existing_markdown(root: &Path) -> Option<String> {
         .iter()
         .any(|file| is_markdown(&file.relative) && (src != root || !is_usual(&file.relative)));
     has_pages.then(|| if src == root { ".".into() } else { walk::relative(&src, root) })
+}
+
+/// Both hosts install proofbook with the same script.
+fn filled_pipeline(template: &str, root: &str) -> String {
+    let filled = regex!(r"(?m)^( *)# @INSTALL@\n").replace(template, |found: &regex::Captures| {
+        let lines = include_str!("files/install.sh").lines();
+        lines.map(|line| format!("{}{line}\n", &found[1])).collect::<String>()
+    });
+    filled.replace("\"@ROOT@\"", &serde_json::Value::from(root).to_string())
 }

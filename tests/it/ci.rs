@@ -121,6 +121,8 @@ mod pipelines {
     use std::path::Path;
     use std::process::Command;
 
+    use flate2::write::GzEncoder;
+
     use super::*;
 
     fn pipeline(project: &Project, host: &str, file: &str) -> Value {
@@ -139,6 +141,8 @@ mod pipelines {
             ("PROOFBOOK_ROOT", "."),
             ("PROOFBOOK_SOURCE", ""),
             ("GITHUB_OUTPUT", "outputs"),
+            ("GITHUB_PATH", "path"),
+            ("RUNNER_TEMP", "temp"),
             ("GITHUB_STEP_SUMMARY", "summary"),
         ]);
         shell.envs(variables.iter().copied()).output().unwrap().status.success()
@@ -322,6 +326,48 @@ mod pipelines {
             );
             assert_eq!(publish(FAILURE, "200 OK", first).0, "PF");
             assert_eq!(publish("", "200 OK", "<html>Sign in</html>".into()).0, "P");
+        }
+    }
+
+    #[test]
+    fn both_install_from_an_archive_or_a_wheel_and_stop_if_it_is_missing() {
+        let program = b"#!/bin/sh\necho \"$1\" > ran\n";
+        let mut wheel = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        let executable = zip::write::SimpleFileOptions::default().unix_permissions(0o755);
+        wheel.start_file("proofbook-1.data/scripts/proofbook", executable).unwrap();
+        wheel.write_all(program).unwrap();
+        let wheel = wheel.finish().unwrap().into_inner();
+        let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Default::default()));
+        let mut header = tar::Header::new_gnu();
+        header.set_size(program.len() as u64);
+        header.set_mode(0o755);
+        archive.append_data(&mut header, "proofbook-v1/proofbook", &program[..]).unwrap();
+        let archive = archive.into_inner().unwrap().finish().unwrap();
+        let system = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-gnu" };
+        let archive_name = format!("p-{}-{system}.tar.gz", std::env::consts::ARCH);
+
+        for (source, installs) in [
+            ("p.whl", true),
+            ("file://ROOT/p-{target}.tar.gz", true),
+            ("file://ROOT/no.whl", false),
+        ] {
+            for host in ["github", "gitlab"] {
+                let project = Project::new().with("p.whl", &wheel).with(&archive_name, &archive);
+                let script = if host == "github" {
+                    let jobs = &pipeline(&project, host, ".github/workflows/proofbook.yml")["jobs"];
+                    jobs["build"]["steps"][2]["run"].clone()
+                } else {
+                    pipeline(&project, host, ".gitlab-ci.yml")[".proofbook"]["before_script"][0]
+                        .clone()
+                };
+                let source = source.replace("ROOT", project.root.to_str().unwrap());
+                let has_passed = succeeds(&project, &script, &[("PROOFBOOK_SOURCE", &source)]);
+                assert_eq!(
+                    (has_passed, project.has("ran")),
+                    (installs, installs),
+                    "{host}: {source}"
+                );
+            }
         }
     }
 

@@ -13,8 +13,9 @@ on:
   workflow_dispatch:
 
 env:
-  # SET THIS: where proofbook comes from, as arguments to `cargo install`.
-  # For example "--git <URL of proofbook's repository> --rev <commit>".
+  # SET THIS: where proofbook comes from. The URL or path of an archive or a wheel installs in seconds. In it,
+  # {target} stands for the runner's platform, as in "<URL>/proofbook-v0.1.0-{target}.tar.gz".
+  # Anything else is given to `cargo install`, which takes minutes: "--git <URL> --rev <commit>".
   PROOFBOOK_SOURCE: ""
   PROOFBOOK_ROOT: "@ROOT@"
   # The folder of test plans, from that root. While it holds none, nothing is red-proved.
@@ -43,14 +44,17 @@ jobs:
       - id: cache
         uses: actions/cache@v6
         with:
-          path: ~/.cargo/bin/proofbook*
+          path: ${{ runner.temp }}/proofbook
           key: proofbook-${{ runner.os }}-${{ runner.arch }}-${{ env.PROOFBOOK_SOURCE }}
 
       - name: Install proofbook
-        if: steps.cache.outputs.cache-hit != 'true'
-        run: |
-          read -ra source <<< "${PROOFBOOK_SOURCE:?Set PROOFBOOK_SOURCE at the top of this workflow.}"
-          cargo install --locked "${source[@]}"
+        env:
+          CACHED: ${{ steps.cache.outputs.cache-hit }}
+        run: &install |
+          tool="$RUNNER_TEMP/proofbook"
+          echo "$tool/bin" >> "$GITHUB_PATH"
+          if [ "$CACHED" = true ]; then exit 0; fi
+          # @INSTALL@
 
       # SET THIS: install what your tests need here, and put your own command and report below.
       - name: Test
@@ -87,14 +91,14 @@ jobs:
         if: steps.plans.outputs.found
         uses: actions/cache@v6
         with:
-          path: ~/.cargo/bin/proofbook*
+          path: ${{ runner.temp }}/proofbook
           key: proofbook-${{ runner.os }}-${{ runner.arch }}-${{ env.PROOFBOOK_SOURCE }}
 
       - name: Install proofbook
-        if: steps.plans.outputs.found && steps.cache.outputs.cache-hit != 'true'
-        run: |
-          read -ra source <<< "${PROOFBOOK_SOURCE:?Set PROOFBOOK_SOURCE at the top of this workflow.}"
-          cargo install --locked "${source[@]}"
+        if: steps.plans.outputs.found
+        env:
+          CACHED: ${{ steps.cache.outputs.cache-hit }}
+        run: *install
 
       # Exit 2 means that there is no such branch yet. Any other failure could hide a blind verdict.
       - name: Fetch earlier results
@@ -178,14 +182,13 @@ jobs:
       - id: cache
         uses: actions/cache@v6
         with:
-          path: ~/.cargo/bin/proofbook*
+          path: ${{ runner.temp }}/proofbook
           key: proofbook-${{ runner.os }}-${{ runner.arch }}-${{ env.PROOFBOOK_SOURCE }}
 
       - name: Install proofbook
-        if: steps.cache.outputs.cache-hit != 'true'
-        run: |
-          read -ra source <<< "${PROOFBOOK_SOURCE:?Set PROOFBOOK_SOURCE at the top of this workflow.}"
-          cargo install --locked "${source[@]}"
+        env:
+          CACHED: ${{ steps.cache.outputs.cache-hit }}
+        run: *install
 
       - uses: actions/download-artifact@v8
         with:

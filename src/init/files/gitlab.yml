@@ -3,8 +3,9 @@
 # With plans, also add a monthly schedule that sets PROOFBOOK_SWEEP to true.
 
 variables:
-  # SET THIS: where proofbook comes from, as arguments to `cargo install`.
-  # For example "--git <URL of proofbook's repository> --rev <commit>".
+  # SET THIS: where proofbook comes from. The URL or path of an archive or a wheel installs in seconds. In it,
+  # {target} stands for the runner's platform, as in "<URL>/proofbook-v0.1.0-{target}.tar.gz".
+  # Anything else is given to `cargo install`, which takes minutes: "--git <URL> --rev <commit>".
   PROOFBOOK_SOURCE: ""
   PROOFBOOK_ROOT: "@ROOT@"
   # The folder of test plans, from that root. While it holds none, nothing is red-proved.
@@ -24,15 +25,16 @@ workflow:
 stages: [test, publish, gate]
 
 .proofbook:
+  # With an archive or a wheel, any image will do that has glibc, bash, git, curl and unzip.
   image: rust:1
   cache:
     key: proofbook
     paths: [.proofbook-tool]
   before_script:
     - |
-      : "${PROOFBOOK_SOURCE:?Set PROOFBOOK_SOURCE at the top of .gitlab-ci.yml.}"
-      echo "$PROOFBOOK_SOURCE" | xargs cargo install --locked --root .proofbook-tool
-      export PATH="$PWD/.proofbook-tool/bin:$PATH"
+      tool="$PWD/.proofbook-tool"
+      export PATH="$tool/bin:$PATH"
+      # @INSTALL@
 
 test:
   extends: .proofbook
