@@ -49,6 +49,15 @@ impl Pattern {
         self.is_literal.then_some(&self.text)
     }
 
+    /// Pieces of text that every id which it matches must hold. They stop at `/`, which `**/`
+    /// can leave out, and none comes from within brackets or braces.
+    pub fn plain_pieces(&self) -> impl Iterator<Item = &str> {
+        let is_bracket = |c| "[]{}".contains(c);
+        let ends = [self.text.split(is_bracket).next(), self.text.rsplit(is_bracket).next()];
+        let pieces = ends.into_iter().flatten().flat_map(|end| end.split(['*', '?', '/', '\\']));
+        pieces.filter(|piece| !piece.is_empty())
+    }
+
     pub fn as_str(&self) -> &str {
         &self.text
     }

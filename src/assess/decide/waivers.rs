@@ -1,12 +1,14 @@
 //! Waivers: each excuses one known finding, for a while.
 
+use foldhash::HashMap;
+
 use crate::assess::model::{Finding, Verdicts};
 use crate::diagnostic::suggest;
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::policy::Waiver;
 use crate::project::Project;
-use crate::verdict::{Code, Level};
+use crate::verdict::{Code, Level, Subject, Text};
 
 /// Turns waived findings into notices, and gives a finding for each waiver that is stale.
 pub fn apply<'a>(
@@ -15,20 +17,23 @@ pub fn apply<'a>(
     findings: &mut [Finding<'a>],
 ) -> Vec<Finding<'a>> {
     let policy = &project.config.policy;
-    let mut stale = Vec::new();
+    let (mut stale, mut waived) = (Vec::new(), Vec::new());
+    let mut by_scope = HashMap::<Scope, Vec<usize>>::default();
+    if each_fact!(project.evidence, Fact::Waivers).next().is_some() {
+        for (at, finding) in findings.iter().enumerate() {
+            Scope::covering(finding, subjects)
+                .for_each(|it| by_scope.entry(it).or_default().push(at));
+        }
+    }
     for (file, waivers) in each_fact!(project.evidence, Fact::Waivers) {
         for waiver in waivers
             .iter()
             .filter(|it| policy.release.is_some() || &*it.code != Code::GoalUnmet.key())
         {
             let flaw = flaw(waiver, policy.as_of).or_else(|| {
-                let mut is_used = false;
-                for finding in
-                    findings.iter_mut().filter(|finding| covers(waiver, finding, subjects))
-                {
-                    (finding.level, finding.waiver, is_used) = (Level::Notice, Some(waiver), true);
-                }
-                (!is_used).then(|| "matches no finding.".into())
+                let covered = covered(waiver, &by_scope, findings);
+                waived.extend(covered.iter().map(|at| (*at, waiver)));
+                covered.is_empty().then(|| "matches no finding.".into())
             });
             stale.extend(flaw.map(|flaw| {
                 let message = format!("The waiver of `{}` {flaw}", waiver.code);
@@ -42,6 +47,10 @@ pub fn apply<'a>(
                 }
             }));
         }
+    }
+    drop(by_scope);
+    for (at, waiver) in waived {
+        (findings[at].level, findings[at].waiver) = (Level::Notice, Some(waiver));
     }
     stale
 }
@@ -64,14 +73,53 @@ fn flaw(waiver: &Waiver, as_of: jiff::civil::Date) -> Option<String> {
     }
 }
 
-/// Subject and requirement must both agree, so that leaving one out never widens a waiver.
-fn covers(waiver: &Waiver, finding: &Finding, subjects: &[Verdicts]) -> bool {
-    let names_a_subject = waiver.subject.is_some() && waiver.requirement.is_none();
-    *waiver.code == *finding.code.key()
-        && waiver.subject == finding.subject
-        && (names_a_subject || waiver.requirement.as_deref() == finding.requirement.as_deref())
-        && waiver.assertion.as_ref().is_none_or(|name| match finding.check {
-            Some(check) => subjects[check].id.is_named_by(name),
-            None => finding.assertion.as_deref() == Some(name),
+fn covered(
+    waiver: &Waiver,
+    by_scope: &HashMap<Scope, Vec<usize>>,
+    findings: &[Finding],
+) -> Vec<usize> {
+    let named =
+        |assertion| by_scope.get(&Scope::of(waiver, assertion)).cloned().unwrap_or_default();
+    let mut covered = named(waiver.assertion.as_ref().map(Text::written));
+    // A finding with no check, such as one that vanished, knows its id only as it was published.
+    if let Some(name) = waiver.assertion.as_ref().filter(|name| name.is_redacted()) {
+        covered.extend(named(Some(name)).into_iter().filter(|at| findings[*at].check.is_none()));
+    }
+    covered
+}
+
+/// What a waiver names.
+#[derive(PartialEq, Eq, Hash)]
+struct Scope<'s> {
+    code: &'s str,
+    subject: Option<&'s Subject>,
+    requirement: Option<&'s str>,
+    assertion: Option<&'s str>,
+}
+
+impl<'s> Scope<'s> {
+    fn of(waiver: &'s Waiver, assertion: Option<&'s str>) -> Self {
+        Self {
+            code: &waiver.code,
+            subject: waiver.subject.as_ref(),
+            requirement: waiver.requirement.as_deref(),
+            assertion,
+        }
+    }
+
+    /// Each way in which a waiver may name `finding`. It may leave out the check, and beside a
+    /// subject the requirement. Leaving out anything else never widens it.
+    fn covering(finding: &'s Finding, subjects: &'s [Verdicts]) -> impl Iterator<Item = Self> {
+        let (code, subject) = (finding.code.key(), finding.subject.as_ref());
+        let requirement = finding.requirement.as_deref();
+        let requirements = [requirement].into_iter().chain(subject.and(requirement).map(|_| None));
+        let names: Vec<_> = match finding.check {
+            Some(check) => subjects[check].spellings().collect(),
+            None => finding.assertion.as_deref().into_iter().collect(),
+        };
+        requirements.flat_map(move |requirement| {
+            let assertions = names.clone().into_iter().map(Some).chain([None]);
+            assertions.map(move |assertion| Self { code, subject, requirement, assertion })
         })
+    }
 }

@@ -71,6 +71,12 @@ impl<'a> Verdicts<'a> {
         Some(format!("{} {lacks}.", self.subject))
     }
 
+    /// The place of each check, by its id as it was written and as it is published.
+    pub fn checks_by_spelling(&self) -> foldhash::HashMap<&str, usize> {
+        let each = self.checks.iter().enumerate();
+        each.flat_map(|(at, check)| check.spellings().map(move |id| (id, at))).collect()
+    }
+
     /// Whether a run of it is incomplete, absent or of other code.
     pub fn has_unsound_run(&self) -> bool {
         !self.absent_shards.is_empty() || self.runs.iter().any(|it| it.state != RunState::Complete)

@@ -1,5 +1,7 @@
 //! What depends on each decision besides its links: the policies that cite it, and what it governs.
 
+use std::cell::LazyCell;
+
 use crate::assess::model::{CellId, CheckId, Gate, Item, SubjectId, Trace, Verdicts};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::evidence::each_fact;
@@ -33,14 +35,12 @@ pub fn cited<'a>(
         );
     }
     for (subject, verdicts) in SubjectId::each(subjects) {
+        let by_spelling = LazyCell::new(|| verdicts.checks_by_spelling());
         for (file, declared) in &verdicts.dossier.declarations {
             if let Some(at) =
                 declared.decision.as_ref().and_then(|name| find(name, &file.name, None))
             {
-                let check = verdicts
-                    .checks
-                    .iter()
-                    .position(|check| check.id.is_named_by(&declared.assertion));
+                let check = by_spelling.get(declared.assertion.written()).copied();
                 trace.dependents[at.0]
                     .items
                     .extend(check.map(|check| Item::Check(CheckId(subject, check))));

@@ -1,10 +1,9 @@
 //! Following `links.toml`, and the ids that tests name, to requirements and decisions.
 
-use foldhash::HashMap;
-
+use super::matcher::Matcher;
 use super::names::Names;
 use super::outdated;
-use crate::assess::model::{CellId, CheckId, Finding, Item, Linked, SubjectId, Trace, Verdicts};
+use crate::assess::model::{CheckId, Finding, Item, Linked, SubjectId, Trace, Verdicts};
 use crate::diagnostic::place;
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::policy::{Link, Shows};
@@ -20,11 +19,11 @@ pub fn follow<'a>(
     trace: &mut Trace<'a>,
     findings: &mut Vec<Finding<'a>>,
 ) {
-    let by_id = SubjectId::each(subjects).map(|(id, it)| (it.subject.id(), id)).collect();
-    let mut tracer =
-        Tracer { project, subjects, by_id, checks_by_id: HashMap::default(), trace, findings };
-    for (file, links) in each_fact!(project.evidence, Fact::Links) {
-        links.iter().for_each(|link| tracer.link(file, link));
+    let mut tracer = Tracer { project, subjects, trace, findings };
+    let files = || each_fact!(project.evidence, Fact::Links);
+    let mut matcher = Matcher::new(subjects, files().flat_map(|(_, links)| links));
+    for (file, links) in files() {
+        links.iter().for_each(|link| tracer.link(file, link, &mut matcher));
     }
     tracer.named_in_reports();
 }
@@ -32,24 +31,14 @@ pub fn follow<'a>(
 struct Tracer<'t, 'a> {
     project: &'a Project,
     subjects: &'t [Verdicts<'a>],
-    by_id: HashMap<&'t str, SubjectId>,
-    /// Filled for a subject when a link first names one of its checks outright.
-    checks_by_id: HashMap<SubjectId, HashMap<&'t str, usize>>,
     trace: &'t mut Trace<'a>,
     findings: &'t mut Vec<Finding<'a>>,
 }
 
 impl<'a> Tracer<'_, 'a> {
-    fn link(&mut self, file: &'a DataFile, link: &Link) {
-        let subjects: Vec<SubjectId> = match link.subject.literal() {
-            Some(id) => self.by_id.get(id).copied().into_iter().collect(),
-            None => (0..self.subjects.len())
-                .map(SubjectId)
-                .filter(|at| link.subject.matches(self.subjects[*at].subject.id()))
-                .collect(),
-        };
-        let items: Vec<_> =
-            subjects.iter().flat_map(|subject| self.matching(*subject, link)).collect();
+    fn link(&mut self, file: &'a DataFile, link: &Link, matcher: &mut Matcher) {
+        let subjects = matcher.subjects(link);
+        let items: Vec<_> = subjects.iter().flat_map(|it| matcher.items(*it, link)).collect();
         let url = self.project.config.routes.readiness();
         let dangling = |message: &str| {
             Finding::new(Code::DanglingLink, message, &url).at(&file.name, link.line)
@@ -85,32 +74,6 @@ impl<'a> Tracer<'_, 'a> {
                 self.findings.push(dangling(&format!("A link names {what}.")))
             });
         }
-    }
-
-    fn matching(&mut self, subject: SubjectId, link: &Link) -> Vec<Item> {
-        let Verdicts { checks, library, .. } = &self.subjects[subject];
-        let cells = library
-            .cells()
-            .iter()
-            .enumerate()
-            .filter(|(_, graded)| link.assertion.matches(&graded.id));
-        let mut items: Vec<_> = cells.map(|(at, _)| Item::Cell(CellId(subject, at))).collect();
-        if let Some(id) = link.assertion.literal() {
-            let by_id = self.checks_by_id.entry(subject).or_insert_with(|| {
-                let each = checks.iter().enumerate();
-                each.flat_map(|(at, check)| check.spellings().map(move |id| (id, at))).collect()
-            });
-            items.extend(by_id.get(id).map(|at| Item::Check(CheckId(subject, *at))));
-        } else {
-            items.extend(
-                (0..checks.len())
-                    // A smoke check claims nothing, so it is evidence only where a link names it.
-                    .filter(|at| !checks[*at].is_smoke || checks[*at].has_verdict())
-                    .filter(|at| checks[*at].spellings().any(|id| link.assertion.matches(id)))
-                    .map(|at| Item::Check(CheckId(subject, at))),
-            );
-        }
-        items
     }
 
     /// `place` is where the id is written. The error is a clause for the user.

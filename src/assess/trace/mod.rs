@@ -6,6 +6,7 @@ pub mod decisions;
 pub mod goals;
 mod join;
 mod links;
+mod matcher;
 mod mutants;
 mod names;
 mod standings;
