@@ -4,12 +4,12 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-use crate::assess::{Assessment, Check, Claim, Escalation, Gate, Traced, Verdicts};
+use crate::assess::{Assessment, Check, Claim, Escalation, Gate, Score, Traced, Verdicts};
 use crate::cite::Verb;
 use crate::config::DecisionStatus;
 use crate::diagnostic::Diagnostic;
 use crate::evidence::facts::run::Tested;
-use crate::evidence::facts::snapshot::REPORT_FORMAT;
+use crate::evidence::facts::snapshot::{Mutation, REPORT_FORMAT};
 use crate::source::date::Moment;
 use crate::spec::decision::Relation;
 use crate::spec::{DecisionId, RequirementId, RequirementState, Spec};
@@ -106,7 +106,7 @@ struct Subject<'r> {
     #[schemars(with = "Vec<Assertion>")]
     assertions: Assertions<'r>,
     grades: Vec<Graded<'r>>,
-    mutations: Vec<Mutation<'r>>,
+    mutations: Vec<Mutation>,
 }
 
 /// Written one at a time: a suite may have a hundred thousand.
@@ -163,17 +163,6 @@ struct Graded<'r> {
     /// The worse of the stored grade and that which the rules give.
     grade: Grade,
     stored_grade: &'r str,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Mutation<'r> {
-    tool: &'r str,
-    file: &'r str,
-    /// In per cent. Null if the run is inconclusive.
-    score: Option<f64>,
-    killed: usize,
-    timed_out: usize,
-    survived: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -310,14 +299,6 @@ fn subject<'r>(verdicts: &'r Verdicts<'r>, spec: &'r Spec) -> Subject<'r> {
             stored_grade: &it.cell.word,
         })
     });
-    let mutations = verdicts.mutations.iter().map(|it| Mutation {
-        tool: it.run.tool,
-        file: &it.file.name,
-        score: it.percent.ok().map(|percent| (percent * 100.0).round() / 100.0),
-        killed: it.run.killed(),
-        timed_out: it.run.timed_out(),
-        survived: it.run.survivors.len(),
-    });
     Subject {
         id: verdicts.subject.id(),
         url: &verdicts.url,
@@ -326,7 +307,7 @@ fn subject<'r>(verdicts: &'r Verdicts<'r>, spec: &'r Spec) -> Subject<'r> {
         status: verdicts.status,
         assertions: Assertions(&verdicts.checks, spec),
         grades: grades.collect(),
-        mutations: mutations.collect(),
+        mutations: verdicts.mutations.iter().map(Score::stored).collect(),
     }
 }
 

@@ -1,17 +1,18 @@
 //! The two files that commands write into a project's data: snapshots and `accepted.toml`.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::assess::{Assessment, snapshot};
 use crate::config::{ACCEPTED, Config};
 use crate::diagnostic::{Fallible, Problem};
-use crate::evidence::facts::Fact;
-use crate::evidence::{Reading, each_fact};
+use crate::evidence::facts::{Fact, Snapshot};
+use crate::evidence::readers::snapshot::load;
+use crate::evidence::{Evidence, Reading, each_fact};
 use crate::publish::{Existing, cannot_write, lock, write_whole};
 use crate::route::{file_stem, url};
 use crate::spec::{DecisionId, Provision};
-use crate::verdict::Standing;
+use crate::verdict::{Scrubber, Standing};
 
 /// Makes commands that read a stored file and then write it take turns. Hold it from before the reading.
 pub fn take_turn(config: &Config) -> Fallible<std::fs::File> {
@@ -21,7 +22,7 @@ pub fn take_turn(config: &Config) -> Fallible<std::fs::File> {
 /// Stores today's verdicts under `label`, which must be new, and gives the file.
 pub fn save_snapshot(assessment: &Assessment, label: &str) -> Fallible<PathBuf> {
     let project = assessment.project;
-    let path = project.config.layout.history.join(format!("{}.json", file_stem(label)));
+    let path = snapshot_path(&project.config, label);
     let taken = |file: &str| {
         Problem::new(
             format!("there is already a snapshot labelled `{label}`"),
@@ -43,6 +44,44 @@ pub fn save_snapshot(assessment: &Assessment, label: &str) -> Fallible<PathBuf> 
         }
         Err(error) => Err(cannot_write(&path, &error)),
     }
+}
+
+fn snapshot_path(config: &Config, label: &str) -> PathBuf {
+    config.layout.history.join(format!("{}.json", file_stem(label)))
+}
+
+/// Whether an argument names a file. A folder may well have the name of a release.
+pub fn is_file(name: &Path) -> bool {
+    name.exists() && !name.is_dir()
+}
+
+/// The snapshot or report in the file `name`; or else the project's snapshot with that label.
+pub fn find_snapshot(name: &Path, config: Option<&Config>) -> Fallible<Snapshot> {
+    let Some(config) = config else { return load(name, &Scrubber::default()) };
+    if is_file(name) {
+        return load(name, &config.scrubber);
+    }
+    let label = name.to_string_lossy();
+    // Looking in the usual place first saves reading all the evidence, and explains a damaged file.
+    let usual = snapshot_path(config, &label);
+    let found = usual.is_file().then(|| load(&usual, &config.scrubber)).transpose()?;
+    if let Some(found) = found.filter(|it| it.label == label) {
+        return Ok(found);
+    }
+    let evidence = Evidence::load_some(config, |_| true);
+    let known: Vec<_> = evidence.history().iter().map(|it| format!("`{}`", it.label)).collect();
+    let found = evidence.files.into_iter().find_map(|file| match file.reading {
+        Reading::Fact(Fact::Snapshot(snapshot)) if snapshot.label == label => Some(snapshot),
+        _ => None,
+    });
+    found.ok_or_else(|| {
+        let hint = match &known[..] {
+            [] => "This project has no snapshot. Store one with `proofbook snapshot --label NAME`, or name another project with `--root`.".into(),
+            known => format!("The labels are {}.", known.join(", ")),
+        };
+        Problem::new("this file does not exist, and no snapshot has this label", hint)
+            .error("bad-snapshot", &label)
+    })
 }
 
 pub struct Acceptance {

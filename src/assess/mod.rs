@@ -16,7 +16,7 @@ mod trace;
 pub use decide::coverage::Coverage;
 pub use decide::narrowed;
 pub use decide::one_run::RunAnswer;
-pub use history::{changes, past::Past, snapshot::snapshot, trend::tally};
+pub use history::{changes, past::Past, snapshot::snapshot, trend};
 pub use judge::declarable;
 #[cfg(any(fuzzing, test))]
 pub use judge::plugin::place;

@@ -119,15 +119,15 @@ With --release, it lists that release's goals, their checks, or its gate's findi
         label: String,
     },
     /// Compare two snapshots or report.json files
-    #[command(
-        after_help = "Example:\n  proofbook diff data/history/1.1.0.json book/report/report.json\n\nExit 1: there is a regression."
-    )]
-    Diff {
-        old: PathBuf,
-        new: PathBuf,
-        #[arg(long, default_value = "text")]
-        format: DiffFormat,
-    },
+    #[command(after_help = "Examples:
+  proofbook diff 1.0 1.1
+  proofbook diff 1.1 book/report/report.json
+
+Exit 1: there is a regression.")]
+    Diff(Diff),
+    /// Start a new document; never overwrites
+    #[command(subcommand)]
+    New(New),
     /// Record that the wording of requirements or ADRs was reviewed against their evidence
     #[command(
         override_usage = "proofbook accept [OPTIONS] [ROOT] [ID]...",
@@ -186,6 +186,47 @@ pub struct Build {
     /// Open the site in a browser
     #[arg(short, long)]
     pub open: bool,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// A file; or else the label of a snapshot
+    pub old: PathBuf,
+    /// A file; or else the label of a snapshot
+    pub new: PathBuf,
+    #[arg(long, default_value = "text")]
+    pub format: DiffFormat,
+    /// The project's folder, for labels [default: .]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// Read this in place of book.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum New {
+    /// Write the next decision record, in the form of the others, as proposed
+    #[command(after_help = "Examples:
+  proofbook new adr 'Collect tools from lockers'
+  proofbook new adr 'Collect tools from lockers' --supersedes ADR-0001")]
+    Adr {
+        /// Its title, as plain text
+        #[arg(value_parser = title)]
+        title: String,
+        /// A record that it replaces once it is accepted (repeatable)
+        #[arg(long, value_name = "ID")]
+        supersedes: Vec<String>,
+        /// Where to write it [default: the folder of the other records]
+        #[arg(long, value_name = "DIR")]
+        dir: Option<PathBuf>,
+        /// The project's folder
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        root: PathBuf,
+        /// Read this in place of book.toml
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+    },
 }
 
 #[derive(Args)]
@@ -368,4 +409,8 @@ fn label(raw: &str) -> Result<String, &'static str> {
     Some(crate::verdict::one_line(raw))
         .filter(|label| !label.is_empty())
         .ok_or("a label cannot be empty")
+}
+
+fn title(raw: &str) -> Result<String, &'static str> {
+    label(raw).map_err(|_| "a title cannot be empty")
 }

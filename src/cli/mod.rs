@@ -17,16 +17,16 @@ use clap::{CommandFactory, Parser};
 use crate::assess::{Assessment, assess, changes, narrowed};
 use crate::config::{Config, Options};
 use crate::diagnostic::{Diagnostic, Fallible};
-use crate::evidence::readers::snapshot;
 use crate::project::Project;
 use crate::publish::{Discard, Folder};
 use crate::report::Answer;
 use crate::source::limits::STACK_BYTES;
 use crate::source::walk;
-use crate::verdict::{Pattern, Scrubber};
-use crate::{declare, init, prove, record, serve, site, store};
+use crate::verdict::Pattern;
+use crate::{adr, declare, init, prove, record, serve, site, store};
 use args::{
-    Build, CheckFormat, Cli, Command, Declare, DiffFormat, GateFormat, List, ListFormat, Prove, Run,
+    Build, CheckFormat, Cli, Command, Declare, Diff, DiffFormat, GateFormat, List, ListFormat, New,
+    Prove, Run,
 };
 use output::{github, markdown, out, proving, report, table, text};
 use progress::Progress;
@@ -92,7 +92,8 @@ fn execute(command: Command, is_own_command_line: bool) -> Fallible<Exit> {
             out(&text::started(&init::start(&dir, ci)?, &dir)).map(|()| Exit::Yes)
         }
         Command::Snapshot { inputs, label } => take_snapshot(&inputs.into(), &label),
-        Command::Diff { old, new, format } => diff(&old, &new, format),
+        Command::Diff(args) => diff(args),
+        Command::New(args) => new(args),
         Command::Accept { words, config, data } => {
             accept(&words, Options { config, data, ..Options::default() })
         }
@@ -259,9 +260,14 @@ fn take_snapshot(options: &Options, label: &str) -> Fallible<Exit> {
     })
 }
 
-fn diff(old: &Path, new: &Path, format: DiffFormat) -> Fallible<Exit> {
-    let (old, new) =
-        (snapshot::load(old, &Scrubber::default())?, snapshot::load(new, &Scrubber::default())?);
+fn diff(Diff { old, new, format, root, config }: Diff) -> Fallible<Exit> {
+    // Two files need no project, so a broken one in the current folder must not stop them.
+    let needs_project =
+        root.is_some() || config.is_some() || !store::is_file(&old) || !store::is_file(&new);
+    let options = Options { root: root.unwrap_or(".".into()), config, ..Options::default() };
+    let config = needs_project.then(|| Config::load(&options)).transpose()?;
+    let [old, new] = [old, new].map(|name| store::find_snapshot(&name, config.as_ref()));
+    let (old, new) = (old?, new?);
     let changes = changes::between(&old, &new);
     let regressed = changes.iter().any(|change| change.regression);
     let span = format!("from {} to {}", old.label, new.label);
@@ -273,6 +279,14 @@ fn diff(old: &Path, new: &Path, format: DiffFormat) -> Fallible<Exit> {
         })),
     })?;
     Ok(Exit::yes_if(!regressed))
+}
+
+fn new(New::Adr { title, supersedes, dir, root, config }: New) -> Fallible<Exit> {
+    let config = Config::load(&Options { root, config, ..Options::default() })?;
+    let _turn = store::take_turn(&config)?;
+    let added = adr::add(&config, &adr::Request { title, supersedes, folder: dir })?;
+    report(&added.diagnostics);
+    out(&text::added(&added, &shown(&added.path))).map(|()| Exit::Yes)
 }
 
 fn accept(words: &[String], options: Options) -> Fallible<Exit> {

@@ -175,8 +175,15 @@ impl Declaration {
             Some(fixture) => format!("On {fixture}, {constraint}{at} held {held}. {reason}"),
             None => {
                 let within = self.env.as_ref().map(|env| format!(" in {env}")).unwrap_or_default();
-                format!("It fails{within} with “{constraint}”. {reason}")
+                format!("It fails{within} with {}. {reason}", self.quoted())
             }
         }
+    }
+
+    /// Its constraint in quotes. A message is one line, so each line has quotes of its own.
+    pub fn quoted(&self) -> String {
+        let constraint = self.constraint.shown();
+        let lines = constraint.lines().map(str::trim).filter(|line| !line.is_empty());
+        lines.map(|line| format!("“{line}”")).collect::<Vec<_>>().join(", then ")
     }
 }

@@ -63,6 +63,31 @@ vocabulary! {
     }
 }
 
+impl State {
+    /// What a sentence says of a check in this state, after "It".
+    pub fn predicate(self) -> &'static str {
+        match self {
+            Self::Failed => "failed",
+            Self::Blind => "is blind: it still passed with something broken on purpose",
+            Self::Unproven => "is unproven: no report shows whether it held",
+            Self::Inconclusive => "has an inconclusive red-proof",
+            Self::Incomplete => "is in an incomplete run",
+            Self::OtherCode => "was run on other code",
+            Self::Changed => "has changed since its trial",
+            Self::Stale => "has a result that is too old to count",
+            Self::Undated => "has a red-proof with no date",
+            Self::BlindShape => "looks blind",
+            Self::Declared => "is failing as declared",
+            Self::Flaky => "is flaky: it passed only on a retry",
+            Self::Skipped => "was skipped",
+            Self::Untried => "has not been tried",
+            Self::Proved => "is proved able to fail",
+            Self::Passed => "passed",
+            Self::Smoke => "is only a smoke check",
+        }
+    }
+}
+
 vocabulary! {
     /// What the gate says of a subject, or of the release.
     Status {

@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::project::*;
 
@@ -118,4 +118,96 @@ fn what_is_stored_is_read_back_even_when_data_lies_elsewhere() {
     project.run("snapshot --label one", 0);
     project.write("../results/a.xml", junit(&[("a", "")]));
     assert_eq!(project.gate("").codes("notice"), "shrunk-suite unbound-evidence vanished-check");
+}
+
+const MUTATIONS: &str = "data/suites/unit/mutation.json";
+const RETRIED: &str = "<flakyFailure message='late'/>";
+
+/// A report of five mutants.
+fn mutations(killed: usize) -> String {
+    let mutants = (0..5).map(|at| {
+        let status = if at < killed { "Killed" } else { "Survived" };
+        let location = json!({ "start": { "line": at + 1, "column": 1 } });
+        json!({ "id": at.to_string(), "mutatorName": "Flip", "status": status, "location": location })
+    });
+    let file = json!({ "mutants": mutants.collect::<Vec<_>>() });
+    json!({ "schemaVersion": "2", "files": { "a.js": file } }).to_string()
+}
+
+#[test]
+fn weaker_tests_are_listed_by_label_and_shown_in_the_trend() {
+    let project = Project::new().with(JUNIT, junit(&[("t", "")])).with(MUTATIONS, mutations(3));
+    project.run("snapshot --label 1.0", 0);
+    project.write(JUNIT, junit(&[("t", RETRIED)]));
+    project.write(MUTATIONS, mutations(0));
+    project.build(0);
+    let weaker = ["2 weaker tests", "It has turned flaky", "fell from 60% to 0%"];
+    assert_in_order(&project.text("report/changes.html"), &weaker);
+    let trend = ["this build", "Flaky\">1<", "score\">0%<", "1.0", "Flaky\">0<", "score\">60%<"];
+    let page = project.main("report/changes.html");
+    assert_in_order(&page[page.find("numbers stack").unwrap()..], &trend);
+    assert_eq!(
+        page.matches("<td ").count(),
+        page.matches("<td class=\"nowrap\" data-label=").count()
+    );
+
+    project.run("snapshot --label 1.1", 0);
+    assert_in_order(&project.run("diff 1.0 1.1", 0).out, &weaker);
+    assert_in_order(&project.run("diff 1.0 book/report/report.json", 0).out, &weaker);
+    assert_holds(&project.run("diff 1.1 1.0", 0).out, &["at the first try", "rose from 0% to 60%"]);
+}
+
+#[test]
+fn a_label_is_found_wherever_its_file_is_and_a_wrong_one_lists_the_others() {
+    let project = Project::ready().with("one/a folder", "");
+    project.run("snapshot --label one", 0);
+    project.run("snapshot --label Two/2", 0);
+    project.write("data/history/moved.json", project.read("data/history/one.json"));
+    project.remove("data/history/one.json");
+    assert_holds(&project.run("diff one Two/2", 0).out, &["Nothing changed, from one to Two/2"]);
+    assert_holds(&project.run("diff one three", 2).err, &["three", "`one`, `Two/2`"]);
+    project.write("book.toml", "broken");
+    project.run("diff data/history/moved.json data/history/moved.json", 0);
+}
+
+#[test]
+fn a_snapshot_that_does_not_say_how_strong_its_tests_were_gives_no_change() {
+    let project =
+        Project::new().with(JUNIT, junit(&[("t", RETRIED)])).with(MUTATIONS, mutations(1));
+    project.run("snapshot --label old", 0);
+    let mut old: Value = serde_json::from_str(&project.read("data/history/old.json")).unwrap();
+    old["subjects"][0].as_object_mut().unwrap().remove("mutations");
+    let check = old["subjects"][0]["assertions"][0].as_object_mut().unwrap();
+    check.retain(|key, _| key != "flaky" && key != "state");
+    project.write("data/history/old.json", old.to_string());
+    project.build(0);
+    assert_in_order(
+        &project.text("report/changes.html"),
+        &["Nothing changed", "20%", "unknownunknown"],
+    );
+}
+
+#[test]
+fn each_check_is_listed_once_in_its_real_state_and_the_numbers_add_up() {
+    let project =
+        Project::new().with(JUNIT, junit(&[("gone", ""), ("breaks", ""), ("mends", FAILURE)]));
+    project.run("snapshot --label old", 0);
+    project.write(JUNIT, junit(&[("breaks", FAILURE), ("mends", RETRIED)]));
+    project.write("data/s.json", sweep(AS_OF, &["s check-passed baseline=passed"]));
+    project.build(0);
+    let page = project.text("report/changes.html");
+    assert_in_order(
+        &page,
+        &[
+            "3 regressions (2 got worse, 1 vanished or skipped), and 1 other change",
+            "Regressions 3",
+            "Got worse 2",
+            "It is new, and is blind",
+            "Vanished or now skipped 1",
+            "Other changes 1",
+            "It failed before, and now passes. But it is flaky",
+        ],
+    );
+    assert_eq!(page.matches("service/s · smoke").count(), 1);
+    assert_lacks(&page, &["new, and passed", "It was passed"]);
 }

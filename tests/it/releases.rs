@@ -63,7 +63,7 @@ fn a_decision_stands_as_the_worst_of_what_it_decides_and_its_own_checks() {
     };
     let why = || plain(&project.gate("").finding("goal-unmet")["message"]);
     assert_eq!(judged(), "no-evidence [goal-unmet]");
-    assert_holds(&why(), &["See A-R2."]);
+    assert_holds(&why(), &["It rests on A-R2, which has none."]);
     let links = link("suite/unit", "c::a", "A-R1..R2")
         + "[[link]]\nsubject = 'suite/unit'\nassertion = 'c::b'\ndecisions = ['ADR-0001']\n";
     project.write("data/links.toml", links);

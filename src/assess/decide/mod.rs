@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use super::model::{Doubt, Finding, Gate, OnClaims, ReleaseGoals, Trace, Verdicts, status};
 use crate::project::Project;
+use crate::spec::Spec;
 use crate::verdict::{Code, GoalState, Pattern, Standing, Status, Subject, counted, first_few};
 
 /// Gives each finding its level, applies waivers, and puts the findings in order.
@@ -21,7 +22,11 @@ pub fn gate<'a>(
     mut findings: Vec<Finding<'a>>,
 ) -> Gate<'a> {
     let policy = &project.config.policy;
-    let lack = no_evidence(project, subjects.iter(), "No gated subject has a verdict.");
+    let lack = no_evidence(
+        project,
+        subjects.iter(),
+        "No report that counts for the release has a result.",
+    );
     let goals =
         releases.iter().filter(|it| policy.gates(&it.release.version)).flat_map(|it| &it.goals);
     let on_claims = OnClaims {
@@ -33,6 +38,7 @@ pub fn gate<'a>(
     findings.extend(lack.filter(|_| !on_claims.is_all));
     for finding in &mut findings {
         finding.level = policy.level(finding.code);
+        finding.wording = finding.requirement.as_deref().and_then(|id| wording(&project.spec, id));
     }
     let stale = waivers::apply(project, subjects, &mut findings);
     leave_out_consequences(&mut findings);
@@ -42,6 +48,11 @@ pub fn gate<'a>(
     let (doubts, mut findings) = (doubts(subjects.iter(), &findings), fold(findings));
     keys::assign(&mut findings, subjects);
     Gate::new(policy.release.as_deref(), findings, doubts, on_claims)
+}
+
+fn wording<'a>(spec: &'a Spec, id: &str) -> Option<&'a str> {
+    let text = spec.requirements.position(id).map(|at| &*spec.requirements[at].text);
+    text.or_else(|| spec.decisions.named(id).map(|at| &*spec.decisions[at].title))
 }
 
 /// The gate for some subjects only.
@@ -59,7 +70,10 @@ pub fn narrowed<'a>(
         no_evidence(
             project,
             matching,
-            &format!("No gated subject that matches `{}` has a verdict.", pattern.as_str()),
+            &format!(
+                "Nothing that matches `{}` has a result that counts for the release.",
+                pattern.as_str()
+            ),
         )
     });
     let kept = gate.findings().iter().filter(|it| {
@@ -156,7 +170,7 @@ fn no_evidence<'a, 's>(
     message: &str,
 ) -> Option<Finding<'a>> {
     let has_any = subjects.any(|verdicts| verdicts.ungated.is_none() && verdicts.has_verdict());
-    (!has_any).then(|| Finding::new(Code::NoEvidence, message, &project.config.routes.readiness()))
+    (!has_any).then(|| Finding::explained(Code::NoEvidence, message, &project.config.routes))
 }
 
 /// Replaces the findings of each subject that is not gated with one that says so.
@@ -202,6 +216,7 @@ fn fold(findings: Vec<Finding<'_>>) -> Vec<Finding<'_>> {
             assertion: None,
             requirement: None,
             check: None,
+            wording: None,
             file: None,
             line: None,
             ..first

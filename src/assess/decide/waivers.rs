@@ -37,7 +37,7 @@ pub fn apply<'a>(
                     subject: waiver.subject.clone(),
                     assertion: waiver.assertion.as_ref().map(ToString::to_string),
                     requirement: waiver.requirement.as_ref().map(ToString::to_string),
-                    ..Finding::new(Code::StaleWaiver, &message, &project.config.routes.readiness())
+                    ..Finding::explained(Code::StaleWaiver, &message, &project.config.routes)
                         .at(&file.name, waiver.line)
                 }
             }));

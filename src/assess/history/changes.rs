@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use crate::evidence::facts::snapshot::{
-    Assertion, Finding, Snapshot, StoredDeclaration, Subject, verdict,
-};
-use crate::verdict::{Freshness, Grade, OutcomeKind, RedProof, Standing, Tone, counted, version};
+use super::movement::{Move, joined, movement};
+use super::{checks, scores};
+use crate::evidence::facts::snapshot::{Finding, Snapshot, Subject, verdict};
+use crate::verdict::{Grade, Standing, Tone, counted, version};
 
 /// In the order in which a reviewer should read them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -18,6 +18,8 @@ pub enum ChangeKind {
     NewDeclaration,
     NewWaiver,
     Vanished,
+    /// It is no regression, because the gate does not block on a flaky test or a surviving mutant.
+    Weaker,
     Reworded,
     Fixed,
     Other,
@@ -35,10 +37,21 @@ impl ChangeKind {
             Self::NewDeclaration => "New declarations",
             Self::NewWaiver => "New or extended waivers",
             Self::Vanished => "Vanished or now skipped",
+            Self::Weaker => "Weaker tests",
             Self::Reworded => "Reworded requirements",
             Self::Fixed => "Fixed",
-            Self::Other => "Other changes",
+            Self::Other => "Changed, and no worse",
             Self::Added => "New checks",
+        }
+    }
+
+    /// Its part in a count of regressions, such as "2 new waivers".
+    fn counted(self, count: usize) -> String {
+        match self {
+            Self::Worse => format!("{count} got worse"),
+            Self::NewDeclaration => counted(count, "new declaration"),
+            Self::NewWaiver => counted(count, "new waiver"),
+            _ => format!("{count} vanished or skipped"),
         }
     }
 
@@ -46,7 +59,7 @@ impl ChangeKind {
         match self {
             Self::Worse => Tone::Bad,
             Self::NewDeclaration | Self::NewWaiver => Tone::Declared,
-            Self::Vanished | Self::Reworded => Tone::Doubt,
+            Self::Weaker | Self::Vanished | Self::Reworded => Tone::Doubt,
             Self::Fixed => Tone::Good,
             Self::Other | Self::Added => Tone::Quiet,
         }
@@ -64,6 +77,12 @@ pub struct Change {
 }
 
 impl Change {
+    /// `about` is its subject, its check and its requirement.
+    fn new(about: [Option<&str>; 3], (kind, message): Move) -> Self {
+        let [subject, assertion, requirement] = about.map(|id| id.map(str::to_owned));
+        Self { kind, regression: kind.is_regression(), subject, assertion, requirement, message }
+    }
+
     pub fn topic(&self) -> String {
         [&self.subject, &self.assertion, &self.requirement]
             .into_iter()
@@ -74,51 +93,53 @@ impl Change {
     }
 }
 
-pub fn summary(changes: &[Change]) -> String {
-    let regressions = changes.iter().filter(|change| change.regression).count();
-    match (regressions, changes.len() - regressions) {
-        (0, 0) => "Nothing changed".into(),
-        (0, others) => format!("No regression, and {}", counted(others, "other change")),
-        (_, others) => format!(
-            "{}, and {}",
-            counted(regressions, "regression"),
-            counted(others, "other change")
-        ),
-    }
+/// The regressions, the weaker tests, and all the rest. `changes` are in order of kind.
+pub fn parts(changes: &[Change]) -> [&[Change]; 3] {
+    let (regressions, rest) = changes.split_at(changes.partition_point(|it| it.regression));
+    let (weaker, others) = rest.split_at(rest.partition_point(|it| it.kind == ChangeKind::Weaker));
+    [regressions, weaker, others]
 }
 
-pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
-    let mut changes = Vec::new();
-    let mut note = |subject: Option<&str>,
-                    assertion: Option<&str>,
-                    requirement: Option<&str>,
-                    (kind, message): (ChangeKind, String)| {
-        let [subject, assertion, requirement] =
-            [subject, assertion, requirement].map(|id| id.map(str::to_owned));
-        changes.push(Change {
-            kind,
-            regression: kind.is_regression(),
-            subject,
-            assertion,
-            requirement,
-            message,
-        });
+/// A count of each of the [`parts`]. Regressions of several kinds are counted by kind too.
+pub fn summary(changes: &[Change]) -> String {
+    let [regressions, weaker, others] = parts(changes);
+    let kinds: Vec<_> = (regressions.chunk_by(|a, b| a.kind == b.kind))
+        .map(|same| same[0].kind.counted(same.len()))
+        .collect();
+    let total = counted(regressions.len(), "regression");
+    let first = match kinds.len() {
+        0 if changes.is_empty() => return "Nothing changed".into(),
+        0 => "No regression".into(),
+        1 => total,
+        _ => format!("{total} ({})", kinds.join(", ")),
     };
+    let second = match weaker.len() {
+        0 => String::new(),
+        count => format!(", {}", counted(count, "weaker test")),
+    };
+    format!("{first}{second}, and {}", counted(others.len(), "other change"))
+}
+
+/// The changes in order of kind, with at most one for each check.
+pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
+    let (mut changes, mut waivers) = (Vec::new(), new_waivers(old, new));
     for (id, before, after) in pairs(&old.subjects, &new.subjects, |subject| &subject.id) {
         let [checks_before, checks_after] =
             [before, after].map(|subject| subject.map_or(&[][..], |it| &it.assertions));
-        for (check, before, after) in pairs(checks_before, checks_after, |assertion| &assertion.id)
-        {
-            assertion(before, after)
-                .into_iter()
-                .for_each(|change| note(Some(id), Some(check), None, change));
-        }
+        let of_checks = pairs(checks_before, checks_after, |it| &it.id)
+            .into_iter()
+            .map(|(check, before, after)| (check, checks::change(before, after)));
         let [cells_before, cells_after] = [before, after].map(newest_grades);
-        for (cell, before, after) in pairs(&cells_before, &cells_after, |(cell, _)| cell) {
-            grade(before.map(|it| it.1), after.map(|it| it.1))
-                .into_iter()
-                .for_each(|change| note(Some(id), Some(cell), None, change));
+        let of_cells = pairs(&cells_before, &cells_after, |(cell, _)| cell).into_iter().map(
+            |(cell, before, after)| (cell, grade(before.map(|it| it.1), after.map(|it| it.1))),
+        );
+        for (check, moved) in of_checks.chain(of_cells) {
+            let waived = waivers.get_mut(id).and_then(|own| own.remove(check));
+            let all = moved.into_iter().chain(waived.into_iter().flatten().filter_map(waiving));
+            changes.extend(joined(all).map(|it| Change::new([Some(id), Some(check), None], it)));
         }
+        let scores = scores::changes(before, after).into_iter();
+        changes.extend(scores.map(|it| Change::new([Some(id), None, None], it)));
     }
     for (id, before, after) in
         pairs(&old.requirements, &new.requirements, |requirement| &requirement.id)
@@ -130,28 +151,11 @@ pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
             .filter(|(before, after)| before != after)
             .map(|_| (ChangeKind::Reworded, "Its wording changed.".into()));
         let moved = standing(before.map(|it| &*it.standing), after.map(|it| &*it.standing));
-        moved.into_iter().chain(reworded).for_each(|change| note(None, None, Some(id), change));
+        let all = moved.into_iter().chain(reworded);
+        changes.extend(all.map(|it| Change::new([None, None, Some(id)], it)));
     }
-    for finding in &new.release.findings {
-        if let Some(waiver) = finding
-            .waiver
-            .as_ref()
-            .filter(|_| !old.release.findings.iter().any(|before| is_waived_alike(before, finding)))
-        {
-            let message = format!(
-                "`{}` is waived until {}: {}",
-                finding.code,
-                waiver.expires.as_deref().unwrap_or("further notice"),
-                waiver.reason
-            );
-            note(
-                finding.subject.as_deref(),
-                finding.assertion.as_deref(),
-                finding.requirement.as_deref(),
-                (ChangeKind::NewWaiver, message),
-            );
-        }
-    }
+    let others = waivers.into_values().flat_map(BTreeMap::into_values).flatten();
+    changes.extend(others.filter_map(|it| Some(Change::new(topic(it), waiving(it)?))));
     changes.sort_by_key(|change| change.kind);
     changes
 }
@@ -175,114 +179,51 @@ fn pairs<'a, T>(
     all
 }
 
-fn is_waived_alike(before: &Finding, now: &Finding) -> bool {
-    let is_same = (&before.code, &before.subject, &before.assertion, &before.requirement)
-        == (&now.code, &now.subject, &now.assertion, &now.requirement);
-    is_same
-        && before
-            .waiver
-            .as_ref()
-            .zip(now.waiver.as_ref())
-            .is_some_and(|(before, now)| now.expires <= before.expires)
-}
-
-/// A move between two words of one scale. A word that this release does not know counts as the worst.
-fn movement(
-    before: Option<&str>,
-    after: Option<&str>,
-    badness: impl Fn(&str) -> Option<u8>,
-    good: u8,
-) -> Option<(ChangeKind, String)> {
-    let rank = |word: &str| badness(word).unwrap_or(u8::MAX);
-    let say = |word: &str| if word == "red-proved" { word.into() } else { word.replace('-', " ") };
-    Some(match (before, after) {
-        _ if before == after => return None,
-        (Some(before), Some(after)) => {
-            let kind = match rank(after) {
-                now if now > rank(before) => ChangeKind::Worse,
-                now if now <= good => ChangeKind::Fixed,
-                _ => ChangeKind::Other,
-            };
-            (kind, format!("It was {}, and is now {}.", say(before), say(after)))
-        }
-        (Some(before), None) => {
-            (ChangeKind::Vanished, format!("It was {}, and that verdict is gone.", say(before)))
-        }
-        (None, after) => (
-            if rank(after?) <= good { ChangeKind::Added } else { ChangeKind::Worse },
-            format!("It is new, and {}.", say(after?)),
-        ),
-    })
-}
-
-fn assertion(before: Option<&Assertion>, after: Option<&Assertion>) -> Vec<(ChangeKind, String)> {
-    let Some(after) = after else {
-        return vec![(ChangeKind::Vanished, "It is no longer reported.".into())];
-    };
-    let is_known = |now: &&StoredDeclaration| {
-        before.iter().flat_map(|it| &it.declared).any(|old| {
-            (&old.fixture, &old.constraint, &old.place)
-                == (&now.fixture, &now.constraint, &now.place)
-        })
-    };
-    let was = before.and_then(|it| it.outcome.as_deref());
-    let new_declaration = after.declared.iter().find(|now| !is_known(now));
-    let outcome = match after.outcome.as_deref().and_then(verdict) {
-        Some(OutcomeKind::FailingAsDeclared)
-            if was != after.outcome.as_deref() || new_declaration.is_some() =>
+/// The findings whose waiver is new or lasts longer, by subject and then by check.
+fn new_waivers<'s>(
+    old: &Snapshot,
+    new: &'s Snapshot,
+) -> BTreeMap<&'s str, BTreeMap<&'s str, Vec<&'s Finding>>> {
+    let mut last_days = HashMap::default();
+    for finding in &old.release.findings {
+        let Some(waiver) = &finding.waiver else { continue };
+        let day = last_days.entry((&finding.code, topic(finding))).or_insert(&waiver.expires);
+        *day = (*day).max(&waiver.expires);
+    }
+    let mut found = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+    for finding in &new.release.findings {
+        let Some(waiver) = &finding.waiver else { continue };
+        if last_days.get(&(&finding.code, topic(finding))).is_none_or(|day| waiver.expires > **day)
         {
-            let reason = new_declaration.or(after.declared.first()).map_or("", |it| &it.reason);
-            Some((
-                ChangeKind::NewDeclaration,
-                format!("It is now failing as declared. {reason}").trim().into(),
-            ))
+            let [subject, check, _] = topic(finding).map(Option::unwrap_or_default);
+            found.entry(subject).or_default().entry(check).or_default().push(finding);
         }
-        Some(OutcomeKind::Skipped) if before.is_none() => {
-            Some((ChangeKind::Added, "It is new, and skipped.".into()))
-        }
-        Some(OutcomeKind::Skipped) if was != after.outcome.as_deref() => {
-            Some((ChangeKind::Vanished, "It is now skipped.".into()))
-        }
-        _ => movement(
-            was,
-            after.outcome.as_deref(),
-            |word| verdict(word).map(OutcomeKind::badness),
-            0,
-        ),
-    };
-    let was_proved = before.and_then(|it| it.red_proof.as_deref());
-    let tolerated = if was_proved.is_none() { RedProof::Untried } else { RedProof::Proved };
-    let red_proof = movement(
-        was_proved,
-        after.red_proof.as_deref(),
-        |word| verdict(word).map(RedProof::badness),
-        tolerated.badness(),
-    );
-    // Deleting a trial mends nothing.
-    let is_hidden = was_proved.and_then(verdict) == Some(RedProof::Blind)
-        && after.red_proof.as_deref().and_then(verdict) == Some(RedProof::Untried);
-    let red_proof = red_proof
-        .map(|(kind, message)| (if is_hidden { ChangeKind::Worse } else { kind }, message));
-    let freshness = movement(
-        before.and_then(|it| it.freshness.as_deref()),
-        after.freshness.as_deref(),
-        |word| verdict(word).map(Freshness::badness),
-        0,
-    );
-    let freshness =
-        freshness.filter(|(kind, _)| matches!(kind, ChangeKind::Worse | ChangeKind::Fixed));
-    let mut changes: Vec<_> = [outcome, red_proof, freshness].into_iter().flatten().collect();
-    changes.dedup_by(|next, kept| next.0 == ChangeKind::Added && kept.0 == ChangeKind::Added);
-    changes
+    }
+    found
+}
+
+fn topic(finding: &Finding) -> [Option<&str>; 3] {
+    [&finding.subject, &finding.assertion, &finding.requirement].map(Option::as_deref)
+}
+
+fn waiving(finding: &Finding) -> Option<Move> {
+    let waiver = finding.waiver.as_ref()?;
+    let until = waiver.expires.as_deref().unwrap_or("further notice");
+    let message = format!("`{}` is waived until {until}: {}", finding.code, waiver.reason);
+    Some((ChangeKind::NewWaiver, message))
 }
 
 /// A new cell is a regression only if it would raise a finding.
-pub fn grade(before: Option<&str>, after: Option<&str>) -> Option<(ChangeKind, String)> {
+pub fn grade(before: Option<&str>, after: Option<&str>) -> Option<Move> {
     let good = if before.is_none() { Grade::Unsupported } else { Grade::Pass };
-    movement(before, after, |word| verdict(word).map(Grade::badness), good.badness())
+    let (kind, message) =
+        movement(before, after, |word| verdict(word).map(Grade::badness), good.badness())?;
+    let (None, Some(grade)) = (before, after) else { return Some((kind, message)) };
+    let kind = if kind.is_regression() { kind } else { ChangeKind::Added };
+    Some((kind, format!("It is new, and graded {grade}.")))
 }
 
-fn standing(before: Option<&str>, after: Option<&str>) -> Option<(ChangeKind, String)> {
+fn standing(before: Option<&str>, after: Option<&str>) -> Option<Move> {
     let [none, claimed, suspect] =
         [Standing::NoEvidence, Standing::Claimed, Standing::Suspect].map(|it| it.label().key);
     match (before.unwrap_or(none), after) {
@@ -305,8 +246,7 @@ fn standing(before: Option<&str>, after: Option<&str>) -> Option<(ChangeKind, St
             after,
             |word| verdict(word).map(Standing::badness),
             Standing::Passing.badness(),
-        )
-        .map(|(kind, message)| (kind, message.replace("was no evidence", "had no evidence"))),
+        ),
     }
 }
 

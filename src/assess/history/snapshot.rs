@@ -1,6 +1,6 @@
 //! An assessment as a snapshot.
 
-use crate::assess::model::{Assessment, Check, Finding, Verdicts};
+use crate::assess::model::{Assessment, Check, Finding, Score, Verdicts};
 use crate::evidence::facts::snapshot::{self as stored, SNAPSHOT_FORMAT, Snapshot, Stored};
 use crate::verdict::{Excuse, Label, Outcome, version};
 
@@ -78,6 +78,7 @@ fn subject(verdicts: &Verdicts) -> stored::Subject {
         id: verdicts.subject.to_string(),
         assertions: verdicts.checks.iter().map(assertion).collect(),
         grades: grades.collect(),
+        mutations: Some(verdicts.mutations.iter().map(Score::stored).collect()),
     }
 }
 
@@ -106,6 +107,7 @@ fn assertion(check: &Check) -> stored::Assertion {
         red_proof: check.red_proof().map(|it| key(it.label())),
         freshness: check.freshness().map(|it| key(it.label())),
         state: Some(key(check.state().label())),
+        flaky: Some(check.is_flaky()),
         declared,
         history: Stored::Absent,
         failing_since: Stored::Absent,

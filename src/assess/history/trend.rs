@@ -1,25 +1,29 @@
-//! How many checks were good, and how many bad, in each snapshot.
+//! How many checks were good, and how many bad, in each snapshot; and how strong its tests were.
 
 use std::collections::HashSet;
 
-use super::changes;
-use crate::evidence::facts::snapshot::{Assertion, Snapshot, verdict};
-use crate::verdict::{Code, Freshness, Grade, Label, OutcomeKind, RedProof, State, Tone};
+use super::scores::Percent;
+use super::{changes, checks};
+use crate::evidence::facts::snapshot::{Snapshot, verdict};
+use crate::verdict::{Code, Grade, Label, State, Tone};
 
 /// How many checks and cells had each tone.
 pub fn tally(snapshot: &Snapshot) -> [usize; 5] {
     let mut counts = [0; 5];
+    // The first snapshots stored no state. They keep the age of a test report only as a finding,
+    // which casts doubt on its whole subject.
     let stale: HashSet<_> = (snapshot.release.findings.iter())
         .filter(|it| it.code == Code::StaleEvidence.key())
         .filter_map(|it| Some((it.subject.as_ref()?, it.assertion.as_ref())))
         .collect();
     for subject in &snapshot.subjects {
-        let checks = subject.assertions.iter().map(|it| match &it.state {
-            Some(state) => tone(verdict(state).map(State::label)),
-            None => without_state(
-                it,
-                [None, Some(&it.id)].iter().any(|id| stale.contains(&(&subject.id, *id))),
-            ),
+        let checks = subject.assertions.iter().map(|it| {
+            let is_stale = it.state.is_none()
+                && [None, Some(&it.id)].iter().any(|id| stale.contains(&(&subject.id, *id)));
+            match tone(checks::state(it).map(State::label)) {
+                tone if is_stale && tone != Tone::Bad => Tone::Doubt,
+                tone => tone,
+            }
         });
         let cells = changes::newest_grades(Some(subject)).into_iter();
         let cells = cells.map(|(_, word)| tone(verdict(word).map(Grade::label)));
@@ -28,21 +32,23 @@ pub fn tally(snapshot: &Snapshot) -> [usize; 5] {
     counts
 }
 
+/// How many checks passed only on a retry. `None` if the snapshot says that of no check.
+pub fn flaky(snapshot: &Snapshot) -> Option<usize> {
+    let all = snapshot.subjects.iter().flat_map(|it| &it.assertions);
+    let said = all.clone().filter_map(checks::is_flaky).map(usize::from).reduce(|a, b| a + b);
+    said.or((all.count() == 0).then_some(0))
+}
+
+/// The score of all its conclusive mutation reports together; empty if it has none. `None` if the
+/// snapshot does not say.
+pub fn mutation_score(snapshot: &Snapshot) -> Option<String> {
+    let each = snapshot.subjects.iter().map(|it| it.mutations.as_ref());
+    let reports = each.collect::<Option<Vec<_>>>()?.into_iter().flatten();
+    let score = Percent::of(reports.filter(|it| it.score.is_some()));
+    Some(score.map(|it| it.to_string()).unwrap_or_default())
+}
+
 /// A word that this release does not know is a doubt.
 fn tone(label: Option<Label>) -> Tone {
     label.map_or(Tone::Doubt, |it| it.tone)
-}
-
-/// The first snapshots stored no state, so there a check takes the tone of its worst verdict. They
-/// keep the age of a test report only as a finding, which casts doubt on its whole subject.
-fn without_state(check: &Assertion, is_stale: bool) -> Tone {
-    let tried = check.red_proof.as_deref().filter(|word| *word != "untried");
-    let tones = [
-        is_stale.then_some(Tone::Doubt),
-        check.outcome.as_deref().map(|word| tone(verdict(word).map(OutcomeKind::label))),
-        tried.map(|word| tone(verdict(word).map(RedProof::label))),
-        check.freshness.as_deref().map(|word| tone(verdict(word).map(Freshness::label))),
-    ];
-    let worst_first = [Tone::Bad, Tone::Doubt, Tone::Declared, Tone::Quiet, Tone::Good];
-    worst_first.into_iter().find(|tone| tones.contains(&Some(*tone))).unwrap_or(Tone::Quiet)
 }

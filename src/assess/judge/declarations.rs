@@ -110,17 +110,13 @@ fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Opt
         let describes = |it: &Declaration, said: &Said| said.holds(it.constraint.written());
         let undescribed =
             all_said.iter().filter(|said| !here.iter().any(|(_, it)| describes(it, said)));
-        let undescribed: Vec<_> = undescribed.map(|it| it.failure.headline()).collect();
+        let undescribed: Vec<_> = undescribed.collect();
         if failures.is_empty() || !undescribed.is_empty() {
             here.iter().for_each(|(at, _)| is_stale[*at] = false);
             // pytest's JUnit does not say how an expected failure failed, so that one stays loose.
             if !(is_loose && failures.is_empty()) {
-                let declared: Vec<_> =
-                    here.iter().map(|(_, it)| format!("“{}”", it.constraint)).collect();
-                let (declared, others) = (declared.join(" or "), undescribed.join("” and “"));
-                let why = format!(
-                    "It is declared to fail with {declared}, but it failed with “{others}”."
-                );
+                let declared: Vec<_> = here.iter().map(|(_, it)| *it).collect();
+                let why = difference(&undescribed, &declared);
                 statement.outcome = Outcome::Failed(Cause::UndeclaredFailure, why);
             }
             continue;
@@ -133,11 +129,35 @@ fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Opt
         statement.outcome = Outcome::declared(applying.collect());
     }
     let (stale, _) = declarations.iter().zip(is_stale).find(|(_, is_stale)| *is_stale)?;
-    let (within, constraint) = (within(&stale.env), &stale.constraint);
+    let (within, constraint) = (within(&stale.env), stale.quoted());
     let why = format!(
-        "It is declared to fail{within} with “{constraint}”, and no longer does. Remove the declaration."
+        "It is declared to fail{within} with {constraint}, and no longer does. Remove the declaration."
     );
     Some(Outcome::Failed(Cause::StaleDeclaration, why))
+}
+
+/// Sentences on how some failures differ from what was declared.
+fn difference(failures: &[&Said], declared: &[&Declaration]) -> String {
+    let wanted = declared.iter().map(|declaration| {
+        let constraint = &declaration.constraint;
+        let lines = constraint.written().lines().zip(constraint.lines());
+        let mut lines = lines.map(|(written, shown)| (written.trim(), shown.trim()));
+        // Of several lines, only the first that is missing is worth reading.
+        let lacked = lines.find(|(written, _)| {
+            !written.is_empty() && !failures.iter().any(|said| said.holds(written))
+        });
+        match lacked.filter(|_| constraint.trim().contains('\n')) {
+            Some((_, line)) => format!("several lines, among them “{line}”"),
+            None => declaration.quoted(),
+        }
+    });
+    let headlines: Vec<_> = failures.iter().map(|it| it.failure.headline()).collect();
+    let what = match headlines.join("” and “") {
+        words if words.is_empty() => "Its report does not say how it failed.".into(),
+        words => format!("It failed with “{words}”."),
+    };
+    let wanted = wanted.collect::<Vec<_>>().join(" or ");
+    format!("{what} Its declaration excuses only a failure that says {wanted}.")
 }
 
 /// What declarations must describe, each one of them, to excuse it.

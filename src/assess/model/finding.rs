@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{CheckId, Escalation};
 use crate::evidence::facts::policy::Waiver;
+use crate::route::Routes;
 use crate::verdict::{Code, Level, Subject, abridge, one_line};
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -34,6 +35,12 @@ pub struct Finding<'a> {
     pub facet: Option<String>,
     #[serde(skip)]
     pub check: Option<CheckId>,
+    /// The text of its requirement, or the title of its decision.
+    #[serde(skip)]
+    pub wording: Option<&'a str>,
+    /// What to do about it. That of its code, unless that would be wrong for it.
+    #[serde(skip)]
+    pub remedy: &'static str,
     /// The environments to which it is confined, for a finding that is folded with others.
     #[serde(skip)]
     pub envs: Option<String>,
@@ -63,9 +70,16 @@ impl<'a> Finding<'a> {
             domain: None,
             facet: None,
             check: None,
+            wording: None,
+            remedy: code.remedy(),
             envs: None,
             follows_from_run: false,
         }
+    }
+
+    /// One that no page of evidence shows. It leads to the page that explains the gate.
+    pub fn explained(code: Code, message: &str, routes: &Routes) -> Self {
+        Self::new(code, message, &format!("{}#gate", routes.method()))
     }
 
     pub fn about(self, subject: &Subject) -> Self {

@@ -70,6 +70,14 @@ impl Group<'_, '_> {
         Label { key: word, word, ..like.label() }
     }
 
+    /// Each remedy that one of them needs, once.
+    pub fn remedy(&self) -> String {
+        let mut all: Vec<_> = self.findings.iter().map(|finding| finding.remedy).collect();
+        all.sort_by_key(|remedy| (*remedy != self.code.remedy(), *remedy));
+        all.dedup();
+        all.join(" ")
+    }
+
     pub fn count(&self) -> usize {
         self.findings.iter().map(|finding| finding.count).sum()
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Check, Dossier, Graded, Library, RunVerdict};
 use crate::evidence::DataFile;
+use crate::evidence::facts::snapshot::Mutation;
 use crate::evidence::facts::tests::MutationRun;
 use crate::id::typed_id;
 use crate::verdict::{Grade, RunState, Status, Subject, Text};
@@ -109,6 +110,20 @@ pub struct Score<'a> {
     pub percent: Result<f64, &'static str>,
     /// A mutation report needs no date, but one that has a date can be too old.
     pub is_stale: bool,
+}
+
+impl Score<'_> {
+    /// As `report.json` and snapshots have it.
+    pub fn stored(&self) -> Mutation {
+        Mutation {
+            tool: self.run.tool.into(),
+            file: self.file.name.clone(),
+            score: self.percent.ok().map(|percent| (percent * 100.0).round() / 100.0),
+            killed: self.run.killed(),
+            timed_out: self.run.timed_out(),
+            survived: self.run.survivors.len(),
+        }
+    }
 }
 
 /// Where a service's findings belong. proofbook files none itself.

@@ -28,9 +28,9 @@ pub fn follow<'a>(
                 Cited::Requirement(named) => Provision::Requirement(named.id),
                 Cited::Decision(decision) => Provision::Decision(*decision),
                 Cited::Nothing(what) => {
-                    let url = project.config.routes.readiness();
-                    let finding =
-                        Finding::new(Code::DanglingLink, &format!("A comment names {what}."), &url);
+                    let (message, routes) =
+                        (format!("A comment names {what}."), &project.config.routes);
+                    let finding = Finding::explained(Code::DanglingLink, &message, routes);
                     findings.extend((!is_unparsed).then(|| finding.at(&file.name, citation.line)));
                     continue;
                 }

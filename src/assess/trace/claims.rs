@@ -1,5 +1,6 @@
 //! Which requirements commits cite and trackers mark done; and the claims that a test contradicts.
 
+use super::account;
 use crate::assess::model::{Finding, Item, Trace, Verdicts};
 use crate::diagnostic::{Diagnostic, Problem, place};
 use crate::evidence::each_fact;
@@ -86,14 +87,18 @@ pub fn contradicted<'a>(
             continue;
         };
         let is_blind = |(item, _): &(Item, _)| matches!(item, Item::Check(check) if subjects[*check].state() == State::Blind);
-        let fault = match trace.standings[at.0] {
-            _ if linked.items.iter().any(is_blind) => "is blind",
-            Standing::Failing => "fails",
-            _ => continue,
+        let is_failing =
+            |(item, shows): &(Item, _)| item.standing(subjects, *shows) == Standing::Failing;
+        let blind = linked.items.iter().find(|it| is_blind(it));
+        if blind.is_none() && trace.standings[at.0] != Standing::Failing {
+            continue;
+        }
+        let fault = match blind.or_else(|| linked.items.iter().find(|it| is_failing(it))) {
+            Some((item, _)) => account(*item, subjects),
+            None => "A requirement that covers it is failing".into(),
         };
         let id = &project.spec.requirements[*at].id;
-        let message =
-            format!("{} marks it done, and a check of it {fault}.", place(file, Some(line)));
+        let message = format!("{} marks it done. {fault}.", place(file, Some(line)));
         let url = project.config.routes.requirement(id);
         findings.push(Finding::new(Code::ContradictedClaim, &message, &url).of(id).at(file, line));
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::assess::model::{Finding, Goal, Item, ReleaseGoals, Trace, Verdicts};
+use super::{REWORDED, account};
+use crate::assess::model::{Finding, Goal, Linked, ReleaseGoals, Trace, Verdicts};
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
 use crate::project::Project;
@@ -145,37 +146,58 @@ impl Judge<'_> {
         }
     }
 
-    /// A sentence on the first thing that gives it this standing.
-    fn cause(&self, of: Provision, standing: Standing) -> Option<String> {
-        let spec = &self.project.spec;
-        let (linked, parts) = match of {
-            Provision::Requirement(at) => {
-                self.trace.linked.get(&at).map(|it| (it, &it.children))?
-            }
-            Provision::Decision(at) => {
-                (&self.trace.dependents[at.0].linked, &spec.decisions[at].decides)
-            }
+    /// Sentences on the first thing that gives it this standing, which may be a requirement below it.
+    fn cause(&self, goal: Provision, standing: Standing) -> Option<String> {
+        let (mut of, mut seen) = (goal, BTreeSet::new());
+        let mut cause = None;
+        while cause.is_none() && seen.insert(of) {
+            cause = self.own_cause(of, standing);
+            of = self.part_with(of, standing).filter(|_| cause.is_none()).unwrap_or(of);
+        }
+        if of == goal {
+            return cause;
+        }
+        let (id, word) = (self.project.spec.id_of(of), standing.label().word);
+        let part = match standing {
+            Standing::NoEvidence => format!("It rests on {id}, which has none."),
+            _ => format!("It rests on {id}, which is {word}."),
         };
+        Some(cause.into_iter().fold(part, |part, cause| format!("{part} {cause}")))
+    }
+
+    fn linked(&self, of: Provision) -> Option<&Linked<'_>> {
+        match of {
+            Provision::Requirement(at) => self.trace.linked.get(&at),
+            Provision::Decision(at) => Some(&self.trace.dependents[at.0].linked),
+        }
+    }
+
+    /// The first requirement with this standing that covers it, or that it decides.
+    fn part_with(&self, of: Provision, standing: Standing) -> Option<Provision> {
+        let parts = match of {
+            Provision::Requirement(_) => &self.linked(of)?.children,
+            Provision::Decision(at) => &self.project.spec.decisions[at].decides,
+        };
+        let part = parts.iter().find(|it| self.trace.standings[it.0] == standing)?;
+        Some(Provision::Requirement(*part))
+    }
+
+    fn own_cause(&self, of: Provision, standing: Standing) -> Option<String> {
+        let linked = self.linked(of)?;
         let mut items = linked.items.iter();
         let item = items.find(|(item, shows)| item.standing(self.subjects, *shows) == standing);
-        let part = parts.iter().find(|it| self.trace.standings[it.0] == standing);
-        match (item, linked.cautions().next(), part) {
-            (Some((Item::Check(at), _)), ..) => {
-                let (check, subject) = (&self.subjects[*at], &self.subjects[at.0].subject);
-                Some(format!("See `{}` in {subject}: {}.", check.id, check.state().label().word))
+        Some(match (item, linked.cautions().next()) {
+            (Some((item, _)), _) => format!("{}.", account(*item, self.subjects)),
+            _ if standing == Standing::Suspect && linked.is_reworded => REWORDED.into(),
+            (_, Some(caution)) if standing == Standing::Suspect => {
+                format!("{caution} If the evidence still shows it, raise the revision there.")
             }
-            (Some((Item::Cell(at), _)), ..) => {
-                Some(format!("See `{}` in {}.", self.subjects[*at].id, self.subjects[at.0].subject))
-            }
-            (_, Some(caution), _) => Some(caution.clone()),
-            (.., Some(part)) => Some(format!("See {}.", spec.requirements[*part].id)),
+            (_, Some(caution)) => caution.clone(),
             _ if linked.mutants.have_all_survived() => {
-                Some("Every mutant in its code survived.".into())
+                "Its code was changed on purpose, and no test noticed any change.".into()
             }
-            _ => {
-                linked.is_reworded.then(|| "Its wording has changed since it was accepted.".into())
-            }
-        }
+            _ => return None,
+        })
     }
 
     /// A clause, if it had a failing check at the last review. That check's report may have been lost.

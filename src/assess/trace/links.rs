@@ -50,9 +50,9 @@ impl<'a> Tracer<'_, 'a> {
         };
         let items: Vec<_> =
             subjects.iter().flat_map(|subject| self.matching(*subject, link)).collect();
-        let url = self.project.config.routes.readiness();
+        let routes = &self.project.config.routes;
         let dangling = |message: &str| {
-            Finding::new(Code::DanglingLink, message, &url).at(&file.name, link.line)
+            Finding::explained(Code::DanglingLink, message, routes).at(&file.name, link.line)
         };
         let mut gaps = Vec::new();
         if items.is_empty() {

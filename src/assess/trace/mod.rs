@@ -17,8 +17,10 @@ use super::model::{CellId, CheckId, Dependents, Finding, Item, Trace, Verdicts};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::spec::{DecisionId, Named, Provision, RequirementId};
-use crate::verdict::Standing;
+use crate::verdict::{Standing, State};
 use join::Joins;
+
+const REWORDED: &str = "Its wording has changed since it was last reviewed. If its evidence still shows it, run `proofbook accept` with its id.";
 
 pub fn all<'a>(
     project: &'a Project,
@@ -103,6 +105,25 @@ fn back_links<'s>(
         Item::Cell(CellId(subject, at)) => {
             let cell = subjects[subject.0].library.versions.last_mut()?.cells.get_mut(at)?;
             Some((&mut cell.requirements, &mut cell.decisions))
+        }
+    }
+}
+
+/// A sentence, without its full stop, that names a check or a cell and says how it stands.
+fn account(item: Item, subjects: &[Verdicts]) -> String {
+    match item {
+        Item::Check(at) => {
+            let (check, subject) = (&subjects[at], &subjects[at.0].subject);
+            let predicate = match check.state() {
+                // A link may ask for a red-proof, which a bare pass is not.
+                State::Passed => "passed, but was never shown able to fail",
+                state => state.predicate(),
+            };
+            format!("The check `{}` in {subject} {predicate}", check.id)
+        }
+        Item::Cell(at) => {
+            let (cell, subject) = (&subjects[at], &subjects[at.0].subject);
+            format!("`{}` in {subject} is graded {}", cell.id, cell.grade.label().word)
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{outdated, url_of};
+use super::{REWORDED, outdated, url_of};
 use crate::assess::model::{Finding, Item, Linked, Trace, Verdicts};
 use crate::diagnostic::place;
 use crate::evidence::each_fact;
@@ -193,8 +193,7 @@ impl Settler<'_, '_> {
             .filter_map(|(_, it)| it.requirements.get(spec.id_of(of)));
         let linked = self.trace.linked_to(of);
         linked.is_reworded = accepted.any(|hash| hash != spec.fingerprint_of(of));
-        let reworded =
-            linked.is_reworded.then_some("Its wording has changed since it was accepted.");
+        let reworded = linked.is_reworded.then_some(REWORDED);
         let suspicions: Vec<_> =
             reworded.into_iter().chain(linked.outdated.iter().map(String::as_str)).collect();
         let others = [

@@ -1,5 +1,6 @@
 //! Output for a pull request or a job summary.
 
+use super::findings::wording;
 use crate::assess::Gate;
 use crate::assess::changes::{Change, summary};
 use crate::config::Config;
@@ -35,19 +36,17 @@ pub fn gate(gate: &Gate, config: &Config, subjects: &[String]) -> String {
     );
     let sections = gate.groups().map(|group| {
         let label = group.label();
-        let remedy = if label.tone == Tone::Bad {
-            format!("\n\n{}", group.code.remedy())
-        } else {
-            String::new()
-        };
+        let remedy =
+            if label.tone == Tone::Bad { format!("\n\n{}", group.remedy()) } else { String::new() };
         let lines = group.findings.iter().map(|finding| {
             let address = config.base.absolute(&finding.url).filter(|address| url::is_web(address));
             let terms =
                 finding.waiver.map(|waiver| format!(" {}", waiver.terms())).unwrap_or_default();
+            let wording = wording(finding).map(|text| format!("“{text}” ")).unwrap_or_default();
             line(
                 &finding.topic(),
                 address.as_deref(),
-                &format!("{}{terms}", abridge(&finding.message, 600)),
+                &format!("{wording}{}{terms}", abridge(&finding.message, 600)),
             )
         });
         let heading = format!(

@@ -1,5 +1,6 @@
 //! Results go to standard output, and diagnostics to standard error.
 
+mod findings;
 pub mod github;
 pub mod markdown;
 pub mod proving;

@@ -5,20 +5,20 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use super::inert;
-use crate::assess::changes::{Change, summary};
-use crate::assess::{Assessment, Finding, Gate, declarable};
+use super::{findings, inert};
+use crate::adr::Added;
+use crate::assess::changes::{Change, ChangeKind, summary};
+use crate::assess::{Assessment, Gate};
 use crate::config::Options;
 use crate::diagnostic::Diagnostic;
 use crate::init::Started;
 use crate::publish::Written;
-use crate::record::quoted;
 use crate::site::Rendered;
 use crate::store::Acceptance;
-use crate::verdict::{Code, Tone, counted};
+use crate::verdict::{Tone, counted};
 
 /// How many of one kind are listed. Exceptions are always named in full.
-const LISTED: usize = 20;
+pub(super) const LISTED: usize = 20;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 
@@ -54,28 +54,7 @@ pub fn gate(
         format!(", for {} only", inert(&subjects.join(", ")))
     };
     let mut text = format!("{}{DIM}As of {}{scope}.{goals}{DIM:#}\n", headline(gate), policy.as_of);
-    for group in gate.groups() {
-        let (label, code) = (group.label(), group.code.key());
-        let (style, limit) =
-            (style(label.tone), if label.tone == Tone::Declared { usize::MAX } else { LISTED });
-        text += &format!(
-            "\n{style}{} {} ({}){style:#} {DIM}{code}, {}{DIM:#}\n",
-            label.glyph,
-            group.code.title(),
-            group.count(),
-            label.word
-        );
-        for finding in group.findings.iter().take(limit) {
-            text += &entry(&finding.topic(), &finding.message);
-            text.extend(finding.waiver.map(|waiver| format!("    {}\n", inert(&waiver.terms()))));
-            let command = declaring(finding, assessment, options);
-            text.extend(command.map(|command| format!("    {DIM}{command}{DIM:#}\n")));
-        }
-        text += &left_out(group.findings.len(), limit);
-        if label.tone == Tone::Bad {
-            text += &format!("  {DIM}→ {}{DIM:#}\n", group.code.remedy());
-        }
-    }
+    text.extend(gate.groups().map(|group| findings::group(&group, assessment, options)));
     let doubts: Vec<_> = gate.doubts_without_findings().collect();
     if !doubts.is_empty() {
         text += &format!("\n{BOLD}? Other doubts ({}){BOLD:#}\n", doubts.len());
@@ -83,28 +62,6 @@ pub fn gate(
         text += &left_out(doubts.len(), LISTED);
     }
     text
-}
-
-/// The command that would declare this failure, quoted for a POSIX shell.
-fn declaring(finding: &Finding, assessment: &Assessment, options: &Options) -> Option<String> {
-    let at = finding.check.filter(|_| finding.code == Code::Failed && finding.blocks())?;
-    let (verdicts, check) = (&assessment.subjects[at.0], &assessment.subjects[at]);
-    declarable::constraints(verdicts, check, None, None).ok()?;
-    let paths = [("--root", &options.root)].into_iter().filter(|it| it.1 != Path::new("."));
-    let paths = paths
-        .chain(options.config.iter().map(|it| ("--config", it)))
-        .chain(options.data.iter().map(|it| ("--data", it)));
-    let flags: String = paths
-        .map(|(flag, path)| format!(" {}", quoted(&format!("{flag}={}", path.display()))))
-        .collect();
-    let (subject, id, reason) =
-        (quoted(verdicts.subject.id()), quoted(&check.id), "--reason 'Why it may ship'");
-    let command = match check.id.starts_with('-') {
-        true => format!("proofbook declare{flags} {reason} -- {subject} {id}"),
-        false => format!("proofbook declare {subject} {id}{flags} {reason}"),
-    };
-    // An id that cannot be printed as it is would name another check.
-    Some(command).filter(|command| inert(command) == *command && command.len() < 2000)
 }
 
 pub fn declared(added: &str, path: &str) -> String {
@@ -119,7 +76,7 @@ pub(super) fn entry(topic: &str, message: &str) -> String {
     }
 }
 
-fn left_out(count: usize, limit: usize) -> String {
+pub(super) fn left_out(count: usize, limit: usize) -> String {
     if count > limit {
         format!("  … and {} more; `--format json` lists all.\n", count - limit)
     } else {
@@ -164,13 +121,20 @@ pub fn built(
 pub fn changes(changes: &[Change], span: &str) -> String {
     let mut text = format!("{BOLD}{}{BOLD:#}, {}.\n", summary(changes), inert(span));
     for run in changes.chunk_by(|a, b| a.kind == b.kind) {
-        let (kind, limit) = (run[0].kind, if run[0].regression { usize::MAX } else { LISTED });
+        let (kind, limit) =
+            (run[0].kind, if run[0].kind <= ChangeKind::Weaker { usize::MAX } else { LISTED });
         let style = style(kind.tone());
         text += &format!("\n{style}{} ({}){style:#}\n", kind.title(), run.len());
         text.extend(run.iter().take(limit).map(|change| entry(&change.topic(), &change.message)));
         text += &left_out(run.len(), limit);
     }
     text
+}
+
+pub fn added(added: &Added, path: &str) -> String {
+    let next =
+        if added.is_in_book { " List it in SUMMARY.md, to give it a place there." } else { "" };
+    format!("Wrote {} to {}, as proposed.{next}\n", inert(&added.id), inert(path))
 }
 
 pub fn accepted(done: &Acceptance, path: &str) -> String {

@@ -87,6 +87,21 @@ pub struct Subject {
     pub assertions: Vec<Assertion>,
     #[serde(default)]
     pub grades: Vec<Graded>,
+    /// The first snapshots lack this, which does not mean that there were none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutations: Option<Vec<Mutation>>,
+}
+
+/// The result of one mutation report.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Mutation {
+    pub tool: String,
+    pub file: String,
+    /// In per cent. Null if the run is inconclusive.
+    pub score: Option<f64>,
+    pub killed: usize,
+    pub timed_out: usize,
+    pub survived: usize,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -102,6 +117,9 @@ pub struct Assertion {
     /// The most pressing thing to know about it. The first snapshots lack this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
+    /// Whether it passed only on a retry. The first snapshots lack this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flaky: Option<bool>,
     /// Only `report.json` has these two.
     #[serde(default, skip_serializing)]
     #[schemars(skip)]

@@ -1,13 +1,14 @@
 //! What changed since the last snapshot, and the trend across all of them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::Serialize;
 use tera::context;
 
 use crate::assess::changes::{self, Change};
-use crate::assess::{snapshot, tally};
+use crate::assess::{snapshot, trend};
 use crate::diagnostic::Fallible;
 use crate::evidence::facts::snapshot::Snapshot;
 use crate::site::Site;
@@ -17,6 +18,7 @@ use crate::verdict::Tone;
 
 /// How many earlier steps are spelt out. The trend shows all.
 const STEPS_SHOWN: usize = 10;
+const PART_TITLES: [&str; 3] = ["Regressions", "Worth a look", "Other changes"];
 const TONES: [Tone; 5] = [Tone::Good, Tone::Declared, Tone::Doubt, Tone::Bad, Tone::Quiet];
 const CHART_WIDTH: f64 = 720.0;
 const CHART_HEIGHT: f64 = 160.0;
@@ -27,6 +29,16 @@ struct Step<'a> {
     to: &'a str,
     summary: String,
     groups: Vec<Group>,
+    /// The headings whose counts the summary gives.
+    parts: Vec<Part>,
+}
+
+#[derive(Serialize)]
+struct Part {
+    title: &'static str,
+    count: usize,
+    /// Its places among the step's groups.
+    groups: Range<usize>,
 }
 
 #[derive(Serialize)]
@@ -51,6 +63,10 @@ struct Column<'a> {
     ready: bool,
     /// In the order of `TONES`.
     counts: [usize; 5],
+    /// `None` if the snapshot does not say.
+    flaky: Option<usize>,
+    /// Such as "60%"; empty if there was none, and `None` if the snapshot does not say.
+    score: Option<String>,
     x: f64,
     width: f64,
     /// Tone, top and height.
@@ -69,20 +85,24 @@ pub fn page(site: &Site) -> Fallible<()> {
         .map(|pair| step(site, pair[0], pair[1], 20, &urls))
         .collect();
     let all: Vec<_> = history.iter().copied().chain(evidence.previous()).chain([&now]).collect();
+    let columns = chart(&all);
     let context = context! {
         latest => &step(site, before, &now, 200, &urls),
         since => &before.as_of,
         earlier => &earlier,
-        columns => &chart(&all),
+        shows_flaky => &columns.iter().any(|it| it.flaky > Some(0)),
+        shows_score => &columns.iter().flat_map(|it| &it.score).any(|it| !it.is_empty()),
+        columns => &columns,
     };
     site.page("changes.html", Frame::new("Changes", &site.routes.changes()), context)
 }
 
-/// Where each check and cell is now, by its subject and id.
+/// Where each check and cell is now, by its subject and id. With no id, it is the subject's page.
 fn urls<'a>(site: &Site<'a>) -> HashMap<(&'a str, &'a str), String> {
     let mut urls = HashMap::new();
     for verdicts in &site.assessment.subjects {
         let subject = verdicts.subject.id();
+        urls.insert((subject, ""), verdicts.url.clone());
         urls.extend(verdicts.checks.iter().map(|check| ((subject, &*check.id), check.url.clone())));
         urls.extend(verdicts.library.cells().iter().map(|it| {
             (
@@ -106,7 +126,7 @@ fn step<'a>(
         let check = change
             .subject
             .as_deref()
-            .zip(change.assertion.as_deref())
+            .zip(change.assertion.as_deref().or(Some("")))
             .and_then(|key| urls.get(&key).cloned());
         let requirement =
             change.requirement.as_ref().and_then(|id| site.project.spec.requirements.position(id));
@@ -116,22 +136,24 @@ fn step<'a>(
             message: change.message.clone(),
         }
     };
-    let groups = changes.chunk_by(|a, b| a.kind == b.kind).map(|run| Group {
-        title: run[0].kind.title(),
-        tone: run[0].kind.tone(),
-        count: run.len(),
-        changes: Listed::new(run, limit, entry),
-    });
-    Step {
-        from: &old.label,
-        to: &new.label,
-        summary: changes::summary(&changes),
-        groups: groups.collect(),
+    let (mut groups, mut parts) = (Vec::new(), Vec::new());
+    for (title, part) in PART_TITLES.into_iter().zip(changes::parts(&changes)) {
+        let start = groups.len();
+        groups.extend(part.chunk_by(|a, b| a.kind == b.kind).map(|run| Group {
+            title: run[0].kind.title(),
+            tone: run[0].kind.tone(),
+            count: run.len(),
+            changes: Listed::new(run, limit, entry),
+        }));
+        if !part.is_empty() {
+            parts.push(Part { title, count: part.len(), groups: start..groups.len() });
+        }
     }
+    Step { from: &old.label, to: &new.label, summary: changes::summary(&changes), groups, parts }
 }
 
 fn chart<'a>(snapshots: &[&'a Snapshot]) -> Vec<Column<'a>> {
-    let counts: Vec<_> = snapshots.iter().map(|snapshot| tally(snapshot)).collect();
+    let counts: Vec<_> = snapshots.iter().map(|snapshot| trend::tally(snapshot)).collect();
     let tallest = counts.iter().map(|counts| counts.iter().sum()).max().unwrap_or(0usize).max(1);
     let (slot, rounded) =
         (CHART_WIDTH / snapshots.len() as f64, |length: f64| (length * 10.0).round() / 10.0);
@@ -151,6 +173,8 @@ fn chart<'a>(snapshots: &[&'a Snapshot]) -> Vec<Column<'a>> {
             as_of: snapshot.as_of,
             ready: snapshot.release.ready,
             counts,
+            flaky: trend::flaky(snapshot),
+            score: trend::mutation_score(snapshot),
             x,
             width: rounded(width),
             pieces: pieces.collect(),

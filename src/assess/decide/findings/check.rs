@@ -2,13 +2,15 @@
 
 use crate::assess::model::{Check, Dossier, Finding, Fit, Source, Statement};
 use crate::config::{Policy, is_run_folder};
-use crate::verdict::{Code, Freshness, Outcome, OutcomeKind, RedProof, RunState, first_few};
+use crate::verdict::{Cause, Code, Freshness, Outcome, OutcomeKind, RedProof, RunState, first_few};
 
 pub fn outcome<'a>(check: &Check<'a>, findings: &mut Vec<Finding<'a>>) {
     let Some(statement) = check.deciding() else { return };
     let line = if let Source::Baseline(trial) = statement.source { trial.line } else { None };
     let mut raise = |code, message: &str| {
-        findings.push(Finding::new(code, message, &check.url).at(&statement.file.name, line))
+        let finding = Finding::new(code, message, &check.url).at(&statement.file.name, line);
+        let remedy = other_remedy(statement).filter(|_| code == Code::Failed);
+        findings.push(Finding { remedy: remedy.unwrap_or(finding.remedy), ..finding })
     };
     let outcome = &statement.outcome;
     let within =
@@ -45,7 +47,7 @@ pub fn outcome<'a>(check: &Check<'a>, findings: &mut Vec<Finding<'a>>) {
     if outcome.is_loose() {
         raise(
             Code::LooseDeclaration,
-            "Its expected failure names no constraint, or one of under three characters.",
+            "Almost any failure of it is excused: it names no constraint (text that the failure must say), or one of under three characters.",
         );
     }
     if check.is_flaky() {
@@ -58,8 +60,27 @@ pub fn outcome<'a>(check: &Check<'a>, findings: &mut Vec<Finding<'a>>) {
         .and_then(|it| it.ran_at)
         .filter(|_| check.deciding_trials().all(|it| it.freshness != Freshness::Stale))
     {
-        raise(Code::StaleEvidence, &format!("Its baseline last ran on {}.", ran_at.day));
+        raise(Code::StaleEvidence, &format!("It last ran with nothing broken on {}.", ran_at.day));
     }
+}
+
+/// What to do about a failure that `proofbook declare` cannot help with.
+fn other_remedy(statement: &Statement) -> Option<&'static str> {
+    Some(match (statement.outcome.cause()?, statement.source) {
+        (Cause::StaleDeclaration, _) => {
+            "Where a check no longer fails as it was expected to, remove its declaration or its mark."
+        }
+        (Cause::UndeclaredFailure, _) => {
+            "Where a check fails in another way than was declared, fix that, or change its declaration."
+        }
+        (Cause::InvalidDeclaration, _) => {
+            "Where a declaration excuses nothing, correct it, or fix the failure and remove it."
+        }
+        (Cause::Assertion, Source::Proof(..)) => {
+            "Fix the plugin. If its failure is known and acceptable, declare it in the plugin's manifest."
+        }
+        (Cause::Assertion, _) => return None,
+    })
 }
 
 /// A pass does not erase a failure of another command, so say where the failure is kept.
@@ -102,7 +123,10 @@ pub fn red_proof<'a>(check: &Check<'a>, policy: &Policy, findings: &mut Vec<Find
         let against =
             judged.broken.broke.as_ref().map(|what| format!(" against {what}")).unwrap_or_default();
         match judged.trial.ran_at {
-            None => raise(Code::UndatedRedProof, &format!("Nothing dates {}.", judged.file.name)),
+            None => raise(
+                Code::UndatedRedProof,
+                &format!("Nothing says when the trial in {} ran.", judged.file.name),
+            ),
             Some(at) if judged.freshness == Freshness::Stale => raise(
                 Code::StaleRedProof,
                 &format!("It was last tried{against} on {}; the limit is {limit} days.", at.day),
@@ -120,7 +144,9 @@ pub fn untried<'a>(check: &Check<'a>, dossier: &Dossier) -> Option<Finding<'a>> 
     let names: Vec<_> =
         check.untried.iter().filter_map(|(_, broke)| broke.map(|it| &**it)).collect();
     let message = match &names[..] {
-        [] if check.untried.is_empty() => "Nothing was broken for it.".into(),
+        [] if check.untried.is_empty() => {
+            "Nothing was broken on purpose to see whether it can fail.".into()
+        }
         [] => "It has no result that counts.".into(),
         names => format!("It has no result that counts against {}.", first_few(names)),
     };

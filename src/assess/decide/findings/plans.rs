@@ -17,7 +17,7 @@ pub fn of_check<'a>(check: &Check<'a>, layout: &Layout, findings: &mut Vec<Findi
         let outdated = check.trials.iter().filter(|it| it.fit.is_outdated());
         let asked = outdated.filter_map(|it| it.trial.asked.as_ref()).next();
         let what = match (asked.filter(|then| ***then != *planned.asked.shown()), &files[..]) {
-            (Some(then), _) => format!("It then asked: {}", then.first_line()),
+            (Some(then), _) => format!("When it was tried, it asked: {}", then.first_line()),
             (None, []) => {
                 "It asks the same, so one of its other keys differs, or how its plan starts things."
                     .into()

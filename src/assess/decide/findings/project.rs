@@ -22,10 +22,10 @@ pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut
     }
     for (key, name) in &evidence.absent {
         findings.push(
-            Finding::new(
+            Finding::explained(
                 Code::MissingEvidence,
                 &format!("`{key}` names {name}, which matches nothing."),
-                &problems,
+                routes,
             )
             .at(config.file_name(), None),
         );
@@ -39,11 +39,10 @@ pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut
         };
         let message = format!("{what} {}, {} days ago.", sweep.last_ran, sweep.age_days);
         let has_services = subjects.iter().any(|it| it.subject.kind() == Kind::Service);
-        findings.push(Finding::new(
-            Code::SweepSilent,
-            &message,
-            &if has_services { routes.kind(Kind::Service) } else { routes.readiness() },
-        ));
+        findings.push(match has_services {
+            true => Finding::new(Code::SweepSilent, &message, &routes.kind(Kind::Service)),
+            false => Finding::explained(Code::SweepSilent, &message, routes),
+        });
     }
     if let Some((file, _)) = each_fact!(evidence, Fact::Lifecycle).next() {
         for service in subjects
@@ -62,11 +61,12 @@ pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut
         }
     }
     if config.policy.pinned {
-        let message =
-            format!("Evidence is judged as of {}, whatever the date is.", config.policy.as_of);
+        let message = format!(
+            "Evidence is judged as of {}, whatever the date is, because `as-of` is set.",
+            config.policy.as_of
+        );
         findings.push(
-            Finding::new(Code::PinnedDate, &message, &routes.readiness())
-                .at(config.file_name(), None),
+            Finding::explained(Code::PinnedDate, &message, routes).at(config.file_name(), None),
         );
     }
 }
@@ -91,7 +91,7 @@ fn files<'a>(project: &'a Project, findings: &mut Vec<Finding<'a>>) {
             Reading::Fact(Fact::Trials(trials)) if trials.is_empty() => Finding::new(
                 Code::MissingEvidence,
                 &format!("{} holds no results.", file.name),
-                &routes.readiness(),
+                &routes.data_files(),
             )
             .at(&file.name, None),
             Reading::Fact(_) => continue,

@@ -9,6 +9,8 @@ use crate::evidence::facts::tests::Ended;
 use crate::source::date::Moment;
 use crate::verdict::{Code, Kind, OutcomeKind, RunState, counted, version};
 
+const OUTSIDE_ANY_CHECK: &str = "A failure outside any check cannot be declared, so fix it.";
+
 pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Finding<'a>>) {
     let dossier = &verdicts.dossier;
     let unsound: Vec<_> = verdicts
@@ -17,9 +19,10 @@ pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Fi
         .filter(|it| it.state != RunState::Complete)
         .flat_map(|it| &it.run.files)
         .collect();
-    let mut raise = |file: &'a DataFile, code, message: Option<String>| {
+    let mut raise = |file: &'a DataFile, code: Code, message: Option<String>| {
         findings.extend(message.map(|message| Finding {
             follows_from_run: unsound.iter().any(|it| it.name == file.name),
+            remedy: if code == Code::Failed { OUTSIDE_ANY_CHECK } else { code.remedy() },
             ..Finding::new(code, &message, &verdicts.url).at(&file.name, None)
         }))
     };
@@ -41,7 +44,9 @@ pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Fi
             file,
             Code::Unproven,
             undecided.map(|tests| {
-                format!("{name} counts {tests} that it does not list as neither passed nor failed.")
+                format!(
+                    "{name} counts {tests} as neither passed nor failed, and does not say which."
+                )
             }),
         );
         raise(

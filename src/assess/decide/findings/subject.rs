@@ -68,11 +68,11 @@ impl<'a> Raiser<'_, 'a> {
             _ if !graded.grade.is_fault() => {}
             Some(entry) => raise(
                 Code::KnownBadGrade,
-                &format!("{word}; upstream status: {}. {evidence}", entry.status),
+                &format!("It is graded {word}; upstream status: {}. {evidence}", entry.status),
             ),
             None => raise(
                 Code::BadGrade,
-                &format!("{word}, and no open upstream entry tracks it. {evidence}"),
+                &format!("It is graded {word}, and no open upstream entry tracks it. {evidence}"),
             ),
         }
     }
@@ -102,8 +102,8 @@ impl<'a> Raiser<'_, 'a> {
                 )),
                 Ok(percent) if survivors > 0 => {
                     let message = format!(
-                        "{} survived {}, for a score of {percent:.2}%.",
-                        counted(survivors, "mutant"),
+                        "No test noticed {} that {} made to the code. The mutation score is {percent:.2}%.",
+                        counted(survivors, "change"),
                         score.run.tool
                     );
                     self.findings.push(Finding {

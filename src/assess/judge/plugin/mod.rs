@@ -13,6 +13,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::evidence::DataFile;
 use crate::evidence::facts::plugin::{Against, Definition, Entry, ProofReport, Said};
+use crate::source::regex;
 use crate::verdict::{Cause, Outcome};
 use declaration::same_place;
 pub use rejudge::Recordings;
@@ -71,7 +72,7 @@ pub fn judge<'a>(
             definitions().filter(|(_, it)| !reported.contains(&(&*it.id, it.role.word())))
         {
             let outcome = Outcome::Unproven(format!(
-                "The manifest makes this {}, and no report has it.",
+                "The manifest defines this {}, and no report has it.",
                 definition.role.word()
             ));
             let check = checks.entry(&definition.id);
@@ -110,7 +111,8 @@ fn as_reported(
     match &entry.said {
         Said::Passed => Outcome::Passed,
         Said::Failed => {
-            Outcome::Failed(cause_in(&entry.detail), detail("The report gives no detail."))
+            let detail = detail("The report gives no detail.");
+            Outcome::Failed(cause_in(&detail), with_expects(&detail))
         }
         Said::Unproven => Outcome::Unproven(detail("It could not be run.")),
         Said::Other(word) if word.is_empty() => {
@@ -144,6 +146,11 @@ fn as_reported(
     }
 }
 
+/// The host writes "it declares" for what a check expects. Here, only failures are declared.
+fn with_expects(detail: &str) -> String {
+    regex!("(, and| where) it declares ").replace_all(detail, "$1 the check expects ").into_owned()
+}
+
 /// Only the wording tells these apart. The label may be wrong; the failure blocks either way.
 fn cause_in(detail: &str) -> Cause {
     if detail.contains("is declared to fail on") && detail.contains(", and fails on:") {
@@ -167,7 +174,7 @@ fn reconcile(
     let (said, found) = (reported.kind(), ours.kind());
     if said != found {
         mismatches.push(format!(
-            "{} gives {}, but the recordings give {}.",
+            "{} says “{}”, but judging the recordings again gives “{}”.",
             report.name,
             said.label().word,
             found.label().word

@@ -1,0 +1,81 @@
+//! The name of the next record's file.
+
+use jiff::civil::Date;
+
+use super::folder::Folder;
+use crate::route::url;
+use crate::source::regex;
+use crate::spec::Spec;
+use crate::spec::decision::name::{self, Naming};
+
+/// What is imitated in a folder that has no record.
+const USUAL: &str = "0000-title.md";
+const LONGEST_SLUG: usize = 80;
+
+/// The name, after that of the folder's newest record; and the number in it, unless it is dated.
+pub fn next(folder: &Folder, spec: &Spec, title: &str, today: Date) -> (String, Option<u32>) {
+    let model = folder.newest().map_or(USUAL, |page| url::split(&page.file).1);
+    let is_dated = name::parse(model).is_some_and(|it| matches!(it.naming, Naming::Dated(_)));
+    let pattern = match is_dated {
+        true => regex!(r"^()([0-9]{4}-?[0-9]{2}-?[0-9]{2})([-_. ]*?)([^-_. ].*)?(\.[A-Za-z]+)$"),
+        false => regex!(r"^([^0-9]*)([0-9]+)([-_. ]*?)([^-_. ].*)?(\.[A-Za-z]+)$"),
+    };
+    let parts = pattern.captures(model);
+    let part = |at| parts.as_ref().and_then(|it| it.get(at)).map_or("", |it| it.as_str());
+    let (prefix, digits, gap, extension) = (part(1), part(2), part(3), part(5));
+    let number = (!is_dated).then(|| highest_number(folder, spec) + 1);
+    let counter = match number {
+        Some(number) => format!("{number:0width$}", width = width(digits, folder)),
+        None if digits.contains('-') => today.to_string(),
+        None => today.strftime("%Y%m%d").to_string(),
+    };
+    // Two records of one day differ only in their words.
+    let (gap, words) = match (part(4), number) {
+        ("", Some(_)) => return (format!("{prefix}{counter}{extension}"), number),
+        ("", None) => ("-", slug(title, joiner(folder))),
+        _ => (gap, slug(title, joiner(folder))),
+    };
+    let named = |words: &str| format!("{prefix}{counter}{gap}{words}{extension}");
+    // `0007-template.md` is no record, and `0007-12-25-rule.md` is taken for a dated one.
+    let wanted = number.map_or(Naming::Dated(today), Naming::Numbered);
+    let name = match name::parse(&named(&words)) {
+        _ if words.is_empty() => named("decision"),
+        Some(read) if read.naming == wanted => named(&words),
+        _ => named(&format!("decision{}{words}", joiner(folder))),
+    };
+    (name, number)
+}
+
+/// A number names a record in the whole project. A file that is no page, such as an excluded
+/// draft, has taken its number too.
+fn highest_number(folder: &Folder, spec: &Spec) -> u32 {
+    let of_records = spec.decisions.all.iter().map(|it| spec.pages[it.page].file.clone());
+    let names = of_records.chain(folder.names()).filter_map(|file| name::parse(&file));
+    let numbers = names.filter_map(|it| match it.naming {
+        Naming::Numbered(number) => Some(number),
+        Naming::Dated(_) => None,
+    });
+    numbers.max().unwrap_or(0)
+}
+
+/// `10` after `9` is not padded, but `0100` after `0099` is.
+fn width(newest: &str, folder: &Folder) -> usize {
+    let is_padded = |file: &str| regex!("^[^0-9]*0[0-9]").is_match(url::split(file).1);
+    let is_unpadded =
+        !folder.records.is_empty() && !folder.records.iter().any(|(_, page)| is_padded(&page.file));
+    if is_unpadded { 0 } else { newest.len() }
+}
+
+/// What most of the folder's names have between their words.
+fn joiner(folder: &Folder) -> &'static str {
+    let names = folder.records.iter().map(|(_, page)| url::split(&page.file).1);
+    let with_underscores = names.filter(|name| regex!("[A-Za-z]_[A-Za-z]").is_match(name)).count();
+    if with_underscores * 2 > folder.records.len() { "_" } else { "-" }
+}
+
+fn slug(title: &str, joiner: &str) -> String {
+    let title = title.to_lowercase().replace(['\'', '’'], "");
+    let words = regex!(r"[\p{L}\p{M}\p{N}]+").find_iter(&title).map(|word| word.as_str());
+    let whole = words.collect::<Vec<_>>().join(joiner);
+    whole[..whole.floor_char_boundary(LONGEST_SLUG)].trim_end_matches(joiner).into()
+}

@@ -1,0 +1,105 @@
+//! The folder in which a new record goes, and what it holds already.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::config::Config;
+use crate::diagnostic::{Fallible, Problem};
+use crate::source::{keyword, walk};
+use crate::spec::decision::name::{self, Naming};
+use crate::spec::{Decision, Page, Spec, is_markdown};
+use crate::verdict::first_few;
+
+pub struct Folder<'s> {
+    pub path: PathBuf,
+    /// Oldest first.
+    pub records: Vec<(&'s Decision, &'s Page)>,
+}
+
+impl<'s> Folder<'s> {
+    /// The one that was `given`; else that of the page `beside`; else the project's only one.
+    pub fn choose(
+        config: &Config,
+        spec: &'s Spec,
+        given: Option<&Path>,
+        beside: Option<&Page>,
+    ) -> Fallible<Self> {
+        let path = match (given, beside.and_then(|page| page.path.parent())) {
+            (Some(given), _) => inside_the_spec(walk::resolve(given), config, spec)?,
+            (None, Some(beside)) => beside.into(),
+            (None, None) => only_one(config, spec)?,
+        };
+        let mut records: Vec<_> =
+            records(spec).filter(|(_, page)| page.path.parent() == Some(&path)).collect();
+        records.sort_by_cached_key(|(_, page)| match name::parse(&page.file).map(|it| it.naming) {
+            Some(Naming::Dated(day)) => (Some(day), 0),
+            Some(Naming::Numbered(number)) => (None, number),
+            None => (None, 0),
+        });
+        Ok(Self { path, records })
+    }
+
+    pub fn newest(&self) -> Option<&'s Page> {
+        self.records.last().map(|(_, page)| *page)
+    }
+
+    /// The names of all its files, even those that are not pages.
+    pub fn names(&self) -> Vec<String> {
+        names_in(&self.path)
+    }
+
+    /// adr-tools keeps its template in `templates/`, and other tools beside the records.
+    pub fn template(&self) -> Option<PathBuf> {
+        let is_template = |file: &String| {
+            let stem = keyword(file.rsplit_once('.').unwrap_or_default().0);
+            let says_so = stem.split('-').any(|word| word == "template");
+            says_so && is_markdown(file) && name::parse(file).is_none()
+        };
+        [self.path.clone(), self.path.join("templates")].into_iter().find_map(|folder| {
+            // MADR has `adr-template.md`, and variants of it with longer names.
+            let templates = names_in(&folder).into_iter().filter(is_template);
+            Some(folder.join(templates.min_by_key(String::len)?))
+        })
+    }
+}
+
+fn records(spec: &Spec) -> impl Iterator<Item = (&Decision, &Page)> {
+    spec.decisions.all.iter().map(|record| (record, &spec.pages[record.page]))
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.filter_map(|it| it.file_name().into_string().ok()).collect();
+    names.sort();
+    names
+}
+
+fn inside_the_spec(folder: PathBuf, config: &Config, spec: &Spec) -> Fallible<PathBuf> {
+    let has_pages = spec.pages.iter().any(|page| page.path.parent() == Some(&folder));
+    if has_pages || folder.starts_with(&config.layout.src) {
+        return Ok(folder);
+    }
+    let hint = format!("Name a folder in `{}`.", config.layout.name(&config.layout.src));
+    Err(Problem::new("this folder is not part of the specification", hint)
+        .error("bad-adr", &config.layout.name(&folder)))
+}
+
+/// A project with no record yet may have a folder that is named for them.
+fn only_one(config: &Config, spec: &Spec) -> Fallible<PathBuf> {
+    let layout = &config.layout;
+    let mut folders: BTreeSet<_> = records(spec).filter_map(|(_, it)| it.path.parent()).collect();
+    if folders.is_empty() {
+        let is_named_for_records = |folder: &&Path| {
+            let own = folder.file_name().unwrap_or_default().to_string_lossy();
+            name::parse(&format!("{own}/1.md")).is_some_and(|it| it.is_certain)
+        };
+        let all = spec.pages.iter().flat_map(|page| page.path.ancestors().skip(1));
+        folders.extend(all.filter(|it| it.starts_with(&layout.src)).filter(is_named_for_records));
+    }
+    if folders.len() > 1 {
+        let names: Vec<_> = folders.iter().map(|folder| layout.name(folder)).collect();
+        let message = format!("several folders are for decision records: {}", first_few(&names));
+        return Err(Problem::new(message, "Choose one with `--dir`.").error("bad-adr", ""));
+    }
+    Ok(folders.first().map_or_else(|| layout.src.join("decisions"), PathBuf::from))
+}

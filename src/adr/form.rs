@@ -1,0 +1,149 @@
+//! The form that a new record fills in: the folder's template, or what its records have in common.
+
+use std::path::Path;
+
+use pulldown_cmark::Tag;
+
+use super::folder::Folder;
+use super::front_matter::Entries;
+use crate::config::Config;
+use crate::diagnostic::Fallible;
+use crate::route::url;
+use crate::source::{self, keyword, regex};
+use crate::spec::Page;
+use crate::spec::markdown::{Dialect, blocks, parse, plain};
+
+/// For a folder with neither a template nor a record.
+const USUAL: &str = "# ADR-0000: Title\n\nDate: today\n\n## Status\n\nProposed\n\n";
+const USUAL_SECTIONS: &str = "## Context\n\n## Decision\n\n## Consequences\n";
+/// A convention may change over the years, so only this many of the newest records count.
+const RECENT: usize = 10;
+
+pub struct Form {
+    pub front_matter: Entries,
+    /// What stands above its title, such as a comment for a linter.
+    pub above: String,
+    /// The title whose numbering is imitated. `None` if it has no heading for a title.
+    pub title: Option<String>,
+    /// What stands between the title and the first section.
+    pub opening: String,
+    pub sections: Vec<Section>,
+}
+
+pub struct Section {
+    /// As it is written.
+    pub heading: String,
+    /// Its heading as a keyword.
+    pub name: String,
+    pub body: String,
+}
+
+pub fn of(folder: &Folder, config: &Config) -> Fallible<Form> {
+    let read = |path: &Path| {
+        let admitted = config.layout.fence.admit(path).map_err(|refusal| refusal.problem());
+        let text = admitted.and_then(|path| source::text::read(&path));
+        text.map_err(|problem| problem.error("unreadable-page", &config.layout.name(path)))
+    };
+    let newest = folder.newest().map(|page| read(&page.path)).transpose()?.map(|it| Form::new(&it));
+    Ok(match (folder.template(), newest) {
+        (Some(template), newest) => {
+            let mut form = Form::new(&without_sample_links(&read(&template)?, &folder.path));
+            // A real title shows the numbering better than a placeholder does.
+            form.title = newest.and_then(|it| it.title).or(form.title);
+            form
+        }
+        (None, Some(newest)) => newest.emptied(folder),
+        (None, None) => Form::new(&format!("{USUAL}{USUAL_SECTIONS}")),
+    })
+}
+
+impl Form {
+    fn new(text: &str) -> Self {
+        let (front_matter, text) = Entries::split(text);
+        let events = parse(text, Dialect::default());
+        let mut headings = blocks(&events)
+            .filter_map(|block| match block.tag {
+                Tag::Heading { level, .. } => Some((*level as u8, plain(block.inner), block.range)),
+                _ => None,
+            })
+            .peekable();
+        let title = headings.next_if(|(level, ..)| *level == 1);
+        let line = title.as_ref().map_or(0..0, |(.., range)| range.clone());
+        let headings: Vec<_> = headings.collect();
+        let start = |at: usize| headings.get(at).map_or(text.len(), |(.., range)| range.start);
+        let sections = headings.iter().enumerate().map(|(at, (_, words, range))| Section {
+            heading: text[range.clone()].trim_end().into(),
+            name: keyword(words.trim_matches(|c: char| !c.is_alphabetic())),
+            body: text[range.end..start(at + 1)].into(),
+        });
+        Self {
+            front_matter,
+            above: text[..line.start].into(),
+            title: title.map(|(_, words, _)| words),
+            opening: text[line.end..start(0)].into(),
+            sections: sections.collect(),
+        }
+    }
+
+    /// A record without what is its own: its prose, its people, and sections that others lack.
+    fn emptied(mut self, folder: &Folder) -> Self {
+        let recent: Vec<_> = folder.records.iter().rev().take(RECENT).map(|it| it.1).collect();
+        let is_own_field = |key: &str| {
+            folder.records.last().is_some_and(|(it, _)| it.fields.iter().any(|it| it.0 == key))
+        };
+        self.front_matter.keep_only(|key| is_shared(key, &recent) && !is_own_field(key));
+        self.above.clear();
+        self.opening = super::fill::header_lines(&self.opening);
+
+        let (header, _): (Vec<_>, Vec<_>) = self.sections.into_iter().partition(Section::is_header);
+        let mut sections = common_sections(&recent);
+        for (at, own) in header.into_iter().enumerate() {
+            match sections.iter_mut().find(|it| it.name == own.name) {
+                Some(common) => *common = own,
+                None => sections.insert(at.min(sections.len()), own),
+            }
+        }
+        if sections.iter().all(Section::is_header) {
+            sections.extend(Self::new(USUAL_SECTIONS).sections);
+        }
+        Self { sections, ..self }
+    }
+}
+
+impl Section {
+    /// Whether it is one of those that are filled in.
+    fn is_header(&self) -> bool {
+        matches!(&*self.name, "status" | "date" | "changelog")
+    }
+}
+
+fn is_shared(key: &str, records: &[&Page]) -> bool {
+    let is_same = |pair: &[&Page]| pair[0].front_matter.get(key) == pair[1].front_matter.get(key);
+    records.len() > 1 && records.windows(2).all(is_same)
+}
+
+/// The sections that most records have, empty, in the order of the newest record that has most of them.
+fn common_sections(newest_first: &[&Page]) -> Vec<Section> {
+    let mut all: Vec<_> = newest_first.iter().map(|page| Form::new(&page.text).sections).collect();
+    let names: Vec<Vec<_>> =
+        all.iter().map(|own| own.iter().map(|it| it.name.clone()).collect()).collect();
+    let is_common = |name| names.iter().filter(|own| own.contains(&name)).count() * 2 > names.len();
+    for sections in &mut all {
+        let mut seen = std::collections::HashSet::new();
+        sections.retain(|it| is_common(it.name.clone()) && seen.insert(it.name.clone()));
+        sections.iter_mut().for_each(|it| it.body = "\n".into());
+    }
+    all.into_iter().rev().max_by_key(Vec::len).unwrap_or_default()
+}
+
+/// A template's links to files that do not exist are examples. Their words are kept.
+fn without_sample_links(template: &str, folder: &Path) -> String {
+    let link = regex!(r"!?\[([^\[\]\n]*)\]\(([^()#\s]+)(?:#[^()\s]*)?\)");
+    let kept = link.replace_all(template, |found: &regex::Captures| {
+        let is_real = url::scheme(&found[2]).is_some()
+            || found[2].starts_with('/')
+            || folder.join(&*url::decode(&found[2])).exists();
+        found[if is_real { 0 } else { 1 }].to_owned()
+    });
+    kept.into_owned()
+}

@@ -1,0 +1,154 @@
+//! What became of one check between two snapshots.
+
+use super::changes::ChangeKind;
+use super::movement::{Move, joined, movement};
+use crate::evidence::facts::snapshot::{Assertion, StoredDeclaration, verdict};
+use crate::verdict::{Freshness, OutcomeKind, RedProof, State, Tone};
+
+/// The states that neither a check's outcome nor its red-proof shows.
+const HIDDEN_STATES: [State; 4] =
+    [State::Incomplete, State::OtherCode, State::Stale, State::BlindShape];
+
+pub fn change(before: Option<&Assertion>, after: Option<&Assertion>) -> Option<Move> {
+    let Some(after) = after else {
+        return Some((ChangeKind::Vanished, "It is no longer reported.".into()));
+    };
+    let Some(before) = before else { return added(after) };
+    let moves = [
+        declaration(Some(before), after).or_else(|| outcome(before, after)),
+        red_proof(before, after),
+        freshness(before, after),
+        flakiness(before, after),
+    ];
+    let mut moves: Vec<_> = moves.into_iter().flatten().collect();
+    if !moves.iter().any(|(kind, _)| *kind == ChangeKind::Worse) {
+        moves.extend(hidden_state(before, after));
+    }
+    // A pass is no news beside a regression.
+    if moves.iter().any(|(kind, _)| kind.is_regression()) {
+        moves.retain(|(kind, _)| *kind != ChangeKind::Other);
+    }
+    let (kind, message) = joined(moves)?;
+    // One thing mended does not fix a check that has another fault.
+    Some(match state(after).filter(|it| is_faulty(*it) && kind > ChangeKind::Weaker) {
+        Some(state) if kind == ChangeKind::Fixed || !message.contains(state.label().word) => {
+            (ChangeKind::Other, format!("{message} But it {}.", state.predicate()))
+        }
+        _ => (kind, message),
+    })
+}
+
+/// Its stored state. The first snapshots have none, so there it is the most pressing of its
+/// verdicts. `None` for a word that this release does not know.
+pub fn state(check: &Assertion) -> Option<State> {
+    check.state.as_deref().map_or_else(|| most_pressing_verdict(check), verdict)
+}
+
+fn most_pressing_verdict(check: &Assertion) -> Option<State> {
+    let words = [&check.outcome, &check.red_proof, &check.freshness].into_iter().flatten();
+    let states = words
+        .filter(|word| !matches!(word.as_str(), "current" | "untried"))
+        .map(|word| if word == "changed" { Some(State::Changed) } else { verdict(word) });
+    let flaky = (check.flaky == Some(true)).then_some(State::Flaky);
+    let states = states.collect::<Option<Vec<_>>>()?.into_iter().chain(flaky);
+    states.min_by_key(|state| *state as u8).or(Some(State::Untried))
+}
+
+/// `None` if its snapshot does not say.
+pub fn is_flaky(check: &Assertion) -> Option<bool> {
+    check.flaky.or_else(|| {
+        let state: State = verdict(check.state.as_deref()?)?;
+        // A more pressing state hides whether it was flaky too.
+        (state as u8 >= State::Flaky as u8).then_some(state == State::Flaky)
+    })
+}
+
+fn is_faulty(state: State) -> bool {
+    matches!(state.label().tone, Tone::Bad | Tone::Doubt)
+}
+
+/// A new check is a regression only if one of its own verdicts is bad.
+fn added(check: &Assertion) -> Option<Move> {
+    let is_bad = most_pressing_verdict(check).is_none_or(|it| is_faulty(it) && it != State::Flaky);
+    let (kind, predicate) = match state(check) {
+        Some(State::Declared) => return declaration(None, check),
+        Some(state) if is_bad => (ChangeKind::Worse, state.predicate()),
+        Some(state) if is_faulty(state) => (ChangeKind::Weaker, state.predicate()),
+        Some(state) => (ChangeKind::Added, state.predicate()),
+        None => (ChangeKind::Worse, "has a verdict that this version does not know"),
+    };
+    let new = (kind, format!("It is new, and {predicate}."));
+    joined([new].into_iter().chain(declaration(None, check)))
+}
+
+fn declaration(before: Option<&Assertion>, after: &Assertion) -> Option<Move> {
+    after.outcome.as_deref().filter(|it| verdict(it) == Some(OutcomeKind::FailingAsDeclared))?;
+    let is_known = |now: &&StoredDeclaration| {
+        before.iter().flat_map(|it| &it.declared).any(|old| {
+            (&old.fixture, &old.constraint, &old.place)
+                == (&now.fixture, &now.constraint, &now.place)
+        })
+    };
+    let new = after.declared.iter().find(|now| !is_known(now));
+    (new.is_some() || before.is_none_or(|it| it.outcome != after.outcome)).then(|| {
+        let reason = new.or(after.declared.first()).map_or("", |it| &it.reason);
+        let message = format!("It is now failing as declared. {reason}");
+        (ChangeKind::NewDeclaration, message.trim().into())
+    })
+}
+
+fn outcome(before: &Assertion, after: &Assertion) -> Option<Move> {
+    let (was, now) = (before.outcome.as_deref(), after.outcome.as_deref());
+    if was != now && now.and_then(verdict) == Some(OutcomeKind::Skipped) {
+        return Some((ChangeKind::Vanished, "It is now skipped.".into()));
+    }
+    movement(was, now, |word| verdict(word).map(OutcomeKind::badness), 0)
+}
+
+fn red_proof(before: &Assertion, after: &Assertion) -> Option<Move> {
+    let (was, now) = (before.red_proof.as_deref(), after.red_proof.as_deref());
+    let tolerated = if was.is_none() { RedProof::Untried } else { RedProof::Proved };
+    let (kind, message) =
+        movement(was, now, |word| verdict(word).map(RedProof::badness), tolerated.badness())?;
+    // Deleting a trial mends nothing.
+    let is_hidden = was.and_then(verdict) == Some(RedProof::Blind)
+        && now.and_then(verdict) == Some(RedProof::Untried);
+    Some((if is_hidden { ChangeKind::Worse } else { kind }, message))
+}
+
+fn freshness(before: &Assertion, after: &Assertion) -> Option<Move> {
+    let (was, now) = (before.freshness.as_deref(), after.freshness.as_deref());
+    let (kind, message) = movement(was, now, |word| verdict(word).map(Freshness::badness), 0)?;
+    matches!(kind, ChangeKind::Worse | ChangeKind::Fixed)
+        .then(|| (kind, message.replacen("It", "Its red-proof", 1)))
+}
+
+fn flakiness(before: &Assertion, after: &Assertion) -> Option<Move> {
+    let passed =
+        |it: &Assertion| it.outcome.as_deref().and_then(verdict) == Some(OutcomeKind::Passed);
+    match (is_flaky(before)?, is_flaky(after)?) {
+        _ if !passed(before) || !passed(after) => None,
+        (false, true) => {
+            Some((ChangeKind::Weaker, "It has turned flaky: it passed only on a retry.".into()))
+        }
+        (true, false) => {
+            Some((ChangeKind::Fixed, "It was flaky, and now passes at the first try.".into()))
+        }
+        _ => None,
+    }
+}
+
+/// A move into or out of one of [`HIDDEN_STATES`], if both snapshots store states.
+fn hidden_state(before: &Assertion, after: &Assertion) -> Option<Move> {
+    let stored = |it: &Assertion| verdict::<State>(it.state.as_deref()?);
+    let (was, now) = (stored(before)?, stored(after)?);
+    let is_sound = |state| !is_faulty(state) || state == State::Flaky;
+    if HIDDEN_STATES.contains(&now) && is_sound(was) {
+        return Some((ChangeKind::Weaker, format!("Now it {}.", now.predicate())));
+    }
+    // A renewed red-proof has been told already.
+    let is_mended =
+        HIDDEN_STATES.contains(&was) && is_sound(now) && freshness(before, after).is_none();
+    is_mended
+        .then(|| (ChangeKind::Fixed, format!("It is no longer marked “{}”.", was.label().word)))
+}

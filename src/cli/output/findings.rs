@@ -1,0 +1,116 @@
+//! One group of the gate's findings, for a person at a terminal.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use super::inert;
+use super::text::{BOLD, DIM, LISTED, entry, left_out, style};
+use crate::assess::{Assessment, Finding, Group, declarable};
+use crate::config::Options;
+use crate::record::quoted;
+use crate::verdict::{Code, Tone, abridge};
+
+/// Up to this many requirements with one cause get a line each, with their text.
+const SPELT_OUT: usize = 10;
+/// Of more than that, this many are named on one line.
+const NAMED: usize = 100;
+
+pub fn group(group: &Group, assessment: &Assessment, options: &Options) -> String {
+    let (label, code) = (group.label(), group.code.key());
+    let (style, is_excused) = (style(label.tone), label.tone == Tone::Declared);
+    let mut text = format!(
+        "\n{style}{} {} ({}){style:#} {DIM}{code}, {}{DIM:#}\n",
+        label.glyph,
+        group.code.title(),
+        group.count(),
+        label.word
+    );
+    let (causes, mut shown) = (by_cause(group.findings), 0);
+    for same in causes.iter().take(if is_excused { usize::MAX } else { LISTED }) {
+        let first = same[0];
+        text += &match same[..] {
+            [only] => one(only),
+            _ => many(same, if is_excused { usize::MAX } else { NAMED }),
+        };
+        text.extend(first.waiver.map(|waiver| format!("    {}\n", inert(&waiver.terms()))));
+        let command = declaring(first, assessment, options);
+        text.extend(command.map(|command| format!("    {DIM}{command}{DIM:#}\n")));
+        shown += same.len();
+    }
+    text += &left_out(group.findings.len(), shown);
+    // Reworded requirements are folded into a list of ids, which does not say what to do.
+    if label.tone == Tone::Bad || group.code == Code::SuspectRequirement && group.count() > 1 {
+        text += &format!("  {DIM}→ {}{DIM:#}\n", group.remedy());
+    }
+    text
+}
+
+/// The start of its requirement's text.
+pub fn wording<'a>(finding: &Finding<'a>) -> Option<Cow<'a, str>> {
+    finding.wording.filter(|text| !text.is_empty()).map(|text| abridge(text, 160))
+}
+
+/// Findings about requirements go together if they say the same. Any other stands alone.
+fn by_cause<'f, 'a>(findings: &'f [Finding<'a>]) -> Vec<Vec<&'f Finding<'a>>> {
+    let (mut causes, mut places) = (Vec::<Vec<_>>::new(), HashMap::default());
+    for finding in findings {
+        let at = match (&finding.subject, &finding.requirement) {
+            (None, Some(_)) => {
+                let terms = finding.waiver.map(|waiver| waiver.terms());
+                *places.entry((&finding.message, terms)).or_insert(causes.len())
+            }
+            _ => causes.len(),
+        };
+        match causes.get_mut(at) {
+            Some(same) => same.push(finding),
+            None => causes.push(vec![finding]),
+        }
+    }
+    causes
+}
+
+fn one(finding: &Finding) -> String {
+    match wording(finding) {
+        Some(_) => format!("  {}\n    {}\n", with_text(finding), inert(&finding.message)),
+        None => entry(&finding.topic(), &finding.message),
+    }
+}
+
+fn many(same: &[&Finding], limit: usize) -> String {
+    let names = if same.len() <= SPELT_OUT {
+        same.iter().map(|it| format!("  {}\n", with_text(it))).collect()
+    } else {
+        let ids: Vec<_> = same.iter().take(limit).map(|it| it.topic()).collect();
+        format!("  {BOLD}{}{BOLD:#}\n{}", inert(&ids.join(", ")), left_out(same.len(), limit))
+    };
+    format!("{names}    Each of these {}: {}\n", same.len(), inert(&same[0].message))
+}
+
+fn with_text(finding: &Finding) -> String {
+    let text = wording(finding).map(|text| format!(" “{}”", inert(&text))).unwrap_or_default();
+    format!("{BOLD}{}{BOLD:#}{text}", inert(&finding.topic()))
+}
+
+/// The command that would declare this failure, quoted for a POSIX shell.
+fn declaring(finding: &Finding, assessment: &Assessment, options: &Options) -> Option<String> {
+    let at = finding.check.filter(|_| finding.code == Code::Failed && finding.blocks())?;
+    let (verdicts, check) = (&assessment.subjects[at.0], &assessment.subjects[at]);
+    declarable::constraints(verdicts, check, None, None).ok()?;
+    let paths = [("--root", &options.root)].into_iter().filter(|it| it.1 != Path::new("."));
+    let paths = paths
+        .chain(options.config.iter().map(|it| ("--config", it)))
+        .chain(options.data.iter().map(|it| ("--data", it)));
+    let flags: String = paths
+        .map(|(flag, path)| format!(" {}", quoted(&format!("{flag}={}", path.display()))))
+        .collect();
+    let (subject, id, reason) =
+        (quoted(verdicts.subject.id()), quoted(&check.id), "--reason 'Why it may ship'");
+    let command = match check.id.starts_with('-') {
+        true => format!("proofbook declare{flags} {reason} -- {subject} {id}"),
+        false => format!("proofbook declare {subject} {id}{flags} {reason}"),
+    };
+    // An id that cannot be printed as it is would name another check.
+    Some(command).filter(|command| inert(command) == *command && command.len() < 2000)
+}
