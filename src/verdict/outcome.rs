@@ -172,7 +172,7 @@ impl Declaration {
         let Self { constraint, held, reason, .. } = self;
         let at = self.place.as_ref().map(|place| format!(" at {place}")).unwrap_or_default();
         match &self.fixture {
-            Some(fixture) => format!("On {fixture}, {constraint}{at} held {held}. {reason}"),
+            Some(fixture) => format!("On {fixture}, {constraint}{at} was {held}. {reason}"),
             None => {
                 let within = self.env.as_ref().map(|env| format!(" in {env}")).unwrap_or_default();
                 format!("It fails{within} with {}. {reason}", self.quoted())

@@ -141,7 +141,7 @@ fn weaker_tests_are_listed_by_label_and_shown_in_the_trend() {
     project.write(JUNIT, junit(&[("t", RETRIED)]));
     project.write(MUTATIONS, mutations(0));
     project.build(0);
-    let weaker = ["2 weaker tests", "It has turned flaky", "fell from 60% to 0%"];
+    let weaker = ["2 weaker tests", "fell from 60% to 0%", "It has turned flaky"];
     assert_in_order(&project.text("report/changes.html"), &weaker);
     let trend = ["this build", "Flaky\">1<", "score\">0%<", "1.0", "Flaky\">0<", "score\">60%<"];
     let page = project.main("report/changes.html");

@@ -120,8 +120,7 @@ fn findings_about_settings_lead_to_their_file_or_to_an_explanation() {
             "[[waiver]]\ncode = 'blind'\nsubject = 'service/s'\nreason = 'Soon.'",
         );
     // With `--as-of`, the date would not be pinned.
-    let build =
-        || assert!(project.command("").arg("build").output().unwrap().status.code().is_some());
+    let build = || assert!(project.command("").arg("build").output().unwrap().status.success());
     build();
     let report = Report(serde_json::from_str(&project.read("book/report/report.json")).unwrap());
     for code in ["dangling-link", "stale-waiver", "pinned-date", "missing-evidence"] {

@@ -156,7 +156,8 @@ pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
     }
     let others = waivers.into_values().flat_map(BTreeMap::into_values).flatten();
     changes.extend(others.filter_map(|it| Some(Change::new(topic(it), waiving(it)?))));
-    changes.sort_by_key(|change| change.kind);
+    // Long lists are cut short, and a fallen score must not be lost behind many flaky checks.
+    changes.sort_by_key(|it| (it.kind, it.kind == ChangeKind::Weaker && it.assertion.is_some()));
     changes
 }
 

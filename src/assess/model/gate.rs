@@ -71,11 +71,11 @@ impl Group<'_, '_> {
     }
 
     /// Each remedy that one of them needs, once.
-    pub fn remedy(&self) -> String {
+    pub fn remedies(&self) -> Vec<&'static str> {
         let mut all: Vec<_> = self.findings.iter().map(|finding| finding.remedy).collect();
         all.sort_by_key(|remedy| (*remedy != self.code.remedy(), *remedy));
         all.dedup();
-        all.join(" ")
+        all
     }
 
     pub fn count(&self) -> usize {

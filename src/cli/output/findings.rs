@@ -42,7 +42,7 @@ pub fn group(group: &Group, assessment: &Assessment, options: &Options) -> Strin
     text += &left_out(group.findings.len(), shown);
     // Reworded requirements are folded into a list of ids, which does not say what to do.
     if label.tone == Tone::Bad || group.code == Code::SuspectRequirement && group.count() > 1 {
-        text += &format!("  {DIM}→ {}{DIM:#}\n", group.remedy());
+        text.extend(group.remedies().iter().map(|it| format!("  {DIM}→ {it}{DIM:#}\n")));
     }
     text
 }

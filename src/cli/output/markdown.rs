@@ -36,8 +36,11 @@ pub fn gate(gate: &Gate, config: &Config, subjects: &[String]) -> String {
     );
     let sections = gate.groups().map(|group| {
         let label = group.label();
-        let remedy =
-            if label.tone == Tone::Bad { format!("\n\n{}", group.remedy()) } else { String::new() };
+        let remedy = if label.tone == Tone::Bad {
+            format!("\n\n{}", group.remedies().join(" "))
+        } else {
+            String::new()
+        };
         let lines = group.findings.iter().map(|finding| {
             let address = config.base.absolute(&finding.url).filter(|address| url::is_web(address));
             let terms =

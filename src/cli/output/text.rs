@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::{findings, inert};
 use crate::adr::Added;
-use crate::assess::changes::{Change, ChangeKind, summary};
+use crate::assess::changes::{Change, summary};
 use crate::assess::{Assessment, Gate};
 use crate::config::Options;
 use crate::diagnostic::Diagnostic;
@@ -121,8 +121,7 @@ pub fn built(
 pub fn changes(changes: &[Change], span: &str) -> String {
     let mut text = format!("{BOLD}{}{BOLD:#}, {}.\n", summary(changes), inert(span));
     for run in changes.chunk_by(|a, b| a.kind == b.kind) {
-        let (kind, limit) =
-            (run[0].kind, if run[0].kind <= ChangeKind::Weaker { usize::MAX } else { LISTED });
+        let (kind, limit) = (run[0].kind, if run[0].regression { usize::MAX } else { LISTED });
         let style = style(kind.tone());
         text += &format!("\n{style}{} ({}){style:#}\n", kind.title(), run.len());
         text.extend(run.iter().take(limit).map(|change| entry(&change.topic(), &change.message)));

@@ -36,7 +36,7 @@ impl<'a> FindingGroup<'a> {
             anchor: format!("{}{}", if is_waived { "waived-" } else { "" }, group.code.key()),
             code: group.code.key(),
             title: group.code.title(),
-            remedy: group.remedy(),
+            remedy: group.remedies().join(" "),
             count: group.count(),
             findings: Listed::new(group.findings, limit, |it| FindingView::new(site, it)),
             label,

@@ -129,9 +129,9 @@ fn on_recording(
     excused: &mut Vec<Declaration>,
 ) -> Outcome {
     let list = |faults: &[&Comparison]| {
-        let each = faults.iter().map(|it| {
-            format!("{} held {}, where {} was expected", it.name(), it.held, it.expected)
-        });
+        let each = faults
+            .iter()
+            .map(|it| format!("{} was {}, where {} was expected", it.name(), it.held, it.expected));
         each.collect::<Vec<_>>().join("; ")
     };
     if declared.is_empty() {
