@@ -79,7 +79,7 @@ fn a_decision_stands_as_the_worst_of_what_it_decides_and_its_own_checks() {
     assert_eq!(judged(), "suspect [goal-unmet]");
     project.write(JUNIT, junit(&[("a", ""), ("b", FAILURE)]));
     assert_eq!(judged(), "failing [failed goal-unmet]");
-    assert_eq!(why(), "It is failing. See `c::b` in suite/unit: failed.");
+    assert_eq!(why(), "It is failing. The check `c::b` in suite/unit failed.");
 }
 
 #[test]
