@@ -172,11 +172,18 @@ impl Declaration {
         let Self { constraint, held, reason, .. } = self;
         let at = self.place.as_ref().map(|place| format!(" at {place}")).unwrap_or_default();
         match &self.fixture {
-            Some(fixture) => format!("On {fixture}, {constraint}{at} held {held}. {reason}"),
+            Some(fixture) => format!("On {fixture}, {constraint}{at} was {held}. {reason}"),
             None => {
                 let within = self.env.as_ref().map(|env| format!(" in {env}")).unwrap_or_default();
-                format!("It fails{within} with “{constraint}”. {reason}")
+                format!("It fails{within} with {}. {reason}", self.quoted())
             }
         }
+    }
+
+    /// Its constraint in quotes. A message is one line, so each line has quotes of its own.
+    pub fn quoted(&self) -> String {
+        let constraint = self.constraint.shown();
+        let lines = constraint.lines().map(str::trim).filter(|line| !line.is_empty());
+        lines.map(|line| format!("“{line}”")).collect::<Vec<_>>().join(", then ")
     }
 }

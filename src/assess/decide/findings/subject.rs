@@ -69,12 +69,15 @@ impl<'a> Raiser<'_, 'a> {
             Some(entry) => {
                 let address = entry.issue.as_ref().or(entry.pr.as_ref());
                 let at = address.map(|address| format!(" ({address})")).unwrap_or_default();
-                let message = format!("{word}; upstream status: {}{at}. {evidence}", entry.status);
+                let message = format!(
+                    "It is graded {word}; upstream status: {}{at}. {evidence}",
+                    entry.status
+                );
                 raise(Code::KnownBadGrade, &message)
             }
             None => raise(
                 Code::BadGrade,
-                &format!("{word}, and no open upstream entry tracks it. {evidence}"),
+                &format!("It is graded {word}, and no open upstream entry tracks it. {evidence}"),
             ),
         }
     }
@@ -104,8 +107,8 @@ impl<'a> Raiser<'_, 'a> {
                 )),
                 Ok(percent) if survivors > 0 => {
                     let message = format!(
-                        "{} survived {}, for a score of {percent:.2}%.",
-                        counted(survivors, "mutant"),
+                        "No test noticed {} that {} made to the code. The mutation score is {percent:.2}%.",
+                        counted(survivors, "change"),
                         score.run.tool
                     );
                     self.findings.push(Finding {
