@@ -4,6 +4,7 @@
 //! The command line is the interface; this library exports only [`run`]. `docs/architecture.md`
 //! in the repository says how the modules fit together.
 
+mod adr;
 mod assess;
 mod cite;
 mod cli;
@@ -23,6 +24,7 @@ mod record;
 mod report;
 mod route;
 mod serve;
+mod sheet;
 mod site;
 mod source;
 mod spec;

@@ -5,6 +5,7 @@
 //! [`Assessment`], so they cannot disagree.
 
 mod decide;
+mod expiry;
 mod group;
 mod history;
 mod judge;
@@ -16,7 +17,8 @@ mod trace;
 pub use decide::coverage::Coverage;
 pub use decide::narrowed;
 pub use decide::one_run::RunAnswer;
-pub use history::{changes, past::Past, snapshot::snapshot, trend::tally};
+pub use expiry::Expiry;
+pub use history::{changes, past::Past, snapshot::snapshot, trend};
 pub use judge::declarable;
 #[cfg(any(fuzzing, test))]
 pub use judge::plugin::place;

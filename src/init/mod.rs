@@ -12,7 +12,7 @@ use clap::ValueEnum;
 use crate::config::Syntax;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::publish::{Existing, cannot_write, write_whole};
-use crate::source::{date, git, text, walk};
+use crate::source::{date, git, regex, text, walk};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Ci {
@@ -86,10 +86,7 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
             .filter(|path| !path.is_empty())
             .unwrap_or_else(|| ".".into());
         started.pipeline = (!top.join(name).exists()).then_some(name);
-        files.push((
-            top.join(name),
-            text.replace("\"@ROOT@\"", &serde_json::Value::from(within).to_string()),
-        ));
+        files.push((top.join(name), filled_pipeline(text, &within)));
     }
     for (path, text) in files {
         let name = walk::relative(&path, &root);
@@ -125,4 +122,13 @@ fn book_toml(
     let filled =
         include_str!("files/book.toml").replace("@SOURCES@", &sources).replace("@SRC@", &src);
     filled.replace("@TITLE@", &toml::Value::from(&*title).to_string()) + &tables
+}
+
+/// Both hosts install proofbook with the same script.
+fn filled_pipeline(template: &str, root: &str) -> String {
+    let filled = regex!(r"(?m)^( *)# @INSTALL@\n").replace(template, |found: &regex::Captures| {
+        let lines = include_str!("files/install.sh").lines();
+        lines.map(|line| format!("{}{line}\n", &found[1])).collect::<String>()
+    });
+    filled.replace("\"@ROOT@\"", &serde_json::Value::from(root).to_string())
 }

@@ -4,18 +4,20 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::civil::Date;
 use rayon::prelude::*;
 use rust_embed::Embed;
 use serde::Serialize;
-use tera::{Kwargs, State, Tera, Value};
+use tera::{Context, Kwargs, State, Tera, Value};
 
 use super::Site;
 use super::ids::Ids;
 use super::view::{PageLink, decision_link};
-use crate::assess::Assessment;
+use crate::assess::{Assessment, Expiry};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
-use crate::route::{ASSETS, url};
+use crate::project::Project;
+use crate::route::{ASSETS, PRINT, url};
 use crate::source::walk::{Listing, extension};
 use crate::source::{self, limits};
 use crate::verdict::Label;
@@ -44,28 +46,62 @@ struct Globals<'a> {
     readiness: String,
     contents: String,
     method: String,
+    record: String,
     /// `None` in a project with no evidence, which is a plain documentation site.
     status: Option<Label>,
-    good_until: Option<String>,
+    good_until: Option<Date>,
+    /// Each of these is `None` if there is no such page.
+    decisions: Option<String>,
+    print: Option<&'static str>,
 }
 
-pub fn templates(assessment: &Assessment, ids: &Arc<Ids>) -> Fallible<Tera> {
+pub struct Theme {
+    tera: Tera,
+    /// The text of each of the project's own templates, by its name.
+    own: BTreeMap<String, String>,
+}
+
+impl Theme {
+    pub fn render(&self, template: &str, context: &Context) -> Fallible<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(32 * 1024);
+        self.tera.render_to(template, context, &mut bytes).map_err(|error| broken(&error))?;
+        Ok(bytes)
+    }
+
+    /// A page without its frame. `None` if a project's own template has no block `main`.
+    pub fn render_main(&self, template: &str, context: &Context) -> Option<String> {
+        self.tera.render_block(template, "main", context).ok()
+    }
+
+    /// Whether this is a project's own template that never mentions `variable`, as one that was
+    /// copied from an earlier release may be.
+    pub fn ignores(&self, template: &str, variable: &str) -> bool {
+        self.own.get(template).is_some_and(|text| !text.contains(variable))
+    }
+}
+
+pub fn load(
+    assessment: &Assessment,
+    ids: &Arc<Ids>,
+    expiry: &Expiry,
+    has_print_page: bool,
+) -> Fallible<Theme> {
     let config = &assessment.project.config;
     let embedded = |name: std::borrow::Cow<str>| {
         Some((name.to_string(), String::from_utf8_lossy(&Templates::get(&name)?.data).into_owned()))
     };
     let mut sources: BTreeMap<_, _> = Templates::iter().filter_map(embedded).collect();
-    let own = own_files(config, "templates").files;
+    let (files, mut own) = (own_files(config, "templates").files, BTreeMap::new());
     // A `templates` folder that replaces none of ours belongs to something else.
-    if own.iter().any(|entry| sources.contains_key(&entry.relative)) {
-        for entry in own
+    if files.iter().any(|entry| sources.contains_key(&entry.relative)) {
+        for entry in files
             .iter()
             .filter(|entry| matches!(&*extension(&entry.relative), "html" | "xml" | "svg"))
         {
             let text = source::text::read(&entry.path).map_err(|problem| {
                 problem.error("bad-template", &config.layout.name(&entry.path))
             })?;
-            sources.insert(entry.relative.clone(), text);
+            own.insert(entry.relative.clone(), text);
         }
     }
     let mut tera = Tera::new();
@@ -74,11 +110,11 @@ pub fn templates(assessment: &Assessment, ids: &Arc<Ids>) -> Fallible<Tera> {
     tera.register_filter(
         "linked",
         move |text: &str, _: Kwargs, state: &State| -> tera::TeraResult<Value> {
-            Ok(Value::safe_string(
-                &ids.evidence_html(text, &state.get::<String>("root")?.unwrap_or_default()),
-            ))
+            let root = state.get::<String>("root")?;
+            Ok(Value::safe_string(&ids.evidence_html(text, root.as_deref())))
         },
     );
+    sources.extend(own.clone());
     tera.add_raw_templates(sources).map_err(|error| broken(&error))?;
     let spec = &assessment.project.spec;
     let governed: BTreeMap<_, PageLink> = assessment
@@ -88,11 +124,11 @@ pub fn templates(assessment: &Assessment, ids: &Arc<Ids>) -> Fallible<Tera> {
         .map(|(key, at)| (*key, decision_link(spec, *at)))
         .collect();
     tera.global_context().insert("governed", &governed);
-    tera.global_context().insert("site", &globals(assessment));
-    Ok(tera)
+    tera.global_context().insert("site", &globals(assessment, expiry, has_print_page));
+    Ok(Theme { tera, own })
 }
 
-pub fn broken(error: &tera::Error) -> Diagnostic {
+fn broken(error: &tera::Error) -> Diagnostic {
     let message = error.to_string();
     let place = source::regex!(r"--> ([^\n:]+):([0-9]+)").captures(&message);
     let problem = Problem::new(
@@ -107,7 +143,7 @@ pub fn broken(error: &tera::Error) -> Diagnostic {
     }
 }
 
-fn globals<'a>(assessment: &Assessment<'a>) -> Globals<'a> {
+fn globals<'a>(assessment: &Assessment<'a>, expiry: &Expiry, has_print_page: bool) -> Globals<'a> {
     let project = assessment.project;
     let Config { book, html, routes, .. } = &project.config;
     let shade = |theme: &Option<String>| {
@@ -119,9 +155,8 @@ fn globals<'a>(assessment: &Assessment<'a>) -> Globals<'a> {
             }
         })
     };
-    let home_title = project.spec.nav.nodes.first().map_or("Specification", |home| &home.title);
     Globals {
-        title: book.title.as_deref().unwrap_or(home_title),
+        title: title(project),
         language: book.language.as_deref().unwrap_or("en"),
         direction: book.text_direction.as_deref(),
         authors: &book.authors,
@@ -137,11 +172,17 @@ fn globals<'a>(assessment: &Assessment<'a>) -> Globals<'a> {
         readiness: routes.readiness(),
         contents: routes.contents(),
         method: routes.method(),
+        record: routes.record(),
         status: assessment.has_evidence().then(|| assessment.gate.status().label()),
-        good_until: assessment
-            .good_until(assessment.subjects.iter().filter(|it| it.ungated.is_none()))
-            .map(|day| day.to_string()),
+        good_until: expiry.of_answer(),
+        decisions: (!project.spec.decisions.all.is_empty()).then(|| routes.decisions()),
+        print: has_print_page.then_some(PRINT),
     }
+}
+
+pub fn title(project: &Project) -> &str {
+    let home = project.spec.nav.nodes.first().map_or("Specification", |home| &home.title);
+    project.config.book.title.as_deref().unwrap_or(home)
 }
 
 /// Only a project with a configuration has a theme: elsewhere these folders are somebody else's.

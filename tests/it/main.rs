@@ -22,6 +22,7 @@ mod example;
 mod files;
 #[cfg(unix)]
 mod fleet;
+mod force;
 mod gate;
 mod go_test;
 mod grades;
@@ -35,8 +36,11 @@ mod limits;
 mod list;
 mod mkdocs;
 mod mutants;
+mod new_adr;
 mod output;
 mod pages;
+mod paging;
+mod pictures;
 mod places;
 #[cfg(unix)]
 mod plans;
@@ -46,6 +50,7 @@ mod project;
 mod properties;
 #[cfg(unix)]
 mod prove;
+mod record;
 #[cfg(unix)]
 mod recorder;
 mod red_proofs;
@@ -61,3 +66,5 @@ mod stored;
 mod suites;
 mod tap;
 mod trace;
+mod whole;
+mod words;

@@ -15,6 +15,8 @@ use crate::evidence::facts::grading::{Scenario, Upstream};
 use crate::project::Project;
 use crate::site::Site;
 use crate::site::frame::Frame;
+use crate::site::paging::{PAGE_BYTES, html_bytes};
+use crate::site::search::by_size;
 use crate::site::view::{Bar, Filter, PageLink, SubjectRow};
 use crate::verdict::{Kind, Label, Text, Tone};
 
@@ -37,6 +39,8 @@ pub struct Mark {
     /// What decided it.
     tip: String,
     is_tracked: bool,
+    /// Whether it is a pass, if it is in the pass count.
+    passes: Option<bool>,
 }
 
 impl Mark {
@@ -48,6 +52,7 @@ impl Mark {
                 site.routes.cell(&library.subject, &it.cell.scenario, &it.cell.provider)
             }),
             tip: graded.filter(|_| library.is_some()).map(Graded::evidence).unwrap_or_default(),
+            passes: graded.and_then(|it| it.grade.passes()),
             is_tracked: library.is_some() && graded.is_some_and(|it| it.tracked_by.is_some()),
         }
     }
@@ -80,6 +85,12 @@ impl<'a> Row<'a> {
             provider,
             marks,
         }
+    }
+
+    /// A generous guess at how much HTML it takes.
+    fn bytes(&self) -> usize {
+        let marks = self.marks.iter().map(|it| 250 + html_bytes(&it.tip) + self.url.len());
+        500 + marks.sum::<usize>()
     }
 }
 
@@ -134,14 +145,19 @@ pub fn pages<'a>(site: &Site<'a>) -> Fallible<()> {
         Filter::new("tier", rows.iter().map(|row| row.tier)),
     ];
     let index = site.routes.kind(Kind::Library);
-    let context = context! {
-        rows => &rows,
-        libraries => &columns,
-        filters => &filters.into_iter().flatten().collect::<Vec<_>>(),
-        last_graded => &libraries.iter().filter_map(|it| it.library.versions.last()?.results.ran_at).max().map(|at| at.day),
-        legend => &grade_legend(),
-    };
-    site.page("libraries.html", Frame::new(Kind::Library.title(), &index), context)?;
+    let filters: Vec<_> = filters.into_iter().flatten().collect();
+    let graded_at = libraries.iter().filter_map(|it| it.library.versions.last()?.results.ran_at);
+    let last_graded = graded_at.max().map(|at| at.day);
+    let frame = Frame::new(Kind::Library.title(), &index);
+    site.list("libraries.html", frame, &rows, Row::bytes, |rows| {
+        context! {
+            rows => rows,
+            libraries => &columns,
+            filters => &filters,
+            last_graded => &last_graded,
+            legend => &grade_legend(),
+        }
+    })?;
 
     for rows in rows.chunk_by(|a, b| a.scenario == b.scenario) {
         let (id, scenario) = (rows[0].scenario, site.scenario(rows[0].scenario));
@@ -199,6 +215,10 @@ pub struct LibraryView<'a> {
     /// The heads of the table's columns, oldest first.
     columns: Vec<&'a Text>,
     rows: Vec<Row<'a>>,
+    /// How many of them fit on the page.
+    rows_shown: usize,
+    /// The URL of the matrix of all libraries.
+    matrix: String,
     packages: &'a [Text],
     upstream: Option<PageLink>,
 }
@@ -267,11 +287,14 @@ impl<'a> LibraryView<'a> {
             });
             Row::new(site, pair, &cells, marks.collect())
         });
+        let rows: Vec<_> = rows.collect();
         let has_issues = newest.cells.iter().any(|it| !it.upstream.is_empty());
         Some(Self {
             versions: versions.collect(),
             columns: shown.iter().map(|it| &it.results.version).collect(),
-            rows: rows.collect(),
+            rows_shown: by_size(&rows, PAGE_BYTES, Row::bytes).first().map_or(0, |it| it.len()),
+            matrix: site.routes.kind(Kind::Library),
+            rows,
             packages: &newest.results.packages,
             upstream: has_issues
                 .then(|| PageLink { title: "Upstream issues".into(), url: site.routes.upstream() }),

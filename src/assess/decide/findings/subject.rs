@@ -66,13 +66,18 @@ impl<'a> Raiser<'_, 'a> {
                 &format!("HARNESS: the test rig failed, so the library was not graded. {evidence}"),
             ),
             _ if !graded.grade.is_fault() => {}
-            Some(entry) => raise(
-                Code::KnownBadGrade,
-                &format!("{word}; upstream status: {}. {evidence}", entry.status),
-            ),
+            Some(entry) => {
+                let address = entry.issue.as_ref().or(entry.pr.as_ref());
+                let at = address.map(|address| format!(" ({address})")).unwrap_or_default();
+                let message = format!(
+                    "It is graded {word}; upstream status: {}{at}. {evidence}",
+                    entry.status
+                );
+                raise(Code::KnownBadGrade, &message)
+            }
             None => raise(
                 Code::BadGrade,
-                &format!("{word}, and no open upstream entry tracks it. {evidence}"),
+                &format!("It is graded {word}, and no open upstream entry tracks it. {evidence}"),
             ),
         }
     }
@@ -102,8 +107,8 @@ impl<'a> Raiser<'_, 'a> {
                 )),
                 Ok(percent) if survivors > 0 => {
                     let message = format!(
-                        "{} survived {}, for a score of {percent:.2}%.",
-                        counted(survivors, "mutant"),
+                        "No test noticed {} that {} made to the code. The mutation score is {percent:.2}%.",
+                        counted(survivors, "change"),
                         score.run.tool
                     );
                     self.findings.push(Finding {
