@@ -24,21 +24,24 @@ pub fn figure(prose: Prose, source: &str, offset: usize) -> Option<String> {
         .ok()?;
     let url = format!("{ASSETS}/diagrams/{}.svg", sha256(source.as_bytes(), 16));
     let size = regex!(r#"viewBox="[^ ]+ [^ ]+ ([0-9]+)[^ ]* ([0-9]+)"#).captures(&svg);
-    // Below about two thirds of its size a diagram cannot be read, so it scrolls instead.
+    // Below three quarters of its size a diagram is hard to read, so it scrolls instead.
     let size = size
         .map(|size| {
             format!(
-                " width=\"{0}\" height=\"{1}\" style=\"min-width:calc({0}px * .65)\"",
+                " width=\"{0}\" height=\"{1}\" style=\"min-width:calc({0}px * .75)\"",
                 &size[1], &size[2]
             )
         })
         .unwrap_or_default();
     let title = regex!(r"(?m)^[ \t]*(?:accTitle|title) *:? *(.+)$").captures(source);
     let alt = escaped(title.as_ref().map_or("Diagram; its source follows", |title| &title[1]));
+    // An author who chose a colour for text chose it for its fill, so the dark theme leaves both alone.
+    let sets_colour = regex!(r"(?:style|classDef) .*[ ,]color *:").is_match(source);
+    let class = if sets_colour { "diagram as-drawn" } else { "diagram" };
     let (src, source) = (escaped(&prose.href(&url)), escaped(source));
     lock(&site.diagrams).insert(url, svg);
     Some(format!(
-        "<figure class=\"diagram\"><a href=\"{src}\"><img src=\"{src}\" alt=\"{alt}\"{size}></a>\
+        "<figure class=\"{class}\"><a href=\"{src}\"><img src=\"{src}\" alt=\"{alt}\"{size}></a>\
          <details><summary>Diagram source</summary><pre tabindex=\"0\"><code>{source}</code></pre></details></figure>\n"
     ))
 }

@@ -14,6 +14,7 @@ use merman::{
 use crate::diagnostic::Problem;
 use crate::site::lock;
 use crate::source::limits::{DIAGRAM_BYTES, DIAGRAM_JOINS, DIAGRAM_SECONDS, STACK_BYTES};
+use crate::source::regex;
 
 const DEADLINE: Duration = Duration::from_secs(DIAGRAM_SECONDS);
 
@@ -81,8 +82,25 @@ fn render(source: &str) -> Result<String, Problem> {
     let hint =
         "Correct it. Flowchart, sequence, state, class, ER, Gantt and pie diagrams are drawn.";
     match RENDERER.render(RenderRequest::svg(source, control, SvgRequest::default())) {
-        Ok(RenderOutput::Svg(Some(drawn))) => Ok(drawn.into_parts().0),
+        Ok(RenderOutput::Svg(Some(drawn))) => Ok(colour_text(source, &drawn.into_parts().0)),
         Ok(_) => Err(Problem::new("its kind is not known", hint)),
         Err(error) => Err(Problem::new(error.to_string(), hint)),
     }
+}
+
+/// The engine drops an author's `color` from a subgraph's title, and gives a class's to its box instead
+/// of its text. So a rule for each is added to the drawing.
+fn colour_text(source: &str, svg: &str) -> String {
+    let styles = regex!(
+        r"style +([A-Za-z0-9_.-]+) +(?:[^\n;]*, *)?color *: *([#A-Za-z0-9]+(?:\([0-9 ,.%]*\))?)"
+    );
+    let titles = styles
+        .captures_iter(source)
+        .map(|it| format!("[id=\"merman-{}\"] > .cluster-label tspan{{fill:{}}}", &it[1], &it[2]));
+    let boxes = regex!(
+        r#"id="(merman-classId-[^"]+)"[^>]*><g [^>]*><path [^>]*[";]color: *([#A-Za-z0-9]+(?:\([0-9 ,.%]*\))?)"#
+    );
+    let classes =
+        boxes.captures_iter(svg).map(|it| format!("[id=\"{}\"] tspan{{fill:{}}}", &it[1], &it[2]));
+    svg.replacen("</style>", &(titles.chain(classes).collect::<String>() + "</style>"), 1)
 }
