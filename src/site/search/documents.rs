@@ -1,54 +1,66 @@
-//! What can be found: sections of pages, requirements, decisions and checks.
+//! What can be found on a written page: its sections, and the requirements or decision that it defines.
 
 use pulldown_cmark::{Event, Tag};
-use rayon::prelude::*;
 
-use super::{BatchId, Document};
-use crate::assess::{Check, Verdicts};
-use crate::diagnostic::Fallible;
+use super::document::{Document, Role};
+use crate::config::DecisionStatus;
 use crate::route::url;
-use crate::site::Site;
+use crate::spec::decision::Relation;
 use crate::spec::markdown::{Spanned, inside, is_inline};
-use crate::spec::{Spec, html};
-
-const CHECKS_PER_BATCH: usize = 2000;
+use crate::spec::{Decision, Requirement, RequirementState, Spec, html};
 
 /// Adds a document for the top of a page, for each heading down to level 3, and for each requirement.
 pub fn sections(spec: &Spec, index: usize, events: &[Spanned<'_>], documents: &mut Vec<Document>) {
     let (page, requirements) =
         (&spec.pages[index], &spec.requirements.all[spec.requirements.on_page(index)]);
-    let defines =
-        |offset: usize| requirements.binary_search_by_key(&offset, |it| it.offset).is_ok();
-    let id =
-        spec.decisions.on_page(page).map(|at| spec.decisions[at].id.clone()).unwrap_or_default();
+    let defined_at = |offset: usize| requirements.binary_search_by_key(&offset, |it| it.offset);
+    let mut is_section = vec![false; requirements.len()];
+    let document_of = |requirement: &Requirement| Document {
+        id: requirement.id.clone(),
+        url: spec.url_of(requirement),
+        title: requirement.id.clone(),
+        context: page.title.clone(),
+        role: match requirement.state {
+            RequirementState::Active => Role::Requirement,
+            _ => Role::RetiredRequirement,
+        },
+        ..Document::default()
+    };
+    let decision = spec.decisions.on_page(page).map(|at| &spec.decisions[at]);
     let mut open = Document {
-        id,
+        id: decision.map(|it| it.id.clone()).unwrap_or_default(),
         url: page.url.clone(),
         title: page.title.clone(),
-        is_page: true,
+        role: decision.map_or(Role::Page, role_of),
         ..Document::default()
     };
     let (first, mut headings, mut at) = (documents.len(), page.outline.headings.iter(), 0);
     while let Some((event, range)) = events.get(at) {
         match event {
             Event::Start(Tag::Heading { .. }) => match headings.next() {
-                Some(heading) if heading.level == 1 && open.is_page && open.text.is_empty() => {
+                Some(heading)
+                    if heading.level == 1 && open.role.is_page() && open.text.is_empty() =>
+                {
                     at += inside(events, at).len()
                 }
                 Some(heading) if heading.level <= 3 => {
-                    let url = format!("{}#{}", page.url, url::encode(&heading.id));
-                    let next = Document {
-                        url,
-                        title: heading.text.clone(),
-                        context: page.title.clone(),
-                        ..Document::default()
+                    let title = heading.text.clone();
+                    // A heading that defines a requirement is one result, and not two.
+                    let next = if let Ok(defined) = defined_at(range.start) {
+                        is_section[defined] = true;
+                        Document { title, ..document_of(&requirements[defined]) }
+                    } else {
+                        let url = format!("{}#{}", page.url, url::encode(&heading.id));
+                        Document { url, title, context: page.title.clone(), ..Document::default() }
                     };
                     documents.push(std::mem::replace(&mut open, next));
                     at += inside(events, at).len();
                 }
                 _ => {}
             },
-            Event::Start(Tag::TableRow) if defines(range.start) => at += inside(events, at).len(),
+            Event::Start(Tag::TableRow) if defined_at(range.start).is_ok() => {
+                at += inside(events, at).len()
+            }
             Event::Text(text) | Event::Code(text) => open.text.push_str(text),
             Event::Html(markup) => open.text.push_str(&html::words(markup)),
             Event::End(end) if is_inline(*end) => {}
@@ -68,64 +80,15 @@ pub fn sections(spec: &Spec, index: usize, events: &[Spanned<'_>], documents: &m
         top.text.insert_str(0, &format!("{summary} "));
         top.unindexed = summary.len();
     }
-    documents.extend(requirements.iter().map(|it| Document {
-        id: it.id.clone(),
-        url: spec.url_of(it),
-        title: it.id.clone(),
-        context: page.title.clone(),
-        text: it.text.clone(),
-        ..Document::default()
-    }));
+    let others = requirements.iter().zip(is_section).filter(|(_, is_section)| !is_section);
+    documents.extend(others.map(|(it, _)| Document { text: it.text.clone(), ..document_of(it) }));
 }
 
-/// Indexes every subject and check.
-pub fn checks(site: &Site) -> Fallible<()> {
-    if !site.search.is_enabled() {
-        return Ok(());
-    }
-    let subjects = site.assessment.subjects.iter();
-    let all: Vec<_> = subjects
-        .flat_map(|it| {
-            [None].into_iter().chain(it.checks.iter().map(Some)).map(move |check| (it, check))
-        })
-        .collect();
-    all.par_chunks(CHECKS_PER_BATCH).enumerate().try_for_each(|(number, batch)| {
-        let documents: Vec<_> = batch
-            .iter()
-            .map(|(verdicts, check)| {
-                check.map_or_else(|| subject(verdicts), |it| check_of(verdicts, it))
-            })
-            .collect();
-        site.search.add(site, BatchId::Checks(number), &documents)
-    })
-}
-
-fn subject(verdicts: &Verdicts) -> Document {
-    let description =
-        verdicts.dossier.manifests.first().and_then(|(_, it)| it.description.as_ref());
-    Document {
-        id: verdicts.subject.to_string(),
-        url: verdicts.url.clone(),
-        title: verdicts.subject.to_string(),
-        text: description.map(ToString::to_string).unwrap_or_default(),
-        context: verdicts.subject.kind().title().into(),
-        is_page: true,
-        ..Document::default()
-    }
-}
-
-fn check_of(verdicts: &Verdicts, check: &Check) -> Document {
-    let said = [
-        check.title().map(ToString::to_string),
-        check.outcome().map(|it| it.explain()),
-        check.deciding_trials().next().map(|it| it.why.clone()),
-    ];
-    Document {
-        id: check.id.to_string(),
-        url: check.url.clone(),
-        title: check.id.to_string(),
-        context: format!("{} · {}", verdicts.subject, check.state().label().word),
-        text: said.into_iter().flatten().collect::<Vec<_>>().join(" "),
-        ..Document::default()
+fn role_of(decision: &Decision) -> Role {
+    use DecisionStatus::{Deprecated, Rejected, Superseded};
+    match decision.status {
+        Some(Rejected | Deprecated | Superseded) => Role::RetiredDecision,
+        _ if decision.related(Relation::SupersededBy).next().is_some() => Role::RetiredDecision,
+        _ => Role::Decision,
     }
 }

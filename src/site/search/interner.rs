@@ -3,12 +3,11 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::postings::{Entry, FREQUENT, IN_HEADING, IN_OPENING, IN_TITLE, REPEATED};
 use super::{Document, words};
 
-/// Weights: once in the text (0), more often, in a heading, in a page's title.
-const REPEATED: u32 = 1;
-const IN_HEADING: u32 = 2;
-const IN_TITLE: u32 = 3;
+/// A term is frequent in a document that has it this many times.
+const FREQUENT_COUNT: u8 = 4;
 
 #[derive(Default)]
 pub struct Interner {
@@ -29,18 +28,20 @@ struct Seen {
 }
 
 impl Interner {
-    /// Adds an entry for each term of `document`: its number times four, plus its weight.
-    pub fn index(&mut self, document: &Document, entries: &mut Vec<u32>) {
+    /// Adds an entry for each term of `document`.
+    pub fn index(&mut self, document: &Document, entries: &mut Vec<Entry>) {
         self.stamp += 1;
         if (1..200).contains(&document.id.len()) {
-            self.add(&format!("={}", document.id.to_lowercase()), IN_TITLE, entries);
+            self.add(&format!("={}", document.id.to_lowercase()), IN_TITLE, 0, entries);
         }
-        let of_title = if document.is_page { IN_TITLE } else { IN_HEADING };
-        words::each(&document.title, |term| self.add(term, of_title, entries));
-        words::each(&document.text[document.unindexed..], |term| self.add(term, 0, entries));
+        let of_title = if document.role.is_page() { IN_TITLE } else { IN_HEADING };
+        let (opening, rest) = document.opening_and_rest();
+        words::each(&document.title, |term| self.add(term, of_title, 0, entries));
+        words::each(opening, |term| self.add(term, 0, IN_OPENING, entries));
+        words::each(rest, |term| self.add(term, 0, 0, entries));
     }
 
-    fn add(&mut self, term: &str, weight: u32, entries: &mut Vec<u32>) {
+    fn add(&mut self, term: &str, place: u8, emphasis: u8, entries: &mut Vec<Entry>) {
         let new = || {
             self.terms.push(term.into());
             Seen { number: self.terms.len() as u32 - 1, stamp: 0, entry: 0 }
@@ -56,10 +57,14 @@ impl Interner {
         };
         if seen.stamp == self.stamp {
             let entry = &mut entries[seen.entry as usize];
-            *entry = *entry & !3 | (*entry & 3).max(REPEATED);
+            entry.count = entry.count.saturating_add(1);
+            entry.emphasis |= if entry.count >= FREQUENT_COUNT { FREQUENT } else { emphasis };
+            if entry.place == 0 {
+                entry.place = REPEATED;
+            }
         } else {
             (seen.stamp, seen.entry) = (self.stamp, entries.len() as u32);
-            entries.push(seen.number << 2 | weight);
+            entries.push(Entry { term: seen.number, place, emphasis, count: 1 });
         }
     }
 

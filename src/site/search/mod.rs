@@ -1,9 +1,15 @@
 //! The search index: shards of terms and of text, loaded as scripts so that `file://` works.
 //!
 //! A query loads the directory, one shard for each word, and the text of the results shown.
+//! A theme may hold a copy of the released `search.js`, so the shards only ever gain fields and rows.
 
+mod document;
 mod documents;
+mod generated;
 mod interner;
+mod language;
+mod postings;
+mod spelling;
 mod words;
 
 use std::sync::Mutex;
@@ -11,35 +17,28 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use documents::{checks, sections};
+pub use documents::sections;
+pub use generated::checks;
 
 use super::{Site, lock};
 use crate::diagnostic::Fallible;
 use crate::project::Project;
 use crate::route::ASSETS;
+use document::Document;
 use interner::{Interner, rank};
+use language::Language;
+use postings::{Entry, Postings};
 
-const SMALLEST_SHARD: usize = 16_000;
-/// Past this many shards of text, shards grow instead.
-const TEXT_SHARDS: usize = 800;
-/// How much of one document is kept for excerpts. All of it is indexed.
-const EXCERPT_SOURCE: usize = 6000;
+/// Each result and each word may need a shard of its own, so these bound what a query loads.
+const SMALLEST_TEXT_SHARD: usize = 8000;
+const SMALLEST_TERM_SHARD: usize = 4000;
+/// Each file costs time to write. So past a few shards of text they grow to the usual size, and past
+/// many they grow without limit.
+const FEW_SHARDS: usize = 256;
+const USUAL_SHARD: usize = 16_000;
+const MANY_SHARDS: usize = 800;
 
-#[derive(Default)]
-pub struct Document {
-    /// What a query must equal for this to rank first.
-    pub id: String,
-    pub url: String,
-    pub title: String,
-    /// Where it is: a page's title, or a subject.
-    pub context: String,
-    pub text: String,
-    /// How many bytes at the start of `text` are only shown, because another document holds them.
-    pub unindexed: usize,
-    pub is_page: bool,
-}
-
-/// Orders batches, whichever thread finishes first: pages, then checks.
+/// Orders batches, whichever thread finishes first: written pages, then generated ones with their checks.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BatchId {
     Pages(usize),
@@ -48,7 +47,8 @@ pub enum BatchId {
 
 pub struct Search {
     is_enabled: bool,
-    shard_bytes: usize,
+    /// How much text the pages have, in bytes.
+    text: usize,
     /// One for each thread, so that no lock is contended.
     interners: Vec<Mutex<Interner>>,
     batches: Mutex<Vec<Batch>>,
@@ -57,20 +57,18 @@ pub struct Search {
 struct Batch {
     id: BatchId,
     interner: usize,
-    /// A term's number times four, plus its weight in the document.
-    entries: Vec<u32>,
+    entries: Vec<Entry>,
     /// Where each document's entries end.
     ends: Vec<usize>,
-    /// Each shard's name, and how many documents it holds.
-    shards: Vec<(String, usize)>,
+    /// Each shard's name, how many documents it holds, and their profiles.
+    shards: Vec<(String, usize, String)>,
 }
 
 impl Search {
     pub fn new(project: &Project) -> Self {
-        let text: usize = project.spec.pages.iter().map(|page| page.text.len()).sum();
         Self {
             is_enabled: project.config.html.search.is_enabled(),
-            shard_bytes: SMALLEST_SHARD.max(text / TEXT_SHARDS),
+            text: project.spec.pages.iter().map(|page| page.text.len()).sum(),
             interners: (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
             batches: Mutex::default(),
         }
@@ -82,7 +80,11 @@ impl Search {
 
     /// About how much text makes one shard.
     pub fn shard_bytes(&self) -> usize {
-        self.shard_bytes
+        self.shard_of_at_least(SMALLEST_TEXT_SHARD)
+    }
+
+    fn shard_of_at_least(&self, smallest: usize) -> usize {
+        (self.text / FEW_SHARDS).clamp(smallest, USUAL_SHARD).max(self.text / MANY_SHARDS)
     }
 
     pub fn add(&self, site: &Site, id: BatchId, documents: &[Document]) -> Fallible<()> {
@@ -96,26 +98,14 @@ impl Search {
         }
         drop(terms);
         batch.entries.shrink_to_fit();
-        let rows: Vec<_> = documents
-            .iter()
-            .map(|it| {
-                [
-                    &it.url,
-                    &it.title,
-                    &it.context,
-                    &it.text[..it.text.floor_char_boundary(EXCERPT_SOURCE)],
-                ]
-            })
-            .collect();
-        for rows in
-            by_size(&rows, self.shard_bytes, |row| row.iter().map(|field| field.len() + 3).sum())
-        {
+        let size = |it: &Document| it.row().iter().map(|field| field.len() + 3).sum();
+        for documents in by_size(documents, self.shard_bytes(), size) {
             let name = match id {
                 BatchId::Pages(batch_number) => format!("p{batch_number}-{}", batch.shards.len()),
                 BatchId::Checks(batch_number) => format!("c{batch_number}-{}", batch.shards.len()),
             };
-            write(site, &name, &rows)?;
-            batch.shards.push((name, rows.len()));
+            write(site, &name, &documents.iter().map(Document::row).collect::<Vec<_>>())?;
+            batch.shards.push((name, documents.len(), document::profiles(documents)));
         }
         lock(&self.batches).push(batch);
         Ok(())
@@ -136,40 +126,49 @@ impl Search {
         batches.sort_by_key(|batch| batch.id);
         let texts: Vec<_> = batches.iter().flat_map(|batch| batch.shards.clone()).collect();
 
-        // Documents are taken in order, so each list is sorted as it grows.
-        let (mut postings, mut document) = (vec![(0, String::new()); terms.len()], 0);
-        for batch in batches {
-            let mut start = 0;
-            for end in batch.ends {
-                for entry in &batch.entries[start..end] {
-                    let (previous, list) =
-                        &mut postings[ranks[batch.interner][(entry >> 2) as usize]];
-                    push_number(list, (document - *previous) << 2 | entry & 3);
-                    *previous = document;
-                }
-                (start, document) = (end, document + 1);
-            }
-        }
-        let rows: Vec<_> =
-            terms.iter().zip(&postings).map(|(term, (_, list))| [*term, list]).collect();
-        let shards = by_size(&rows, self.shard_bytes, |[term, list]| term.len() + list.len() + 8);
+        let language = Language::of(site.project.config.book.language.as_deref());
+        let (postings, (kin, spellings)) = rayon::join(
+            || postings(batches, &ranks, terms.len()),
+            || (language.kin(&terms), spelling::rows(&terms)),
+        );
+        // The keys of the spelling rows sort before every term.
+        let rows: Vec<_> = (spellings.iter().map(|(key, words)| [key.as_str(), words, "", ""]))
+            .chain((0..terms.len()).map(|at| {
+                let Postings { places, emphases } = &postings[at];
+                [terms[at], places.as_str(), &kin[at], emphases.as_str()]
+            }))
+            .collect();
+        let shard_bytes = self.shard_of_at_least(SMALLEST_TERM_SHARD);
+        let shards =
+            by_size(&rows, shard_bytes, |row| row.iter().map(|field| field.len() + 3).sum());
         shards
             .par_iter()
             .enumerate()
             .try_for_each(|(number, rows)| write(site, &format!("w{number}"), rows))?;
         let first_terms: Vec<_> = shards.iter().map(|rows| rows[0][0]).collect();
-        write(site, "index", &serde_json::json!({ "terms": first_terms, "texts": texts }))
+        let directory = serde_json::json!({
+            "terms": first_terms,
+            "texts": texts,
+            "stopWords": language.stop_words,
+            "ending": language.ending,
+        });
+        write(site, "index", &directory)
     }
 }
 
-/// Five bits to a character, lowest first; the upper half of the alphabet means that more follow.
-fn push_number(list: &mut String, mut number: u32) {
-    const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    while number >= 32 {
-        list.push(DIGITS[(number & 31 | 32) as usize].into());
-        number >>= 5;
+/// The postings of each term. Documents are numbered in the order of the batches.
+fn postings(batches: Vec<Batch>, ranks: &[Vec<usize>], terms: usize) -> Vec<Postings> {
+    let (mut postings, mut document) = (vec![Postings::default(); terms], 0);
+    for batch in batches {
+        let (all, ranks, mut start) = (&mut postings[..], &ranks[batch.interner][..], 0);
+        for end in batch.ends {
+            for entry in &batch.entries[start..end] {
+                all[ranks[entry.term as usize]].push(document, *entry);
+            }
+            (start, document) = (end, document + 1);
+        }
     }
-    list.push(DIGITS[number as usize].into());
+    postings
 }
 
 /// Runs of items, none empty, each ending with the item that takes it past `limit`.

@@ -1,4 +1,4 @@
-//! Text as search terms. `static/proofbook/search.js` must split a query in the same way.
+//! Text as search terms. `static/proofbook/search-words.js` must split a query in the same way.
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
@@ -14,17 +14,26 @@ fn is_unspaced(c: char) -> bool {
 pub fn each(text: &str, mut found: impl FnMut(&str)) {
     let (bytes, mut word, mut at) = (text.as_bytes(), String::new(), 0);
     while at < bytes.len() {
-        let (start, mut is_plain) = (at, true);
-        while let Some(byte) =
-            bytes.get(at).filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
-        {
-            is_plain &= matches!(byte, b'a'..=b'z' | b'0'..=b'9');
+        let (start, mut has_capitals, mut is_ascii) = (at, false, true);
+        while at < bytes.len() {
+            match bytes[at] {
+                b'a'..=b'z' | b'0'..=b'9' => {}
+                b'A'..=b'Z' => has_capitals = true,
+                0x80.. => is_ascii = false,
+                _ => break,
+            }
             at += 1;
         }
-        match &text[start..at] {
-            "" => {}
-            run if is_plain => found(&run[..run.len().min(LONGEST)]),
-            run => folded(run, &mut word, &mut found),
+        // Nearly every word is ASCII, and is spared Unicode's tables.
+        if !is_ascii {
+            folded(&text[start..at], &mut word, &mut found);
+        } else if has_capitals {
+            word.push_str(&text[start..at.min(start + LONGEST)]);
+            word.make_ascii_lowercase();
+            found(&word);
+            word.clear();
+        } else if at > start {
+            found(&text[start..at.min(start + LONGEST)]);
         }
         at += 1;
     }

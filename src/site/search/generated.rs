@@ -1,0 +1,110 @@
+//! What can be found among the generated pages: the pages themselves, subjects and checks.
+
+use rayon::prelude::*;
+
+use super::BatchId;
+use super::document::{Document, Role};
+use crate::assess::{Check, Verdicts};
+use crate::diagnostic::Fallible;
+use crate::site::Site;
+use crate::verdict::Kind;
+
+const CHECKS_PER_BATCH: usize = 2000;
+
+/// Indexes the generated pages, and every subject and check.
+pub fn checks(site: &Site) -> Fallible<()> {
+    if !site.search.is_enabled() {
+        return Ok(());
+    }
+    site.search.add(site, BatchId::Checks(0), &pages(site))?;
+    let subjects = site.assessment.subjects.iter();
+    let all: Vec<_> = subjects
+        .flat_map(|it| {
+            [None].into_iter().chain(it.checks.iter().map(Some)).map(move |check| (it, check))
+        })
+        .collect();
+    all.par_chunks(CHECKS_PER_BATCH).enumerate().try_for_each(|(number, batch)| {
+        let documents: Vec<_> = batch
+            .iter()
+            .map(|(verdicts, check)| {
+                check.map_or_else(|| subject(verdicts), |it| check_of(verdicts, it))
+            })
+            .collect();
+        site.search.add(site, BatchId::Checks(number + 1), &documents)
+    })
+}
+
+/// Each page in the evidence's sidebar, apart from the subjects.
+fn pages(site: &Site) -> Vec<Document> {
+    let (nav, routes) = (&site.report_nav, site.routes);
+    let requirements = routes.traceability(0);
+    // A site without evidence is a plain one, so only the lists of what it defines belong to it.
+    let lists = [routes.decisions(), requirements.clone()];
+    let kinds = Kind::ALL.map(|kind| routes.kind(kind));
+    let purposes = [
+        (routes.readiness(), "Whether the release is ready to ship, and what blocks it."),
+        (routes.changes(), "What got better or worse since the last snapshot, and the trend."),
+        (routes.releases(), "The goals of each release, and which of them are met."),
+        (requirements, "A table of all requirements, with the standing and evidence of each."),
+        (routes.decisions(), "A list of all decision records (ADRs), with the status of each."),
+        (routes.data_files(), "Every file of evidence, and whether it was read."),
+        (routes.method(), "What each verdict, standing and finding means, and how it is reached."),
+        (routes.problems(), "The errors and warnings of this build, such as broken links."),
+        (routes.upstream(), "Faults that were reported to a library's authors."),
+        (routes.kind(Kind::Plugin), "Every plugin, with the outcomes of its checks."),
+        (
+            routes.kind(Kind::Service),
+            "Every service, and whether its checks were proved able to fail.",
+        ),
+        (routes.kind(Kind::Library), "The matrix of each library's grades."),
+        (routes.kind(Kind::Suite), "Every test suite, with its results."),
+    ];
+    let documents = nav.nodes.iter().filter_map(|node| {
+        let (url, parent) = (node.url.clone()?, node.parent.map(|at| &nav.nodes[at]));
+        let purpose = purposes.iter().find(|(known, _)| *known == url).map(|(_, text)| *text);
+        let is_subject = purpose.is_none()
+            && parent.and_then(|it| it.url.as_ref()).is_some_and(|url| kinds.contains(url));
+        (!is_subject && (site.assessment.has_evidence() || lists.contains(&url))).then(|| {
+            Document {
+                url,
+                title: node.title.clone(),
+                context: parent.map(|it| it.title.clone()).unwrap_or_default(),
+                text: purpose.or(parent.map(|it| it.title.as_str())).unwrap_or_default().into(),
+                role: Role::Page,
+                ..Document::default()
+            }
+        })
+    });
+    documents.collect()
+}
+
+fn subject(verdicts: &Verdicts) -> Document {
+    let description =
+        verdicts.dossier.manifests.first().and_then(|(_, it)| it.description.as_ref());
+    Document {
+        id: verdicts.subject.to_string(),
+        url: verdicts.url.clone(),
+        title: verdicts.subject.to_string(),
+        text: description.map(ToString::to_string).unwrap_or_default(),
+        context: verdicts.subject.kind().title().into(),
+        role: Role::Subject,
+        ..Document::default()
+    }
+}
+
+fn check_of(verdicts: &Verdicts, check: &Check) -> Document {
+    let said = [
+        check.title().map(ToString::to_string),
+        check.outcome().map(|it| it.explain()),
+        check.deciding_trials().next().map(|it| it.why.clone()),
+    ];
+    Document {
+        id: check.id.to_string(),
+        url: check.url.clone(),
+        title: check.id.to_string(),
+        context: format!("{} · {}", verdicts.subject, check.state().label().word),
+        text: said.into_iter().flatten().collect::<Vec<_>>().join(" "),
+        role: Role::Check,
+        ..Document::default()
+    }
+}
