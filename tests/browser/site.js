@@ -14,7 +14,7 @@ export const binary = process.env.PROOFBOOK ?? path.resolve(repository, process.
 const scratch = mkdtempSync(path.join(tmpdir(), "proofbook-browser-"));
 
 const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)));
-const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
+export const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
 assert.ok(executablePath, "Install Chromium, or name it in CHROMIUM.");
 const browser = await chromium.launch({ executablePath });
 after(async () => {
