@@ -79,13 +79,16 @@ test("opening the box again selects the old query, and typing returns the list t
 for (const slow of ["search.js", "search-rank.js", "search/index.js"]) {
   test(`Enter waits for ${slow}`, async (t) => {
     const page = await open(t, `${await host(t, site.folder, "/")}rules.html`);
-    const held = new Promise((resolve) => page.route(`**/proofbook/${slow}`, resolve));
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    await page.route(`**/proofbook/${slow}`, (route) => released.then(() => route.continue()));
+    const asked = page.waitForRequest(`**/proofbook/${slow}`);
     await page.keyboard.press("/");
     await page.keyboard.insertText("cafe");
-    const route = await held;
+    await asked;
     await page.keyboard.press("Enter");
     assert.equal(await status(page).innerText(), "Searching…");
-    await route.continue();
+    release();
     await page.waitForURL(/scripts\.html#latin$/);
   });
 }
