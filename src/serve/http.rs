@@ -1,8 +1,9 @@
 //! Answering one request from the site in memory. No request ever reaches the disk.
 
-use std::io::Cursor;
-
-use tiny_http::{Header, Method, Request, Response};
+use http_body_util::Full;
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{self, HeaderName, HeaderValue};
+use hyper::{Method, Request, Response, StatusCode};
 
 use super::Preview;
 use crate::diagnostic::place;
@@ -14,30 +15,37 @@ const VERSION_PATH: &str = "/.proofbook/version";
 const RELOAD: &str = include_str!("reload.js");
 const HTML: &str = "text/html; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
+/// How many of a build's errors are laid over the page.
+const ERRORS_SHOWN: usize = 20;
 
-type Reply = Response<Cursor<Vec<u8>>>;
+type Reply = Response<Full<Bytes>>;
 
-pub fn respond(request: &Request, preview: &Preview) -> Reply {
-    // Another site's page can point its own name at this address; its Host then gives it away.
-    let host = request
-        .headers()
-        .iter()
-        .find(|header| header.field.equiv("Host"))
-        .map(|header| header.value.as_str().to_lowercase());
-    if !host.is_some_and(|host| matches!(without_port(&host), "localhost" | "127.0.0.1" | "[::1]"))
-    {
-        return reply(403, TEXT, "This preview answers only to localhost.".into());
+pub fn respond(request: &Request<Incoming>, preview: &Preview) -> Reply {
+    // A hostile site can make its own name resolve to this address, but its requests then carry
+    // that name as their Host.
+    let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
+    let host = host.unwrap_or_default().to_lowercase();
+    if !matches!(without_port(&host), "localhost" | "127.0.0.1" | "[::1]") {
+        return reply(
+            StatusCode::FORBIDDEN,
+            TEXT,
+            "This preview answers only to localhost.".into(),
+        );
     }
-    if !matches!(request.method(), Method::Get | Method::Head) {
-        return reply(405, TEXT, "This preview can only be read.".into());
+    if !matches!(*request.method(), Method::GET | Method::HEAD) {
+        return reply(
+            StatusCode::METHOD_NOT_ALLOWED,
+            TEXT,
+            "This preview can only be read.".into(),
+        );
     }
-    let path = request.url().split('?').next().unwrap_or_default();
+    let path = request.uri().path();
     if path == VERSION_PATH {
-        return reply(200, TEXT, preview.version.to_string().into());
+        return reply(StatusCode::OK, TEXT, preview.version.to_string().into());
     }
     if preview.files.is_empty() {
         return page(
-            500,
+            StatusCode::INTERNAL_SERVER_ERROR,
             b"<!doctype html><meta charset=\"utf-8\"><title>The site cannot be built</title>",
             preview,
         );
@@ -47,13 +55,15 @@ pub fn respond(request: &Request, preview: &Preview) -> Reply {
         .strip_prefix(&preview.base)
         .map(|inner| if path.ends_with('/') { format!("{inner}{HOME}") } else { inner.into() });
     match inner.as_deref().map(|inner| (inner, file(inner))) {
-        Some((inner, Some(bytes))) if extension(inner) == "html" => page(200, bytes, preview),
-        Some((inner, Some(bytes))) => reply(200, content_type(inner), bytes.clone()),
+        Some((inner, Some(bytes))) if extension(inner) == "html" => {
+            page(StatusCode::OK, bytes, preview)
+        }
+        Some((inner, Some(bytes))) => reply(StatusCode::OK, &content_type(inner), bytes.clone()),
         Some((inner, None)) if file(&format!("{inner}/{HOME}")).is_some() => {
             redirect(&format!("{path}/"))
         }
         None if path == "/" || format!("{path}/") == preview.base => redirect(&preview.base),
-        _ => page(404, file(NOT_FOUND).map_or(&[], Vec::as_slice), preview),
+        _ => page(StatusCode::NOT_FOUND, file(NOT_FOUND).map_or(&[], Vec::as_slice), preview),
     }
 }
 
@@ -64,12 +74,12 @@ fn without_port(host: &str) -> &str {
 }
 
 /// A page, with this build's errors and the script that reloads it.
-fn page(status: u16, html: &[u8], preview: &Preview) -> Reply {
+fn page(status: StatusCode, html: &[u8], preview: &Preview) -> Reply {
     let mut added = String::new();
     if !preview.errors.is_empty() {
         added += "<pre role=\"alert\" tabindex=\"0\" style=\"position:fixed;inset:auto 0 0;z-index:9;max-height:40vh;margin:0;padding:1rem;overflow:auto;\
                   border-radius:0;background:#7a1611;color:#fff;white-space:pre-wrap\">";
-        for error in preview.errors.iter().take(20) {
+        for error in preview.errors.iter().take(ERRORS_SHOWN) {
             let text = format!(
                 "error[{}] {}\n{}. {}\n\n",
                 error.code,
@@ -89,39 +99,30 @@ fn page(status: u16, html: &[u8], preview: &Preview) -> Reply {
 }
 
 fn redirect(to: &str) -> Reply {
-    with_header(reply(302, TEXT, Vec::new()), "Location", &url::encode(&url::decode(to)))
+    with_header(
+        reply(StatusCode::FOUND, TEXT, Vec::new()),
+        header::LOCATION,
+        &url::encode(&url::decode(to)),
+    )
 }
 
-fn reply(status: u16, content_type: &str, body: Vec<u8>) -> Reply {
+fn reply(status: StatusCode, content_type: &str, body: Vec<u8>) -> Reply {
     let headers = [
-        ("Content-Type", content_type),
-        ("Cache-Control", "no-store"),
-        ("X-Content-Type-Options", "nosniff"),
+        (header::CONTENT_TYPE, content_type),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    let response =
-        Response::from_data(body).with_status_code(status).with_chunked_threshold(usize::MAX);
+    let mut response = Response::new(body.into());
+    *response.status_mut() = status;
     headers.into_iter().fold(response, |response, (name, value)| with_header(response, name, value))
 }
 
-fn with_header(mut response: Reply, name: &str, value: &str) -> Reply {
-    Header::from_bytes(name, value).into_iter().for_each(|header| response.add_header(header));
+fn with_header(mut response: Reply, name: HeaderName, value: &str) -> Reply {
+    response.headers_mut().extend(HeaderValue::from_str(value).map(|value| (name, value)));
     response
 }
 
-fn content_type(name: &str) -> &'static str {
-    match &*extension(name) {
-        "css" => "text/css; charset=utf-8",
-        "js" | "mjs" => "text/javascript; charset=utf-8",
-        "json" => "application/json",
-        "svg" => "image/svg+xml",
-        "png" => "image/png",
-        "jpg" | "jpeg" => "image/jpeg",
-        "gif" => "image/gif",
-        "webp" => "image/webp",
-        "avif" => "image/avif",
-        "pdf" => "application/pdf",
-        "xml" => "application/xml",
-        "txt" | "toml" | "yml" | "yaml" | "csv" => TEXT,
-        _ => "application/octet-stream",
-    }
+fn content_type(name: &str) -> String {
+    let guess = mime_guess::from_path(name).first_or_octet_stream();
+    if guess.type_() == "text" { format!("{guess}; charset=utf-8") } else { guess.to_string() }
 }

@@ -1,6 +1,7 @@
 //! The preview: the site is built into memory, served on loopback, and built again on each change.
 
 mod http;
+mod server;
 mod watch;
 
 use std::collections::HashMap;
@@ -16,6 +17,7 @@ use crate::publish::Memory;
 use crate::route::{Base, OutPath};
 use crate::site;
 use crate::verdict::counted;
+use server::Server;
 use watch::Watch;
 
 pub enum Event<'a> {
@@ -38,18 +40,16 @@ pub fn serve(options: &Options, port: u16, tell: &(dyn Fn(Event) + Sync)) -> Fal
     if !options.root.is_dir() {
         return Config::load(options).map(drop);
     }
-    let refused = |error: &dyn std::fmt::Display| {
+    let refused = |error: std::io::Error| {
         Problem::new(
             format!("cannot listen on port {port}: {error}"),
             "Choose another with `--port`, or stop what is using it.",
         )
         .error("port-unavailable", "")
     };
-    let listener =
-        TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| refused(&error))?;
-    let address = listener.local_addr().map_err(|error| refused(&error))?;
-    let server =
-        tiny_http::Server::from_listener(listener, None).map_err(|error| refused(&error))?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refused)?;
+    let address = listener.local_addr().map_err(refused)?;
+    let server = Server::new(listener).map_err(refused)?;
 
     let mut watch = Watch::new(options)?;
     let first = build(
@@ -61,14 +61,7 @@ pub fn serve(options: &Options, port: u16, tell: &(dyn Fn(Event) + Sync)) -> Fal
     let mut base = first.base.clone();
     let preview = Arc::new(RwLock::new(first));
     let served = preview.clone();
-    std::thread::spawn(move || {
-        for request in server.incoming_requests() {
-            let response =
-                http::respond(&request, &served.read().unwrap_or_else(PoisonError::into_inner));
-            // The browser may have gone.
-            let _ = request.respond(response);
-        }
-    });
+    std::thread::spawn(move || server.run(&served));
     tell(Event::Listening(&format!("http://{address}{base}")));
     while watch.wait() {
         let next = build(options, &mut watch, base, tell);

@@ -24,9 +24,14 @@ impl Server {
     }
 
     fn get_as(&self, host: &str, path: &str) -> String {
+        self.ask("GET", host, path)
+    }
+
+    fn ask(&self, method: &str, host: &str, path: &str) -> String {
         let (mut stream, mut response) =
             (TcpStream::connect(&self.address).unwrap(), String::new());
-        write!(stream, "GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
+        write!(stream, "{method} {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n")
+            .unwrap();
         stream.read_to_string(&mut response).unwrap();
         response
     }
@@ -69,6 +74,22 @@ fn it_serves_only_the_site_and_only_to_localhost() {
         &["cannot listen", "--port"],
     );
     assert!(!project.has("book"));
+}
+
+#[test]
+fn it_only_reads_and_names_each_type_while_another_connection_is_idle() {
+    let project = Project::new()
+        .with("content/a.md", "# A\n\n![b](b.svg) [c](c.txt)")
+        .with("content/b.svg", "<svg/>")
+        .with("content/c.txt", "words");
+    let server = Server::start(&project);
+    let _idle = TcpStream::connect(&server.address).unwrap();
+    assert_holds(&server.get("/spec/b.svg?v=1"), &["Content-Type: image/svg+xml", "nosniff"]);
+    let head = server.ask("HEAD", "LocalHost:1", "/spec/c.txt");
+    assert_holds(&head, &["text/plain; charset=utf-8", "Content-Length: 5", "no-store"]);
+    assert_lacks(&head, &["words"]);
+    assert_holds(&server.ask("POST", "localhost", "/spec/"), &["405"]);
+    assert_holds(&server.get_as("", "/spec/"), &["403"]);
 }
 
 #[test]
