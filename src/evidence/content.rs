@@ -46,9 +46,14 @@ pub fn shows_sign(head: &[u8]) -> bool {
 pub fn of(found: &Found, bytes: Vec<u8>, scrub: &Scrubber) -> (Content, Vec<Problem>) {
     let named = Format::of(&found.name).unwrap_or(Format::Text);
     let is_strict = named == Format::Json || named.is_handwritten();
-    // Only a file that will not decode is needed twice.
+    // If strict decoding fails, this copy is read leniently to see whether the file is evidence.
     let spare = (is_strict && !found.promise.must_parse()).then(|| bytes.clone());
-    let text = match decode(bytes, if is_strict { Stray::Refuse } else { Stray::Tolerate }) {
+    let stray = match named {
+        _ if is_strict => Stray::Refuse,
+        Format::Csv => Stray::Detect,
+        _ => Stray::Tolerate,
+    };
+    let text = match decode(bytes, stray) {
         Ok(text) if text.trim().is_empty() && !named.is_handwritten() => {
             return (Content::Empty, Vec::new());
         }

@@ -4,17 +4,20 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::limits;
+use super::{limits, xml};
 use crate::diagnostic::Problem;
 
 /// What to do with bytes that are not UTF-8.
 #[derive(Clone, Copy)]
 pub enum Stray {
     Refuse,
-    /// Spreadsheets save in Windows-1252, and captured output may hold anything.
+    /// Use the encoding that an XML declaration names, or else Windows-1252.
     Tolerate,
+    /// Work out the encoding: a spreadsheet saves CSV in that of its user's language.
+    Detect,
 }
 
 /// Opens an ordinary file.
@@ -63,6 +66,7 @@ pub fn read(path: &Path) -> Result<String, Problem> {
 
 /// Text without a byte-order mark, in which every line ends with `\n`.
 pub fn decode(mut bytes: Vec<u8>, stray: Stray) -> Result<String, Problem> {
+    // Some Windows tools write UTF-16 without a mark, which neither encoding_rs nor chardetng detects.
     let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or(match bytes[..] {
         [1..=255, 0, 1..=255, 0, ..] => (UTF_16LE, 0),
         [0, 1..=255, 0, 1..=255, ..] => (UTF_16BE, 0),
@@ -70,7 +74,7 @@ pub fn decode(mut bytes: Vec<u8>, stray: Stray) -> Result<String, Problem> {
     });
     bytes.drain(..mark);
     let mut text = if encoding == UTF_8 {
-        String::from_utf8(bytes).or_else(|error| mend(&error, stray))?
+        String::from_utf8(bytes).or_else(|error| not_utf8(&error, stray))?
     } else {
         let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
         text.ok_or_else(|| Problem::new("it is not valid UTF-16", "Save it as UTF-8."))?
@@ -84,18 +88,30 @@ pub fn decode(mut bytes: Vec<u8>, stray: Stray) -> Result<String, Problem> {
     Ok(text)
 }
 
-fn mend(error: &std::string::FromUtf8Error, stray: Stray) -> Result<String, Problem> {
+fn not_utf8(error: &std::string::FromUtf8Error, stray: Stray) -> Result<String, Problem> {
     let bytes = error.as_bytes();
-    if let Stray::Refuse = stray {
-        let line = line_at(bytes, error.utf8_error().valid_up_to());
-        return Err(Problem::new("it is neither UTF-8 nor UTF-16", "Save it as UTF-8.").at(line));
+    let encoding = match stray {
+        Stray::Refuse => {
+            let problem = Problem::new("it is neither UTF-8 nor UTF-16", "Save it as UTF-8.");
+            return Err(problem.at(line_at(bytes, error.utf8_error().valid_up_to())));
+        }
+        Stray::Tolerate => xml::declared_encoding(bytes).unwrap_or(WINDOWS_1252),
+        Stray::Detect => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            // A few accents fit many encodings. A Western domain settles that for Windows-1252.
+            detector.guess(Some(b"fr"), Utf8Detection::Deny)
+        }
+    };
+    if encoding != WINDOWS_1252 {
+        return Ok(encoding.decode(bytes).0.into());
     }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-    }
-    Ok(text)
+    // Captured output can put stray bytes into a UTF-8 report. Decoding all of it as Windows-1252
+    // would change the names of its tests.
+    let chunks = bytes
+        .utf8_chunks()
+        .map(|it| [it.valid().into(), encoding.decode_without_bom_handling(it.invalid()).0]);
+    Ok(chunks.flatten().collect())
 }
 
 /// The line, from 1, that holds the byte at `offset`.
@@ -136,5 +152,41 @@ mod tests {
     fn stray_bytes_are_refused_with_their_line_or_read_as_windows_1252() {
         assert_eq!(decode(b"a\ncaf\xe9".to_vec(), Stray::Refuse).unwrap_err().line, Some(2));
         assert_eq!(decode(b"caf\xe9".to_vec(), Stray::Tolerate).unwrap(), "café");
+    }
+
+    #[test]
+    fn a_stray_byte_does_not_change_the_utf8_around_it() {
+        let mixed = ["größe,".as_bytes(), b"caf\xe9"].concat();
+        for stray in [Stray::Tolerate, Stray::Detect] {
+            assert_eq!(decode(mixed.clone(), stray).unwrap(), "größe,café");
+        }
+    }
+
+    #[test]
+    fn xml_is_read_as_it_declares_unless_its_bytes_are_unicode() {
+        let xml = |label: &str| format!("<?xml version='1.0' encoding='{label}'?><a n='żółć'/>");
+        let declared = xml("ISO-8859-2");
+        let bytes = encoding_rs::ISO_8859_2.encode(&declared).0;
+        assert_eq!(decode(bytes.into(), Stray::Tolerate).unwrap(), declared);
+        for label in ["ISO-8859-2", "UTF-16", "UTF-8"] {
+            assert_eq!(decode(xml(label).into(), Stray::Tolerate).unwrap(), xml(label));
+        }
+        for label in ["UTF-16", "UTF-8", "ISO-2022-KR", "unheard-of"] {
+            let bytes = [xml(label).as_bytes(), b"\xe9"].concat();
+            assert_eq!(decode(bytes, Stray::Tolerate).unwrap(), xml(label) + "é");
+        }
+    }
+
+    #[test]
+    fn a_spreadsheet_is_read_in_the_encoding_of_its_language() {
+        let western = "café crème señal größe ação blåbær þjónn Ærø œuvre à É 5€ 20°C µs a–b “x” …";
+        let cases = western.split(' ').map(|name| (WINDOWS_1252, name)).chain([
+            (encoding_rs::WINDOWS_1251, "платежи и возвраты"),
+            (encoding_rs::SHIFT_JIS, "支払いのテスト"),
+        ]);
+        for (encoding, name) in cases {
+            let csv = format!("service;assertion;observed\n{name};smoke;check-failed\n");
+            assert_eq!(decode(encoding.encode(&csv).0.into(), Stray::Detect).unwrap(), csv);
+        }
     }
 }

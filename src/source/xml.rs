@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8};
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
@@ -42,6 +43,13 @@ impl Element<'_> {
 /// Runners write references that XML forbids; such text is kept as it stands.
 fn unescaped(raw: &str) -> Cow<'_, str> {
     unescape(raw).unwrap_or(raw.into())
+}
+
+/// The encoding that the XML declaration names, unless it is a Unicode one.
+pub fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let Ok(Event::Decl(declaration)) = Reader::from_reader(bytes).read_event() else { return None };
+    let encoding = Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())?;
+    (encoding.output_encoding() != UTF_8).then_some(encoding)
 }
 
 /// The name of the root element.
