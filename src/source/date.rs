@@ -12,6 +12,9 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use super::regex;
 use crate::diagnostic::Problem;
 
+/// Programs write a time of zero for "never", which reads as this year or an earlier one.
+const EPOCH_YEAR: i16 = 1970;
+
 /// A day in UTC, and the time if one was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment {
@@ -49,19 +52,22 @@ pub fn parse(raw: &str) -> Result<Moment, Problem> {
     let refuse =
         |why: &str| Problem::new(format!("the date `{raw}` {why}"), "Write it as YYYY-MM-DD.");
     let clock = regex!(
-        r"(?i-u)(?:T|[ ,_]+)(?:at )?(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:Z|UTC|GMT)? ?(?:([+-])(\d\d):?(\d\d)?)?$"
+        r"(?i-u)(?:T|[ ,_]+)(?:at )?(\d\d?:\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:Z|UTC|GMT)? ?(?:([+-]\d\d):?(\d\d)?)?$"
     );
     let time = clock.captures(raw);
-    let day = match readings(&raw[..time.as_ref().map_or(raw.len(), |t| t.get_match().start())])[..]
-    {
+    let day = match readings(&clock.replace(raw, ""))[..] {
         [day] => day,
         [] => return Err(refuse("cannot be read")),
         _ => return Err(refuse("is ambiguous: it can be read in more than one way")),
     };
-    match time {
-        None => Ok(Moment { day, time: None }),
-        Some(time) => at_time(day, &time).ok_or_else(|| refuse("has an impossible time")),
-    }
+    let Some(time) = time else { return Ok(Moment { day, time: None }) };
+    let part = |group, absent| time.get(group).map_or(absent, |found| found.as_str());
+    let (seconds, half, zone) =
+        (part(2, "00"), part(3, ""), [part(4, "+00"), part(5, "00")].concat());
+    let spelling = if half.is_empty() { "%F %T %z" } else { "%F %T%p %z" };
+    Timestamp::strptime(spelling, format!("{day} {}:{seconds}{half} {zone}", &time[1]))
+        .map(Moment::from)
+        .map_err(|_| refuse("has an impossible time"))
 }
 
 /// Reads a timestamp as a program wrote it. `None` for the zero that stands for "never".
@@ -73,7 +79,7 @@ pub fn timestamp(raw: &str) -> Result<Option<Moment>, Problem> {
         r"[T ]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?(?i-u:[ap]\.?m\.?))?(?: ?[A-Z][A-Za-z_/]*)?(?:[+-]\d\d:?\d\d)?"
     );
     match parse(text).or_else(|problem| parse(&clock.replace(text, " ")).map_err(|_| problem)) {
-        Ok(moment) => Ok(Some(moment).filter(|moment| moment.day.year() > 1970)),
+        Ok(moment) => Ok(Some(moment).filter(|moment| moment.day.year() > EPOCH_YEAR)),
         Err(problem) => text.parse().map(since_epoch).map_err(|_| problem),
     }
 }
@@ -88,72 +94,35 @@ pub fn since_epoch(number: f64) -> Option<Moment> {
         .map(Moment::from)
 }
 
-fn at_time(day: Date, clock: &regex::Captures<'_>) -> Option<Moment> {
-    let number = |group| clock.get(group).map_or(Some(0), |n| n.as_str().parse::<i8>().ok());
-    let hour = match clock.get(4) {
-        Some(half) => {
-            number(1)? % 12 + if half.as_str().eq_ignore_ascii_case("pm") { 12 } else { 0 }
-        }
-        None => number(1)?,
-    };
-    let sign = if clock.get(5).is_some_and(|sign| sign.as_str() == "-") { -1 } else { 1 };
-    let offset =
-        Offset::from_seconds(sign * (i32::from(number(6)?) * 60 + i32::from(number(7)?)) * 60);
-    let local = day.to_datetime(Time::new(hour, number(2)?, number(3)?, 0).ok()?);
-    Some(offset.ok()?.to_timestamp(local).ok()?.into())
-}
-
 /// Every day that `text` could mean.
 fn readings(text: &str) -> Vec<Date> {
-    const WEEKDAYS: [&str; 7] =
-        ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    const SPELLINGS: [&str; 10] = [
+        "%Y%m%d", "%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%Y-%b-%d", "%d-%b-%Y", "%b-%d-%Y",
+        "%Y-%B-%d", "%d-%B-%Y", "%B-%d-%Y",
+    ];
+    // jiff matches separators exactly, and knows no ordinals or "Sept". So the text is first made
+    // plain: "Fri, Sept. 25th, 2026" becomes "sep-25-2026".
+    let filler = regex!(
+        "^(?:st|nd|rd|th|of|(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)$"
+    );
     let text = text.to_lowercase();
-    let mut parts: Vec<&str> =
-        regex!("[0-9]+|[a-z]+").find_iter(&text).map(|part| part.as_str()).collect();
-    parts.retain(|part| {
-        !matches!(*part, "st" | "nd" | "rd" | "th" | "of") && name_in(&WEEKDAYS, part).is_none()
-    });
-    let [a, b, c] = match parts[..] {
-        [all] if all.len() == 8 => [&all[..4], &all[4..6], &all[6..]],
-        [a, b, c] => [a, b, c],
-        _ => return Vec::new(),
-    };
-    let mut orders = vec![(a, b, c), (c, b, a), (c, a, b)];
-    if parts.iter().any(|part| part.len() == 4 && part.parse::<i16>().is_ok()) {
-        orders.retain(|(year, ..)| year.len() == 4);
-    }
-    let mut days: Vec<_> = orders.into_iter().filter_map(|(y, m, d)| day_from(y, m, d)).collect();
+    let words: Vec<_> = (regex!("[0-9]+|[a-z]+").find_iter(&text).map(|word| word.as_str()))
+        .filter(|word| !filler.is_match(word))
+        .map(|word| if word == "sept" { "sep" } else { word })
+        .collect();
+    let plain = words.join("-");
+    let mut days: Vec<_> = (SPELLINGS.into_iter())
+        .flat_map(|spelling| [(spelling.into(), "%Y"), (spelling.replace("%Y", "%y"), "%y")])
+        .filter_map(|(spelling, year): (String, _)| {
+            let day = Date::strptime(spelling, &plain).ok()?;
+            // jiff would also take the 5 in "5 Sep 26" for a year.
+            let is_whole = words.contains(&&*day.strftime(year).to_string());
+            (is_whole || day.strftime("%Y%m%d").to_string() == plain).then_some(day)
+        })
+        .collect();
     days.sort();
     days.dedup();
     days
-}
-
-fn day_from(year: &str, month: &str, day: &str) -> Option<Date> {
-    const MONTHS: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
-    let century = match year.len() {
-        2 => 2000,
-        4 => 0,
-        _ => return None,
-    };
-    let month = month.parse().ok().or_else(|| Some(name_in(&MONTHS, month)? as i8 + 1))?;
-    Date::new(year.parse::<i16>().ok()? + century, month, day.parse().ok()?).ok()
-}
-
-fn name_in(names: &[&str], abbreviation: &str) -> Option<usize> {
-    names.iter().position(|name| abbreviation.len() >= 3 && name.starts_with(abbreviation))
 }
 
 /// The first YYYY-MM-DD in a file name or a sentence.
@@ -224,12 +193,28 @@ mod tests {
     }
 
     #[test]
+    fn short_years_and_every_kind_of_clock_are_read() {
+        for (raw, wanted) in [
+            ("5 Sep 26 12:05 AM", "2026-09-05 00:05:00"),
+            ("Thursday, 3rd of September 2026 at 3:04:05 pm", "2026-09-03 15:04:05"),
+            ("9/25/26 12:00 PM UTC", "2026-09-25 12:00:00"),
+            ("2026-09-25 10:00:00,5 GMT-03", "2026-09-25 13:00:00"),
+            ("20120304_9:30+05:30", "2012-03-04 04:00:00"),
+        ] {
+            let read = parse(raw).map(|at| format!("{} {}", at.day, at.time.unwrap()));
+            assert_eq!(read, Ok(wanted.into()), "{raw}");
+        }
+    }
+
+    #[test]
     fn ambiguous_and_partial_dates_are_refused_by_name() {
         for (raw, why) in [
             ("03/04/2026", "ambiguous"),
             ("23.08.22", "ambiguous"),
             ("March, 2026", "cannot be read"),
             ("2026-02-30", "cannot be read"),
+            ("202611", "cannot be read"),
+            ("2026-02-03 25:00", "impossible time"),
         ] {
             let message = parse(raw).unwrap_err().message;
             assert!(message.contains(raw) && message.contains(why), "{message}");
