@@ -253,20 +253,26 @@ impl Scanner<'_, '_> {
     }
 
     fn html(&mut self, markup: &str, offset: usize) {
+        let mut title_start = None;
         for tag in html::tags(markup) {
             self.open.follow(&tag);
             if self.open.depth() > limits::HTML_NESTING {
                 return;
             }
-            tag.anchors().for_each(|id| self.outline.anchors.insert(html::value_in(markup, id)));
-            let links = tag.urls(markup).into_iter().map(|url| WrittenLink {
-                offset: offset + url.start,
-                written: html::value_in(markup, url),
-            });
-            self.outline.links.extend(links);
-        }
-        if let Some(title) = regex!("(?s)<[hH]1[^>]*>(.*?)</[hH]1>").captures(markup) {
-            self.outline.title.get_or_insert_with(|| html::words(&title[1]));
+            tag.anchors().for_each(|id| self.outline.anchors.insert(id.into()));
+            self.outline.links.extend(tag.urls().map(|url| WrittenLink {
+                offset: offset + tag.range.start + markup[tag.range.clone()].find(url).unwrap_or(0),
+                written: url.into(),
+            }));
+            match (tag.name(), tag.is_closing(), title_start) {
+                ("h1", false, None) => title_start = Some(tag.range.end),
+                ("h1", true, Some(start)) => {
+                    self.outline
+                        .title
+                        .get_or_insert_with(|| html::words(&markup[start..tag.range.start]));
+                }
+                _ => {}
+            }
         }
     }
 }
