@@ -45,20 +45,9 @@ impl Print {
     /// `main` is the HTML of the page at `from`, without its frame.
     pub fn add(&self, from: &str, main: &str) {
         let Some(&place) = self.places.get(from) else { return };
-        let (mut moved, mut done) = (String::with_capacity(main.len() * 9 / 8), 0);
-        for tag in html::tags(main) {
-            let ids = tag.anchors().map(|id| (anchor(place, &main[id.clone()]), id));
-            let links = tag.urls(main).into_iter();
-            let links =
-                links.filter_map(|link| Some((self.link(from, &main[link.clone()])?, link)));
-            let mut changes: Vec<_> = ids.chain(links).collect();
-            changes.sort_by_key(|(_, range)| range.start);
-            for (new, range) in changes {
-                moved.extend([&main[done..range.start], &new]);
-                done = range.end;
-            }
-        }
-        lock(&self.chapters).insert(place, moved + &main[done..]);
+        let link = |url: &str| self.link(from, url).or_else(|| Some(url.into()));
+        let moved = html::replace_tags(main, |tag| tag.rewritten(|id| anchor(place, id), link));
+        lock(&self.chapters).insert(place, moved);
     }
 
     /// Where a link on the page at `from` must lead from the print page, if that differs.

@@ -332,33 +332,15 @@ impl<'e> Writer<'_, 'e> {
             return;
         }
         self.has_html = true;
-        let (mut rewritten, mut done) = (String::new(), 0);
-        for tag in html::tags(markup) {
-            if tag.name == "a" {
+        let rewritten = html::replace_tags(markup, |tag| {
+            if tag.name() == "a" {
                 self.html_links =
-                    self.html_links.saturating_add_signed(if tag.is_closing { -1 } else { 1 });
+                    self.html_links.saturating_add_signed(if tag.is_closing() { -1 } else { 1 });
             }
-            for range in tag.urls(markup) {
-                // A broken link loses its attribute; an image then shows its description.
-                let Some(destination) =
-                    self.prose.destination(&html::value_in(markup, range.clone()))
-                else {
-                    let name = markup[done..range.start]
-                        .trim_end_matches(['"', '\'', '=', ' '])
-                        .trim_end_matches(|c: char| c.is_ascii_alphabetic());
-                    rewritten.extend([
-                        name,
-                        "data-broken-",
-                        &markup[done + name.len()..range.start],
-                    ]);
-                    done = range.start;
-                    continue;
-                };
-                rewritten.extend([&markup[done..range.start], &escaped(&destination)]);
-                done = range.end;
-            }
-        }
-        self.html(rewritten + &markup[done..]);
+            // A broken link loses its attribute; an image then shows its description.
+            tag.rewritten(str::to_owned, |url| self.prose.destination(url))
+        });
+        self.html(rewritten);
     }
 }
 
