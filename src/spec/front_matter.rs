@@ -28,7 +28,8 @@ pub fn split(text: &str) -> (FrontMatter, usize, Option<Problem>) {
         }
         Ok(None) if block.trim().is_empty() => (FrontMatter::default(), end, None),
         Err(problem) if plain_line.is_match(block) => {
-            // Most broken front matter is a colon or a bracket in one value; keep the rest.
+            // The parser gives nothing for a block with one bad value, such as `title: a: b`. Each
+            // line is still read, because losing `status: rejected` would let the record count.
             let entries =
                 plain_line.captures_iter(block).map(|line| (keyword(&line[1]), line[2].into()));
             let message = format!("the front matter does not parse: {}", problem.message);
@@ -36,7 +37,7 @@ pub fn split(text: &str) -> (FrontMatter, usize, Option<Problem>) {
                 .at(problem.line.unwrap_or(0) + 1);
             (FrontMatter(entries.collect()), end, Some(problem))
         }
-        // Two rules with prose between them.
+        // It is not front matter, but prose between two horizontal rules.
         _ => Default::default(),
     }
 }
@@ -60,7 +61,8 @@ fn flatten(value: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => text.trim().into(),
         Value::Array(items) => items.iter().map(flatten).collect::<Vec<_>>().join(", "),
-        // A TOML date is a table with one private key. Other tables are placeholders or not ours.
+        // The TOML parser gives a date as a table with one private key. Any other table is a
+        // template's `{placeholder}` or another tool's setting, and counts as empty.
         Value::Object(table) => table
             .iter()
             .find(|(key, _)| key.starts_with("$__toml"))
