@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
 
+use anstream::adapter::strip_str;
 use regex::Regex;
 use serde::{Serialize, Serializer};
 
@@ -12,6 +13,8 @@ use super::redact::{self, REDACTED};
 
 /// How many bytes of one text are published.
 const SHOWN: usize = 4000;
+/// How many bytes of its first line stand for a text in a list.
+const FIRST_LINE: usize = 300;
 
 /// Text without terminal escapes. It reads, prints and serialises with its credentials redacted.
 ///
@@ -60,7 +63,10 @@ impl Text {
     }
 
     pub fn first_line(&self) -> Cow<'_, str> {
-        abridge(self.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default(), 300)
+        abridge(
+            self.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default(),
+            FIRST_LINE,
+        )
     }
 
     pub fn filled(&self) -> Option<Filled> {
@@ -129,11 +135,23 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
-/// Terminal sequences, also as pytest spells them (`#x1B`), and other control characters.
-const ESCAPES: &str = r"(?:\x1b|#x1B)(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])|[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]";
+/// Control characters, those that change the direction of text, and pytest's spelling of the start
+/// of a terminal sequence.
+static HIDDEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]|#x1B[\[(]")
+        .expect("a built-in pattern is valid")
+});
 
-static ESCAPE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(ESCAPES).expect("a built-in pattern is valid"));
+/// `raw` without terminal sequences or anything else that is [`HIDDEN`].
+fn visible(raw: &str) -> Cow<'_, str> {
+    if !HIDDEN.is_match(raw) {
+        return raw.into();
+    }
+    let raw = raw.replace("#x1B[", "\x1b[").replace("#x1B(", "\x1b(");
+    // Each line is stripped alone, so that a sequence that never ends cannot hide the lines after it.
+    let lines: Vec<_> = raw.split('\n').map(|line| strip_str(line).to_string()).collect();
+    HIDDEN.replace_all(&lines.join("\n"), "").into_owned().into()
+}
 
 /// Strips terminal escapes, then redacts: an escape must not hide a credential.
 #[derive(Clone, Debug, Default)]
@@ -156,7 +174,7 @@ impl Scrubber {
         if raw.is_empty() {
             return Text::default();
         }
-        let plain = ESCAPE.replace_all(raw, "");
+        let plain = visible(raw);
         let written = plain.trim_end().trim_start_matches('\n');
         let unknown = self.known.as_ref().map(|known| known.replace_all(written, REDACTED));
         let mut redacted = redact::credentials(unknown.as_deref().unwrap_or(written));
@@ -205,6 +223,14 @@ mod tests {
     #[test]
     fn an_escape_cannot_hide_a_credential() {
         assert_eq!(scrub("x:\x1b[1m//u:secret#x1B[0m@h"), "x://u:[redacted]@h");
+    }
+
+    #[test]
+    fn a_terminal_sequence_hides_nothing_beyond_its_line() {
+        assert_eq!(
+            scrub("\x1b]8;;x\x07a\x1b(B\u{202e}\r\n\x1b]cut é\n\tb #x1Bc"),
+            "a\n\n\tb #x1Bc"
+        );
     }
 
     #[test]
