@@ -42,13 +42,18 @@ pub fn arrange(
     if positions.is_empty() {
         return;
     }
+    const STEPS_PER_POSITION: f64 = 1e6;
     let step = |path: &str| {
         let name = url::split(path).1;
         // Docusaurus takes the number in `02-setup.md` for a position too.
         let prefix = || regex!(r"^([0-9]+) *[-_.]+ *[^-_.0-9]").captures(name)?[1].parse().ok();
         let position = positions.get(path).copied().or_else(prefix);
-        // Authors write 2.5 to come between two others.
-        (position.map_or(i64::MAX, |it| (it * 1e6) as i64), natural_key(name), name.to_owned())
+        // A position may be a fraction, such as 2.5, and only integers can be sort keys.
+        (
+            position.map_or(i64::MAX, |it| (it * STEPS_PER_POSITION) as i64),
+            natural_key(name),
+            name.to_owned(),
+        )
     };
     pages.sort_by_cached_key(|page| {
         let path = place(page);

@@ -4,6 +4,7 @@ pub(super) mod docusaurus;
 pub(super) mod mkdocs;
 
 use foldhash::HashMap;
+use natural_sort_rs::Natural;
 
 use super::page::Origin;
 use super::{NOT_FOUND, Page};
@@ -72,24 +73,14 @@ impl Nav {
 }
 
 /// Sorts a folder's index first, then by name with numbers in their order: `d2` before `d10`.
-pub fn reading_order(page: &Page) -> (Vec<u8>, String) {
+pub fn reading_order(page: &Page) -> (Natural<String>, String) {
     let path = if page.is_index() { page.folder() } else { &page.source };
     (natural_key(path), page.source.clone())
 }
 
-fn natural_key(path: &str) -> Vec<u8> {
-    let mut key = Vec::with_capacity(path.len() + 8);
-    for run in
-        path.to_lowercase().as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-    {
-        if run[0].is_ascii_digit() {
-            let digits = &run[run.iter().take_while(|digit| **digit == b'0').count()..];
-            key.extend([b'0', digits.len().min(255) as u8].iter().chain(digits));
-        } else {
-            key.extend(run.iter().map(|byte| if *byte == b'/' { 0 } else { *byte }));
-        }
-    }
-    key
+fn natural_key(path: &str) -> Natural<String> {
+    // The lowest character stands for `/`, so that a folder's pages stay together: `a/z` before `a-b`.
+    Natural::str(path.to_lowercase().replace('/', "\0"))
 }
 
 /// Adds navigation from folders to `nav`. `pages` are in reading order.
