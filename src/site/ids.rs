@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use linkify::{LinkFinder, LinkKind};
+
 use crate::assess::Assessment;
 use crate::project::Project;
+use crate::route::url;
 use crate::source::regex;
 use crate::spec::RequirementState;
 use crate::spec::decision::{Lookup, Relation};
 use crate::spec::ids::{self, IdKind};
-use crate::verdict::{Standing, abridge, first_few};
+use crate::verdict::{REDACTED, Standing, abridge, first_few};
 
 pub struct Ids {
     project: Arc<Project>,
@@ -50,13 +53,7 @@ impl Ids {
             })
             .collect();
         if text.contains("://") {
-            let addresses = regex!(r#"https?://[^\x00-\x20<>"'`“”]+"#)
-                .find_iter(text)
-                .filter(|it| !it.as_str().contains("[redacted]"));
-            found.extend(addresses.map(|it| Found {
-                range: it.start()..it.start() + without_punctuation(it.as_str()).len(),
-                known: None,
-            }));
+            found.extend(addresses(text).map(|range| Found { range, known: None }));
             found.sort_by_key(|it| it.range.start);
             found.dedup_by(|next, kept| next.range.start < kept.range.end);
         }
@@ -164,8 +161,32 @@ pub fn escaped(text: &str) -> String {
     html
 }
 
-/// A sentence's punctuation is no part of the address before it.
-fn without_punctuation(address: &str) -> &str {
-    let is_bracketed = address.contains('(');
-    address.trim_end_matches(|c| ".,;:!?*]…".contains(c) || c == ')' && !is_bracketed)
+/// Where each web address is in `text`. One with a redacted part leads nowhere, and is left out.
+fn addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
+    LinkFinder::new().kinds(&[LinkKind::Url]).links(text).filter_map(|link| {
+        // linkify takes any character outside ASCII for part of an address.
+        let address = link.as_str().split(['“', '”', '…']).next()?;
+        let is_redacted = link.as_str().contains(REDACTED)
+            || text[link.end()..].trim_start_matches(':').starts_with(REDACTED);
+        (url::is_web(address) && !is_redacted).then(|| link.start()..link.start() + address.len())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_address_ends_before_punctuation_and_holds_nothing_redacted() {
+        let text = "(http://localhost:80/a_(b)), “https://a.example/größe” `http://b.example`. \
+                    https://u:[redacted]@c.example https://[redacted]@c.example \
+                    https://c.example/?sig=[redacted]&a javascript://d.example http://e.example/a…";
+        assert_eq!(
+            super::addresses(text).map(|range| &text[range]).collect::<Vec<_>>(),
+            [
+                "http://localhost:80/a_(b)",
+                "https://a.example/größe",
+                "http://b.example",
+                "http://e.example/a"
+            ]
+        );
+    }
 }
