@@ -12,7 +12,8 @@ use crate::spec::decision::name::{self, Naming};
 const USUAL: &str = "0000-title.md";
 const LONGEST_SLUG: usize = 80;
 
-/// The name, after that of the folder's newest record; and the number in it, unless it is dated.
+/// The next file's name, in the style of the folder's newest record; and its number, unless the
+/// folder names records by date.
 pub fn next(folder: &Folder, spec: &Spec, title: &str, today: Date) -> (String, Option<u32>) {
     let model = folder.newest().map_or(USUAL, |page| url::split(&page.file).1);
     let is_dated = name::parse(model).is_some_and(|it| matches!(it.naming, Naming::Dated(_)));
@@ -36,7 +37,8 @@ pub fn next(folder: &Folder, spec: &Spec, title: &str, today: Date) -> (String, 
         _ => (gap, slug(title, joiner(folder))),
     };
     let named = |words: &str| format!("{prefix}{counter}{gap}{words}{extension}");
-    // `0007-template.md` is no record, and `0007-12-25-rule.md` is taken for a dated one.
+    // The name must read back as this record. `0007-template.md` would be skipped as a template and
+    // `0007-12-25-rule.md` read as a date, so those get the word "decision" first.
     let wanted = number.map_or(Naming::Dated(today), Naming::Numbered);
     let name = match name::parse(&named(&words)) {
         _ if words.is_empty() => named("decision"),
@@ -58,7 +60,8 @@ fn highest_number(folder: &Folder, spec: &Spec) -> u32 {
     numbers.max().unwrap_or(0)
 }
 
-/// `10` after `9` is not padded, but `0100` after `0099` is.
+/// How many digits the number is padded to. `newest` alone cannot show that: `10` is not padded if
+/// it follows `9`, but `0100` is if it follows `0099`.
 fn width(newest: &str, folder: &Folder) -> usize {
     let is_padded = |file: &str| regex!("^[^0-9]*0[0-9]").is_match(url::split(file).1);
     let is_unpadded =

@@ -1,4 +1,5 @@
-//! A form, filled in with a new record's title, status, date and forerunners.
+//! Filling in a form with a new record's title, status and date, and the records that it
+//! supersedes.
 
 use jiff::civil::Date;
 
@@ -16,7 +17,8 @@ pub struct Values<'a> {
     pub supersedes: Option<String>,
 }
 
-/// The status goes wherever the form has one, and the forerunners go beside the first of those.
+/// The status goes wherever the form has one. The superseded records go beside its first
+/// appearance.
 pub fn record(form: &Form, values: &Values, config: &Config) -> String {
     let mut filler = Filler { values, config, has_status: false };
     let mut opening = filler.opening(&form.opening);
@@ -44,7 +46,7 @@ struct Filler<'f> {
 }
 
 impl Filler<'_> {
-    /// The word for the status, in the case of `model`; and the forerunners, the first time.
+    /// "Proposed", capitalised as `model` is; and, on the first call only, the superseded records.
     fn status(&mut self, model: &str) -> (&'static str, Option<String>) {
         let is_lower = model.chars().find(|c| c.is_alphabetic()).is_some_and(char::is_lowercase);
         let is_first = !std::mem::replace(&mut self.has_status, true);
@@ -52,7 +54,8 @@ impl Filler<'_> {
         (word, self.values.supersedes.clone().filter(|_| is_first))
     }
 
-    /// What stands before the title, such as `ADR-0007: `, after the title `model`.
+    /// The numbering to put before the title, such as `ADR-0007: `, in the style of the title
+    /// `model`.
     fn numbering(&self, model: &str) -> String {
         let Some(number) = self.values.number else { return String::new() };
         let numbered = regex!(
@@ -69,7 +72,8 @@ impl Filler<'_> {
             let prefix = found.get(1).map_or("", |it| it.as_str());
             return format!("{prefix}{number:0width$}{}", &found[3]);
         }
-        // By itself, such a title would be read as another record's number, or as a requirement.
+        // A title that starts like a record's number or a requirement's id would be misread, so it
+        // is numbered even where the folder's titles are not.
         let title = self.values.title;
         let is_misread = numbered.captures(title).is_some_and(|it| is_numbering(&it))
             || ids::leading(title, &self.config.requirement_id).is_some();

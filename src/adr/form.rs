@@ -85,7 +85,8 @@ impl Form {
         }
     }
 
-    /// A record without what is its own: its prose, its people, and sections that others lack.
+    /// Turns a record into a blank form, by removing its prose, its people, and the sections that
+    /// other records lack.
     fn emptied(mut self, folder: &Folder) -> Self {
         let recent: Vec<_> = folder.records.iter().rev().take(RECENT).map(|it| it.1).collect();
         let is_own_field = |key: &str| {

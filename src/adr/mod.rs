@@ -61,7 +61,7 @@ pub fn add(config: &Config, request: &Request) -> Fallible<Added> {
         _ => cannot_write(&path, &error),
     })?;
     read_back(config, &path, &request.title).inspect_err(|_| {
-        // It is ours, and of no use. The error says why.
+        // The file that we just wrote does not read back as a record, so it is removed.
         let _ = std::fs::remove_file(&path);
     })
 }

@@ -57,7 +57,8 @@ impl Sources {
             .collect();
         let (mut files, mut others) = (Vec::new(), Vec::new());
         for (path, scanned) in paths.iter().zip(scanned) {
-            // Of a file that only a tracker names, the comments were not asked for.
+            // A file that a tracker names, and `sources` does not, is read only for its tests. The
+            // citations in its comments are dropped, with their warnings.
             let is_listed = unlisted.binary_search(&&&**path).is_err();
             diagnostics.extend(scanned.warnings.into_iter().filter(|_| is_listed));
             let mut file = scanned.file;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Language;
 use crate::spec::{DecisionId, Named, Provision};
 
-/// In a spelling, it stands for text that is known only when the test runs.
+/// A wildcard in a spelling, for text that is known only when the test runs.
 pub const ANY: char = '\0';
 
 pub struct SourceFile {
@@ -62,7 +62,8 @@ pub enum Role {
 #[derive(Clone)]
 pub struct Home {
     pub words: String,
-    /// Whether they are the file's whole name, so that no other file has as good a right to them.
+    /// Whether the words are the file's full name. A match on a full name beats one on a shortened
+    /// name.
     pub is_whole: bool,
 }
 

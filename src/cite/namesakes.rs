@@ -26,7 +26,8 @@ pub fn among(paths: &[&Path], cited: &[SourceFile], config: &Config) -> Vec<Sour
                 .extend(tests.filter_map(|it| language.sign_of_namesake(it)));
         }
     }
-    // Such a file says which module a cited one is.
+    // A file with a `#[path]` attribute may give a cited file another module name, so it is parsed
+    // too.
     if let Some(signs) = signs.get_mut(&Language::Rust) {
         signs.insert("#[path".into());
     }

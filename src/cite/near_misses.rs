@@ -33,7 +33,7 @@ pub fn find(text: &str, file: &str, read: &[Written], spec: &Spec) -> Vec<Writte
             cited.iter().any(|it| match it {
                 Cited::Requirement(named) => named.id == *id,
                 Cited::Decision(_) => false,
-                // It is already reported.
+                // A citation that names nothing has its own warning already.
                 Cited::Nothing(_) => true,
             })
         };

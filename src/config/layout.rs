@@ -68,7 +68,8 @@ pub struct Layout {
     /// The entries of `plans`: files, folders and globs, from the root.
     pub plans: Vec<String>,
     pub fence: Fence,
-    /// The configured output, which `--dest-dir` does not turn into content.
+    /// The output folder in the configuration. It is not read as content even when `--dest-dir`
+    /// sends this build elsewhere.
     pub build_dir: PathBuf,
     exclude: GlobSet,
 }
@@ -76,7 +77,7 @@ pub struct Layout {
 #[derive(Debug)]
 pub struct DataRoot {
     pub path: PathBuf,
-    /// What it means if nothing is there.
+    /// Who asked for this path, which decides how serious it is if nothing is there.
     pub need: Need,
 }
 
@@ -313,7 +314,7 @@ fn expand(root: &Path, name: &str) -> Vec<DataRoot> {
         Need::Configured
     };
     let mut paths = walk::matching(root, name);
-    // What a glob happens to match was not asked for by name.
+    // A path that a glob matched was not named by anyone, so it is optional.
     let need = if paths.is_empty() || paths == [root.join(name)] { need } else { Need::Optional };
     if paths.is_empty() {
         paths.push(root.join(name));

@@ -210,7 +210,8 @@ impl Clerk<'_> {
                 }
                 None => self.read(&member, bytes),
             }
-            // The archive stands for whatever in it is not evidence.
+            // Members that are not evidence are not listed one by one; the archive is listed for
+            // them.
             self.account.ignored.clear();
             Ok(())
         })

@@ -40,7 +40,8 @@ pub fn discover(config: &Config) -> Discovery {
         finder.found.files.extend(versions.into_iter().filter(|file| file.is_release));
     }
     let mut found = finder.found;
-    // Two roots may hold one file. The first gives its home, and any may name it.
+    // A file that two roots hold is kept once, with the home that the first gave it. It counts as
+    // named outright if either root named it.
     let pointed_at: HashSet<_> =
         found.files.iter().filter(|it| it.is_pointed_at).map(|it| it.name.clone()).collect();
     let mut seen = HashSet::new();

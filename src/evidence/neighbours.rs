@@ -30,7 +30,8 @@ pub fn forgive(files: &mut [DataFile], empty_logs: &[String]) {
     for file in files.iter_mut().filter(|file| empty_logs.contains(&file.name)) {
         let (folder, name) = (file.path.parent().map(ToOwned::to_owned), url::split(&file.name).1);
         let is_filed = matches!(&file.home, Home::Filed(subject) if suites.contains(subject));
-        // A red-proof is a log or a CSV too, and is dated by its name.
+        // An empty log or CSV may also be a lost red-proof, which must still block. A date in the
+        // name is one sign of that.
         let may_be_red_proof = with_trials.contains(&folder)
             || regex!("(?i-u)sweep|prove-(?:fail|pass)|red[-_]?proof").is_match(name)
             || !is_filed && date::find_iso(name).is_some();

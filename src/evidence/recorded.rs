@@ -64,7 +64,7 @@ pub fn gather(files: &[DataFile], made: Vec<(String, Home)>) -> Vec<RunFolder> {
         return Vec::new();
     }
     for (at, file) in files.iter().enumerate().filter(|(_, file)| record_in(file).is_none()) {
-        // Its own name comes first, then those of the folders or the archive around it.
+        // The file's own name, then the name of each folder or archive around it, innermost first.
         let outwards = || {
             std::iter::successors(Some(&*file.name), |name| {
                 (!name.is_empty()).then(|| url::split(name).0)

@@ -32,7 +32,7 @@ pub struct AtLine<T> {
 
 pub struct Service {
     pub program: Program,
-    /// That of `start`.
+    /// The line of `start`.
     pub line: Option<usize>,
     pub dependencies: Vec<Dependency>,
     pub env_file: Option<AtLine<String>>,
@@ -75,7 +75,7 @@ pub enum Ready {
 /// One `[[check]]`. An id may have several, each with its own `breaks`.
 pub struct Check {
     pub id: Text,
-    /// That of its `run`, `get` or `post`.
+    /// The line of its `run`, `get` or `post`.
     pub line: Option<usize>,
     pub probe: Probe,
     /// Its command or request, in words.

@@ -104,8 +104,9 @@ impl Harness<'_> {
         )
     }
 
-    /// A lock or a pid file outside the copy can keep a service from booting too. So such a clone is
-    /// started again while no other runs, and then one with nothing broken must still boot.
+    /// A service may also fail to boot because another clone holds a lock or a pid file outside its
+    /// copy. So a clone that did not boot is tried again alone. If it still does not, a clone with
+    /// nothing broken must boot for that to count.
     fn perform_and_confirm(
         &self,
         task: &Task,
@@ -119,7 +120,8 @@ impl Harness<'_> {
         drop(among_others);
         let Seen::DidNotBoot(ran) = &first else { return first };
         let _alone = self.turn.write().unwrap_or_else(PoisonError::into_inner);
-        // One that waited until its limit has had time for others to let go.
+        // A clone that waited out its whole time limit was not merely waiting for a lock, so it is
+        // not tried again.
         let seen = if ran.ending == Ending::Overran { first } else { perform(checks, fault) };
         if !matches!(seen, Seen::DidNotBoot(_)) || baseline_seconds.is_none() {
             return seen;

@@ -86,7 +86,8 @@ fn shortened(value: &str) -> Option<String> {
     (value.len() >= 4 * SHORTEST).then(|| format!("(?:{starts}){dots}(?:{ends})?|{dots}(?:{ends})"))
 }
 
-/// A sign may be printed as JSON, a URL, HTML or a program's source would spell it.
+/// A pattern for `value`, in which punctuation may be escaped as in JSON, a URL, HTML or source
+/// code.
 fn in_any_escaping(value: &str) -> String {
     let spell = |sign: char| {
         let escaped = regex::escape(sign.encode_utf8(&mut [0; 4]));

@@ -19,7 +19,7 @@ pub struct Harness<'a> {
     pub scrub: &'a Scrubber,
     pub withheld: Vec<std::ffi::OsString>,
     pub ports: Ports,
-    /// Clones share this, but for one that must run alone.
+    /// Each running clone holds this for reading. One that must run alone holds it for writing.
     pub turn: RwLock<()>,
     pub can_restart: bool,
     /// Whether some folder could not be copied.
@@ -58,7 +58,8 @@ impl Harness<'_> {
         groups.flat_map_iter(|checks| self.try_together(task, checks)).collect()
     }
 
-    /// The control is a clone with all that can be started. It is the baseline, if that is everything.
+    /// Tries `checks` in shared clones. The control is a clone with every dependency that can be
+    /// started here. If all of them can, it is also the baseline.
     fn try_together<'a>(&self, task: &Task<'a>, checks: &[&'a Check]) -> Vec<Finished<'a>> {
         let (plan, service) = (task.plan, task.plan.service.as_ref());
         (self.tell)(Event::Started(if service.is_some() {

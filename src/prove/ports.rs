@@ -49,7 +49,7 @@ impl Lease<'_> {
         })
     }
 
-    /// Elsewhere a port that is held lets connections hang, so it is merely left alone.
+    /// Outside Linux, connections to a bound port hang and are not refused. So a free port is used.
     #[cfg(not(target_os = "linux"))]
     pub fn closed(&mut self) -> io::Result<u16> {
         self.free()

@@ -27,7 +27,7 @@ const SIGNS: &[Sign] = &[
         "nextest stopped before it had run every test. Pass `--no-fail-fast`.",
     ),
     (
-        // With that flag it says the same of each binary, and then counts them.
+        // With `--no-fail-fast`, cargo prints the same error for each binary, and then counts them.
         |text| {
             text.contains("error: test failed, to rerun pass")
                 && !regex!(r"(?m)^error: [0-9]+ targets? failed").is_match(text)

@@ -201,8 +201,8 @@ impl Resolver<'_> {
         (Target::Broken, Some(("broken-link", Problem::new(message, hint))))
     }
 
-    /// In a site of MkDocs's, what a link leads to from the page's address there, if anything.
-    /// MkDocs itself prefers a file at `from_file`, the place that the link names from the page's own.
+    /// In a MkDocs site, resolves a link from the page's URL (`a/b/`) and not from its file
+    /// (`a/b.md`). `from_file` is where it leads from the file; MkDocs prefers that if it exists.
     fn in_mkdocs(&self, page: &Page, written: &str, from_file: &str) -> Option<String> {
         self.config.mkdocs.as_ref().filter(|it| it.has_directory_urls())?;
         let exists =

@@ -18,7 +18,8 @@ pub struct Named {
 pub enum Unresolved {
     Unknown,
     Ambiguous(Vec<RequirementId>),
-    /// It names a later revision than this one, which is the requirement's.
+    /// The id names a revision that is later than the requirement's. The value is the
+    /// requirement's.
     Later(u32),
 }
 
@@ -42,7 +43,8 @@ impl Requirements {
         }
     }
 
-    /// An id with less, or more, of its feature's folder than it has itself.
+    /// Resolves an id that is written with fewer or more of its feature's folders than its full id
+    /// has.
     fn in_a_feature(&self, written: &str, file: &str) -> Result<RequirementId, Unresolved> {
         let (feature, short) = url::split(written);
         let folder = |id: &RequirementId| self[*id].feature_folder().unwrap_or_default();

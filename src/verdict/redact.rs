@@ -15,11 +15,13 @@ const SHAPES: &[Shape] = &[
         r"(?s)(?<secret>-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z0-9 ]*-----|\z))",
         |_| true,
     ),
-    // A URL's password. An image's digest follows its tag in the same way.
+    // A URL's password. An image reference such as `name:tag@sha256:…` looks alike, and is left
+    // alone.
     (r"://[^ \t\n/:@]*:(?<secret>[^ \t\n/]+)@(?<digest>sha[0-9]+:)?", |found| {
         found.name("digest").is_none()
     }),
-    // One that holds a slash. It is told from a port and a path, and from a Windows drive.
+    // A URL's password that holds a slash. `host:8080/a@b` and a Windows drive look alike, and are
+    // left alone.
     (
         r#"://[^ \t\n/:@]{2,}:(?<secret>(?<start>[^ \t\n/@"']*)/[^ \t\n@"']*)@(?<digest>sha[0-9]+:)?"#,
         |found| found.name("digest").is_none() && !is_number(&found["start"]),
@@ -203,7 +205,8 @@ pub fn names_a_secret(name: &str) -> bool {
         "privatekey",
         "authkey",
     ];
-    // A name that ends so is about a secret, or is an exception's or a source file's.
+    // A name that ends with one of these does not hold a secret. It describes one, as `token_count`
+    // does, or it names an exception or a source file.
     const ABOUT: [&str; 24] = [
         "error",
         "exception",

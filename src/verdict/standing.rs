@@ -34,7 +34,7 @@ impl Standing {
         all.into_iter().max_by_key(|standing| standing.badness())
     }
 
-    /// Whether a claim does is for the configuration to say.
+    /// False for a claim. Whether a claim can meet a goal depends on the configuration.
     pub fn meets_a_goal(self) -> bool {
         matches!(self, Self::RedProved | Self::Passing | Self::Excepted)
     }

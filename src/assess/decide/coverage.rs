@@ -13,14 +13,14 @@ pub struct Coverage {
     pub provable: usize,
     /// Those whose checks are all proved and current.
     pub proved: usize,
-    /// Of those, the ones that only ever showed it by not booting.
+    /// Of those, the services whose only proof is that they did not boot.
     pub by_not_booting: usize,
     pub sweep: Option<Sweep>,
 }
 
 #[derive(Serialize)]
 pub struct Sweep {
-    /// If not, the days are counted from the oldest result.
+    /// Whether any sweep has run. If none has, the days are counted from the oldest result.
     pub has_run: bool,
     pub last_ran: Date,
     pub age_days: i32,
@@ -34,7 +34,8 @@ impl Coverage {
             .filter(|it| it.dossier.lifecycle.is_none_or(Lifecycle::is_red_provable))
             .collect();
         let is_proved = |it: &&&Verdicts| {
-            // A smoke check that was blind when it still claimed something has a red-proof.
+            // A smoke check needs no red-proof. But one that was blind before it was marked as
+            // smoke still counts.
             let claims = it.checks.iter().filter(|it| !it.is_smoke || it.red_proof().is_some());
             let mut claims = claims.peekable();
             !it.dossier.has_unreadable()
@@ -60,7 +61,8 @@ impl Coverage {
 impl Sweep {
     fn of(subjects: &[Verdicts], policy: &Policy) -> Option<Self> {
         let gated = subjects.iter().filter(|it| it.ungated.is_none()).map(|it| &it.dossier);
-        // Where a file does not say, a known-bad run is no sign that the sweep is alive.
+        // If a file does not say whether it is a sweep, only a trial that severed a dependency
+        // counts as one.
         let is_swept = |trial: &&Trial| {
             let has_severed = matches!(trial.breakage(), Some((Method::Sever, _)));
             trial.is_of_a_sweep.unwrap_or(has_severed)

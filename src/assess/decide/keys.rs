@@ -31,11 +31,12 @@ pub fn assign<'a>(findings: &mut [Finding<'a>], subjects: &[Verdicts<'a>]) {
 fn identity(finding: &Finding) -> String {
     let subject = finding.subject.as_ref().map(|it| it.id());
     let of_its_own = match finding.code {
-        // One such finding stands for all of its subject's.
+        // Findings of this code are merged into one for each subject, so nothing else identifies
+        // it.
         code if code.is_counted() => return serde_json::json!([code, subject]).to_string(),
         Code::UnreadableEvidence => finding.file.map(str::to_owned),
         Code::BlindShape if finding.assertion.is_none() => finding.file.map(str::to_owned),
-        // Only their words tell these apart.
+        // Two findings of these codes may differ in nothing but their message.
         Code::SpecError | Code::DanglingLink | Code::StaleWaiver => {
             Some(format!("{} {}", finding.file.unwrap_or_default(), undated(&finding.message)))
         }
@@ -47,7 +48,7 @@ fn identity(finding: &Finding) -> String {
 }
 
 fn undated(message: &str) -> String {
-    // The nearest id changes as requirements are added.
+    // The suggestion of a similar id is dropped, because it changes as requirements are added.
     let message =
         &message.split_once(NEAREST).map_or(message.into(), |(fault, _)| format!("{fault}."));
     regex!(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|(?:line |:)[0-9]+").replace_all(message, "").into_owned()

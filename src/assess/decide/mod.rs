@@ -105,7 +105,8 @@ pub fn statuses(gate: &Gate, subjects: &mut [Verdicts]) {
     }
 }
 
-/// A finding with no subject counts for every subject. Each has a `no-evidence` of its own.
+/// A finding with no subject counts against every subject. The exception is `no-evidence`, which is
+/// raised for each subject separately.
 fn is_about_project(finding: &Finding) -> bool {
     finding.subject.is_none() && finding.code != Code::NoEvidence
 }

@@ -55,7 +55,8 @@ pub fn answer(config: &Config, subjects: &[Verdicts], folder: &str) -> Option<Ru
         for check in &verdicts.checks {
             let mut own: Vec<_> =
                 check.statements.iter().filter(|it| it.run == Some(run)).collect();
-            // A runner may write one result in two formats. Twins share a file.
+            // A runner may write one result in two formats, which counts once. Two results in the
+            // same file are different tests with one id, and both count.
             own.dedup_by(|a, b| a.file.name != b.file.name && a.outcome.kind() == b.outcome.kind());
             for outcome in own.iter().map(|it| &it.outcome) {
                 answer.counts[outcome.kind() as usize] += 1;

@@ -81,7 +81,7 @@ fn covered(
     let named =
         |assertion| by_scope.get(&Scope::of(waiver, assertion)).cloned().unwrap_or_default();
     let mut covered = named(waiver.assertion.as_ref().map(Text::written));
-    // A finding with no check, such as one that vanished, knows its id only as it was published.
+    // A finding whose check no longer exists has only the redacted id, so that is matched too.
     if let Some(name) = waiver.assertion.as_ref().filter(|name| name.is_redacted()) {
         covered.extend(named(Some(name)).into_iter().filter(|at| findings[*at].check.is_none()));
     }

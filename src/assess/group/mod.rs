@@ -28,7 +28,8 @@ pub fn gather<'a>(evidence: &'a Evidence, policy: &'a Policy) -> Dossiers<'a> {
     policy.expect.iter().for_each(|expected| expect(&mut all, expected));
     for (file, entries) in each_fact!(evidence, Fact::Declarations) {
         for entry in entries {
-            // One that is confined to an environment asks for no run.
+            // A declaration for one environment does not create its subject, because this build may
+            // not include that environment.
             if entry.env.is_none() || all.contains_key(&entry.subject) {
                 all.entry(entry.subject.clone()).or_default().declarations.push((file, entry));
             }
@@ -93,7 +94,8 @@ fn note_unreadable<'a>(all: &mut Dossiers<'a>, evidence: &'a Evidence) {
         evidence.files.iter().filter(|file| matches!(file.reading, Reading::Unreadable(_)));
     let unreadable: Vec<_> = unreadable.collect();
     for (subject, dossier) in all.iter_mut().filter(|_| !unreadable.is_empty()) {
-        // One folder holds everyone's plans, and results say which plan is theirs.
+        // The plans of all subjects may share a folder. So an unreadable plan counts against the
+        // subjects whose results name it, and not against its neighbours.
         let files =
             dossier.files().into_iter().filter(|it| !matches!(it.fact(), Some(Fact::Plan(_))));
         let folders: BTreeSet<_> = files.map(|file| file.path.parent()).collect();

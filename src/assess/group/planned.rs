@@ -10,7 +10,8 @@ use crate::evidence::{DataFile, Evidence, each_fact};
 use crate::plan::Plan;
 use crate::verdict::{Kind, Subject};
 
-/// Files the listed plans and every trial. A check that is gone from its plan is left out, unless it is blind.
+/// Adds the listed plans and every trial to their dossiers. A check that is gone from its plan is
+/// left out, unless it is blind.
 pub fn gather<'a>(all: &mut Dossiers<'a>, evidence: &'a Evidence, files: &[&'a DataFile]) {
     for (file, read) in each_fact!(evidence, Fact::Plan).filter(|(_, read)| read.is_listed) {
         all.entry(read.plan.subject.clone()).or_default().plans.push((file, &read.plan));

@@ -233,7 +233,7 @@ fn standing(before: Option<&str>, after: Option<&str>) -> Option<Move> {
         (before, Some(after)) if after == none && before != none => {
             Some((ChangeKind::Worse, "Nothing is linked to it any more.".into()))
         }
-        // Its checks are gone, whatever they said.
+        // A requirement that had checks and now has only a claim is worse, even if they failed.
         (before, Some(after))
             if after == claimed && ![none, claimed, suspect].contains(&before) =>
         {

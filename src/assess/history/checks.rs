@@ -24,7 +24,7 @@ pub fn change(before: Option<&Assertion>, after: Option<&Assertion>) -> Option<M
     if !moves.iter().any(|(kind, _)| *kind == ChangeKind::Worse) {
         moves.extend(hidden_state(before, after));
     }
-    // A pass is no news beside a regression.
+    // If the check regressed in one way, its neutral changes are not listed.
     if moves.iter().any(|(kind, _)| kind.is_regression()) {
         moves.retain(|(kind, _)| *kind != ChangeKind::Other);
     }
@@ -110,7 +110,7 @@ fn red_proof(before: &Assertion, after: &Assertion) -> Option<Move> {
     let tolerated = if was.is_none() { RedProof::Untried } else { RedProof::Proved };
     let (kind, message) =
         movement(was, now, |word| verdict(word).map(RedProof::badness), tolerated.badness())?;
-    // Deleting a trial mends nothing.
+    // Going from blind to untried is worse: the trial was deleted, and the check is no better.
     let is_hidden = was.and_then(verdict) == Some(RedProof::Blind)
         && now.and_then(verdict) == Some(RedProof::Untried);
     Some((if is_hidden { ChangeKind::Worse } else { kind }, message))
@@ -146,7 +146,7 @@ fn hidden_state(before: &Assertion, after: &Assertion) -> Option<Move> {
     if HIDDEN_STATES.contains(&now) && is_sound(was) {
         return Some((ChangeKind::Weaker, format!("Now it {}.", now.predicate())));
     }
-    // A renewed red-proof has been told already.
+    // If the red-proof was renewed, that change is already reported and is not repeated here.
     let is_mended =
         HIDDEN_STATES.contains(&was) && is_sound(now) && freshness(before, after).is_none();
     is_mended

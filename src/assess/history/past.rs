@@ -14,7 +14,7 @@ use crate::verdict::{Code, GoalState, Label, Standing, version};
 
 #[derive(Serialize)]
 pub struct Past<'a> {
-    /// That of the snapshot.
+    /// The snapshot's label.
     label: &'a str,
     as_of: Date,
     was_ready: bool,

@@ -16,7 +16,8 @@ use crate::verdict::{Cause, Declaration, Outcome, Text};
 pub fn apply<'a>(dossier: &Dossier<'a>, as_of: Date, checks: &mut Checks<'a>) {
     let (mut by_test, mut is_present) = (BTreeMap::<&Text, Vec<_>>::new(), BTreeMap::new());
     for &(file, entry) in &dossier.declarations {
-        // Where no run is from its environment, it is neither stale nor unproven.
+        // A declaration is skipped if no run is from its environment, so that it is not reported as
+        // stale or unproven.
         let has_run = || {
             checks.all.iter().flat_map(|check| &check.statements).any(|it| applies(&entry.env, it))
         };
@@ -160,7 +161,7 @@ fn difference(failures: &[&Said], declared: &[&Declaration]) -> String {
     format!("{what} Its declaration excuses only a failure that says {wanted}.")
 }
 
-/// What declarations must describe, each one of them, to excuse it.
+/// The failures in a statement. It is excused only if a declaration describes each one.
 pub fn failures(statement: &Statement) -> Vec<Failure> {
     match statement.source {
         Source::Test(case) => case.failures.iter().flat_map(Failure::errors).cloned().collect(),

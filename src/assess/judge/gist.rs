@@ -51,7 +51,7 @@ fn first_lines(text: &str, count: usize) -> &str {
     text[..text.split_inclusive('\n').take(count).map(str::len).sum()].trim_end()
 }
 
-/// Failures with one cause have the same.
+/// The text by which failures are grouped: it is equal for failures with the same cause.
 pub fn cause(failure: &Failure) -> String {
     of_text(first_lines(&said(failure), LINES_OF_A_CAUSE))
 }

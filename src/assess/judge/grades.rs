@@ -86,7 +86,8 @@ fn explains(entry: &Upstream, graded: &str) -> bool {
 
 fn recheck(cell: &Cell) -> (Grade, GradingRule, Certainty) {
     use Certainty::{Consistent, Verified};
-    // Rules 1 to 4 leave no requirements, and what made them fire survives only in a note.
+    // When one of rules 1 to 4 decides a grade, the cell lists no requirements. Only its note shows
+    // which rule it was.
     let early = cell.grade.filter(|_| cell.requirements.is_empty());
     let harness = |otherwise| {
         let openings = [

@@ -27,7 +27,8 @@ pub fn extend(
             .zip(by_id.get(&*check.id))
             .map(|((day, _), old)| stored(old, day))
             .unwrap_or_default();
-        // Where the files cannot tell, a build counts only if its outcome differs.
+        // If the reports' hashes cannot show whether this is a new build, it counts as new only if
+        // its outcome differs from the last.
         let is_same_build = seen
             .as_ref()
             .and_then(|seen| was_seen(check, runs, seen))

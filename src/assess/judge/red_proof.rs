@@ -97,7 +97,8 @@ fn judge_check<'a>(check: &mut Check<'a>, rows: &[Tried<'a>], policy: &Policy) {
     };
     let is_outdated = check.planned.is_some() && latest.iter().all(|it| it.fit.is_outdated());
 
-    // An earlier check's baseline stands only until this one is tried, and never as a smoke check's pass.
+    // A baseline from an earlier version of the check counts only until the present version is
+    // tried. It never gives a smoke check a pass.
     let baselines =
         newest(rows, |it| it.trial.baseline.is_some() && (is_outdated || !it.fit.is_outdated()));
     for tried in &baselines {

@@ -28,7 +28,8 @@ pub fn judge<'a>(run: &Run<'a>, subject: &Subject, policy: &Policy) -> RunVerdic
         Binding::OtherCode(_) => RunState::OtherCode,
         _ => RunState::Complete,
     };
-    // A run of other code says this in its finding, and for an exempt one it does not matter.
+    // Whether the code changed during the run is not noted for a run of other code, whose finding
+    // already says so, or for an exempt run, whose code does not matter.
     let is_in_doubt = !matches!(binding, Binding::OtherCode(_) | Binding::Exempt);
     let rewritten = run.record().filter(|_| is_in_doubt).and_then(rewritten);
     RunVerdict { run: run.clone(), faults, binding, state, has_excused_exit: false, rewritten }
@@ -69,7 +70,7 @@ fn faults(run: &Run) -> Vec<String> {
     }
     faults.extend(cut_off);
     faults.extend(lost_reports(file, run));
-    // These two would only repeat a cause that is already known.
+    // The next two faults follow from any of those above, so they are added only if there is none.
     if faults.is_empty() && run.reports().next().is_none() {
         faults.push(format!("It exited with {exit}, and has no report that can be read."));
     } else if faults.is_empty() && exit != 0 && !explains_an_exit(run) {

@@ -47,7 +47,8 @@ pub fn suspect(dossier: &Dossier, checks: &mut [Check]) {
 const SAME_AS_READY: &str = "it asks what `ready` asks";
 const ONLY_STATUS: &str = "it tests only the status";
 
-/// A service that did not boot says nothing of the check, and a result with no fingerprint may be of another.
+/// Whether a trial showed this very check to fail. A service that did not boot does not show that,
+/// nor does a result with no fingerprint, which may be of an older version of the check.
 fn has_failed_a_trial(check: &Check) -> bool {
     check.deciding_trials().any(|it| {
         it.fit == Fit::Same

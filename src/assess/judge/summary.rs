@@ -12,7 +12,7 @@ pub fn of(check: &Check) -> Summary {
     let may_not_have_run =
         |it: &Statement| matches!(it.source, Source::Test(case) if case.may_not_have_run);
     let mut passes = check.statements.iter().filter(|it| it.outcome == Outcome::Passed);
-    // A failure in a sound run is one, whatever became of another run.
+    // A failure in a complete run counts as a failure, even if another run is incomplete.
     let has_failed = check
         .outcome_among(|it| it.run_state == RunState::Complete && it.run.is_some())
         .is_some_and(|it| it.cause().is_some());

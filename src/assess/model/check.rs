@@ -26,7 +26,7 @@ pub struct Statement<'a> {
     pub is_stale: bool,
     pub run: Option<RunId>,
     pub run_state: RunState,
-    /// That of its run, that of its case, or both with `/` between.
+    /// The environment of its run, that of its case, or both with `/` between.
     pub env: Option<Text>,
     /// Whether its report has another test with the same id.
     pub has_twin: bool,
@@ -131,7 +131,7 @@ impl Default for Summary {
 #[derive(Default)]
 pub struct History {
     pub outcomes: Outcomes,
-    /// The day of the first of the failures with which those end.
+    /// If the last build failed, the day on which the present run of failures began.
     pub failing_since: Option<Date>,
 }
 
@@ -176,7 +176,7 @@ pub struct Check<'a> {
     pub task: Option<&'a Task>,
     /// What a plan at hand says of it today.
     pub planned: Option<Planned<'a>>,
-    /// What its listed plans break for it, and no trial has.
+    /// What its listed plans say to break for it, and no trial has broken yet.
     pub untried: Vec<Breakage<'a>>,
     /// Whether it is no longer what it was when it was last tried.
     pub is_changed: bool,
@@ -262,7 +262,8 @@ impl<'a> Check<'a> {
             .max_by_key(|freshness| freshness.badness())
     }
 
-    /// A check that still looks blind is not, even if its service did not boot.
+    /// False for a check whose form suggests that it is blind, even if it counts as proved because
+    /// its service did not boot.
     pub fn is_proved_and_current(&self) -> bool {
         self.red_proof() == Some(RedProof::Proved)
             && self.freshness() == Some(Freshness::Current)
@@ -281,7 +282,7 @@ impl<'a> Check<'a> {
             || self.statements.iter().any(|statement| statement.is_stale)
     }
 
-    /// Of its oldest deciding red-proof; else of its outcome.
+    /// The date of its oldest deciding red-proof; or, with none, that of its outcome.
     pub fn ran_at(&self) -> Option<Moment> {
         match self.freshness() {
             Some(_) => self.deciding_trials().filter_map(|trial| trial.trial.ran_at).min(),

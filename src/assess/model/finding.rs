@@ -38,7 +38,7 @@ pub struct Finding<'a> {
     /// The text of its requirement, or the title of its decision.
     #[serde(skip)]
     pub wording: Option<&'a str>,
-    /// What to do about it. That of its code, unless that would be wrong for it.
+    /// What to do about it. This is its code's usual remedy, unless that would mislead here.
     #[serde(skip)]
     pub remedy: &'static str,
     /// The environments to which it is confined, for a finding that is folded with others.
@@ -77,7 +77,7 @@ impl<'a> Finding<'a> {
         }
     }
 
-    /// One that no page of evidence shows. It leads to the page that explains the gate.
+    /// A finding that no page of evidence shows. It links to the page that explains the gate.
     pub fn explained(code: Code, message: &str, routes: &Routes) -> Self {
         Self::new(code, message, &format!("{}#gate", routes.method()))
     }

@@ -34,7 +34,7 @@ pub struct OnClaims {
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Doubt {
-    /// What it is counted as.
+    /// The noun under which the summary counts it, such as "excused exit".
     #[serde(skip)]
     pub noun: &'static str,
     /// That of its finding, if it has one.
@@ -118,7 +118,7 @@ impl<'a> Gate<'a> {
         self.doubts.iter().filter(|doubt| doubt.code.is_none())
     }
 
-    /// Findings of one code that alike block, are waived, or are neither.
+    /// The findings, grouped by code, by level, and by whether they are waived.
     pub fn groups(&self) -> impl Iterator<Item = Group<'_, 'a>> {
         let alike = |a: &Finding, b: &Finding| {
             (a.level, a.code, a.waiver.is_some()) == (b.level, b.code, b.waiver.is_some())

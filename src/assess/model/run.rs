@@ -15,7 +15,7 @@ typed_id! {
 pub struct Run<'a> {
     /// `None` for reports that were not recorded.
     pub folder: Option<&'a str>,
-    /// `None` for those, and for a recorded run whose record is gone.
+    /// `None` for reports that were not recorded, and for a recorded run whose record is gone.
     pub record: Option<(&'a DataFile, &'a RunRecord)>,
     pub files: Vec<&'a DataFile>,
     pub tested: &'a Tested,

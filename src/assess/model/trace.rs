@@ -56,9 +56,9 @@ impl Item {
 #[derive(Default)]
 pub struct Linked<'a> {
     pub items: Vec<(Item, Shows)>,
-    /// Why what is linked may not be all that there should be.
+    /// Why the linked evidence may be incomplete, as sentences. Any gap makes it unproven.
     pub gaps: Vec<String>,
-    /// The same, for what casts doubt on other evidence and is none by itself.
+    /// Like `gaps`, but these only lower a standing. With nothing linked, it still has no evidence.
     pub doubts: Vec<String>,
     /// Whether its wording has changed since it was accepted.
     pub is_reworded: bool,

@@ -103,7 +103,8 @@ impl<'a> Joins<'a> {
         closest.collect()
     }
 
-    /// Whether a name that fits both equally can speak for neither.
+    /// Whether two tests that a name fits equally well are rivals, so that its result counts for
+    /// neither.
     fn are_rivals(&self, fit: &Fit, other: &Fit) -> bool {
         let (file, (.., is_whole)) = (&self.files[fit.item.0], fit.rank);
         let verified = |(file, at): ItemId| self.files[file].verified_by(at);

@@ -67,7 +67,8 @@ struct Settler<'s, 'a> {
     subjects: &'s [Verdicts<'s>],
     trace: &'s mut Trace<'a>,
     findings: &'s mut Vec<Finding<'a>>,
-    /// One that is met again before it is settled has no evidence yet, so a circle proves nothing.
+    /// Those whose standing has been asked for. One that is reached again before it is settled
+    /// counts as having no evidence, so requirements that cover each other prove nothing.
     begun: BTreeSet<Provision>,
 }
 
@@ -186,7 +187,7 @@ impl Settler<'_, '_> {
         Standing::worst(standings)
     }
 
-    /// What lowers a standing, and gives none to what has no evidence.
+    /// Lowers `standing` for any doubts about it. What has no evidence stays so.
     fn with_doubts(&mut self, of: Provision, standing: Standing) -> Standing {
         let spec = &self.project.spec;
         let mut accepted = each_fact!(self.project.evidence, Fact::Accepted)

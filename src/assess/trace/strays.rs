@@ -67,7 +67,8 @@ impl Strays {
         });
         let names: Vec<_> = names.collect();
         let may_belong = |stray: &Stray, reading: &str| match stray.owner {
-            // A helper or an alias declared it. Without the file, it may as well be another group's.
+            // The test may be declared by a helper or an alias. If the report gives no file, it
+            // could as well belong to another group.
             owner if is_describe && owner.is_none_or(is_computed) => {
                 names.iter().any(|(name, has_file)| {
                     (stray.has_failed || *has_file && owner.is_none())

@@ -10,7 +10,7 @@ pub fn visit(outline: &mut Outline, Spot { node, parent, .. }: Spot) -> Option<u
     let role = match node.kind() {
         "package_declaration" | "file_scoped_namespace_declaration" => {
             let name = children(node).into_iter().find(|it| is_name(*it))?;
-            // Some runners leave it out.
+            // Some runners leave the package or namespace out of a test's name.
             outline.items[0].spellings = vec![words(outline.of(name)), String::new()];
             return Some(parent);
         }

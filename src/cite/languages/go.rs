@@ -75,7 +75,7 @@ pub fn finish(outline: &mut Outline) {
     }
 }
 
-/// Any namesake is in a function of the same name.
+/// Text that a file must hold to have a test named like `test`: the name of its function.
 pub fn sign_of_namesake(test: &Item) -> Option<String> {
     Some(format!(" {}(", test.spellings.first()?.split(' ').next()?))
 }

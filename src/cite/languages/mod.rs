@@ -1,7 +1,12 @@
 //! One module for each language. It knows which nodes are tests, and how that language's runners name them.
 //!
-//! Both sides of the join become words. A test's are a home of its file and then a spelling of its
-//! own; a reported name's are its readings.
+//! Tests and reported names are compared as lists of words, with three terms:
+//!
+//! - A *home* is one way in which a runner may name a file, such as `tests test_fees`.
+//! - A *spelling* is one way in which it may name a test within its file.
+//! - A *reading* is one way to turn a reported name into words.
+//!
+//! A name fits a test when one of its readings is a home followed by a spelling.
 
 mod classes;
 mod go;
@@ -19,7 +24,7 @@ use super::packages::Packages;
 use crate::source::walk::extension;
 pub use rust::mount_modules;
 
-/// In a home or a reading, it stands for the start of a name that only one side knows.
+/// A wildcard at the start of a home or a reading, for words that only the other one has.
 const UNKNOWN_START: &str = "*";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

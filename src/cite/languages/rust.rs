@@ -93,7 +93,8 @@ pub fn homes(file: &Path, top: &Path, packages: &mut Packages) -> Vec<Home> {
     homes
 }
 
-/// Gives each file that a `#[path]` names the homes of that module, in place of those of its own name.
+/// A file that a `#[path]` attribute names is reported under that module's name, so its homes are
+/// replaced with the module's.
 pub fn mount_modules(files: &mut [SourceFile]) {
     let mut mounted = HashMap::<PathBuf, Vec<Home>>::default();
     for file in files.iter() {

@@ -51,7 +51,8 @@ fn trackers(
         .iter()
         .flat_map(|name| walk::matching(checkout, name))
         .collect();
-    // The table came first. Where both are kept, it is the one that has fallen behind.
+    // The Markdown table is the older format. Where a checkout has both, the table is likely to be
+    // out of date, so it is read only if there is no TOML tracker.
     if paths.is_empty() {
         paths = walk::matching(checkout, TABLE);
     }

@@ -33,7 +33,7 @@ pub struct Case {
     pub flaky: bool,
     /// Whether it failed only because a subtest did. A subtest's id is its own, a `/`, and more.
     pub fails_with_subtests: bool,
-    /// Whether it and a subtest both failed. Its own words may yet turn out to be only logs.
+    /// Whether it and a subtest both failed. What looks like its own error may be only its logs.
     pub has_failed_subtest: bool,
     pub cites: Vec<Citation>,
     /// The file of the test, where the report gives it. It may be a path of the machine that ran it.
@@ -45,9 +45,11 @@ pub struct Case {
     pub duration_ms: Option<u32>,
     /// The environment that the report itself gives it, such as a Playwright project.
     pub env: Option<Text>,
-    /// Whether it is written as a pass, but just as its runner writes a test that it never ran.
+    /// Whether it is reported as a pass, in the same form that its runner uses for a test that
+    /// never ran.
     pub may_not_have_run: bool,
-    /// Whether the only such test that it could be is a `test.todo`, which its source would show.
+    /// Whether, if it never ran, it can only be a `test.todo`. Its source can then settle the
+    /// doubt.
     pub may_be_todo: bool,
 }
 

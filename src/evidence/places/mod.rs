@@ -31,7 +31,8 @@ pub fn settle(files: &mut [DataFile], config: &Config) {
     }
 }
 
-/// What its attributes say; and where they are silent, the frame of its failure that is likeliest to be its own.
+/// The place that the report gives for a test. What that lacks is taken from the frame of its
+/// failure that is likeliest to be in the test itself.
 fn of_case(case: &Case, repository: &mut Repository) -> Option<Place> {
     let given = case.file.as_deref().and_then(|file| repository.find(file, ""));
     let line = case.line.filter(|line| *line > 0);

@@ -210,7 +210,8 @@ fn from_table(table: &Table, input: &Input) -> Result<Vec<Trial>, Problem> {
     rows.collect()
 }
 
-/// Other fields are ignored; but to ignore a misspelt one of these could turn doubt into proof.
+/// Refuses a field that looks like a misspelling of one that bears on the verdict. Ignoring it, as
+/// other unknown fields are, could turn a doubt into a proof.
 fn refuse_misspelt<'a>(mut names: impl Iterator<Item = &'a String>) -> Result<(), Problem> {
     names.try_for_each(|name| {
         match closest(name, ["baseline", "broke", "method", "secrets", "verdict"]) {
@@ -281,7 +282,8 @@ impl Row {
             .is_ok_and(|it| it.unwrap_or_default() == Method::Sever)
     }
 
-    /// Whether this result says all that an older one did. Only an answer takes the place of a blind one.
+    /// Whether this result takes the place of an older one. A blind result is replaced only by a
+    /// trial in which the check passed or failed.
     pub fn replaces(&self, old: &Self) -> bool {
         let subject = |row: &Self| {
             let service = row.service.as_ref().map(|name| Subject::new(Kind::Service, name.trim()));

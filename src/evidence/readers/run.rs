@@ -123,7 +123,7 @@ fn record(input: &Input) -> Result<RunRecord, Problem> {
     })
 }
 
-/// Other keys are ignored; but to ignore a misspelt one of `keys` could hide what it says.
+/// Refuses a key that looks like a misspelling of one of `keys`. Other unknown keys are ignored.
 fn refuse_misspelt(input: &Input, keys: &[&str]) -> Result<(), Problem> {
     for key in input.outline.as_object().into_iter().flat_map(|table| table.keys()) {
         if let Some(meant) =

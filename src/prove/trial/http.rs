@@ -14,7 +14,8 @@ use crate::source::limits::BODY_BYTES;
 
 pub fn accepts(port: u16) -> bool {
     let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
-    // A socket that happens to be given the very port that it asks for connects to itself.
+    // If the system happens to give our socket that very port, it connects to itself. That is no
+    // listener.
     TcpStream::connect_timeout(&address, Duration::from_secs(1))
         .is_ok_and(|stream| stream.local_addr().is_ok_and(|own| own != address))
 }

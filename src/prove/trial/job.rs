@@ -18,7 +18,8 @@ pub struct Job {
     pub probes: Vec<Probe>,
     /// For the service's commands and the probes.
     pub env: Vec<(String, String)>,
-    /// For a trial that must be isolated, the network that it must not be in.
+    /// For a trial that must be isolated, proofbook's own network namespace, which it must have
+    /// left.
     pub outer_network: Option<String>,
 }
 
@@ -78,7 +79,7 @@ pub enum Ending {
     Signalled(i32),
     /// We stopped it, at its limit of time or of output.
     Overran,
-    /// A request came to an end; if the answer was the expected one, this holds true.
+    /// An HTTP request ended. The value says whether it got the expected answer.
     Requested(bool),
 }
 

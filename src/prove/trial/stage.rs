@@ -111,7 +111,8 @@ impl<'a> Stage<'a> {
         Ok((boot, output))
     }
 
-    /// Once the service is down, a check fails whatever it asks. So that counts only for the first.
+    /// Asks each probe in turn. Once the service is down every check would fail, so only the first
+    /// failure counts and the rest are not asked.
     fn ask_all(&mut self, job: &Job) -> Step<Vec<Ran>> {
         let mut answers = Vec::new();
         for probe in &job.probes {

@@ -35,7 +35,7 @@ pub fn not_ignored(top: &Path) -> Option<BTreeSet<PathBuf>> {
     listed(top, &["--cached", "--others"])
 }
 
-/// Those that could be added.
+/// The files that git neither tracks nor ignores.
 pub fn untracked(top: &Path) -> Option<BTreeSet<PathBuf>> {
     listed(top, &["--others"])
 }

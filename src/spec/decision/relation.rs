@@ -25,7 +25,8 @@ impl Relation {
         }
     }
 
-    /// What stands before the other record's name. A refused change is no news on the older record.
+    /// The words before the other record's name, such as "Supersedes". `None` on the older record
+    /// if the change was refused.
     pub fn words(self, effect: Effect) -> Option<&'static str> {
         Some(match (effect, self) {
             (Effect::Taken, Self::Supersedes) => "Supersedes",

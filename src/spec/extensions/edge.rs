@@ -31,8 +31,8 @@ pub enum Shape {
 }
 
 impl Edge {
-    /// The parser has no event of our own to offer. Its maths is turned off, so no author can
-    /// write this one.
+    /// pulldown-cmark has no custom events, so an edge travels as `DisplayMath`. Maths is turned
+    /// off in the parser, so no page can produce that event itself.
     pub fn event(self) -> Event<'static> {
         Event::DisplayMath(serde_json::to_string(&self).unwrap_or_default().into())
     }

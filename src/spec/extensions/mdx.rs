@@ -18,7 +18,8 @@ pub struct Read<'t> {
     pub left_out: Vec<(String, usize)>,
 }
 
-/// Docusaurus reads `.md` files as MDX too. Those that import from it are known by that.
+/// Docusaurus reads `.md` files as MDX too. Such a file is recognised by its imports from
+/// Docusaurus.
 pub fn is_mdx(file: &str, text: &str, common: &[Spanned<'_>]) -> bool {
     let is_import =
         |it: &Spanned<'_>| matches!(&it.0, Event::Text(words) if words.starts_with("import "));

@@ -29,7 +29,8 @@ pub fn parse(text: &str, dialect: Dialect) -> Option<Vec<Spanned<'static>>> {
             let events = Builder::default().build(&events, &lines).into_iter();
             return Some(events.map(|(event, range)| (event, copy.original(range))).collect());
         }
-        // The others are in code or HTML, and are put back as they were written.
+        // Marks that the parser did not find as headings are in code or HTML. The next try leaves
+        // them as they were written.
         let mut is_met = is_met.into_iter();
         marks.retain(|_| is_met.next() == Some(true));
     }
@@ -53,7 +54,8 @@ struct Builder {
     elements: Vec<(Tag<'static>, bool)>,
     /// The open panels, each with the number of elements around its blocks.
     panels: Vec<(Panel, usize)>,
-    /// How many of them have met their `:::`. One in a list item counts when the list has ended.
+    /// How many closing `:::` are yet to be applied. One inside a list item waits until the list
+    /// ends.
     closings: usize,
 }
 

@@ -15,7 +15,8 @@ pub fn outcome<'a>(check: &Check<'a>, findings: &mut Vec<Finding<'a>>) {
     let outcome = &statement.outcome;
     let within =
         envs_with(check, outcome.kind()).map(|envs| format!("In {envs}: ")).unwrap_or_default();
-    // `baseline-failed` may be lowered or waived, so it must not stand in for another failure.
+    // `baseline-failed` may be lowered or waived, so it is raised only if every failure is a
+    // baseline's.
     let failures = || check.statements.iter().filter(|it| it.outcome.cause().is_some());
     match outcome {
         Outcome::Passed => {}
@@ -53,7 +54,8 @@ pub fn outcome<'a>(check: &Check<'a>, findings: &mut Vec<Finding<'a>>) {
     if check.is_flaky() {
         raise(Code::Flaky, "It passed only on a retry.");
     }
-    // A test report is stale as a whole, and a stale red-proof already speaks for its baseline.
+    // Only a stale baseline is raised here. A stale test report has one finding for the whole
+    // report, and a stale red-proof has its own, which covers its baseline.
     let old_baseline =
         check.statements.iter().find(|it| it.is_stale && matches!(it.source, Source::Baseline(_)));
     if let Some(ran_at) = old_baseline

@@ -87,7 +87,7 @@ fn files<'a>(project: &'a Project, findings: &mut Vec<Finding<'a>>) {
             Reading::Unrecognised(why) => {
                 Finding::new(Code::UnrecognisedFile, why, &routes.data_files()).at(&file.name, None)
             }
-            // An empty sweep names no subject that could be missing evidence.
+            // A sweep with no results names no subject, so the finding is about its file.
             Reading::Fact(Fact::Trials(trials)) if trials.is_empty() => Finding::new(
                 Code::MissingEvidence,
                 &format!("{} holds no results.", file.name),

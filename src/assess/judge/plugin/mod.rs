@@ -146,12 +146,14 @@ fn as_reported(
     }
 }
 
-/// The host writes "it declares" for what a check expects. Here, only failures are declared.
+/// Rewords the host's "it declares" as "the check expects", because in proofbook "declared" means a
+/// known failure.
 fn with_expects(detail: &str) -> String {
     regex!("(, and| where) it declares ").replace_all(detail, "$1 the check expects ").into_owned()
 }
 
-/// Only the wording tells these apart. The label may be wrong; the failure blocks either way.
+/// The cause of a failure, from the wording of the host's message. A wrong guess changes only the
+/// label, since every cause blocks.
 fn cause_in(detail: &str) -> Cause {
     if detail.contains("is declared to fail on") && detail.contains(", and fails on:") {
         Cause::UndeclaredFailure

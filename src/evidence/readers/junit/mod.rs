@@ -49,11 +49,12 @@ struct Suite {
 struct Tally {
     /// Failures that the file shows.
     shown: usize,
-    /// Failures that suites claim beyond those.
+    /// Failures that the suites' totals count, beyond those that the file shows.
     hidden: usize,
     /// Case elements.
     listed: usize,
-    /// Of those, the ones in which pytest goes on with the same test, and may not count again.
+    /// Case elements that pytest wrote as a further entry for the same test. Its totals may leave
+    /// them out.
     repeated: usize,
 }
 

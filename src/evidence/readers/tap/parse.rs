@@ -19,7 +19,7 @@ pub struct Point<'t> {
     pub inner: Vec<Point<'t>>,
 }
 
-/// Each has its reason.
+/// A `# SKIP` or `# TODO` after a test point, with its reason.
 pub enum Directive {
     Skip(String),
     Todo(String),

@@ -52,7 +52,8 @@ pub struct Header {
 enum Section {
     Opening,
     Status,
-    /// Under the name "Changelog", its first date is also the record's.
+    /// `gives_date` is true under the heading "Changelog", where the first date is also the
+    /// record's.
     ChangeLog {
         gives_date: bool,
     },
