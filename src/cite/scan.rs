@@ -75,7 +75,7 @@ pub fn parsed(
     } else if text.len() as u64 > limits::SOURCE_BYTES {
         return Err(refuse(&format!(
             "it is larger than the limit of {} MiB",
-            limits::SOURCE_BYTES >> 20
+            limits::SOURCE_BYTES / limits::MIB
         )));
     }
     let too_slow = || {

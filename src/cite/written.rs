@@ -11,6 +11,9 @@ use crate::source::{keyword, regex};
 use crate::spec::ids::{self, is_id_character};
 use crate::spec::{RequirementId, Spec, Unresolved};
 
+/// A `Feature:` that is this many lines above a citation, or more, may belong to another test.
+const FEATURE_REACH: usize = 3;
+
 pub struct Written {
     pub offset: usize,
     /// The error is for one of Tracey's with a verb that is not known.
@@ -81,7 +84,7 @@ impl<'p> Finder<'p> {
                 self.has(Syntax::Kiro) && keyword(whole.as_str()).contains("requirement");
             // A `Feature:` on the next line outranks one that is far above, which is another test's.
             let is_far = feature.is_none()
-                || head(&text[feature_end..whole.start()]).lines().nth(3).is_some();
+                || head(&text[feature_end..whole.start()]).lines().nth(FEATURE_REACH).is_some();
             let below =
                 regex!(r"^.*\n[ \t\n/#*]*Feature\**:[* ]*").find(head(rest)).filter(|_| is_far);
             let below = below.and_then(|key| self.feature(&rest[key.end()..]));

@@ -98,10 +98,11 @@ pub fn closest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     // Many broken links among many candidates must not take quadratic time.
     const MOST_TRIED: usize = 500;
     const LONGEST: usize = 200;
+    const LETTERS_PER_TYPO: usize = 4;
     if given.len() > LONGEST {
         return None;
     }
-    let (given, slack) = (given.to_lowercase(), given.len() / 4 + 1);
+    let (given, slack) = (given.to_lowercase(), given.len() / LETTERS_PER_TYPO + 1);
     known
         .into_iter()
         .take(MOST_TRIED)

@@ -59,7 +59,7 @@ pub struct Hashes(pub String, pub String);
 
 impl Hashes {
     pub fn of(bytes: &[u8]) -> Self {
-        let exact = source::sha256(bytes, 64);
+        let exact = source::sha256(bytes, source::ALL_DIGITS);
         let of_lines =
             if bytes.contains(&b'\r') { source::sha256_of_lines(bytes) } else { exact.clone() };
         Self(exact, of_lines)
@@ -222,7 +222,7 @@ impl Clerk<'_> {
         let room = limits::UNPACKED_BYTES.saturating_sub(self.unpacked) + 1;
         self.unpacked += stream.take(most.min(room)).read_to_end(bytes)? as u64;
         if self.unpacked > limits::UNPACKED_BYTES {
-            let limit = limits::UNPACKED_BYTES >> 20;
+            let limit = limits::UNPACKED_BYTES / limits::MIB;
             return Err(io::Error::other(format!(
                 "it unpacks to more than the limit of {limit} MiB"
             )));

@@ -11,6 +11,11 @@ use crate::source::regex;
 use crate::source::text::{self, line_at};
 use crate::verdict::names_a_secret;
 
+/// The memory that the compiled pattern may take.
+const PATTERN_BYTES: usize = 256 << 20;
+/// Only a value of at least this length is also looked for in shortened form.
+const SHORTEST_TO_BE_CUT: usize = 4 * SHORTEST;
+
 pub type Env = Vec<(String, String)>;
 
 /// A shorter value, unless its name says that it is a secret, would be found in ordinary words.
@@ -59,7 +64,7 @@ pub fn secrets<'e>(
     let whole = all.iter().map(|value| in_any_escaping(value));
     let patterns: Vec<_> = whole.chain(all.iter().filter_map(|value| shortened(value))).collect();
     let built = (!all.is_empty())
-        .then(|| RegexBuilder::new(&patterns.join("|")).size_limit(1 << 28).build());
+        .then(|| RegexBuilder::new(&patterns.join("|")).size_limit(PATTERN_BYTES).build());
     built.transpose().map_err(|_| {
         Problem::new("the env-files are too large to be redacted", "Keep large values in files.")
     })
@@ -83,7 +88,8 @@ fn shortened(value: &str) -> Option<String> {
     let starts = either(cuts().rev().map(|at| &value[..at]).collect());
     let ends = either(cuts().map(|at| &value[at..]).collect());
     let dots = r"(?:\.\.\.|…)";
-    (value.len() >= 4 * SHORTEST).then(|| format!("(?:{starts}){dots}(?:{ends})?|{dots}(?:{ends})"))
+    (value.len() >= SHORTEST_TO_BE_CUT)
+        .then(|| format!("(?:{starts}){dots}(?:{ends})?|{dots}(?:{ends})"))
 }
 
 /// A pattern for `value`, in which punctuation may be escaped as in JSON, a URL, HTML or source

@@ -14,6 +14,8 @@ use super::signals::{Signals, exit_status};
 use crate::diagnostic::{Fallible, Problem};
 use crate::publish::cannot_write;
 
+/// How much output is passed on at a time.
+const PIECE_BYTES: usize = 64 * 1024;
 /// How much of the end of each stream is kept. A runner's summary comes last.
 const TAIL_BYTES: usize = 256 * 1024;
 /// A server that the command left running keeps its streams open, so we wait only this long for more.
@@ -95,7 +97,7 @@ impl Stream {
         }));
         let shared = seen.clone();
         let relay = thread::spawn(move || {
-            let mut buffer = vec![0; 64 * 1024];
+            let mut buffer = vec![0; PIECE_BYTES];
             loop {
                 let piece = match from.read(&mut buffer) {
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,

@@ -29,6 +29,7 @@ use folder::Folder;
 use reports::Wanted;
 use signals::Signals;
 
+const COMMAND_ID_DIGITS: usize = 8;
 /// A record names at most this many modified files.
 const MODIFIED_NAMED: usize = 100;
 
@@ -153,7 +154,7 @@ fn opening(
         format: Some(FORMAT.into()),
         ran_at: format!("{started:.0}").parse().ok().map(toml::Value::Datetime),
         command_id: (command != written || !place.is_empty())
-            .then(|| sha256(format!("{place}\0{written}").as_bytes(), 8)),
+            .then(|| sha256(format!("{place}\0{written}").as_bytes(), COMMAND_ID_DIGITS)),
         command: Some(command),
         env: request.env.clone(),
         shard: request.shard.map(|shard| shard.to_string()),

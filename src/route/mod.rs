@@ -9,6 +9,11 @@ pub use url::Base;
 use crate::source::sha256;
 use crate::verdict::{Kind, Subject};
 
+/// An id that is longer, or unsafe, is named by its start and a hash.
+const LONGEST_PLAIN_NAME: usize = 80;
+const LIKENESS_BYTES: usize = 40;
+const HASH_DIGITS: usize = 12;
+
 /// The folder of the theme's files and of generated assets.
 pub const ASSETS: &str = "proofbook";
 
@@ -180,7 +185,7 @@ fn stem(id: &str, case: Case) -> String {
         Case::Lower => matches!(byte, b'a'..=b'z' | b'0'..=b'9'),
         Case::Upper => matches!(byte, b'A'..=b'Z' | b'0'..=b'9'),
     };
-    let safe = id.len() <= 80
+    let safe = id.len() <= LONGEST_PLAIN_NAME
         && id.bytes().all(|byte| is_plain(byte) || b"-_.".contains(&byte))
         && id.bytes().next().is_some_and(is_plain)
         && !id.ends_with('.')
@@ -190,15 +195,19 @@ fn stem(id: &str, case: Case) -> String {
     }
     let words = id.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut likeness = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
-    likeness.truncate(40);
+    likeness.truncate(LIKENESS_BYTES);
     // No safe id holds `~`, so a hashed name never meets a plain one.
-    format!("{}~{}", if likeness.is_empty() { "id" } else { &likeness }, sha256(id.as_bytes(), 12))
+    format!(
+        "{}~{}",
+        if likeness.is_empty() { "id" } else { &likeness },
+        sha256(id.as_bytes(), HASH_DIGITS)
+    )
 }
 
 /// Our own file names, and the device names of Windows.
 fn is_reserved(name: &str) -> bool {
     let base = name.split('.').next().unwrap_or_default();
-    let is_port = base.len() == 4
+    let is_port = base.len() == "com1".len()
         && matches!(base.trim_end_matches(|c: char| c.is_ascii_digit()), "com" | "lpt");
     name == "index"
         || name.ends_with(".html")

@@ -78,7 +78,8 @@ impl Base {
         let given = given.trim();
         let path_start = given
             .find("://")
-            .map(|at| given[at + 3..].find('/').map_or(given.len(), |end| at + 3 + end));
+            .map(|at| at + "://".len())
+            .map(|host| given[host..].find('/').map_or(given.len(), |end| host + end));
         let (origin, path) = given.split_at(path_start.unwrap_or(0));
         let path = join("", &encode(&decode(path)));
         Self {

@@ -10,13 +10,16 @@ use serde_json::{Map, Value};
 use super::shape_problem;
 use crate::diagnostic::Problem;
 
+/// How deep a reader may look to recognise its format.
+const OUTLINE_LEVELS: u8 = 4;
+
 /// Checks that `text` is JSON in which no object repeats a key, and gives its outline.
 ///
 /// The outline is the top few levels, with only the first item of each list: enough to
 /// recognise a format, without holding a large report in memory twice.
 pub fn outline(text: &str) -> Result<Value, Problem> {
     let mut parser = serde_json::Deserializer::from_str(text);
-    let outline = Outline { levels: 4 }.deserialize(&mut parser);
+    let outline = Outline { levels: OUTLINE_LEVELS }.deserialize(&mut parser);
     outline.and_then(|outline| parser.end().map(|()| outline)).map_err(|error| {
         let (what, hint) = if error.is_eof() {
             (

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Problem;
 
-const MIB: u64 = 1024 * 1024;
+pub const MIB: u64 = 1024 * 1024;
 
 /// A JSON, XML, CSV or log file.
 pub const EVIDENCE_BYTES: u64 = 256 * MIB;

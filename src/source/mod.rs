@@ -48,6 +48,9 @@ pub fn one_of<T: Copy>(field: &str, raw: &str, words: &[(&str, T)]) -> Result<T,
     })
 }
 
+/// The length of a whole SHA-256 in hexadecimal.
+pub const ALL_DIGITS: usize = 64;
+
 /// The first `digits` hexadecimal digits of the SHA-256 of `bytes`.
 pub fn sha256(bytes: &[u8], digits: usize) -> String {
     let mut hex = String::with_capacity(digits);
@@ -62,7 +65,7 @@ pub fn sha256_of_lines(bytes: &[u8]) -> String {
     static CRLF: std::sync::LazyLock<regex::bytes::Regex> = std::sync::LazyLock::new(|| {
         regex::bytes::Regex::new("\r+\n").expect("a built-in pattern is valid")
     });
-    sha256(&CRLF.replace_all(bytes, b"\n"), 64)
+    sha256(&CRLF.replace_all(bytes, b"\n"), ALL_DIGITS)
 }
 
 /// A hash of source code that a byte-order mark and line endings do not change.

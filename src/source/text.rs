@@ -41,7 +41,7 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
     let file = open(path)?;
     let length = file.metadata().map_err(unreadable)?.len();
     if length > limit {
-        let message = format!("it is larger than the limit of {} MiB", limit >> 20);
+        let message = format!("it is larger than the limit of {} MiB", limit / limits::MIB);
         return Err(Problem::new(
             message,
             "Split it into smaller files, or list it under `exclude`.",

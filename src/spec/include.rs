@@ -129,7 +129,7 @@ impl Expander<'_> {
             || self.read_bytes > limits::TEXT_BYTES;
         if self.is_spent {
             let (deep, many, size) =
-                (limits::INCLUDE_DEPTH, limits::INCLUDES, limits::TEXT_BYTES >> 20);
+                (limits::INCLUDE_DEPTH, limits::INCLUDES, limits::TEXT_BYTES / limits::MIB);
             let message = format!(
                 "the page is past a limit: includes {deep} deep, {many} includes, or {size} MiB of them"
             );

@@ -15,6 +15,9 @@ use crate::route::{ASSETS, LLMS, PRINT, url};
 use crate::source::sha256;
 use crate::source::walk::{self, Refusal};
 
+/// A hash of its path keeps a published file apart from others of the same name.
+const HASH_DIGITS: usize = 8;
+
 const IMAGES: [&str; 9] = ["apng", "avif", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp"];
 /// Schemes that run code in the reader's browser.
 const UNSAFE: [&str; 3] = ["javascript", "vbscript", "data"];
@@ -266,7 +269,7 @@ impl Resolver<'_> {
         {
             let published = format!(
                 "{ASSETS}/files/{}-{}",
-                sha256(local.path.as_bytes(), 8),
+                sha256(local.path.as_bytes(), HASH_DIGITS),
                 url::split(&local.path).1
             );
             let target = Target::Site(format!("{}{}", url::encode(&published), local.fragment));

@@ -8,6 +8,9 @@ use super::{extensions, html};
 use crate::config::{Config, RawHtml};
 use crate::verdict::one_line;
 
+/// An estimate, by which room for events is reserved.
+const BYTES_PER_EVENT: usize = 24;
+
 pub type Spanned<'a> = (Event<'a>, Range<usize>);
 
 #[derive(Clone, Copy, Default)]
@@ -86,7 +89,7 @@ pub fn parse(source: &(impl Source + ?Sized), dialect: Dialect) -> Vec<Spanned<'
 
 /// The same without [`extensions`]. Neighbouring pieces of text, or of HTML, are joined.
 pub fn parse_common(text: &str, dialect: Dialect) -> Vec<Spanned<'_>> {
-    let mut events: Vec<Spanned<'_>> = Vec::with_capacity(text.len() / 24);
+    let mut events: Vec<Spanned<'_>> = Vec::with_capacity(text.len() / BYTES_PER_EVENT);
     let mut braces = None;
     let mut parsed = Parser::new_ext(text, dialect.options()).into_offset_iter().peekable();
     while let Some((event, mut range)) = parsed.next() {

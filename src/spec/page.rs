@@ -18,6 +18,9 @@ use crate::route::url;
 use crate::source;
 use crate::source::walk::{Entry, extension};
 
+/// A longer number at the start of a name, such as a year, is part of the title.
+const ORDER_DIGITS: usize = 3;
+
 #[derive(Default)]
 pub struct Page {
     /// Its place in the site, which for most is its file from the source folder. For a generated
@@ -245,7 +248,7 @@ fn title_from(name: &str) -> String {
     let words = name.replace(['-', '_'], " ");
     match words.split_once(' ') {
         Some((first, rest))
-            if first.len() <= 3 && first.parse::<u16>().is_ok() && !rest.is_empty() =>
+            if first.len() <= ORDER_DIGITS && first.parse::<u16>().is_ok() && !rest.is_empty() =>
         {
             capitalised(rest)
         }

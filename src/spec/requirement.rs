@@ -20,6 +20,9 @@ use crate::route::url;
 use crate::source::{regex, sha256};
 use crate::verdict::{Label, Standing};
 
+/// The 64 bits of `sha256-64`, in hexadecimal.
+const HASH_DIGITS: usize = 16;
+
 typed_id! {
     /// A requirement's place in [`Requirements`].
     RequirementId
@@ -73,9 +76,11 @@ impl Requirement {
         let successors = match state {
             RequirementState::Active => "",
             // What follows a colon is the reason, which may mention other ids.
+            // In "Superseded by: A-R2", though, the colon comes before the list.
             RequirementState::Superseded => text
                 .split_once(": ")
-                .map_or(&*text, |(list, _)| if list.len() > 14 { list } else { &text }),
+                .filter(|(list, _)| list.len() > "Superseded by ".len())
+                .map_or(&*text, |(list, _)| list),
             RequirementState::Withdrawn => text.split_once("carried to").unwrap_or_default().1,
         };
         let mut superseded_by = ids::named(successors, &config.requirement_id);
@@ -169,7 +174,7 @@ pub(super) fn fingerprint(source: &str) -> String {
         }
         folded.push_str(word);
     }
-    sha256(folded.as_bytes(), 16)
+    sha256(folded.as_bytes(), HASH_DIGITS)
 }
 
 /// In the order of their pages, and then as written.

@@ -14,6 +14,8 @@ use crate::diagnostic::Problem;
 use crate::source::{limits, regex};
 use crate::verdict::abridge;
 
+const SUMMARY_BYTES: usize = 200;
+
 /// Offsets are into the page's text.
 #[derive(Default)]
 pub struct Outline {
@@ -141,7 +143,7 @@ impl Scanner<'_, '_> {
             Tag::Paragraph if depth == 1 && self.outline.summary.is_empty() => {
                 let words = plain(inside(self.events, at));
                 if !regex!("^[A-Za-z -]{1,20}:").is_match(&words) {
-                    self.outline.summary = abridge(&words, 200).into();
+                    self.outline.summary = abridge(&words, SUMMARY_BYTES).into();
                 }
             }
             _ => {}

@@ -67,8 +67,12 @@ pub(super) use vocabulary;
 /// The first few of `names` with commas between, and how many more there are.
 pub fn first_few<T: AsRef<str>>(names: &[T]) -> String {
     const NAMED: usize = 5;
-    let named: Vec<_> =
-        names.iter().take(NAMED).map(|name| super::text::abridge(name.as_ref(), 200)).collect();
+    const NAME_BYTES: usize = 200;
+    let named: Vec<_> = names
+        .iter()
+        .take(NAMED)
+        .map(|name| super::text::abridge(name.as_ref(), NAME_BYTES))
+        .collect();
     match names.len().saturating_sub(NAMED) {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),

@@ -5,6 +5,13 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+/// This many letters in a row are more likely part of a key than a word.
+const RANDOM_LETTERS: usize = 16;
+/// A shorter word that is given to `key` is taken for the key of a map.
+const SHORTEST_KEY: usize = 8;
+/// A word of this length that holds a digit is taken for a token, even within a sentence.
+const SHORTEST_TOKEN: usize = 12;
+
 pub const REDACTED: &str = "[redacted]";
 
 /// A pattern whose group `secret` may be a credential, and what makes sure of it.
@@ -68,7 +75,7 @@ const SHAPES: &[Shape] = &[
     ),
     // Words joined by hyphens can hold `sk-` too.
     (r"(?-u:\b)(?<secret>sk-[A-Za-z0-9_-]{20,})", |found| {
-        !found["secret"].split('-').all(|word| is_plain_word(word) && word.len() < 16)
+        !found["secret"].split('-').all(|word| is_plain_word(word) && word.len() < RANDOM_LETTERS)
     }),
 ];
 
@@ -248,7 +255,8 @@ pub fn names_a_secret(name: &str) -> bool {
 
 fn is_secret_value(name: &str, value: &str) -> bool {
     // `key=len` and `{"key": "name"}` are about sorting and maps.
-    let is_map_key = matches!(name, "key" | "keys") && is_plain_word(value) && value.len() < 8;
+    let is_map_key =
+        matches!(name, "key" | "keys") && is_plain_word(value) && value.len() < SHORTEST_KEY;
     !is_harmless(value) && !is_map_key
 }
 
@@ -297,9 +305,9 @@ fn is_authorization(value: &str) -> bool {
         (Some(second), third) if SCHEMES.contains(&&*first.to_ascii_lowercase()) => {
             third.is_none() || !is_plain_word(second)
         }
-        (Some(second), _) => [first, second]
-            .iter()
-            .any(|word| word.len() >= 12 && word.contains(|c: char| c.is_ascii_digit())),
+        (Some(second), _) => [first, second].iter().any(|word| {
+            word.len() >= SHORTEST_TOKEN && word.contains(|c: char| c.is_ascii_digit())
+        }),
     }
 }
 

@@ -13,6 +13,8 @@ use super::redact::{self, REDACTED};
 
 /// How many bytes of one text are published.
 const SHOWN: usize = 4000;
+/// How many of those come from the end of a text that is too long.
+const SHOWN_OF_END: usize = 1000;
 /// How many bytes of its first line stand for a text in a list.
 const FIRST_LINE: usize = 300;
 
@@ -51,8 +53,8 @@ impl Text {
         if self.len() <= SHOWN {
             return Cow::Borrowed(self);
         }
-        let head = self.floor_char_boundary(SHOWN * 3 / 4);
-        let tail = self.ceil_char_boundary(self.len() - SHOWN / 4);
+        let head = self.floor_char_boundary(SHOWN - SHOWN_OF_END);
+        let tail = self.ceil_char_boundary(self.len() - SHOWN_OF_END);
         format!(
             "{}\n[… truncated: {} bytes left out …]\n{}",
             &self[..head],

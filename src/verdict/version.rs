@@ -1,5 +1,9 @@
 //! The order of version numbers.
 
+/// The length of a commit's hash, with SHA-1 and with SHA-256.
+const COMMIT_DIGITS: [usize; 2] = [40, 64];
+const SHORT_COMMIT_DIGITS: usize = 7;
+
 /// Sorts oldest first: by semver if every version is one, else by numeric pieces.
 ///
 /// One order serves the whole list, because mixing the two pair by pair is not transitive.
@@ -24,8 +28,10 @@ pub fn is_later(a: &str, than: &str) -> bool {
 
 /// A commit's hash, shortened; anything else as it is.
 pub fn short(version: &str) -> &str {
-    if matches!(version.len(), 40 | 64) && version.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        &version[..7]
+    if COMMIT_DIGITS.contains(&version.len())
+        && version.bytes().all(|byte| byte.is_ascii_hexdigit())
+    {
+        &version[..SHORT_COMMIT_DIGITS]
     } else {
         version
     }

@@ -84,8 +84,12 @@ fn the_trend_never_counts_a_stale_pass_as_good() {
     let project = Project::ready().with(JUNIT, report).with("data/s.csv", baselines);
     project.run("snapshot --label then --as-of 2026-05-02", 0);
     project.build(0);
-    // The counts of good, declared, in doubt, bad and left out.
-    assert_holds(&project.text("report/changes.html"), &["ready40000", "blocked20200"]);
+    let row = |gate: &str, good: usize, in_doubt: usize| {
+        let (declared, bad, left_out) = (0, 0, 0);
+        format!("{gate}{good}{declared}{in_doubt}{bad}{left_out}")
+    };
+    let (then, now) = (row("ready", 4, 0), row("blocked", 2, 2));
+    assert_holds(&project.text("report/changes.html"), &[&then, &now]);
 }
 
 #[test]

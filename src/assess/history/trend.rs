@@ -7,9 +7,12 @@ use super::{changes, checks};
 use crate::evidence::facts::snapshot::{Snapshot, verdict};
 use crate::verdict::{Code, Grade, Label, State, Tone};
 
+/// Every tone up to `Claim`, which no check has.
+const TONES: usize = Tone::Claim as usize;
+
 /// How many checks and cells had each tone.
-pub fn tally(snapshot: &Snapshot) -> [usize; 5] {
-    let mut counts = [0; 5];
+pub fn tally(snapshot: &Snapshot) -> [usize; TONES] {
+    let mut counts = [0; TONES];
     // The first snapshots stored no state. They keep the age of a test report only as a finding,
     // which casts doubt on its whole subject.
     let stale: HashSet<_> = (snapshot.release.findings.iter())

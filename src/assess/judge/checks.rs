@@ -6,6 +6,8 @@ use crate::assess::model::Check;
 use crate::source::sha256;
 use crate::verdict::Text;
 
+const HASH_DIGITS: usize = 6;
+
 /// The checks of one subject, in the order in which they were first named.
 #[derive(Default)]
 pub struct Checks<'a> {
@@ -52,7 +54,9 @@ impl<'a> Checks<'a> {
         let mut counts = HashMap::<String, usize>::default();
         self.all.iter().for_each(|check| *counts.entry(String::from(&*check.id)).or_default() += 1);
         for check in self.all.iter_mut().filter(|it| it.id.is_redacted() && counts[&*it.id] > 1) {
-            check.id = check.id.marked(&format!("~{}", sha256(check.id.written().as_bytes(), 6)));
+            check.id = check
+                .id
+                .marked(&format!("~{}", sha256(check.id.written().as_bytes(), HASH_DIGITS)));
         }
     }
 }

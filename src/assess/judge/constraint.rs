@@ -4,6 +4,9 @@ use super::gist;
 use crate::evidence::facts::tests::Failure;
 use crate::source::regex;
 
+/// How many bytes before a match are looked at, to see whether it starts within a number.
+const LOOK_BEHIND: usize = 4;
+
 /// Where a constraint is sought: a failure's message, type and error lines, and not the source printed around them.
 pub struct Said<'f> {
     pub failure: &'f Failure,
@@ -57,7 +60,7 @@ fn holds_whole(text: &str, constraint: &str) -> bool {
     while let Some(start) =
         text.get(from..).and_then(|rest| rest.find(constraint)).map(|at| from + at)
     {
-        let before = &text[text.floor_char_boundary(start.saturating_sub(4))..start];
+        let before = &text[text.floor_char_boundary(start.saturating_sub(LOOK_BEHIND))..start];
         let is_cut_before = constraint.starts_with(is_digit) && starts_a_number.is_match(before);
         let is_cut_after = constraint.ends_with(is_digit)
             && ends_a_number.is_match(&text[start + constraint.len()..]);
@@ -72,6 +75,7 @@ fn holds_whole(text: &str, constraint: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
     use crate::verdict::Scrubber;
 
     fn says(trace: &str, constraint: &str) -> bool {

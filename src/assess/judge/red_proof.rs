@@ -15,6 +15,9 @@ use crate::evidence::facts::trials::{Baseline, Observed, Task, Trial};
 use crate::evidence::{Evidence, each_fact};
 use crate::verdict::{Cause, Outcome, RedProof, RunState, Text, abridge, one_line};
 
+/// How much of a failed baseline's output its message quotes.
+const QUOTED_BYTES: usize = 300;
+
 /// What ringer's manifests say, by their folder and the check's key.
 pub struct Tasks<'a>(HashMap<(&'a str, &'a str), Option<&'a Task>>);
 
@@ -195,7 +198,7 @@ fn baseline_outcome(trial: &Trial) -> Outcome {
     let output = match trial.broken {
         None => trial.output.first_line(),
         Some(_) if trial.is_smoke && !trial.output.is_empty() => {
-            format!("It got: {}", abridge(&one_line(&trial.output), 300)).into()
+            format!("It got: {}", abridge(&one_line(&trial.output), QUOTED_BYTES)).into()
         }
         Some(_) => "".into(),
     };

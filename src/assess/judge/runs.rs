@@ -16,6 +16,7 @@ use crate::route::url;
 use crate::verdict::version::short;
 use crate::verdict::{OutcomeKind, RunState, Scrubber, Subject, first_few};
 
+const HIGHEST_SIGNAL: i64 = 64;
 /// From here on, an exit status means a timeout, a command that could not start, or a signal.
 const FIRST_STOPPED_EXIT: i64 = 124;
 /// A shell reports a signal as this plus its number.
@@ -60,7 +61,7 @@ fn faults(run: &Run) -> Vec<String> {
     };
     let mut faults: Vec<_> = record.faults.iter().map(ToString::to_string).collect();
     if !(0..FIRST_STOPPED_EXIT).contains(&exit) {
-        let signal = (SIGNAL_EXIT + 1..=SIGNAL_EXIT + 64)
+        let signal = (SIGNAL_EXIT + 1..=SIGNAL_EXIT + HIGHEST_SIGNAL)
             .contains(&exit)
             .then(|| format!(", which stands for signal {}", exit - SIGNAL_EXIT));
         faults.push(format!(

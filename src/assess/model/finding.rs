@@ -8,6 +8,10 @@ use crate::evidence::facts::policy::Waiver;
 use crate::route::Routes;
 use crate::verdict::{Code, Level, Subject, abridge, one_line};
 
+const MESSAGE_BYTES: usize = 2000;
+/// The most that is shown of each name in a finding's topic.
+const NAME_BYTES: usize = 300;
+
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Finding<'a> {
     pub code: Code,
@@ -60,7 +64,7 @@ impl<'a> Finding<'a> {
             requirement: None,
             count: 1,
             waiver: None,
-            message: abridge(&one_line(message), 2000).into(),
+            message: abridge(&one_line(message), MESSAGE_BYTES).into(),
             url: url.into(),
             file: None,
             line: None,
@@ -131,7 +135,8 @@ impl<'a> Finding<'a> {
             self.assertion.as_deref(),
             self.requirement.as_deref(),
         ];
-        let named: Vec<_> = parts.into_iter().flatten().map(|part| abridge(part, 300)).collect();
+        let named: Vec<_> =
+            parts.into_iter().flatten().map(|part| abridge(part, NAME_BYTES)).collect();
         if named.is_empty() {
             self.file.map(|file| crate::diagnostic::place(file, self.line)).unwrap_or_default()
         } else {

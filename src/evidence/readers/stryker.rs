@@ -11,6 +11,9 @@ use crate::evidence::facts::tests::{Caught, Flaw, Killer, Mutant, MutationRun};
 use crate::source::{publishable_path, sha256_of_source};
 use crate::verdict::{abridge, one_line};
 
+/// How much of a mutant's new code is kept.
+const REPLACEMENT_BYTES: usize = 200;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct StrykerFile {
@@ -97,7 +100,8 @@ fn read(input: &Input) -> Read {
         for entry in &source.mutants {
             let replacement = one_line(&scrub.or_empty(entry.replacement.as_ref()));
             let with = if replacement.is_empty() { "" } else { ": replaced with " };
-            let change = format!("{}{with}{}", entry.mutator_name, abridge(&replacement, 200));
+            let change =
+                format!("{}{with}{}", entry.mutator_name, abridge(&replacement, REPLACEMENT_BYTES));
             let mutant = Mutant {
                 file: path.clone(),
                 line: entry.location.start.line,

@@ -11,6 +11,8 @@ use super::{POLL, family, http, is_interrupted, network};
 use crate::plan::{Ask, Probe, Ready};
 use crate::source::regex;
 
+/// Each pause between two askings of `ready` is the time waited so far, divided by this.
+const WAITED_PER_PAUSE: u32 = 20;
 /// The limit for each `stop`.
 const STOP: Duration = Duration::from_secs(30);
 /// How long programs have to end when they are asked, before they are killed.
@@ -229,7 +231,7 @@ impl Running<'_> {
                 return Ok(if is_there { Boot::Unready } else { failed });
             }
             // Asking seldom would add to each trial's time, and asking often would fill the log.
-            std::thread::sleep((started.elapsed() / 20).clamp(POLL, PATIENCE));
+            std::thread::sleep((started.elapsed() / WAITED_PER_PAUSE).clamp(POLL, PATIENCE));
         }
     }
 

@@ -65,9 +65,11 @@ impl Checkout {
         let status =
             git(root, &["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules"]);
         let status = status.unwrap_or_default();
+        // Two letters and a space come before each path.
+        const STATUS_COLUMNS: usize = 3;
         let changed = status
             .split('\0')
-            .filter_map(|entry| entry.get(3..))
+            .filter_map(|entry| entry.get(STATUS_COLUMNS..))
             .map(|path| top.join(path))
             .collect();
         Some(Self { commit: commit.into(), date: date.into(), top: top.into(), changed })

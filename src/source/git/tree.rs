@@ -6,7 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::command::{command, output};
 use super::remote;
-use crate::source::sha256;
+use crate::source::{ALL_DIGITS, sha256};
+
+/// The fields of a line of `git status --porcelain=v2`. The last is a path, which may hold spaces.
+const CHANGE_FIELDS: usize = 9;
+const CONFLICT_FIELDS: usize = 11;
 
 /// A path from the top of the repository, as git spells it. It need not be UTF-8.
 type GitPath = Vec<u8>;
@@ -50,7 +54,10 @@ impl Tree {
         for entry in status?.split(|byte| *byte == 0) {
             // git-status(1) gives the fields of a changed path (1) and of one in conflict (u).
             let fields: Vec<_> = entry
-                .splitn(if entry.starts_with(b"u") { 11 } else { 9 }, |byte| *byte == b' ')
+                .splitn(
+                    if entry.starts_with(b"u") { CONFLICT_FIELDS } else { CHANGE_FIELDS },
+                    |byte| *byte == b' ',
+                )
                 .collect();
             match fields[..] {
                 [b"#", b"branch.oid", commit] if commit != b"(initial)" => {
@@ -124,7 +131,7 @@ impl Tree {
                 listing.push(b'\n');
             }
         }
-        sha256(&listing, 64)
+        sha256(&listing, ALL_DIGITS)
     }
 
     /// Its commit, followed by the hash of its files if they differ from that.

@@ -10,6 +10,9 @@ use crate::evidence::{Reading, each_fact};
 use crate::project::Project;
 use crate::verdict::{Code, Kind, Subject, counted};
 
+/// A suite with a smaller share of its earlier number of checks has shrunk.
+const LEAST_PERCENT_KEPT: usize = 80;
+
 pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut Vec<Finding<'a>>) {
     let Project { config, spec, evidence, .. } = project;
     let (routes, problems) = (&config.routes, config.routes.problems());
@@ -125,7 +128,8 @@ fn vanished<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut 
         );
         // Only the count matters, so that renaming tests does not shrink a suite.
         let (had, has) = (old.assertions.len(), checks.len());
-        if finding.subject.as_ref().is_some_and(|it| it.kind() == Kind::Suite) && has * 5 < had * 4
+        if finding.subject.as_ref().is_some_and(|it| it.kind() == Kind::Suite)
+            && has * 100 < had * LEAST_PERCENT_KEPT
         {
             let message =
                 format!("It had {} in {}, and has {has} now.", counted(had, "check"), before.label);
