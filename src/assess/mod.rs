@@ -22,7 +22,7 @@ pub use history::{changes, past::Past, snapshot::snapshot, trend};
 pub use judge::declarable;
 #[cfg(any(fuzzing, test))]
 pub use judge::plugin::place;
-pub use judge::runs::SIGNAL_EXIT;
+pub use judge::runs::{LAST_SIGNAL_EXIT, SIGNAL_EXIT};
 pub use judge::summary::is_due_a_trial;
 pub use judge::trial;
 pub use model::*;

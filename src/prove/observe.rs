@@ -1,14 +1,12 @@
 //! Did the check judge anything? What a trial's ending and output show.
 
 use super::trial::{Ending, Ran};
+use crate::assess::LAST_SIGNAL_EXIT;
 use crate::assess::trial::{could_not_start, was_killed};
 use crate::evidence::facts::trials::{Baseline, Observed};
 use crate::plan::{Ask, Check};
 use crate::source::regex;
 use crate::verdict::{Scrubber, Text};
-
-/// No signal gives a higher status. Perl's `die` and `exit(-1)` give 255, but so does a lost ssh connection.
-const LAST_SIGNAL_EXIT: i32 = 128 + 64;
 
 #[derive(Clone)]
 pub struct Observation {
@@ -39,8 +37,10 @@ impl Observation {
             Ending::Exited(code) if could_not_start(code) => {
                 Some(format!("the check could not be started (status {code})"))
             }
+            // A status above any signal's counts as a failure only if `fails-with` matches. Perl's `die`
+            // and `exit(-1)` give 255, but so does a lost ssh connection.
             Ending::Exited(code)
-                if was_killed(code) && !(code > LAST_SIGNAL_EXIT && is_as_named) =>
+                if was_killed(code) && !(i64::from(code) > LAST_SIGNAL_EXIT && is_as_named) =>
             {
                 Some(format!("the check was killed (status {code})"))
             }

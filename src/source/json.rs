@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::shape_problem;
+use super::{PRODUCE_AGAIN, shape_problem};
 use crate::diagnostic::Problem;
 
 /// How deep a reader may look to recognise its format.
@@ -22,10 +22,7 @@ pub fn outline(text: &str) -> Result<Value, Problem> {
     let outline = Outline { levels: OUTLINE_LEVELS }.deserialize(&mut parser);
     outline.and_then(|outline| parser.end().map(|()| outline)).map_err(|error| {
         let (what, hint) = if error.is_eof() {
-            (
-                "the JSON is cut short",
-                "Produce the file again; its writer may have been interrupted.",
-            )
+            ("the JSON is cut short", PRODUCE_AGAIN)
         } else {
             ("it is not valid JSON", "Produce the file again, or correct it at that position.")
         };

@@ -18,6 +18,9 @@ use sha2::{Digest, Sha256};
 
 use crate::diagnostic::{Problem, suggest};
 
+/// The remedy for a file that a program wrote, and that is cut short.
+pub const PRODUCE_AGAIN: &str = "Produce the file again; its writer may have been interrupted.";
+
 /// A pattern that is part of the program, compiled on first use.
 macro_rules! regex {
     ($pattern:expr) => {{

@@ -7,8 +7,8 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::limits;
 use super::text::line_at;
+use super::{PRODUCE_AGAIN, limits};
 use crate::diagnostic::Problem;
 
 pub enum Node<'a> {
@@ -71,9 +71,8 @@ pub fn walk(text: &str, mut visit: impl FnMut(Node<'_>)) -> Result<(), Problem> 
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
-    let hint = "Produce the file again; its writer may have been interrupted.";
     let line = |offset: u64| line_at(text, offset as usize);
-    let fault = |message: String, offset| Problem::new(message, hint).at(line(offset));
+    let fault = |message: String, offset| Problem::new(message, PRODUCE_AGAIN).at(line(offset));
     let (mut depth, mut has_root) = (0, false);
     loop {
         let event = reader.read_event();
@@ -82,7 +81,7 @@ pub fn walk(text: &str, mut visit: impl FnMut(Node<'_>)) -> Result<(), Problem> 
         let here = reader.buffer_position();
         match event {
             Event::Start(_) if depth == limits::NESTING => {
-                return Err(limits::too_deep(depth, hint).at(line(here)));
+                return Err(limits::too_deep(depth, PRODUCE_AGAIN).at(line(here)));
             }
             Event::Start(tag) => {
                 (depth, has_root) = (depth + 1, true);

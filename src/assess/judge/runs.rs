@@ -16,11 +16,12 @@ use crate::route::url;
 use crate::verdict::version::short;
 use crate::verdict::{OutcomeKind, RunState, Scrubber, Subject, first_few};
 
-const HIGHEST_SIGNAL: i64 = 64;
 /// From here on, an exit status means a timeout, a command that could not start, or a signal.
 const FIRST_STOPPED_EXIT: i64 = 124;
 /// A shell reports a signal as this plus its number.
 pub const SIGNAL_EXIT: i64 = 128;
+const HIGHEST_SIGNAL: i64 = 64;
+pub const LAST_SIGNAL_EXIT: i64 = SIGNAL_EXIT + HIGHEST_SIGNAL;
 
 pub fn judge<'a>(run: &Run<'a>, subject: &Subject, policy: &Policy) -> RunVerdict<'a> {
     let (faults, binding) = (faults(run), binding(run, subject, policy));
@@ -61,7 +62,7 @@ fn faults(run: &Run) -> Vec<String> {
     };
     let mut faults: Vec<_> = record.faults.iter().map(ToString::to_string).collect();
     if !(0..FIRST_STOPPED_EXIT).contains(&exit) {
-        let signal = (SIGNAL_EXIT + 1..=SIGNAL_EXIT + HIGHEST_SIGNAL)
+        let signal = (SIGNAL_EXIT + 1..=LAST_SIGNAL_EXIT)
             .contains(&exit)
             .then(|| format!(", which stands for signal {}", exit - SIGNAL_EXIT));
         faults.push(format!(

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{Fact, Format, Input, Read, Reader, runner_marks};
 use crate::diagnostic::Problem;
 use crate::evidence::facts::tests::{Case, Ended, Failure, TestReport};
-use crate::source::{date, regex};
+use crate::source::{PRODUCE_AGAIN, date, regex};
 use crate::verdict::Scrubber;
 
 pub const READER: Reader = Reader::new(
@@ -66,8 +66,8 @@ pub fn read(text: &str, scrub: &Scrubber) -> Read {
             continue;
         }
         let event: Event = serde_json::from_str(line).map_err(|_| {
-            let hint = "Produce the file again; its writer may have been interrupted.";
-            Problem::new("this line is not a whole event of `go test -json`", hint).at(number)
+            Problem::new("this line is not a whole event of `go test -json`", PRODUCE_AGAIN)
+                .at(number)
         })?;
         report.ran_at = report.ran_at.or_else(|| date::timestamp(&event.time).ok()?);
         match &*event.action {
