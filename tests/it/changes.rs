@@ -148,7 +148,7 @@ fn weaker_tests_are_listed_by_label_and_shown_in_the_trend() {
     assert_in_order(&page[page.find("numbers stack").unwrap()..], &trend);
     assert_eq!(
         page.matches("<td ").count(),
-        page.matches("<td class=\"nowrap\" data-label=").count()
+        page.matches(" data-heading=").count()
     );
 
     project.run("snapshot --label 1.1", 0);

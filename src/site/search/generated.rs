@@ -37,7 +37,7 @@ pub fn checks(site: &Site) -> Fallible<()> {
 /// Each page in the evidence's sidebar, apart from the subjects.
 fn pages(site: &Site) -> Vec<Document> {
     let (nav, routes) = (&site.report_nav, site.routes);
-    let requirements = routes.traceability(0);
+    let requirements = routes.traceability();
     // A site without evidence is a plain one, so only the lists of what it defines belong to it.
     let lists = [routes.decisions(), requirements.clone()];
     let kinds = Kind::ALL.map(|kind| routes.kind(kind));
