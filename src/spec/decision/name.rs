@@ -26,7 +26,7 @@ pub fn parse(file: &str) -> Option<Name> {
     let (folder, name) = url::split(file);
     let stem = name.rsplit_once('.')?.0;
     let pattern = regex!(
-        r"^(?:([0-9]{4})-?([0-9]{2})-?([0-9]{2})|((?:[A-Za-z]+[-_])*?(?i-u:adr)[-_ ]?(?:[A-Za-z]+[-_])*)?([0-9]{1,5}))(?:[-_. ](.*))?$"
+        r"^(?:((?:19|20)[0-9]{2})-?([0-9]{2})-?([0-9]{2})|((?:[A-Za-z]+[-_])*?(?i-u:adr)[-_ ]?(?:[A-Za-z]+[-_])*)?([0-9]{1,5}))(?:[-_. ](.*))?$"
     );
     let found = pattern.captures(stem)?;
     let number = |group| found.get(group).and_then(|digits| digits.as_str().parse::<u32>().ok());
@@ -61,9 +61,14 @@ mod tests {
 
     #[test]
     fn each_convention_gives_its_number_or_its_date() {
-        for file in
-            ["adr/0007-a.md", "x/adr-007-a.md", "x/ORG-ADR-Operator-0007-a b.md", "decisions/7.md"]
-        {
+        for file in [
+            "adr/0007-a.md",
+            "x/adr-007-a.md",
+            "x/ORG-ADR-Operator-0007-a b.md",
+            "decisions/7.md",
+            "adr/0007-12-25-opening-hours.md",
+            "adr/0007-2024-plan.md",
+        ] {
             let name = parse(file).unwrap();
             assert_eq!((name.naming, name.is_certain), (Naming::Numbered(7), true), "{file}");
         }
