@@ -1,6 +1,6 @@
 //! Which files are pages, and the address of each.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -24,6 +24,9 @@ pub struct Collected {
     pub dialect: Dialect,
     pub diagnostics: Vec<Diagnostic>,
 }
+
+/// As they do by default on these systems.
+const DISKS_IGNORE_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 pub fn is_markdown(name: &str) -> bool {
     matches!(&*extension(name), "md" | "markdown" | "mdx")
@@ -146,6 +149,7 @@ fn address(pages: &mut Vec<Page>, diagnostics: &mut Vec<Diagnostic>) {
         .map(|page| page.folder().into())
         .collect();
     let mut taken = HashSet::new();
+    let mut taken_in_any_case = HashMap::new();
     pages.retain_mut(|page| {
         let own = format!("{}.html", page.source.rsplit_once('.').unwrap_or_default().0);
         let gives_way = stem(page) == "readme" && indexed.contains(page.folder());
@@ -162,14 +166,20 @@ fn address(pages: &mut Vec<Page>, diagnostics: &mut Vec<Diagnostic>) {
             own
         };
         page.url = url::encode(&path).into();
+        let twin = taken_in_any_case.entry(path.to_lowercase()).or_insert_with(|| path.clone());
         let is_free = taken.insert(path.clone());
-        if !is_free {
-            diagnostics.push(
-                Problem::new(format!("another page is already {path}"), "Rename one of the two.")
-                    .error("duplicate-page", &page.file),
-            );
-        }
-        is_free
+        let message = if !is_free {
+            format!("another page is already {path}")
+        } else if *twin != path {
+            format!("{path} and {twin} are one file on a disk that ignores case")
+        } else {
+            return true;
+        };
+        let problem = Problem::new(message, "Rename one of the two.");
+        let can_be_written = is_free && !DISKS_IGNORE_CASE;
+        let report = if can_be_written { Problem::warning } else { Problem::error };
+        diagnostics.push(report(problem, "duplicate-page", &page.file));
+        can_be_written
     });
 }
 

@@ -18,6 +18,19 @@ fn a_readme_is_its_folders_index_unless_an_index_is_beside_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn pages_that_would_be_one_file_on_a_disk_that_ignores_case_are_warned_of() {
+    let project = Project::new().with("content/Fees.md", "# Upper");
+    project.write("content/fees.markdown", "# Lower");
+    assert_eq!(project.build(0).diagnostics(), ["duplicate-page content/fees.markdown:null"]);
+    assert_holds(&project.main("Fees.html"), &["Upper"]);
+    assert_holds(&project.main("fees.html"), &["Lower"]);
+    // A page with the very same address is an error on any disk.
+    project.write("content/fees.md", "# Third");
+    assert_holds(&project.build(1).diagnostics().join("\n"), &["duplicate-page content/fees.md"]);
+}
+
+#[test]
 fn odd_file_names_are_decoded_once_and_encoded_in_every_link() {
     let project = Project::new()
         .with("content/thé or 100%?.md", "# Tea")
