@@ -48,6 +48,8 @@ struct FindingRow<'a> {
     /// What it does to the release.
     effect: Label,
     topic: String,
+    /// The text of the requirement that it is about.
+    wording: Option<&'a str>,
     message: &'a str,
     place: Option<String>,
     waiver: Option<&'a Waiver>,
@@ -140,6 +142,7 @@ fn finding<'a>(finding: &'a Finding<'a>, effect: Label) -> FindingRow<'a> {
         code: finding.code.key(),
         effect,
         topic: finding.topic(),
+        wording: finding.wording,
         message: &finding.message,
         place: finding.file.map(|file| place(file, finding.line)),
         waiver: finding.waiver,
