@@ -9,7 +9,7 @@ vocabulary! {
         Lossy = "LOSSY", "~", Doubt, "LOSSY", "Nothing reported is false, but something that a MUST asks for cannot be seen.";
         Wrong = "WRONG", "✗", Bad, "WRONG", "The library reported something that contradicts what happened.";
         Crash = "CRASH", "!", Bad, "CRASH", "The library died, or raised an internal error of its own.";
-        Hang = "HANG", "⧗", Bad, "HANG", "The response was served in full and the library never returned.";
+        Hang = "HANG", "∞", Bad, "HANG", "The response was served in full and the library never returned.";
         Unsupported = "UNSUPPORTED", "–", Quiet, "UNSUPPORTED", "The library does not offer this, and says so. It is left out of the pass count.";
         Harness = "HARNESS", "?", Doubt, "HARNESS", "The test rig failed. This says nothing about the library.";
     }

@@ -137,7 +137,8 @@ impl Bar {
         site: &Site,
         requirements: impl IntoIterator<Item = RequirementId>,
     ) -> Self {
-        Self::new(requirements.into_iter().map(|at| site.assessment.trace.standings[at.0].label()))
+        let (spec, standings) = (&site.project.spec, &site.assessment.trace.standings);
+        Self::new(requirements.into_iter().map(|at| spec.requirements[at].label(standings[at.0])))
     }
 }
 
