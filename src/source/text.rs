@@ -96,6 +96,8 @@ fn not_utf8(error: &std::string::FromUtf8Error, stray: Stray) -> Result<String, 
             return Err(problem.at(line_at(bytes, error.utf8_error().valid_up_to())));
         }
         Stray::Tolerate => xml::declared_encoding(bytes).unwrap_or(WINDOWS_1252),
+        // chardetng rules out UTF-8 at the first stray byte, however much else is valid.
+        Stray::Detect if is_mostly_utf8(bytes) => WINDOWS_1252,
         Stray::Detect => {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(bytes, true);
@@ -112,6 +114,11 @@ fn not_utf8(error: &std::string::FromUtf8Error, stray: Stray) -> Result<String, 
         .utf8_chunks()
         .map(|it| [it.valid().into(), encoding.decode_without_bom_handling(it.invalid()).0]);
     Ok(chunks.flatten().collect())
+}
+
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let stray: usize = bytes.utf8_chunks().map(|it| it.invalid().len()).sum();
+    2 * stray < bytes.iter().filter(|byte| !byte.is_ascii()).count()
 }
 
 /// The line, from 1, that holds the byte at `offset`.
@@ -156,9 +163,12 @@ mod tests {
 
     #[test]
     fn a_stray_byte_does_not_change_the_utf8_around_it() {
-        let mixed = ["größe,".as_bytes(), b"caf\xe9"].concat();
+        let mixed = ["service;assertion;observed\n支払い;".as_bytes(), b"caf\xe9"].concat();
         for stray in [Stray::Tolerate, Stray::Detect] {
-            assert_eq!(decode(mixed.clone(), stray).unwrap(), "größe,café");
+            assert_eq!(
+                decode(mixed.clone(), stray).unwrap(),
+                "service;assertion;observed\n支払い;café"
+            );
         }
     }
 
