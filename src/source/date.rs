@@ -108,7 +108,7 @@ fn readings(text: &str) -> Vec<Date> {
     let text = text.to_lowercase();
     let words: Vec<_> = (regex!("[0-9]+|[a-z]+").find_iter(&text).map(|word| word.as_str()))
         .filter(|word| !filler.is_match(word))
-        .map(|word| if word == "sept" { "sep" } else { word })
+        .map(|word| if matches!(word, "febr" | "sept") { &word[..3] } else { word })
         .collect();
     let plain = words.join("-");
     let mut days: Vec<_> = (SPELLINGS.into_iter())
@@ -195,6 +195,7 @@ mod tests {
     #[test]
     fn short_years_and_every_kind_of_clock_are_read() {
         for (raw, wanted) in [
+            ("3. Febr. 2026 0:05", "2026-02-03 00:05:00"),
             ("5 Sep 26 12:05 AM", "2026-09-05 00:05:00"),
             ("Thursday, 3rd of September 2026 at 3:04:05 pm", "2026-09-03 15:04:05"),
             ("9/25/26 12:00 PM UTC", "2026-09-25 12:00:00"),
