@@ -11,12 +11,12 @@ export const manual = [
   ["how big can a file be", "limits.html#limits"],
   ["migrating from mdbook", "writing.html#mdbook-books"],
   ["splitting tests across several CI machines", "runs.html#shards-and-environments"],
-  ["mark a test as expected to fail", "evidence.html#declarations"],
+  ["mark a test as expected to fail", "declaring.html"],
   ["which tests are flaky", "history.html"],
   ["link a test to a requirement with a comment", "citations.html"],
   ["why is my release blocked", "verdicts.html#the-gate"],
   ["how fast is a build", "performance.html"],
-  ["temporarily waiving a finding", "evidence.html#waivers"],
+  ["temporarily waiving a finding", "declaring.html#waive-a-finding"],
   ["does it work with docker contaners", "services.html#containers"],
 ];
 
