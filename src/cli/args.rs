@@ -159,6 +159,12 @@ Exit 1: there is a regression.")]
 
 Exit 1: some check was not proved, or a smoke check did not pass.")]
     Prove(Prove),
+    /// Say what a finding's code means, and what to do about it
+    #[command(after_help = "Example:\n  proofbook explain other-code")]
+    Explain {
+        /// A code that the gate printed [default: list them all]
+        code: Option<String>,
+    },
     /// Print the JSON Schema of one of proofbook's files
     #[command(after_help = "Example:\n  proofbook schema red-proof > red-proof.schema.json")]
     Schema { name: SchemaName },

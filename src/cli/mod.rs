@@ -1,6 +1,7 @@
 //! Arguments, printing and exit codes. No other module prints, though `record` relays a command's output.
 
 mod args;
+mod explain;
 mod list;
 mod output;
 mod progress;
@@ -101,6 +102,10 @@ fn execute(command: Command, is_own_command_line: bool) -> Fallible<Exit> {
         }
         Command::Declare(args) => declare(args),
         Command::Prove(args) => prove(args, is_own_command_line),
+        Command::Explain { code } => {
+            out(&code.map_or_else(|| Ok(explain::list()), |code| explain::entry(&code))?)
+                .map(|()| Exit::Yes)
+        }
         Command::Schema { name } => out(&output::json(&name.schema())).map(|()| Exit::Yes),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -8,6 +8,18 @@ use regex::Regex;
 
 use crate::project::*;
 
+/// The example, outside any git checkout.
+pub fn copy() -> Project {
+    let (repository, project) = (Path::new(env!("CARGO_MANIFEST_DIR")), Project::empty());
+    project.write("book.toml", std::fs::read(repository.join("book.toml")).unwrap());
+    for folder in ["content", "data"] {
+        for (path, bytes) in files(&repository.join(folder)) {
+            project.write(&format!("{folder}/{}", path.display()), bytes);
+        }
+    }
+    project
+}
+
 fn build(folder: &str) -> Project {
     let (project, root) = (Project::empty(), Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
     let output = project
@@ -75,7 +87,7 @@ fn the_manual_builds_clean_and_names_every_finding_and_setting() {
         serde_json::from_str(&project.run("schema book", 0).out).unwrap();
     let settings = &schema["$defs"]["Settings"]["properties"];
     for (keys, page) in
-        [(settings, "configuration.html"), (&settings["gate"]["properties"], "verdicts.html")]
+        [(settings, "configuration.html"), (&settings["gate"]["properties"], "findings.html")]
     {
         keys.as_object().unwrap().keys().for_each(|key| assert_holds(&project.text(page), &[key]));
     }
@@ -99,13 +111,7 @@ fn every_built_in_pattern_is_valid() {
 
 #[test]
 fn each_template_of_the_first_release_still_works_as_an_override() {
-    let (repository, project) = (Path::new(env!("CARGO_MANIFEST_DIR")), Project::empty());
-    project.write("book.toml", std::fs::read(repository.join("book.toml")).unwrap());
-    for folder in ["content", "data"] {
-        for (path, bytes) in files(&repository.join(folder)) {
-            project.write(&format!("{folder}/{}", path.display()), bytes);
-        }
-    }
+    let (repository, project) = (Path::new(env!("CARGO_MANIFEST_DIR")), copy());
     let released = files(&repository.join("tests/stored/theme-v1/templates"));
     let one_by_one = released.iter().map(|template| vec![template]);
     for templates in one_by_one.chain([released.iter().collect()]) {

@@ -141,3 +141,17 @@ fn findings_about_settings_lead_to_their_file_or_to_an_explanation() {
         .map(|place| format!("href=\"https://example.org/o/r/blob/HEAD/{place}\""));
     assert_holds(&project.main("report/index.html"), &links.each_ref().map(String::as_str));
 }
+
+#[test]
+fn the_gate_points_to_the_entry_of_a_code_and_every_code_has_one() {
+    let project = with_goal(FAILURE);
+    assert!(project.run("gate", 1).out.ends_with("run `proofbook explain failed`.\n"));
+    assert_lacks(&Project::ready().run("gate", 0).out, &["explain failed"]);
+    for line in project.run("explain", 0).out.lines() {
+        let (code, title) = line.split_once(' ').unwrap();
+        let entry = project.run(&format!("explain {}", code.to_uppercase()), 0).out;
+        assert!(entry.starts_with(&format!("{code}: {}\n\n", title.trim())), "{entry}");
+        assert_lacks(&entry, &["](", "\n## "]);
+    }
+    assert_holds(&project.run("explain other-cod", 2).err, &["Did you mean `other-code`?"]);
+}

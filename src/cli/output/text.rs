@@ -61,6 +61,10 @@ pub fn gate(
         text.extend(doubts.iter().take(LISTED).map(|doubt| entry(doubt.topic(), &doubt.message)));
         text += &left_out(doubts.len(), LISTED);
     }
+    text.extend(gate.groups().next().map(|first| {
+        let command = format!("proofbook explain {}", first.code.key());
+        format!("\n{DIM}For what a code means and what to do, run `{command}`.{DIM:#}\n")
+    }));
     text
 }
 
