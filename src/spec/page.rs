@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::Target;
 use super::decision::Header;
-use super::extensions::{self, mdx};
+use super::extensions::{self, hidden, mdx};
 use super::front_matter::{self, FrontMatter};
 use super::include::{self, Included, LineMap};
 use super::layouts::{self, recognise};
@@ -114,7 +114,8 @@ impl Page {
         // Scanned without smart punctuation, which would change the ids of headings.
         let dialect = Dialect { smart_punctuation: false, ..dialect };
         let common = markdown::parse_common(&self.text.text, dialect);
-        self.text.is_mdx = mdx::is_mdx(&self.source, &self.text, &common);
+        self.text.is_mdx = mdx::is_mdx(&self.source, &self.text, &common)
+            || hidden::is_any_among(&common, &self.text, &config.requirement_id);
         if self.text.is_mdx {
             self.left_out = mdx::read(&self.text).left_out;
         }

@@ -180,3 +180,22 @@ fn a_requirement_is_not_lost_to_html_that_opens_a_call_out() {
     assert_eq!(project.build(0).standings(), "no-evidence no-evidence");
     assert_holds(&project.main("b.html"), &["id=\"A-R2\""]);
 }
+
+#[test]
+fn a_requirement_that_html_would_hide_is_found_unless_it_is_commented_out() {
+    for (text, standings) in [
+        ("<div class=\"grid\" markdown>\n### A-R1 Once\n\nIt MUST.\n</div>\n", "no-evidence"),
+        ("<div markdown>\n| Id | Text |\n|-|-|\n| **A-R1** | It MUST. |\n</div>\n", "no-evidence"),
+        ("<details>\n<summary>More</summary>\n### A-R1 Once\n</details>\n", "no-evidence"),
+        (
+            "<Tabs>\n  <TabItem value=\"a\">\n\n    ### A-R1 Once\n\n  </TabItem>\n</Tabs>\n",
+            "no-evidence",
+        ),
+        ("<!--\n### A-R1 Once\n-->\n", ""),
+        ("<div>\n<pre>\n### A-R1 Once\n</pre>\n</div>\n", ""),
+    ] {
+        let project = page(text);
+        assert_eq!(project.build(0).standings(), standings, "{text}");
+        assert_eq!(project.main("a.html").contains("id=\"A-R1\""), !standings.is_empty(), "{text}");
+    }
+}

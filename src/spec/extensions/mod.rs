@@ -5,6 +5,7 @@
 //! in the original.
 
 mod edge;
+pub mod hidden;
 mod jsx;
 pub mod left_out;
 mod marks;

@@ -1,0 +1,29 @@
+//! Requirements that common Markdown takes for part of a block of HTML.
+//!
+//! MkDocs reads the Markdown in `<div markdown>`, and Docusaurus that in any element. A page that
+//! needs this is read as MDX, so that no requirement leaves the gate unseen.
+
+use pulldown_cmark::Event;
+use regex::Regex;
+
+use crate::source::regex;
+use crate::spec::ids;
+use crate::spec::markdown::Spanned;
+
+pub fn is_any_among(common: &[Spanned<'_>], page: &str, id: &Regex) -> bool {
+    let mut blocks = common.iter().filter_map(|(event, _)| match event {
+        Event::Html(markup) => Some(markup),
+        _ => None,
+    });
+    // The content of a tab is often indented, which makes it code to common Markdown.
+    let has_tabs = blocks.clone().any(|markup| regex!(r"^\s*<Tabs[\s>]").is_match(markup));
+    has_tabs && defines(page, id) || blocks.any(|markup| defines(markup, id))
+}
+
+/// Whether a line outside comments and preformatted text is a requirement's heading or row.
+fn defines(markup: &str, id: &Regex) -> bool {
+    let literal = regex!(r"(?si)<!--.*?(?:-->|$)|<(?:pre|script|style|textarea)\b.*");
+    let line = regex!(r"(?m)^[ \t]*(?:#{1,6} +|\| *\*\*)[*`]*(.+)");
+    let markup = literal.replace_all(markup, "");
+    line.captures_iter(&markup).any(|found| ids::leading(&found[1], id).is_some())
+}
