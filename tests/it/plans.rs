@@ -396,3 +396,19 @@ fn a_dependency_that_no_check_needs_and_a_file_that_git_lacks_are_pointed_out() 
     let gate = project.gate_today();
     assert_holds(&plain(&gate.finding("untried-red-proof")["message"]), &["No check needs cache"]);
 }
+
+#[test]
+fn a_plans_baseline_does_not_stand_in_for_the_report_that_is_expected() {
+    let plan = "subject = 'suite/unit'\n[[check]]\nid = 'c'\nrun = 'test ! -f bad'\nknown-bad = 'touch bad'";
+    let project =
+        Project::new().configured("[proofbook]\nexpect = ['suite/unit']").with("plan.toml", plan);
+    project.run("prove plan.toml -o data/proved.json", 0);
+    let gate = |exit| {
+        let done = project.command("").arg("gate").output().unwrap();
+        assert_eq!(done.status.code(), Some(exit));
+        String::from_utf8(done.stdout).unwrap()
+    };
+    assert_holds(&gate(1), &["missing-evidence", "only `proofbook prove` has run"]);
+    project.write(JUNIT, junit(&[("t", "")]));
+    gate(0);
+}

@@ -334,6 +334,15 @@ impl<'a> Check<'a> {
         self.statements.iter().any(|it| it.outcome.kind() != OutcomeKind::Skipped)
     }
 
+    /// Whether it has an outcome besides that of a plan's baseline, which says nothing of the
+    /// subject's other tests, or of the code as it is now.
+    pub fn is_reported(&self) -> bool {
+        self.statements.iter().any(|it| {
+            it.outcome.kind() != OutcomeKind::Skipped
+                && !matches!(it.source, Source::Baseline(trial) if trial.stamp.is_some())
+        })
+    }
+
     /// Whether one line says all that there is to say of it.
     pub fn is_brief(&self) -> bool {
         let is_bare_test = self.trials.is_empty() && self.cases().count() == self.statements.len();

@@ -132,6 +132,9 @@ fn silence(verdicts: &Verdicts) -> Vec<String> {
         "It has a manifest and no report."
     } else if needs_outcome && !checks.iter().any(Check::has_outcome) {
         "It is listed under `expect`, and no check of it has an outcome."
+    } else if needs_outcome && !checks.iter().any(Check::is_reported) {
+        "It is listed under `expect`, and only `proofbook prove` has run any check of it. Add its \
+         report; or, if a plan is all that it has, list that under `plans` instead."
     } else if is_all_skipped && subject.kind() == Kind::Suite && !checks.is_empty() {
         "Every test in its reports is skipped."
     } else if verdicts.has_verdict() || is_excused && !dossier.is_expected {
