@@ -15,6 +15,7 @@ fn code_unbinds_a_run_and_nothing_else_does() {
     project.record("", &[PASS], 0);
     project.write("content/README.md", "# Reworded\n");
     project.write("content/deep/new.md", "# New\n");
+    project.write("content/deep/newer.mdx", "# Newer\n");
     let project = project.configured("language = 'de'");
     project.git("update-index --chmod=+x till.py");
     project.git("commit -q -m mode");

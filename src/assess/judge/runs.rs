@@ -160,7 +160,7 @@ fn binding(run: &Run, subject: &Subject, policy: &Policy) -> Binding {
     match run.tested {
         Tested::SameCode => Binding::SameCode,
         Tested::Unstated => {
-            Binding::Unbound("its record names no commit, as happens outside a git checkout".into())
+            Binding::Unbound("its record names no commit, as happens outside a git checkout or before its first commit".into())
         }
         Tested::Elsewhere => Binding::Unbound(match &record.repository {
             Some(repository) => format!("it ran in {repository}, of which no checkout is at hand"),

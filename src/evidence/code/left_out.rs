@@ -60,7 +60,9 @@ pub fn of_project(layout: &Layout, top: &Path) -> Vec<String> {
     globs.push(RUN_FILES.into());
     for folder in [&layout.src].into_iter().chain(layout.specs.iter().map(|spec| &spec.base)) {
         globs.extend(
-            ["**/*.md", "**/*.markdown"].into_iter().filter_map(|pages| under(folder, pages)),
+            ["**/*.md", "**/*.markdown", "**/*.mdx"]
+                .into_iter()
+                .filter_map(|pages| under(folder, pages)),
         );
     }
     globs.extend(glob_for(&layout.config_file, top));
