@@ -1,5 +1,7 @@
 //! A requirement or a decision: whatever can have evidence, be a goal, or be accepted.
 
+use std::collections::BTreeSet;
+
 use super::decision::{Force, Relation};
 use super::{DecisionId, Page, RequirementId, RequirementState, Spec};
 use crate::config::DecisionStatus;
@@ -57,6 +59,30 @@ impl Spec {
                 (self.decisions[at].force() == Force::Replaced).then_some(all)
             }
         }
+    }
+
+    /// The requirements that are in force in place of this one: itself, or else its successors and theirs.
+    pub fn in_place_of(&self, at: RequirementId) -> Vec<RequirementId> {
+        let (mut pending, mut seen, mut found) = (vec![at], BTreeSet::new(), Vec::new());
+        while let Some(at) = pending.pop() {
+            let it = &self.requirements[at];
+            match it.state {
+                _ if !seen.insert(at) => {}
+                RequirementState::Active => found.push(at),
+                RequirementState::Withdrawn => {}
+                RequirementState::Superseded => pending.extend(
+                    it.superseded_by.iter().rev().filter_map(|id| self.requirements.position(id)),
+                ),
+            }
+        }
+        found
+    }
+
+    /// These requirements and those that replaced them, in order and each once.
+    pub fn with_successors(&self, named: &[RequirementId]) -> Vec<RequirementId> {
+        let successors = named.iter().flat_map(|at| self.in_place_of(*at));
+        let all: BTreeSet<_> = named.iter().copied().chain(successors).collect();
+        all.into_iter().collect()
     }
 
     /// The word for why it binds nobody, if it does not.

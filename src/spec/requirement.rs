@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Problem, place};
 use crate::id::typed_id;
 use crate::route::url;
 use crate::source::{regex, sha256};
-use crate::verdict::{Label, Standing};
+use crate::verdict::{Label, Standing, Tone};
 
 typed_id! {
     /// A requirement's place in [`Requirements`].
@@ -104,14 +104,16 @@ impl Requirement {
         requirement
     }
 
-    /// Its standing; or its state, if it is retired and so needs no evidence.
+    /// Its standing; or its state, if it is retired. A retired one needs no evidence, and an old
+    /// test that still passes says nothing of its successors.
     pub fn label(&self, standing: Standing) -> Label {
-        let word = match (self.state, standing) {
-            (RequirementState::Superseded, Standing::NoEvidence) => "superseded",
-            (RequirementState::Withdrawn, Standing::NoEvidence) => "withdrawn",
+        let is_quiet = standing == Standing::NoEvidence || standing.label().tone == Tone::Good;
+        let word = match self.state {
+            RequirementState::Superseded if is_quiet => "superseded",
+            RequirementState::Withdrawn if is_quiet => "withdrawn",
             _ => return standing.label(),
         };
-        Label { key: word, word, glyph: "–", ..standing.label() }
+        Label { key: word, word, glyph: "–", ..Standing::NoEvidence.label() }
     }
 
     pub fn revision(&self) -> Option<u32> {

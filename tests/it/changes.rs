@@ -146,10 +146,7 @@ fn weaker_tests_are_listed_by_label_and_shown_in_the_trend() {
     let trend = ["this build", "Flaky\">1<", "score\">0%<", "1.0", "Flaky\">0<", "score\">60%<"];
     let page = project.main("report/changes.html");
     assert_in_order(&page[page.find("numbers stack").unwrap()..], &trend);
-    assert_eq!(
-        page.matches("<td ").count(),
-        page.matches(" data-heading=").count()
-    );
+    assert_eq!(page.matches("<td ").count(), page.matches(" data-heading=").count());
 
     project.run("snapshot --label 1.1", 0);
     assert_in_order(&project.run("diff 1.0 1.1", 0).out, &weaker);

@@ -90,3 +90,16 @@ fn a_record_lists_the_requirements_that_cite_it_and_a_rejected_one_decides_none(
     assert_in_order(&project.text("adr/0001-tea.html"), &["Requirements that cite it", "A-R1"]);
     assert_lacks(&project.text("adr/0002-milk.html"), &["Requirements that it"]);
 }
+
+#[test]
+fn a_folders_index_does_not_call_a_replaced_record_accepted() {
+    let project =
+        Project::new().with("content/adr/0001-tea.md", "# Tea\n\n## Status\n\nAccepted\n").with(
+            "content/adr/0002-milk.md",
+            "# Milk\n\n## Status\n\nAccepted\n\nSupersedes ADR-0001\n",
+        );
+    project.build(0);
+    let index = project.text("adr/index.html");
+    assert_in_order(&index, &["Tea", "Superseded", "Milk", "Accepted"]);
+    assert_eq!(index.matches("Accepted").count(), 1, "{index}");
+}

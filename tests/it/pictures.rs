@@ -79,3 +79,47 @@ fn the_log_draws_what_replaced_what_even_in_a_circle() {
         ]
     );
 }
+
+/// A-R1 is linked to the test `c::old`, which passes.
+fn passing(others: &[(&str, &str)]) -> Project {
+    let cases = [&[("old", "")], others].concat();
+    decided().with(JUNIT, junit(&cases)).with("data/links.toml", link(UNIT, "c::old", "A-R1"))
+}
+
+#[test]
+fn an_old_pass_of_a_superseded_requirement_does_not_hide_its_failing_successor() {
+    let project = passing(&[("new", FAILURE)])
+        .with("content/rules.md", rules(&["*Superseded by A-R2.*", "Coffee."]))
+        .with("data/more/links.toml", link(UNIT, "c::new", "A-R2"))
+        .with("data/releases/1.0.toml", "goals = ['ADR-0001']");
+    project.run("build --release 1.0", 0);
+    let picture = nodes(&project, "adr/0001-tea.html").join("\n");
+    assert_holds(&picture, &["A-R1: – superseded", "A-R2: ✗ failing", "c::new: ✗ failed"]);
+    assert_holds(&project.read("book/llms.txt"), &["A-R1.html): superseded."]);
+    assert_holds(&project.text("report/decisions.html"), &["1 failing", "1 superseded"]);
+    assert_holds(&project.read("book/report/record.html"), &["Coffee.", "It rests on A-R2"]);
+}
+
+#[test]
+fn evidence_that_is_missing_has_a_node_and_a_row_of_its_own() {
+    let project = passing(&[]).with("data/more/links.toml", link(UNIT, "c::never", "A-R1"));
+    project.build(0);
+    for page in ["adr/0001-tea.html", "report/requirements/A-R1.html"] {
+        assert_holds(&nodes(&project, page).join("\n"), &["1 gap in the evidence: ? unproven"]);
+    }
+    let rows = ["A-R1,unproven,suite/unit,c::old,passed", "A-R1,unproven,,,unproven", "c::never"];
+    assert_in_order(&project.read("book/report/matrix.csv").replace('"', ""), &rows);
+}
+
+#[test]
+fn a_decision_does_not_pass_while_it_decides_what_no_page_defines() {
+    let project = passing(&[]).with("data/releases/1.0.toml", "goals = ['ADR-0001']");
+    project.run("gate --release 1.0", 0);
+    let record = project.read("content/adr/0001-tea.md");
+    project.write("content/adr/0001-tea.md", record.replace("A-R1.", "A-R1 and A-R2."));
+    let out = project.run("gate --release 1.0", 1).out;
+    assert_holds(&out, &["It decides A-R2, which no page defines."]);
+    let elsewhere = record + "\n## Consequences\n\nSee A-R2.\n";
+    project.write("content/adr/0001-tea.md", elsewhere);
+    project.run("gate --release 1.0", 0);
+}

@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use super::{Gate, ReleaseGoals, Trace, Verdicts};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
-use crate::spec::Provision;
-use crate::verdict::Code;
+use crate::spec::{Provision, RequirementId};
+use crate::verdict::{Code, Label};
 
 pub struct Assessment<'a> {
     pub project: &'a Project,
@@ -31,6 +31,11 @@ impl<'a> Assessment<'a> {
         self.releases.get(last_out.map_or(0, |at| at + 1))
     }
 
+    /// How a requirement's standing is shown, wherever it is.
+    pub fn label_of(&self, at: RequirementId) -> Label {
+        self.project.spec.requirements[at].label(self.trace.standings[at.0])
+    }
+
     /// Each of these, and then every requirement from which they take their standings, each once.
     pub fn grounds(&self, of: impl IntoIterator<Item = Provision>) -> Vec<Provision> {
         let mut seen = HashSet::default();
@@ -41,7 +46,8 @@ impl<'a> Assessment<'a> {
                 Provision::Requirement(_) => self.trace.linked_of(of).map(|it| &it.children),
                 Provision::Decision(at) => Some(&self.project.spec.decisions[at].decides),
             };
-            let parts = parts.into_iter().flatten().copied().map(Provision::Requirement);
+            let parts = self.project.spec.with_successors(parts.map_or(&[], |it| it));
+            let parts = parts.into_iter().map(Provision::Requirement);
             all.extend(parts.filter(|it| seen.insert(*it)));
             done += 1;
         }

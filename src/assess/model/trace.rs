@@ -79,7 +79,12 @@ pub struct Linked<'a> {
 impl Linked<'_> {
     /// Each sentence on why its checks are not the whole story.
     pub fn cautions(&self) -> impl Iterator<Item = &String> {
-        self.gaps.iter().chain(&self.doubts).chain(&self.outdated)
+        self.missing().chain(&self.outdated)
+    }
+
+    /// Those of them that say that some evidence is missing.
+    pub fn missing(&self) -> impl Iterator<Item = &String> {
+        self.gaps.iter().chain(&self.doubts)
     }
 }
 

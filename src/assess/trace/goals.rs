@@ -178,8 +178,8 @@ impl Judge<'_> {
             Provision::Requirement(_) => &self.linked(of)?.children,
             Provision::Decision(at) => &self.project.spec.decisions[at].decides,
         };
-        let part = parts.iter().find(|it| self.trace.standings[it.0] == standing)?;
-        Some(Provision::Requirement(*part))
+        let mut parts = parts.iter().flat_map(|at| self.project.spec.in_place_of(*at));
+        parts.find(|it| self.trace.standings[it.0] == standing).map(Provision::Requirement)
     }
 
     fn own_cause(&self, of: Provision, standing: Standing) -> Option<String> {

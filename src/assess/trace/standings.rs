@@ -82,7 +82,14 @@ impl Settler<'_, '_> {
         let standing = match of {
             Provision::Requirement(at) => self.of_requirement(at, own),
             Provision::Decision(at) => {
-                let decided = self.project.spec.decisions[at].decides.iter().copied();
+                let decision = &self.project.spec.decisions[at];
+                self.trace.linked_to(of).doubts.extend(decision.undefined.iter().map(|id| {
+                    format!(
+                        "It decides {id}, which no page defines. Define it, correct the id, or \
+                         mention it outside the Decision section."
+                    )
+                }));
+                let decided = decision.decides.iter().copied();
                 let decided = self.worst_of(decided.map(Provision::Requirement).collect());
                 Standing::worst(own.into_iter().chain(decided)).unwrap_or(Standing::NoEvidence)
             }

@@ -13,6 +13,7 @@ use crate::site::frame::Frame;
 use crate::site::paging::html_bytes;
 use crate::site::prose::Prose;
 use crate::site::search::{self, BatchId};
+use crate::site::view::shown_status;
 use crate::site::{Site, hosting};
 use crate::source::walk;
 use crate::spec::markdown::{self, Spanned};
@@ -30,6 +31,8 @@ struct Child<'a> {
     title: &'a str,
     url: &'a str,
     summary: &'a str,
+    /// If it is a decision record.
+    status: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -140,10 +143,8 @@ fn render(
 }
 
 fn folder_index(site: &Site, frame: Frame, context: &Context, pages: &[&Page]) -> Fallible<()> {
-    const MARKUP_BYTES: usize = 60;
-    let children: Vec<_> = (pages.iter())
-        .map(|it| Child { title: &it.title, url: &it.url, summary: &it.outline.summary })
-        .collect();
+    const MARKUP_BYTES: usize = 100;
+    let children: Vec<_> = pages.iter().map(|page| child(site, page)).collect();
     let bytes =
         |it: &Child| MARKUP_BYTES + it.url.len() + html_bytes(it.title) + html_bytes(it.summary);
     site.list("page.html", frame, &children, bytes, |children| {
@@ -151,6 +152,19 @@ fn folder_index(site: &Site, frame: Frame, context: &Context, pages: &[&Page]) -
         context.insert("children", children);
         context
     })
+}
+
+fn child<'a>(site: &Site, page: &'a Page) -> Child<'a> {
+    let (decisions, summary) = (&site.project.spec.decisions, &*page.outline.summary);
+    let decision = decisions.on_page(page).map(|at| &decisions[at]);
+    // A record's first paragraph may be its own word for its status, which a later record overrules.
+    let is_status = decision.is_some_and(|it| it.status.is_some() && it.status_text == summary);
+    Child {
+        title: &page.title,
+        url: &page.url,
+        summary: if is_status { "" } else { summary },
+        status: decision.map(|it| shown_status(it).1),
+    }
 }
 
 fn provenance<'a>(site: &'a Site, page: &Page) -> Option<Provenance<'a>> {

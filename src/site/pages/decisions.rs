@@ -121,7 +121,9 @@ impl<'a> Record<'a> {
             is_reworded: dependents.linked.is_reworded,
             cautions: dependents.linked.cautions().take(SHOWN).collect(),
             cited: Cited::new(site, &dependents.linked),
-            decides: decision.decides.iter().map(|at| RequirementView::new(site, *at)).collect(),
+            decides: (site.project.spec.with_successors(&decision.decides).into_iter())
+                .map(|at| RequirementView::new(site, at))
+                .collect(),
             linked: Listed::new(&dependents.items, SHOWN, |item| Evidence::new(site, *item)),
             governed_checks: Listed::new(&dependents.governed, SHOWN, |item| {
                 Evidence::new(site, *item)

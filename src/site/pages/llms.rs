@@ -32,7 +32,7 @@ pub fn file(site: &Site) -> Fallible<()> {
     }
     file.section("Requirements", &requirements, &routes.matrix(), |at| {
         let it = &spec.requirements[*at];
-        let (word, text) = (it.label(trace.standings[at.0]).word, abridge(&it.text, WORDING_BYTES));
+        let (word, text) = (site.assessment.label_of(*at).word, abridge(&it.text, WORDING_BYTES));
         [it.id.clone(), RequirementView::url(site, *at), format!("{word}. {text}")]
     });
     let decisions: Vec<_> = DecisionId::each(&spec.decisions.all).collect();
@@ -111,10 +111,10 @@ impl Writer<'_> {
     }
 }
 
-/// Users' text on one line, where it can start no link, tag or entry of its own.
+/// Users' text on one line, where it can start no link, tag, emphasis or entry of its own.
 fn inline(text: &str) -> Cow<'_, str> {
-    if !text.contains(|c: char| c.is_control() || "\\[]<".contains(c)) {
+    if !text.contains(|c: char| c.is_control() || "\\[]<*`".contains(c)) {
         return text.into();
     }
-    crate::source::regex!(r"[\\\[\]<]").replace_all(&one_line(text), "\\$0").into_owned().into()
+    crate::source::regex!(r"[\\\[\]<*`]").replace_all(&one_line(text), "\\$0").into_owned().into()
 }

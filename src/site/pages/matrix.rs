@@ -33,18 +33,27 @@ pub fn file(site: &Site) -> Fallible<()> {
     let (spec, trace) = (&site.project.spec, &site.assessment.trace);
     let mut sheet = Sheet::new(&COLUMNS);
     for (at, requirement) in RequirementId::each(&spec.requirements.all) {
-        let items = trace.linked.get(&at).map_or(&[][..], |linked| &linked.items);
-        let rows = items.iter().map(|(item, shows)| cells(site, *item, *shows));
-        let start = [&*requirement.id, requirement.label(trace.standings[at.0]).key];
+        let linked = trace.linked.get(&at);
+        let items = linked.iter().flat_map(|it| &it.items);
+        let mut rows: Vec<_> = items.map(|(item, shows)| cells(site, *item, *shows)).collect();
+        rows.extend(linked.iter().flat_map(|it| it.missing()).map(|why| gap(why)));
+        // A requirement with no check has a row too, or the matrix would look complete.
+        rows.resize_with(rows.len().max(1), Cells::default);
+        let start = [&*requirement.id, site.assessment.label_of(at).key];
         let text = abridge(&requirement.text, CELL_BYTES);
         let end = [&*spec.pages[requirement.page].file, &text];
-        // A requirement with no check has a row too, or the matrix would look complete.
-        for row in rows.chain(items.is_empty().then(Cells::default)) {
+        for row in rows {
             sheet.add(start.into_iter().chain(row.iter().map(String::as_str)).chain(end));
         }
     }
     let text = [BYTE_ORDER_MARK, &sheet.into_text()].concat();
     site.put(&site.routes.matrix(), text.as_bytes()).map(drop)
+}
+
+/// The row of evidence that is missing, which names no check.
+fn gap(why: &str) -> Cells {
+    let outcome = OutcomeKind::Unproven.label().key;
+    ["", "", outcome, "", "", &abridge(&one_line(why), CELL_BYTES), ""].map(String::from)
 }
 
 fn cells(site: &Site, item: Item, shows: Shows) -> Cells {

@@ -40,7 +40,7 @@ pub fn dossiers(site: &Site) -> Fallible<()> {
 
 fn dossier(site: &Site, at: RequirementId, linked: &Linked, releases: &[PageLink]) -> Fallible<()> {
     let (spec, Assessment { subjects, trace, .. }) = (&site.project.spec, site.assessment);
-    let (requirement, standing) = (&spec.requirements[at], trace.standings[at.0].label());
+    let (requirement, standing) = (&spec.requirements[at], site.assessment.label_of(at));
     let (page, url) = (&spec.pages[requirement.page], site.routes.requirement(&requirement.id));
     let mut items = linked.items.clone();
     items.sort_by_cached_key(|(item, shows)| {

@@ -112,7 +112,7 @@ fn by_area<'a>(site: &Site, areas: &[&'a str]) -> Vec<Area<'a>> {
 }
 
 fn word(site: &Site, at: RequirementId) -> &'static str {
-    site.project.spec.requirements[at].label(site.assessment.trace.standings[at.0]).word
+    site.assessment.label_of(at).word
 }
 
 fn row<'a>(site: &Site<'a>, at: RequirementId) -> Row<'a> {
@@ -124,7 +124,7 @@ fn row<'a>(site: &Site<'a>, at: RequirementId) -> Row<'a> {
         id: &requirements[at].id,
         url: RequirementView::url(site, at),
         text: &requirements[at].text,
-        standing: (standing != Standing::NoEvidence).then(|| standing.label()),
+        standing: (standing != Standing::NoEvidence).then(|| site.assessment.label_of(at)),
         word: word(site, at),
         covers: covers.join(", "),
     }

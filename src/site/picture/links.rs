@@ -6,7 +6,7 @@ use crate::evidence::facts::policy::Shows;
 use crate::site::Site;
 use crate::site::view::{Evidence, RequirementView, force_label, unless_doubtful};
 use crate::spec::{DecisionId, RequirementId};
-use crate::verdict::{Freshness, Label, RedProof, Tone, counted};
+use crate::verdict::{Freshness, Label, RedProof, Standing, Tone, counted};
 
 /// With more neighbours than this, those that have the same verdict fold into a count.
 const NEIGHBOURS: usize = 6;
@@ -19,7 +19,8 @@ pub fn of_decision(site: &Site, at: DecisionId) -> Option<Picture> {
     let (spec, dependents) = (&site.project.spec, &site.assessment.trace.dependents[at.0]);
     let mut root = Node::of_decision(spec, at);
     let list = format!("{}#pb-dependents", root.url);
-    let mut named = [&spec.decisions[at].decides[..], &spec.decisions[at].cited_in].concat();
+    let mut named = spec.with_successors(&spec.decisions[at].decides);
+    named.extend(&spec.decisions[at].cited_in);
     named.sort_unstable();
     named.dedup();
     root.children = requirements(site, &named, Column::Requirement, &list, |at| {
@@ -27,6 +28,7 @@ pub fn of_decision(site: &Site, at: DecisionId) -> Option<Picture> {
     });
     let items: Vec<_> = dependents.items.iter().map(|item| (*item, Shows::Outcome)).collect();
     root.children.extend(evidence(site, &items, NEIGHBOURS, &list));
+    root.children.extend(gaps(&dependents.linked, &list));
     Picture::tree(&[], &root)
 }
 
@@ -45,9 +47,11 @@ pub fn of_requirement(site: &Site, at: RequirementId) -> Option<Picture> {
 /// With all that its standing rests on: checks, requirements that cover it, and mutants.
 fn requirement(site: &Site, at: RequirementId, limit: usize) -> Node {
     let mut node = bare_requirement(site, at, Column::Requirement);
-    if let Some(Linked { items, children, mutants, .. }) = site.assessment.trace.linked.get(&at) {
+    if let Some(linked) = site.assessment.trace.linked.get(&at) {
+        let Linked { items, children, mutants, .. } = linked;
         let list = |anchor| format!("{}#{anchor}", node.url);
         let mut below = evidence(site, items, limit, &list("evidence"));
+        below.extend(gaps(linked, &node.url));
         below.extend(requirements(site, children, Column::Check, &list("covered-by"), |at| {
             bare_requirement(site, at, Column::Check)
         }));
@@ -60,13 +64,20 @@ fn requirement(site: &Site, at: RequirementId, limit: usize) -> Node {
     node
 }
 
-fn bare_requirement(site: &Site, at: RequirementId, column: Column) -> Node {
-    let RequirementView { id, url, text, .. } = RequirementView::new(site, at);
-    Node { tip: format!("{id}: {text}"), ..Node::new(column, id.into(), url, standing(site, at)) }
+/// One node for the evidence that should be there and is not, such as a cited test that never ran.
+fn gaps(linked: &Linked, url: &str) -> Option<Node> {
+    let first = linked.missing().next()?;
+    let name = format!("{} in the evidence", counted(linked.missing().count(), "gap"));
+    let node = Node::new(Column::Check, name, url.into(), Standing::Unproven.label());
+    Some(Node { tip: first.clone(), ..node })
 }
 
-fn standing(site: &Site, at: RequirementId) -> Label {
-    site.project.spec.requirements[at].label(site.assessment.trace.standings[at.0])
+fn bare_requirement(site: &Site, at: RequirementId, column: Column) -> Node {
+    let RequirementView { id, url, text, .. } = RequirementView::new(site, at);
+    Node {
+        tip: format!("{id}: {text}"),
+        ..Node::new(column, id.into(), url, site.assessment.label_of(at))
+    }
 }
 
 fn requirements(
@@ -77,7 +88,7 @@ fn requirements(
     node: impl Fn(RequirementId) -> Node,
 ) -> Vec<Node> {
     let fold = Fold { column, noun: "requirement", limit: NEIGHBOURS, list };
-    fold.nodes(all, |at| standing(site, at), node)
+    fold.nodes(all, |at| site.assessment.label_of(at), node)
 }
 
 fn evidence(site: &Site, items: &[(Item, Shows)], limit: usize, list: &str) -> Vec<Node> {

@@ -86,7 +86,7 @@ impl<'e> Writer<'_, 'e> {
         if !site.assessment.trace.linked.contains_key(&at) {
             return String::new();
         }
-        let label = site.assessment.trace.standings[at.0].label();
+        let label = site.assessment.label_of(at);
         let page = site.routes.requirement(&site.project.spec.requirements[at].id);
         let (tone, href) = (label.tone.class(), escaped(&self.prose.href(&page)));
         format!(

@@ -67,13 +67,12 @@ pub struct RequirementView<'a> {
 
 impl<'a> RequirementView<'a> {
     pub fn new(site: &Site<'a>, at: RequirementId) -> Self {
-        let (spec, standing) = (&site.project.spec, site.assessment.trace.standings[at.0]);
-        let requirement = &spec.requirements[at];
+        let requirement = &site.project.spec.requirements[at];
         Self {
             id: &requirement.id,
             url: Self::url(site, at),
             text: abridge(&requirement.text, 200),
-            standing: standing.label(),
+            standing: site.assessment.label_of(at),
         }
     }
 
@@ -137,8 +136,7 @@ impl Bar {
         site: &Site,
         requirements: impl IntoIterator<Item = RequirementId>,
     ) -> Self {
-        let (spec, standings) = (&site.project.spec, &site.assessment.trace.standings);
-        Self::new(requirements.into_iter().map(|at| spec.requirements[at].label(standings[at.0])))
+        Self::new(requirements.into_iter().map(|at| site.assessment.label_of(at)))
     }
 }
 

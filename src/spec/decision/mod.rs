@@ -48,6 +48,8 @@ pub struct Decision {
     pub header_blocks: Vec<Range<usize>>,
     /// The requirements named under its Decision heading, unless it was rejected.
     pub decides: Vec<RequirementId>,
+    /// The ids that are named there too, and that no page defines.
+    pub undefined: Vec<String>,
     /// A hash of its wording, apart from its header.
     pub fingerprint: String,
     /// Other pages that mention it.
@@ -135,11 +137,23 @@ impl Decisions {
             let status_text = plain_text(&without_struck(status_words));
             let status = status(&status_text, config);
             let mut decided = ids::named(&header.decision, &config.requirement_id);
-            let possible = ids::find(&header.decision, config)
-                .into_iter()
-                .filter(|it| it.1 == ids::IdKind::Possible);
-            decided.extend(possible.map(|(range, _)| header.decision[range].to_owned()));
-            decided.retain(|_| status != Some(DecisionStatus::Rejected));
+            let mut undefined = Vec::new();
+            for (range, kind) in ids::find(&header.decision, config) {
+                let id = header.decision[range].to_owned();
+                match kind {
+                    ids::IdKind::Possible => decided.push(id),
+                    ids::IdKind::Requirement if requirements.get(&id).is_none() => {
+                        undefined.push(id)
+                    }
+                    _ => {}
+                }
+            }
+            if status == Some(DecisionStatus::Rejected) {
+                decided.clear();
+                undefined.clear();
+            }
+            undefined.sort();
+            undefined.dedup();
             let decided = decided.iter().filter_map(|id| requirements.resolve(id, &page.file).ok());
             let mut seen = HashSet::default();
             found.all.push(Decision {
@@ -158,6 +172,7 @@ impl Decisions {
                     .collect(),
                 header_blocks: header.blocks.clone(),
                 decides: decided.map(|named| named.id).filter(|id| seen.insert(*id)).collect(),
+                undefined,
                 fingerprint: wording_hash(page, header),
                 cited_by: Vec::new(),
                 cited_in: Vec::new(),
