@@ -324,7 +324,7 @@ mod tests {
 
     proptest::proptest! {
         #[test]
-        fn a_tag_s_range_holds_that_tag_alone(html in "(<|</|>|<!--|-->|<!|<\\?|a| |=|'|\"|&|&amp|é|\r|\n|\0){0,24}") {
+        fn a_tag_s_range_holds_that_tag_alone(html in "(<a|<a>|<|</|>|<!--|-->|<!|<\\?|a| |=|'|\"|&|&amp|é|\r|\n|\0){0,24}") {
             for tag in super::tags(&html) {
                 let alone = super::tags(&html[tag.range.clone()]);
                 assert_eq!((&alone[0].token, &alone[0].range), (&tag.token, &(0..tag.range.len())));
