@@ -8,6 +8,7 @@ use crate::source::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "\"in force\" is the term")]
 pub enum Force {
     InForce,
     Replaced,
