@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use tera::context;
 
 use super::frame::Frame;
@@ -15,11 +15,13 @@ use crate::project::Project;
 use crate::publish::Sink;
 use crate::route::{OutPath, PRINT, url};
 use crate::source::limits;
-use crate::spec::{NOT_FOUND, Origin, html};
+use crate::spec::{NOT_FOUND, Origin, dead_ends, html};
 
 pub struct Print {
     /// The place of each printed page, from 1, by its URL.
     places: HashMap<String, usize>,
+    /// A link to one of these still leads to its own page, since it has nowhere to land on this one.
+    dead_ends: HashSet<String>,
     chapters: Mutex<BTreeMap<usize, String>>,
 }
 
@@ -39,7 +41,11 @@ impl Print {
         // A page that a book's summary leaves out comes last.
         urls.sort_by_key(|url| spec.nav.find(url).unwrap_or(usize::MAX));
         let places = urls.into_iter().cloned().zip(1..).collect();
-        Some(Self { places, chapters: Mutex::default() })
+        Some(Self {
+            places,
+            dead_ends: dead_ends(spec).cloned().collect(),
+            chapters: Mutex::default(),
+        })
     }
 
     /// `main` is the HTML of the page at `from`, without its frame.
@@ -58,10 +64,12 @@ impl Print {
         let (path, rest) = href.split_at(href.find(['#', '?']).unwrap_or(href.len()));
         let target =
             if path.is_empty() { from.into() } else { url::join(url::split(from).0, path) };
-        Some(match (self.places.get(&target), rest.split_once('#')) {
+        let whole = [&target, rest].concat();
+        let place = self.places.get(&target).filter(|_| !self.dead_ends.contains(&whole));
+        Some(match (place, rest.split_once('#')) {
             (Some(place), None | Some((_, "" | "top"))) => format!("#page-{place}"),
             (Some(place), Some((_, id))) => format!("#{}", anchor(*place, id)),
-            (None, _) => target + rest,
+            (None, _) => whole,
         })
     }
 }

@@ -288,8 +288,7 @@ impl Resolver<'_> {
 
     fn dead_anchor(&self, index: usize, anchor: &str, written: &str) -> Option<Flaw> {
         let page = &self.pages[index];
-        let is_requirement = self.requirements.get(anchor).is_some_and(|found| found.page == index);
-        if matches!(anchor, "" | "top") || is_requirement || page.outline.anchors.contains(anchor) {
+        if has_anchor(self.pages, self.requirements, index, anchor) {
             return None;
         }
         let requirements =
@@ -305,6 +304,25 @@ impl Resolver<'_> {
             ),
         ))
     }
+}
+
+fn has_anchor(pages: &[Page], requirements: &Requirements, index: usize, anchor: &str) -> bool {
+    matches!(anchor, "" | "top")
+        || requirements.get(anchor).is_some_and(|found| found.page == index)
+        || pages[index].outline.anchors.contains(anchor)
+}
+
+/// The URLs that authors link to, and whose anchors their pages do not have.
+pub fn dead_ends(spec: &super::Spec) -> impl Iterator<Item = &String> {
+    let index = PageIndex::new(&spec.pages);
+    let targets = spec.pages.iter().flat_map(|page| &page.targets);
+    targets.filter_map(move |(_, target)| {
+        let Target::Site(address) = target else { return None };
+        let (path, anchor) = address.split_once('#')?;
+        let page = index.find(&url::decode(path))?;
+        (!has_anchor(&spec.pages, &spec.requirements, page, &url::decode(anchor)))
+            .then_some(address)
+    })
 }
 
 fn external(written: &str) -> (Target, Option<Flaw>) {

@@ -33,7 +33,7 @@ pub use collect::is_markdown;
 pub use decision::{Decision, DecisionId, Decisions};
 pub use definition::Form;
 pub use layouts::recognise;
-pub use links::Target;
+pub use links::{Target, dead_ends};
 pub use lookup::{NEAREST, Named, Unresolved};
 pub use page::{Origin, Page};
 pub use provision::Provision;

@@ -68,3 +68,10 @@ fn llms_txt_gives_the_answer_and_each_standing_as_text() {
         ],
     );
 }
+
+#[test]
+fn a_link_to_an_anchor_that_is_gone_leads_from_the_print_page_to_its_own_page() {
+    let project = book().with("content/a.md", "# A\n\n[Lost](in/b.md#gone) [Here](#lost)");
+    project.build(0);
+    assert_holds(&project.main("print.html"), &["href=\"in/b.html#gone\"", "href=\"a.html#lost\""]);
+}
