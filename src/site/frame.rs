@@ -1,7 +1,7 @@
 //! What surrounds a page's own content.
 
 use serde::Serialize;
-use tera::Context;
+use tera::{Context, Value};
 
 use super::view::PageLink;
 use super::{Site, lock, sidebar};
@@ -65,16 +65,19 @@ impl Site<'_> {
             .filter(|own| !own.is_empty())
             .or(config.book.description.as_deref());
         let frame = Frame { description: description.unwrap_or_default(), ..frame };
-        context.insert("root", &self.root_from(frame.url));
+        let root = self.root_from(frame.url);
+        context.insert("root", &root);
         context.insert("is_report", &is_report);
         context.insert(
             "canonical",
             &config.base.absolute(frame.url).filter(|_| frame.url != NOT_FOUND),
         );
-        context.insert(
-            "sidebar",
-            &sidebar::entries(nav, &trail, &config.html, is_report, self.routes),
-        );
+        let entries = sidebar::entries(nav, &trail, &config.html, is_report, self.routes);
+        context.insert_value("sidebar_items", Value::safe_string(&sidebar::html(&entries, &root)));
+        // A project's own templates may lay the entries out themselves.
+        if self.theme.is_overridden() {
+            context.insert("sidebar", &entries);
+        }
         context.insert(
             "breadcrumbs",
             &above.iter().filter_map(|at| link(&nav.nodes[*at])).collect::<Vec<_>>(),

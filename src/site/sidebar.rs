@@ -3,9 +3,11 @@
 //! A full sidebar on every page would make a site's size grow with the square of its pages.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use serde::Serialize;
 
+use super::ids::escape;
 use crate::config::Html;
 use crate::route::Routes;
 use crate::spec::nav::Nav;
@@ -48,6 +50,29 @@ pub fn entries<'a>(
     };
     lister.level(None, 0);
     lister.entries
+}
+
+/// The entries as list items. In a template, this loop took a tenth of a large build's time.
+pub fn html(entries: &[Entry], root: &str) -> String {
+    const USUAL_BYTES: usize = 128;
+    let mut html = String::with_capacity(entries.len() * USUAL_BYTES);
+    for Entry { title, url, number, depth, kind } in entries {
+        let _ = write!(html, "<li class=\"d{depth} {kind}\">");
+        if let Some(url) = url {
+            html += "<a href=\"";
+            escape(&mut html, root);
+            escape(&mut html, url);
+            html += if *kind == "current" { "\" aria-current=\"page\">" } else { "\">" };
+        } else {
+            html += "<span>";
+        }
+        if !number.is_empty() {
+            html.extend(["<b>", number, "</b> "]);
+        }
+        escape(&mut html, title);
+        html += if url.is_some() { "</a></li>\n" } else { "</span></li>\n" };
+    }
+    html
 }
 
 struct Lister<'a, 't> {

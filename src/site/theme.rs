@@ -73,6 +73,10 @@ impl Theme {
         self.tera.render_block(template, "main", context).ok()
     }
 
+    pub fn is_overridden(&self) -> bool {
+        !self.own.is_empty()
+    }
+
     /// Whether this is a project's own template that never mentions `variable`, as one that was
     /// copied from an earlier release may be.
     pub fn ignores(&self, template: &str, variable: &str) -> bool {

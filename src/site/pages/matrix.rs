@@ -46,7 +46,8 @@ pub fn file(site: &Site) -> Fallible<()> {
             sheet.add(start.into_iter().chain(row.iter().map(String::as_str)).chain(end));
         }
     }
-    let text = [BYTE_ORDER_MARK, &sheet.into_text()].concat();
+    let mut text = sheet.into_text();
+    text.insert_str(0, BYTE_ORDER_MARK);
     site.put(&site.routes.matrix(), text.as_bytes()).map(drop)
 }
 

@@ -151,8 +151,15 @@ fn finding<'a>(finding: &'a Finding<'a>, effect: Label) -> FindingRow<'a> {
 
 fn hashed(site: &Site, path: &Path) -> Hashed<'static> {
     let bytes = source::text::read_bytes(path, limits::EVIDENCE_BYTES).ok();
+    let layout = &site.project.config.layout;
+    // Resolving a path is slow, and only one from the command line can need it.
+    let name = if path.starts_with(&layout.root) {
+        layout.name(path)
+    } else {
+        layout.name(&walk::resolve(path))
+    };
     Hashed {
-        name: site.project.config.layout.name(&walk::resolve(path)).into(),
+        name: name.into(),
         note: if bytes.is_some() { "" } else { "unreadable" },
         sha256: bytes.map(|bytes| source::sha256(&bytes, 64)).unwrap_or_default().into(),
     }

@@ -98,8 +98,11 @@ impl Search {
         }
         drop(terms);
         batch.entries.shrink_to_fit();
-        let size = |it: &Document| it.row().iter().map(|field| field.len() + 3).sum();
-        for documents in by_size(documents, self.shard_bytes(), size) {
+        let size = |it: &Document| -> usize { it.row().iter().map(|field| field.len() + 3).sum() };
+        // Shards of even size, so that no file is written for a small remainder.
+        let (bytes, usual): (usize, _) = (documents.iter().map(size).sum(), self.shard_bytes());
+        let count = ((bytes + usual / 2) / usual).max(1);
+        for documents in by_size(documents, bytes / count + 1, size) {
             let name = match id {
                 BatchId::Pages(batch_number) => format!("p{batch_number}-{}", batch.shards.len()),
                 BatchId::Checks(batch_number) => format!("c{batch_number}-{}", batch.shards.len()),
