@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
+use serde_path_to_error::Track;
 
 use super::{PRODUCE_AGAIN, shape_problem};
 use crate::diagnostic::Problem;
@@ -44,14 +45,26 @@ pub fn is_cut_short(text: &str) -> bool {
 }
 
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Problem> {
-    // Tracking the path is slow, so only a second, failing pass does it.
-    serde_json::from_str(text).map_err(|error| {
-        let traced =
-            serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
-        let path = traced.err().map(|error| error.path().to_string()).unwrap_or_default();
-        shape_problem(&path, &cause(&error), "Produce the file again, or correct that field.")
-            .at(error.line())
-    })
+    serde_json::from_str(text).map_err(|error| wrong_shape(text, &error))
+}
+
+/// The field is found by reading the text up to the error, and seeing where that ends. Tracking it
+/// in each reader's own types would be slow, and would add a sixth to the time to compile.
+fn wrong_shape(text: &str, error: &serde_json::Error) -> Problem {
+    let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let read =
+        &text[..text.floor_char_boundary(lines.map(str::len).sum::<usize>() + error.column())];
+    // The value at fault must be left unfinished.
+    let unfinished = match read.strip_suffix(['"', '}', ']']) {
+        Some(open) => open.to_owned(),
+        None => read.trim_end_matches(|c| !":,[".contains(c)).to_owned() + "\"",
+    };
+    let (mut parser, mut track) = (serde_json::Deserializer::from_str(&unfinished), Track::new());
+    let _ = Outline { levels: 0 }
+        .deserialize(serde_path_to_error::Deserializer::new(&mut parser, &mut track));
+    let path = track.path().to_string();
+    let hint = "Produce the file again, or correct that field.";
+    shape_problem(path.trim_end_matches(['?', '.']), &cause(error), hint).at(error.line())
 }
 
 fn cause(error: &serde_json::Error) -> String {
@@ -83,6 +96,7 @@ impl<'de> DeserializeSeed<'de> for Outline {
 }
 
 #[derive(Deserialize)]
+#[serde(transparent)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'de> Visitor<'de> for Outline {
@@ -138,6 +152,36 @@ impl<'de> Visitor<'de> for Outline {
                 pair[0]
             ))),
             None => Ok(self.keep(kept)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    #[derive(Debug, serde::Deserialize)]
+    #[expect(dead_code, reason = "only its errors are looked at")]
+    struct Test {
+        name: String,
+        times: Vec<u8>,
+    }
+
+    #[test]
+    fn a_value_of_the_wrong_shape_is_named_by_its_path() {
+        for (second, path) in [
+            (r#"{"name": 12, "times": []}"#, "é[1].name"),
+            (r#"{"name": null, "times": []}"#, "é[1].name"),
+            (r#"{"name": {"a": 1}, "times": []}"#, "é[1].name"),
+            (r#"{"name": ["a"], "times": []}"#, "é[1].name"),
+            (r#"{"name": "a", "times": [1, "b: c"]}"#, "é[1].times[1]"),
+            (r#"{"name": "a", "times": [1, 300]}"#, "é[1].times[1]"),
+            (r#"{"times": [1]}"#, "é[1]"),
+        ] {
+            let text = format!("{{\"é\": [{{\"name\": \"ü\", \"times\": [1]}},\n {second}]}}");
+            let problem = super::parse::<BTreeMap<String, Vec<Test>>>(&text).unwrap_err();
+            assert!(problem.message.ends_with(&format!("(at `{path}`)")), "{}", problem.message);
+            assert_eq!(problem.line, Some(2));
         }
     }
 }

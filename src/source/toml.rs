@@ -12,9 +12,11 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
         let message = format!("it is not valid TOML: {}", error.message().trim());
         Problem::new(message, "Correct the file at that line.").at(line(&error))
     })?;
-    serde_path_to_error::deserialize(parser).map_err(|error| {
-        // `Spanned` leaves its private field in the path.
-        let path = error.path().to_string().replace(".$__serde_spanned_private_value", "");
-        shape_problem(&path, error.inner().message(), "Correct that value.").at(line(error.inner()))
+    T::deserialize(parser).map_err(|mut error| {
+        // Without the text to quote, the error ends by naming its keys.
+        error.set_input(None);
+        let whole = error.to_string();
+        let keys = whole.rsplit_once("\nin `").map_or("", |it| it.1.trim_end_matches(['`', '\n']));
+        shape_problem(keys, error.message(), "Correct that value.").at(line(&error))
     })
 }
