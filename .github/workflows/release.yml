@@ -33,7 +33,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
-          args: --release --out dist
+          args: --out dist
 
       - name: Pack, and try what was packed
         run: |

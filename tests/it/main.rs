@@ -61,6 +61,9 @@ mod runs;
 mod serve;
 #[cfg(unix)]
 mod signals;
+// The example has diagrams.
+#[cfg(feature = "diagrams")]
+mod snapshots;
 mod statuses;
 mod stored;
 mod suites;
