@@ -65,8 +65,8 @@ test("without script, a phone can use the menu and read a declared failure", asy
 // Verifies: PB-R23
 test("a reader can walk from an ADR to a declared failure and back without the sidebar", async (t) => {
   const page = await open(t, `${site.url}30-decisions/0003-declare-known-failures.html`);
-  await page.locator("#pb-dependents").getByRole("link", { name: "LOCK-R3" }).click();
-  await page.locator("main").getByRole("link", { name: "locker:pin-changed" }).click();
+  await page.locator("#pb-dependents .rows").getByRole("link", { name: "LOCK-R3" }).click();
+  await page.locator("main svg").getByRole("link", { name: "locker:pin-changed" }).click();
   await page.locator(":target").getByRole("link", { name: "failing as declared" }).click();
   assert.match(await page.locator("h1").innerText(), /ADR-0003/);
 });
