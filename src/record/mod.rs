@@ -4,6 +4,7 @@ mod child;
 mod command;
 mod console;
 mod folder;
+mod replace;
 mod reports;
 #[cfg_attr(not(unix), path = "signals_windows.rs")]
 mod signals;
@@ -16,11 +17,11 @@ use std::path::Path;
 use crate::assess::{self, RunAnswer};
 use crate::config::{Config, Layout, RECORD, is_run_folder};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
+use crate::evidence::Evidence;
 use crate::evidence::code::Checkout;
 use crate::evidence::code::left_out::{self, LeftOut};
-use crate::evidence::facts::run::{Shard, Tested, is_same_env};
+use crate::evidence::facts::run::Shard;
 use crate::evidence::readers::run::{FORMAT, RunToml};
-use crate::evidence::{Evidence, RunFolder};
 use crate::route::url;
 use crate::source::git::{self, Tree};
 use crate::source::{sha256, walk};
@@ -110,7 +111,7 @@ pub fn run(config: &Config, request: &Request) -> Fallible<Recorded> {
     let earlier: Vec<_> = earlier.iter().map(|path| layout.name(path)).collect();
     let (mut replaced, mut kept) = (0, 0);
     for run in evidence.runs.iter().filter(|run| earlier.contains(&run.name)) {
-        match replaces(&name, run, &evidence, checkout.as_ref()) {
+        match replace::replaces(config, &name, run, &evidence, checkout.as_ref()) {
             Some(true) if folder::remove(&layout.root.join(&run.name))? => replaced += 1,
             Some(_) => kept += 1,
             None => {}
@@ -191,25 +192,4 @@ fn bears_on(file: &str, folder: &str, kind: Kind) -> bool {
     let is_context =
         matches!(&*walk::extension(name), "toml" | "yml" | "yaml") || kind != Kind::Suite;
     is_own || name == RECORD || is_context && !is_run_folder(above)
-}
-
-/// Whether the run in `folder` replaces an earlier one. `None` if that is of another environment or shard.
-///
-/// Two jobs of a matrix look just like a retry, and a run of one test must not erase a failed run
-/// of them all. So only the same command replaces a run of the same code.
-fn replaces(
-    folder: &str,
-    earlier: &RunFolder,
-    evidence: &Evidence,
-    checkout: Option<&Checkout>,
-) -> Option<bool> {
-    let new = evidence.runs.iter().find(|run| run.name == folder)?.record(&evidence.files)?;
-    let old = earlier.record(&evidence.files)?;
-    let tested_other_code = |checkout: &Checkout| {
-        checkout.is_repository_of(old) && matches!(checkout.compare(old), Tested::OtherCode { .. })
-    };
-    (is_same_env(old.env.as_deref(), new.env.as_deref()) && old.shard == new.shard).then(|| {
-        (&old.command, &old.command_id) == (&new.command, &new.command_id)
-            || checkout.is_some_and(tested_other_code)
-    })
 }

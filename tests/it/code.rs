@@ -267,3 +267,16 @@ fn a_changed_submodule_that_cannot_be_read_is_other_code() {
     std::fs::write(inside.join("till.py"), "CAP = 7\n").unwrap();
     assert_eq!(project.blockers(), "other-code");
 }
+
+#[test]
+fn a_run_of_only_the_test_that_failed_does_not_replace_the_run_of_them_all() {
+    let project = Project::repository();
+    project.record("", &[PASS, FAIL], 1);
+    project.write("till.py", "CAP = 6\n");
+    project.commit();
+    let last_failed = r#"printf %s "$REPORT" > junit.xml # --lf"#;
+    project.script("unit --report junit.xml", last_failed, &junit(&[("b", "")]), 0);
+    assert_eq!(project.blockers(), "other-code");
+    project.record("", &[PASS, ("b", "")], 0);
+    assert_eq!(project.blockers(), "");
+}
