@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
@@ -12,11 +12,15 @@ use crate::diagnostic::{Fallible, Problem};
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
 use crate::project::Project;
+use crate::source::git::{self, Tree};
 use crate::source::walk;
 
 /// An editor's save is several events; wait for this much quiet, but not for ever.
 const QUIET: Duration = Duration::from_millis(30);
 const PATIENCE: Duration = Duration::from_millis(500);
+
+/// How often git is asked whether the code has changed, in a project that has recorded runs.
+const CODE_POLL: Duration = Duration::from_secs(1);
 
 pub struct Watch {
     watcher: RecommendedWatcher,
@@ -26,6 +30,8 @@ pub struct Watch {
     /// Paths that would be inputs, or lead to some, if they came to exist.
     awaited: Vec<glob::Pattern>,
     dest: Option<PathBuf>,
+    /// The checkout as the last build saw it. A recorded run stands only while that is the same.
+    code: Option<Tree>,
 }
 
 impl Watch {
@@ -38,8 +44,14 @@ impl Watch {
             )
             .error("cannot-watch", "")
         })?;
-        let mut watch =
-            Self { watcher, events, inputs: Vec::new(), awaited: Vec::new(), dest: None };
+        let mut watch = Self {
+            watcher,
+            events,
+            inputs: Vec::new(),
+            awaited: Vec::new(),
+            dest: None,
+            code: None,
+        };
         // These are watched even while the configuration is broken.
         let usual =
             ["book.toml", "content", "docs", "src/SUMMARY.md"].into_iter().chain(MKDOCS_FILES);
@@ -133,6 +145,8 @@ impl Watch {
         let folders: BTreeSet<_> =
             project.evidence.files.iter().filter_map(|file| file.path.parent()).collect();
         folders.into_iter().for_each(|folder| self.listen(folder));
+        let top = git::top(&project.config.layout.root);
+        self.code = top.filter(|_| !project.evidence.runs.is_empty()).and_then(Tree::of);
     }
 
     /// Its folder is watched too, since the file may be replaced or may not exist yet.
@@ -153,12 +167,27 @@ impl Watch {
     }
 
     /// Waits for a change. False if there can be no more.
-    pub fn wait(&self) -> bool {
-        let has_changed =
-            self.events.iter().any(|event| event.is_ok_and(|event| self.matters(&event)));
+    pub fn wait(&mut self) -> bool {
+        let mut next_poll = Instant::now() + CODE_POLL;
+        let has_changed = loop {
+            match self.events.recv_timeout(next_poll.saturating_duration_since(Instant::now())) {
+                Ok(Ok(event)) if self.matters(&event) => break true,
+                Ok(_) => {}
+                Err(RecvTimeoutError::Timeout) if self.has_other_code() => break true,
+                Err(RecvTimeoutError::Timeout) => next_poll = Instant::now() + CODE_POLL,
+                Err(RecvTimeoutError::Disconnected) => break false,
+            }
+        };
+        // If the next build fails, the same difference must not start another.
+        self.code = None;
         let started = Instant::now();
         while started.elapsed() < PATIENCE && self.events.recv_timeout(QUIET).is_ok() {}
         has_changed
+    }
+
+    fn has_other_code(&self) -> bool {
+        let differs = |then: &Tree| Some(!then.changed_in(&Tree::of(&then.top)?).is_empty());
+        self.code.as_ref().and_then(differs).unwrap_or(false)
     }
 
     fn matters(&self, event: &notify::Event) -> bool {
