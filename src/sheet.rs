@@ -6,9 +6,13 @@ pub struct Sheet(Writer<Vec<u8>>);
 
 impl Sheet {
     /// Every cell is quoted, so that a spreadsheet which splits at `;` does not find a formula within one.
-    pub fn new(columns: &[&str]) -> Self {
+    ///
+    /// It makes room for about `rows`, since a large buffer that grows leaves its old copies behind.
+    pub fn new(columns: &[&str], rows: usize) -> Self {
+        const ROOMY_ROW_BYTES: usize = 512;
+        let buffer = Vec::with_capacity(rows * ROOMY_ROW_BYTES);
         let mut sheet =
-            Self(WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(Vec::new()));
+            Self(WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(buffer));
         sheet.add(columns);
         sheet
     }

@@ -119,10 +119,14 @@ impl Site<'_> {
     fn report(&self, diagnostics: &[Diagnostic]) -> Fallible<()> {
         pages::problems(self, diagnostics)?;
         hosting::host_files(self)?;
-        let mut json =
-            serde_json::to_vec(&Report::new(self.assessment, diagnostics)).map_err(|error| {
-                Problem::new(error.to_string(), "Please report this.").error("internal", "")
-            })?;
+        // Room that is never used costs nothing, and a buffer that grows leaves its old copies behind.
+        const ROOMY_ENTRY_BYTES: usize = 512;
+        let checks: usize = self.assessment.subjects.iter().map(|it| it.checks.len()).sum();
+        let entries = checks + self.project.spec.requirements.all.len();
+        let mut json = Vec::with_capacity(entries * ROOMY_ENTRY_BYTES);
+        serde_json::to_writer(&mut json, &Report::new(self.assessment, diagnostics)).map_err(
+            |error| Problem::new(error.to_string(), "Please report this.").error("internal", ""),
+        )?;
         json.push(b'\n');
         self.put(&self.routes.report(), &json).map(drop)
     }

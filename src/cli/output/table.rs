@@ -70,7 +70,7 @@ pub fn json(table: &Table) -> String {
 }
 
 pub fn csv(table: &Table) -> String {
-    let mut sheet = Sheet::new(table.columns);
+    let mut sheet = Sheet::new(table.columns, table.rows.len());
     for (_, fields) in &table.rows {
         sheet.add(fields.iter().map(|value| inert(&plain(value))));
     }

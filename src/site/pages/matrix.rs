@@ -31,7 +31,7 @@ type Cells = [String; 7];
 
 pub fn file(site: &Site) -> Fallible<()> {
     let (spec, trace) = (&site.project.spec, &site.assessment.trace);
-    let mut sheet = Sheet::new(&COLUMNS);
+    let mut sheet = Sheet::new(&COLUMNS, spec.requirements.all.len());
     for (at, requirement) in RequirementId::each(&spec.requirements.all) {
         let linked = trace.linked.get(&at);
         let items = linked.iter().flat_map(|it| &it.items);
