@@ -188,7 +188,7 @@ fn list(List { what, inputs, standing, subject, format }: List) -> Fallible<Exit
     })
 }
 
-/// Prints the errors, and the warnings that mean that requirements, citations or history went unread.
+/// Prints the errors, and the warnings that mean that requirements, citations, dates or history went unread.
 fn report_losses(assessment: &Assessment) {
     let is_loss = |it: &&Diagnostic| {
         it.is_error()
@@ -199,6 +199,7 @@ fn report_losses(assessment: &Assessment) {
                     | "unread-source"
                     | "bad-citation"
                     | "lost-history"
+                    | "unclear-date"
             )
     };
     report(&assessment.diagnostics.iter().filter(is_loss).cloned().collect::<Vec<_>>());

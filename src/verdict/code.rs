@@ -61,7 +61,7 @@ codes! {
         "Run `proofbook check` and mend each error.";
     IncompleteRun = "incomplete-run", Block, "Incomplete runs",
         "A run did not finish, failed in a way that no report shows, or lacks a report or a shard.",
-        "Remove the cause, and run the same command again. If the run is no longer wanted, delete it from the data.";
+        "Remove the cause, and run the same command again. If the command has to change, or the run is no longer wanted, delete the run's folder.";
     OtherCode = "other-code", Block, "Runs of other code",
         "A run tested other code than this checkout holds.",
         "Run the tests again with `proofbook run`. If what differs is not code, list it under `not-code` first. If that environment or shard no longer runs, delete the run's folder.";
