@@ -142,3 +142,20 @@ fn a_checkout_that_cannot_be_relied_on_is_unreadable() {
     project.write("book.toml", project.read("book.toml").replace("['.']", "['gone']"));
     is_unreadable(&project, "does not exist");
 }
+
+#[test]
+fn a_claim_holds_for_the_successors_of_what_it_names_and_for_no_other() {
+    let project = claimed().with("content/rules.md", rules(&["*Superseded by A-R3.*", "B.", "C."]));
+    assert_holds(&project.run("gate", 0).out, &["✎", "claims alone"]);
+    project.write("status.toml", done("A-R2", ""));
+    assert_eq!(project.blockers(), "goal-unmet");
+}
+
+#[test]
+fn a_tracker_is_warned_of_an_unknown_id_and_not_of_a_gap_in_a_range() {
+    let project = claimed().with("status.toml", done("A-R1", "") + &done("A-R9", ""));
+    assert_holds(&project.build(0).diagnostics().join(" "), &["unknown-id status.toml"]);
+    project.remove("status.toml");
+    project.write(TABLE, "| Requirements | Status |\n|---|---|\n| A-R1..6 | ✅ |\n");
+    assert_eq!(project.build(0).diagnostics(), [""; 0]);
+}

@@ -16,6 +16,8 @@ mod declarations;
 mod declare;
 mod docusaurus;
 mod dotnet;
+#[cfg(unix)]
+mod edges;
 // The example has diagrams.
 #[cfg(feature = "diagrams")]
 mod example;

@@ -121,3 +121,33 @@ fn a_test_that_was_mended_since_is_no_longer_called_blind() {
     assert_eq!(project.build(0).standings(), "passing");
     assert_holds(&project.text("report/requirements/A-R1.html"), &["the tests have changed since"]);
 }
+
+#[test]
+fn a_report_that_is_old_or_gives_no_score_proves_nothing() {
+    let killed = mutant(IN_CAP, "Killed", &["own"]);
+    let unfinished = mutated(&[killed.clone(), mutant(IN_OTHER, "Pending", &[])]);
+    assert_eq!(unfinished.build(0).standings(), "passing");
+
+    let project = mutated(&[killed]);
+    assert_lacks(&project.build(0).codes("notice"), &["surviving-mutant"]);
+    let report = project.read("data/suites/unit/mutation.json");
+    project.remove("data/suites/unit/mutation.json");
+    project.write("data/suites/stryker/old/mutation.json", report);
+    let record = "format = 'proofbook.run/v1'\nran_at = 2020-01-01T00:00:00Z\nexit = 0\n";
+    project.write("data/suites/stryker/old/run.toml", record);
+    assert_eq!(project.build(0).standings(), "passing");
+    assert_holds(&project.text("report/requirements/A-R1.html"), &["it is too old"]);
+}
+
+#[test]
+fn a_second_function_in_the_file_needs_mutants_too_and_a_constant_does_not() {
+    for (more, standing) in [("function night() {}", "passing"), ("const CAP = 5;", "red-proved")] {
+        let project = mutated(&[mutant(IN_CAP, "Killed", &["own"])]);
+        let code = format!("{CODE}\n// Implements: A-R1\n{more}\n");
+        let mut report: Value =
+            serde_json::from_str(&project.read("data/suites/unit/mutation.json")).unwrap();
+        report["files"]["src/fares.js"]["source"] = code.as_str().into();
+        project.write("data/suites/unit/mutation.json", report.to_string());
+        assert_eq!(project.with("src/fares.js", code).build(0).standings(), standing, "{more}");
+    }
+}

@@ -14,6 +14,7 @@ const FILES: &[(&str, &str)] = &[
     ("page", "10-product/lending.html"),
     ("folder", "20-operations/index.html"),
     ("decision", "30-decisions/0002-collect-from-lockers.html"),
+    ("governing_decision", "30-decisions/0004-prove-that-checks-can-fail.html"),
     ("readiness", "report/index.html"),
     ("record", "report/record.html"),
     ("changes", "report/changes.html"),
