@@ -159,3 +159,11 @@ fn a_tracker_is_warned_of_an_unknown_id_and_not_of_a_gap_in_a_range() {
     project.write(TABLE, "| Requirements | Status |\n|---|---|\n| A-R1..6 | ✅ |\n");
     assert_eq!(project.build(0).diagnostics(), [""; 0]);
 }
+
+#[test]
+fn the_answer_rests_on_claims_if_one_goal_does_although_tests_pass() {
+    let project = claimed().with(JUNIT, junit(&[("t", "")]));
+    assert!(project.run("gate", 0).out.starts_with('✎'));
+    project.write("data/links.toml", link(UNIT, "c::t", "A-R1"));
+    assert!(project.run("gate", 0).out.starts_with('✓'));
+}

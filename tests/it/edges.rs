@@ -200,3 +200,43 @@ fn two_findings_of_one_kind_keep_their_own_keys_when_the_first_is_mended() {
         assert!(before.iter().all(|key| !key.contains('-')), "{name}: {before:?}");
     }
 }
+
+#[test]
+fn a_claim_or_a_tests_name_counts_only_for_the_revision_that_it_names() {
+    let settings = "[proofbook]\nlink-by-name = true\n[[proofbook.spec]]\npath = 'doc'\nsyntax = 'openfasttrace'\n";
+    let with_claims = format!("{settings}[proofbook.claims]\ncheckouts = ['.']");
+    let project = || {
+        Project::new().configured(settings).with("doc/a.md", "## Cap\n`req~cap~2`\n\nIt MUST.\n")
+    };
+    for (id, standing) in [("req~cap~2", "claimed"), ("req~cap~1", "no-evidence")] {
+        let tracker = format!("[[requirement]]\nid = '{id}'\nstate = 'done'\n");
+        assert_eq!(
+            project().configured(&with_claims).with("status.toml", tracker).build(0).standings(),
+            standing,
+            "{id}"
+        );
+    }
+    for (name, standing) in
+        [("holds req~cap~2", "passing"), ("holds req~cap~1", "suspect"), ("req cap", "no-evidence")]
+    {
+        assert_eq!(
+            project().with(JUNIT, junit(&[(name, "")])).build(0).standings(),
+            standing,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_file_that_does_not_parse_casts_doubt_on_what_it_may_verify_and_proves_nothing() {
+    let linked = |verb: &str| {
+        let project = (Project::reporting("junit.xml", junit(&[PASS])))
+            .configured("[proofbook]\nsources = ['tests']")
+            .with("content/rules.md", rules(&["It MUST hold."]))
+            .with("tests/test_a.py", format!("# {verb}: A-R1\ndef test_a(:\n  ((\n"));
+        let alone = project.build(0).standings();
+        [alone, project.with("data/links.toml", link(UNIT, "c::a", "A-R1")).build(0).standings()]
+    };
+    assert_eq!(linked("Verifies"), ["no-evidence", "unproven"]);
+    assert_eq!(linked("Implements"), ["no-evidence", "passing"]);
+}

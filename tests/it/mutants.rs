@@ -123,7 +123,7 @@ fn a_test_that_was_mended_since_is_no_longer_called_blind() {
 }
 
 #[test]
-fn a_report_that_is_old_or_gives_no_score_proves_nothing() {
+fn a_report_that_is_old_or_unfinished_proves_nothing() {
     let killed = mutant(IN_CAP, "Killed", &["own"]);
     let unfinished = mutated(&[killed.clone(), mutant(IN_OTHER, "Pending", &[])]);
     assert_eq!(unfinished.build(0).standings(), "passing");
@@ -137,6 +137,10 @@ fn a_report_that_is_old_or_gives_no_score_proves_nothing() {
     project.write("data/suites/stryker/old/run.toml", record);
     assert_eq!(project.build(0).standings(), "passing");
     assert_holds(&project.text("report/requirements/A-R1.html"), &["it is too old"]);
+
+    let killed_today = record.replace("2020-01-01", AS_OF).replace("exit = 0", "exit = 137");
+    project.write("data/suites/stryker/old/run.toml", killed_today);
+    assert_eq!(project.build(0).standings(), "passing");
 }
 
 #[test]
