@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times citations in 2,000 source files beside a build of 2,000 pages, and prints medians as Markdown.
 
-It needs `cargo build --release` and GNU time.
+It needs `cargo build --profile dist` and GNU time.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Builds each kind of input at its usual size, and at four and ten times that, and prints how the CPU time grows.
 
-It needs `cargo build --release`. Growth that is linear is at most 4 and 10, since every build also has a fixed cost.
+It needs `cargo build --profile dist`. Growth that is linear is at most 4 and 10, since every build also has a fixed cost.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times a large suite with 30 builds of history beside one with none, and a smaller one beside Allure 3.
 
-It needs `cargo build --release` and GNU time. Allure is left out unless `allure` is on PATH.
+It needs `cargo build --profile dist` and GNU time. Allure is left out unless `allure` is on PATH.
 """
 
 import argparse

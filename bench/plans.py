@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `prove` on a fleet beside a bare loop that starts the same programs, and prints medians as Markdown.
 
-It needs `cargo build --release`, rustc, git and GNU time.
+It needs `cargo build --profile dist`, rustc, git and GNU time.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times proofbook in turns with Hugo and mdBook, and prints medians and ratios as Markdown.
 
-It needs `cargo build --release`, GNU time, and the peers on PATH. A peer that is missing is left out.
+It needs `cargo build --profile dist`, GNU time, and the peers on PATH. A peer that is missing is left out.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import workloads
 
-PROOFBOOK = os.environ.get("PROOFBOOK", Path(__file__).resolve().parent.parent / "target/release/proofbook")
+PROOFBOOK = os.environ.get("PROOFBOOK", Path(__file__).resolve().parent.parent / "target/dist/proofbook")
 # mdBook needs gigabytes past this.
 MDBOOK_PAGES = 1000
 HEADER = "| Workload | Command | Time | Memory | Output | Time ratio | Memory ratio |\n|---|---|--:|--:|--:|--:|--:|"

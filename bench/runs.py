@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times what recording costs in a large repository, and prints medians as Markdown.
 
-It needs `cargo build --release`, git and GNU time.
+It needs `cargo build --profile dist`, git and GNU time.
 """
 
 import argparse
