@@ -191,6 +191,7 @@ fn a_requirement_that_html_would_hide_is_found_unless_it_is_commented_out() {
             "<Tabs>\n  <TabItem value=\"a\">\n\n    ### A-R1 Once\n\n  </TabItem>\n</Tabs>\n",
             "no-evidence",
         ),
+        ("<div markdown>\n<pre>a</pre>\n### A-R1 Once\n</div>\n", "no-evidence"),
         ("<!--\n### A-R1 Once\n-->\n", ""),
         ("<div>\n<pre>\n### A-R1 Once\n</pre>\n</div>\n", ""),
     ] {

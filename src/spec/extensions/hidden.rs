@@ -22,7 +22,9 @@ pub fn is_any_among(common: &[Spanned<'_>], page: &str, id: &Regex) -> bool {
 
 /// Whether a line outside comments and preformatted text is a requirement's heading or row.
 fn defines(markup: &str, id: &Regex) -> bool {
-    let literal = regex!(r"(?si)<!--.*?(?:-->|$)|<(?:pre|script|style|textarea)\b.*");
+    let literal = regex!(
+        r"(?si)<!--.*?(?:-->|$)|<(?:pre|script|style|textarea)\b.*?(?:</(?:pre|script|style|textarea)>|$)"
+    );
     let line = regex!(r"(?m)^[ \t]*(?:#{1,6} +|\| *\*\*)[*`]*(.+)");
     let markup = literal.replace_all(markup, "");
     line.captures_iter(&markup).any(|found| ids::leading(&found[1], id).is_some())
