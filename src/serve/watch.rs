@@ -91,6 +91,8 @@ impl Watch {
         let globs = layout.data_globs.iter().chain(&layout.plans);
         globs.for_each(|glob| self.await_matches(&layout.root, glob));
         self.dest = Some(layout.dest.clone());
+        // Noted before the project is loaded, so that an edit during the build starts another.
+        self.code = git::top(&layout.root).and_then(Tree::of);
     }
 
     /// Watches each folder in which the next step of `glob` could appear.
@@ -145,8 +147,7 @@ impl Watch {
         let folders: BTreeSet<_> =
             project.evidence.files.iter().filter_map(|file| file.path.parent()).collect();
         folders.into_iter().for_each(|folder| self.listen(folder));
-        let top = git::top(&project.config.layout.root);
-        self.code = top.filter(|_| !project.evidence.runs.is_empty()).and_then(Tree::of);
+        self.code.take_if(|_| project.evidence.runs.is_empty());
     }
 
     /// Its folder is watched too, since the file may be replaced or may not exist yet.
