@@ -186,10 +186,13 @@ fn describe_code(record: &mut RunToml, tree: &Tree) {
 
 /// Whether a data file is needed to judge the run in `folder`. Reading the rest would only take time.
 fn bears_on(file: &str, folder: &str, kind: Kind) -> bool {
-    let is_own = file.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
     let (above, name) = url::split(file);
     // A plugin is judged with its recordings, and a red-proof with its baselines.
     let is_context =
         matches!(&*walk::extension(name), "toml" | "yml" | "yaml") || kind != Kind::Suite;
-    is_own || name == RECORD || is_context && !is_run_folder(above)
+    is_in(folder, file) || name == RECORD || is_context && !is_run_folder(above)
+}
+
+fn is_in(folder: &str, file: &str) -> bool {
+    file.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::is_in;
 use crate::config::Config;
 use crate::evidence::code::Checkout;
 use crate::evidence::facts::Fact;
@@ -26,7 +27,9 @@ pub fn replaces(
         checkout.is_repository_of(old) && matches!(checkout.compare(old), Tested::OtherCode { .. })
     };
     let is_narrower = || {
-        let (now, before) = (tests_in(config, folder), tests_in(config, &earlier.name));
+        // `evidence` holds the new run's reports, and only the record of an earlier one.
+        let of_earlier = Evidence::load_some(config, |file| is_in(&earlier.name, file));
+        let (now, before) = (tests_in(evidence, folder), tests_in(&of_earlier, &earlier.name));
         now.len() < before.len() && now.is_subset(&before)
     };
     (is_same_env(old.env.as_deref(), new.env.as_deref()) && old.shard == new.shard).then(|| {
@@ -36,9 +39,7 @@ pub fn replaces(
 }
 
 /// The ids of the tests in a run's reports.
-fn tests_in(config: &Config, folder: &str) -> HashSet<String> {
-    let inside = format!("{folder}/");
-    let evidence = Evidence::load_some(config, |file| file.starts_with(&inside));
-    let cases = each_fact!(evidence, Fact::Tests).flat_map(|(_, report)| &report.cases);
-    cases.map(|case| String::from(&*case.id)).collect()
+fn tests_in<'e>(evidence: &'e Evidence, folder: &str) -> HashSet<&'e str> {
+    let reports = each_fact!(evidence, Fact::Tests).filter(|(file, _)| is_in(folder, &file.name));
+    reports.flat_map(|(_, report)| &report.cases).map(|case| &*case.id).collect()
 }
