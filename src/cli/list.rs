@@ -108,7 +108,7 @@ impl<'f> Filter<'f> {
                 trace.linked.get(&at).into_iter().flat_map(|linked| &linked.items).map(|it| it.0)
             };
             // One that is superseded or withdrawn lacks nothing.
-            let label = spec.requirements[at].label(standing);
+            let label = self.assessment.label_of(at);
             let owners = items()
                 .map(|(Item::Check(CheckId(subject, _)) | Item::Cell(CellId(subject, _)))| subject);
             let checks = items().map(|item| match item {

@@ -111,7 +111,7 @@ fn ground<'a>(site: &Site<'a>, of: Provision) -> Ground<'a> {
     let (text, standing, claim) = match of {
         Provision::Requirement(at) => {
             let it = &spec.requirements[at];
-            (&it.text, it.label(trace.standing(of)), trace.claims.get(&at))
+            (&it.text, site.assessment.label_of(at), trace.claims.get(&at))
         }
         Provision::Decision(at) => (&spec.decisions[at].title, trace.standing(of).label(), None),
     };
@@ -161,6 +161,9 @@ fn hashed(site: &Site, path: &Path) -> Hashed<'static> {
     Hashed {
         name: name.into(),
         note: if bytes.is_some() { "" } else { "unreadable" },
-        sha256: bytes.map(|bytes| source::sha256(&bytes, 64)).unwrap_or_default().into(),
+        sha256: bytes
+            .map(|bytes| source::sha256(&bytes, source::ALL_DIGITS))
+            .unwrap_or_default()
+            .into(),
     }
 }

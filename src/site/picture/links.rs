@@ -73,11 +73,8 @@ fn gaps(linked: &Linked, url: &str) -> Option<Node> {
 }
 
 fn bare_requirement(site: &Site, at: RequirementId, column: Column) -> Node {
-    let RequirementView { id, url, text, .. } = RequirementView::new(site, at);
-    Node {
-        tip: format!("{id}: {text}"),
-        ..Node::new(column, id.into(), url, site.assessment.label_of(at))
-    }
+    let RequirementView { id, url, text, standing } = RequirementView::new(site, at);
+    Node { tip: format!("{id}: {text}"), ..Node::new(column, id.into(), url, standing) }
 }
 
 fn requirements(
