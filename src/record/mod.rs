@@ -190,9 +190,5 @@ fn bears_on(file: &str, folder: &str, kind: Kind) -> bool {
     // A plugin is judged with its recordings, and a red-proof with its baselines.
     let is_context =
         matches!(&*walk::extension(name), "toml" | "yml" | "yaml") || kind != Kind::Suite;
-    is_in(folder, file) || name == RECORD || is_context && !is_run_folder(above)
-}
-
-fn is_in(folder: &str, file: &str) -> bool {
-    file.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    url::is_in(folder, file) || name == RECORD || is_context && !is_run_folder(above)
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::is_in;
 use crate::config::Config;
 use crate::evidence::code::Checkout;
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::run::{Tested, is_same_env};
 use crate::evidence::{Evidence, RunFolder, each_fact};
+use crate::route::url::is_in;
 
 /// Whether the run in `folder` replaces an earlier one. `None` if that is of another environment or shard.
 ///

@@ -52,9 +52,7 @@ impl Requirements {
             let above = folder(id).strip_suffix(feature);
             feature.is_empty() || above.is_some_and(|it| it.is_empty() || it.ends_with('/'))
         };
-        let holds_file = |id: &&RequirementId| {
-            file.strip_prefix(folder(id)).is_some_and(|it| it.starts_with('/'))
-        };
+        let holds_file = |id: &&RequirementId| url::is_in(folder(id), file);
         let candidates: Vec<_> =
             self.with_short_id(short).iter().copied().filter(is_named).collect();
         match candidates[..] {
