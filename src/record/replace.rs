@@ -6,14 +6,16 @@ use crate::config::Config;
 use crate::evidence::code::Checkout;
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::run::{Tested, is_same_env};
+use crate::evidence::facts::tests::{Case, Ended};
 use crate::evidence::{Evidence, RunFolder, each_fact};
 use crate::route::url::is_in;
 
 /// Whether the run in `folder` replaces an earlier one. `None` if that is of another environment or shard.
 ///
 /// Two jobs of a matrix look just like a retry, and a run of one test must not erase a failed run
-/// of them all. So only the same command replaces a run of the same code. Nor does a run of only
-/// some of its tests replace one of other code, since the others have not been run on this code.
+/// of them all. So only the same command replaces a run of the same code. Nor does another command
+/// replace a run of other code if it has fewer tests or leaves out one that failed, since those
+/// have not been run on this code.
 pub fn replaces(
     config: &Config,
     folder: &str,
@@ -29,8 +31,11 @@ pub fn replaces(
     let is_narrower = || {
         // `evidence` holds the new run's reports, and only the record of an earlier one.
         let of_earlier = Evidence::load_some(config, |file| is_in(&earlier.name, file));
-        let (now, before) = (tests_in(evidence, folder), tests_in(&of_earlier, &earlier.name));
-        now.len() < before.len() && now.is_subset(&before)
+        let before = || cases_in(&of_earlier, &earlier.name);
+        let now = ids(cases_in(evidence, folder));
+        let failed =
+            before().filter(|it| matches!(it.ended, Ended::Failed | Ended::UnexpectedPass(_)));
+        now.len() < ids(before()).len() || !ids(failed).is_subset(&now)
     };
     (is_same_env(old.env.as_deref(), new.env.as_deref()) && old.shard == new.shard).then(|| {
         (&old.command, &old.command_id) == (&new.command, &new.command_id)
@@ -38,8 +43,13 @@ pub fn replaces(
     })
 }
 
-/// The ids of the tests in a run's reports.
-fn tests_in<'e>(evidence: &'e Evidence, folder: &str) -> HashSet<&'e str> {
-    let reports = each_fact!(evidence, Fact::Tests).filter(|(file, _)| is_in(folder, &file.name));
-    reports.flat_map(|(_, report)| &report.cases).map(|case| &*case.id).collect()
+/// The tests in a run's reports.
+fn cases_in<'e>(evidence: &'e Evidence, folder: &str) -> impl Iterator<Item = &'e Case> {
+    let reports =
+        each_fact!(evidence, Fact::Tests).filter(move |(file, _)| is_in(folder, &file.name));
+    reports.flat_map(|(_, report)| &report.cases)
+}
+
+fn ids<'e>(cases: impl Iterator<Item = &'e Case>) -> HashSet<&'e str> {
+    cases.map(|case| &*case.id).collect()
 }

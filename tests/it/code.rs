@@ -280,3 +280,19 @@ fn a_run_of_only_the_test_that_failed_does_not_replace_the_run_of_them_all() {
     project.record("", &[PASS, ("b", "")], 0);
     assert_eq!(project.blockers(), "");
 }
+
+#[test]
+fn a_new_test_does_not_let_a_filtered_run_replace_the_run_of_them_all() {
+    // The first leaves out a failure, and the second has fewer tests.
+    for (all, exit) in [(&[PASS, FAIL][..], 1), (&[PASS, ("b", ""), ("c", "")], 0)] {
+        let project = Project::repository();
+        project.record("", all, exit);
+        project.write("till.py", "CAP = 6\n");
+        project.commit();
+        let filtered = r#"printf %s "$REPORT" > junit.xml # -k"#;
+        project.script("unit --report junit.xml", filtered, &junit(&[PASS, ("new", "")]), 0);
+        assert_eq!(project.blockers(), "other-code");
+        project.record("", &[PASS, ("b", ""), ("c", ""), ("new", "")], 0);
+        assert_eq!(project.blockers(), "");
+    }
+}
