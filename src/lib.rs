@@ -21,6 +21,7 @@ mod project;
 mod prove;
 mod publish;
 mod record;
+mod redact;
 mod report;
 mod route;
 mod serve;

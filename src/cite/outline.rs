@@ -1,11 +1,13 @@
 //! Parsing a source file into its items. Each language says which of its nodes are items.
 
+use std::borrow::Cow;
 use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
 use super::Language;
 use super::model::{Item, Role};
+use crate::redact;
 use crate::source::limits;
 use crate::source::text::Lines;
 
@@ -116,6 +118,14 @@ impl<'t> Outline<'t> {
             _ => parent.spellings.iter().take(MOST).map(|outer| joined(outer, words)).collect(),
         };
         self.items[at].spellings.extend(spellings);
+    }
+
+    /// The same for a title in free text, which a stored report has without its credentials.
+    pub fn spell_title(&mut self, at: usize, title: &str, words: fn(&str) -> String) {
+        self.spell(at, &words(title));
+        if let Cow::Owned(stored) = redact::stored_name(title) {
+            self.spell(at, &words(&stored));
+        }
     }
 }
 

@@ -208,9 +208,9 @@ fn report_losses(assessment: &Assessment) {
 fn record(
     Run { subject, report: reports, env, shard, root, config, command }: Run,
 ) -> Fallible<Exit> {
-    let config = Config::load(&Options { root, config, ..Options::default() })?;
+    let mut config = Config::load(&Options { root, config, ..Options::default() })?;
     let request = record::Request { subject, env, shard, reports, command };
-    let recorded = record::run(&config, &request)?;
+    let recorded = record::run(&mut config, &request)?;
     report(record::outer_project(&config).as_slice());
     // Standard output is the command's.
     output::note(&output::recorded::summary(

@@ -23,6 +23,9 @@ pub const STAGED: &str = ".proofbook-";
 /// The name of a run's record.
 pub const RECORD: &str = "run.toml";
 
+/// Marks the folder of a replaced run, where the folder stays because it holds someone's own files.
+pub const REPLACED: &str = ".proofbook-replaced";
+
 /// A glob for the files of every run that `proofbook run` has recorded, in any project.
 pub const RUN_FILES: &str = "**/run-[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]-??????-??????????/**";
 
@@ -221,6 +224,20 @@ impl Layout {
         self.data
             .iter()
             .any(|data| path.starts_with(&data.path) && !self.src.starts_with(&data.path))
+    }
+
+    /// Whether a build would read `path` as evidence, even if the file is newer than this layout.
+    pub fn would_be_data(&self, path: &Path) -> bool {
+        let name = self.name(path);
+        self.data.iter().any(|data| path.starts_with(&data.path))
+            || self.data_globs.iter().any(|glob| walk::would_match(glob, &name))
+    }
+
+    /// Has the folder of a new run read, wherever `data` puts the other evidence.
+    pub fn add_run(&mut self, folder: &Path) {
+        if !self.data.iter().any(|data| folder.starts_with(&data.path)) {
+            self.data.push(DataRoot { path: folder.into(), need: Need::Optional });
+        }
     }
 
     pub fn is_excluded(&self, path: &Path) -> bool {

@@ -17,7 +17,7 @@ use toml::Spanned;
 
 pub use file::{Book, BookToml, Build, ClaimSettings, DecisionStatus, Html, RawHtml};
 pub use layout::{
-    ACCEPTED, DataRoot, Layout, MANIFEST, Need, RECORD, RUN_FILES, STAGED, is_run_folder,
+    ACCEPTED, DataRoot, Layout, MANIFEST, Need, RECORD, REPLACED, RUN_FILES, STAGED, is_run_folder,
     matches_everything,
 };
 pub use mkdocs::{MKDOCS_FILES, MkDocs};
@@ -45,7 +45,6 @@ pub struct Options {
     pub release: Option<String>,
 }
 
-#[derive(Debug)]
 pub struct Config {
     /// The name of the configuration file, if there is one.
     pub file: Option<String>,

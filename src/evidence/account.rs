@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::io::{self, Cursor, Read, Seek};
 
+use rayon::prelude::*;
+
 use super::content::{self, Content};
 use super::facts::Fact;
 use super::file::{DataFile, Home, Ignored, Reading};
@@ -18,7 +20,7 @@ use crate::verdict::Scrubber;
 
 const NOT_EVIDENCE: &str = "nothing in it shows it to be evidence";
 
-/// What became of one file on disk, and of those inside it.
+/// What became of some files on disk, and of those inside them.
 #[derive(Default)]
 pub struct Account {
     pub files: Vec<DataFile>,
@@ -27,7 +29,17 @@ pub struct Account {
     pub empty_logs: Vec<String>,
 }
 
-pub fn of(found: &Found, scrub: &Scrubber) -> Account {
+impl Account {
+    pub fn add(&mut self, found: &[Found], scrub: &Scrubber) {
+        for account in found.par_iter().map(|it| of(it, scrub)).collect::<Vec<_>>() {
+            self.files.extend(account.files);
+            self.ignored.extend(account.ignored);
+            self.empty_logs.extend(account.empty_logs);
+        }
+    }
+}
+
+fn of(found: &Found, scrub: &Scrubber) -> Account {
     let mut clerk =
         Clerk { scrub, account: Account::default(), unpacked: 0, has_seen_a_report: false };
     let head = found.refused.clone().map_or_else(|| text::read_head(&found.path), Err);
@@ -184,26 +196,22 @@ impl Clerk<'_> {
         entries: &Cell<usize>,
         depth: usize,
     ) -> io::Result<()> {
-        if depth > limits::ARCHIVE_NESTING {
-            let limit = limits::ARCHIVE_NESTING;
-            return Err(io::Error::other(format!(
-                "it is nested past the limit of {limit} archives"
-            )));
-        }
+        archive::check_depth(depth)?;
         archive::each_member(packing, archive.file_name(), source, entries, |inner, stream| {
             if inner.split('/').any(|part| never_read(part).is_some()) {
                 return Ok(());
             }
             let member = self.member(archive, packing, inner);
             let mut bytes = Vec::new();
-            let started = self.take(stream, limits::HEAD_BYTES, &mut bytes);
+            let started =
+                archive::unpack(stream, limits::HEAD_BYTES, &mut bytes, &mut self.unpacked);
             self.has_seen_a_report |= member.promise.must_parse() || content::shows_sign(&bytes);
             started?;
             let packing = Packing::of(&bytes);
             if packing.is_none() && !content::is_promising(&member, &bytes) {
                 return Ok(());
             }
-            self.take(stream, u64::MAX, &mut bytes)?;
+            archive::unpack(stream, u64::MAX, &mut bytes, &mut self.unpacked)?;
             match packing {
                 Some(packing) => {
                     self.unpack(&member, packing, Cursor::new(bytes), entries, depth + 1)?
@@ -215,19 +223,6 @@ impl Clerk<'_> {
             self.account.ignored.clear();
             Ok(())
         })
-    }
-
-    /// Unpacks up to `most` more bytes.
-    fn take(&mut self, stream: &mut dyn Read, most: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
-        let room = limits::UNPACKED_BYTES.saturating_sub(self.unpacked) + 1;
-        self.unpacked += stream.take(most.min(room)).read_to_end(bytes)? as u64;
-        if self.unpacked > limits::UNPACKED_BYTES {
-            let limit = limits::UNPACKED_BYTES / limits::MIB;
-            return Err(io::Error::other(format!(
-                "it unpacks to more than the limit of {limit} MiB"
-            )));
-        }
-        Ok(())
     }
 
     fn member(&self, archive: &Found, packing: Packing, inner: &str) -> Found {

@@ -14,13 +14,12 @@ mod input;
 mod neighbours;
 mod places;
 mod plans;
+pub mod quotes;
 pub mod readers;
 mod recorded;
 mod rivals;
 
 use std::collections::HashSet;
-
-use rayon::prelude::*;
 
 use account::Account;
 use discover::Discovery;
@@ -106,7 +105,7 @@ impl Evidence {
             .for_each(|home| registry.rename(home));
 
         neighbours::forgive(&mut files, &empty_logs);
-        let runs = recorded::gather(&files, run_folders);
+        let runs = recorded::gather(&files, run_folders, &config.layout.root);
         dating::date_reports(&mut files, &runs);
         dating::date_trials(&mut files, config.policy.as_of);
         rivals::refuse(&mut files);
@@ -152,24 +151,22 @@ impl Evidence {
     }
 }
 
-/// Records are read first, because a file that one lists is evidence whatever it is called.
+/// Records are read first, because a file that one lists is evidence whatever it is called. The
+/// project's rules come next, because a stored report may hide a credential that they spell out.
 fn read_all(found: Vec<Found>, scrub: &Scrubber) -> Account {
-    let read =
-        |found: &[Found]| found.par_iter().map(|it| account::of(it, scrub)).collect::<Vec<_>>();
+    let mut all = Account::default();
     let (records, mut others): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|it| keyword(it.file_name()) == RECORD);
-    let records = read(&records);
-    let listed = records.iter().flat_map(|it| &it.files).flat_map(listed_by);
-    let listed: HashSet<_> = listed.map(|(name, _)| name).collect();
+    all.add(&records, scrub);
+    let listed: HashSet<_> = all.files.iter().flat_map(listed_by).map(|(name, _)| name).collect();
     for file in others.iter_mut().filter(|file| listed.contains(&file.name)) {
         (file.promise, file.is_pointed_at) = (Promise::Usual, true);
     }
-    let mut all = Account::default();
-    for account in records.into_iter().chain(read(&others)) {
-        all.files.extend(account.files);
-        all.ignored.extend(account.ignored);
-        all.empty_logs.extend(account.empty_logs);
-    }
+    let (rules, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|it| quotes::may_be_in(&it.name));
+    all.add(&rules, scrub);
+    let restoring = scrub.restoring(quotes::credentials(&quotes::all(&all.files), scrub));
+    all.add(&others, &restoring);
     all
 }
 

@@ -1,11 +1,12 @@
 //! Which files belong to each recorded run.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
 use super::facts::Fact;
 use super::facts::run::{RunRecord, Tested};
 use super::file::{DataFile, Home, Reading};
-use crate::config::{RECORD, is_run_folder};
+use crate::config::{RECORD, REPLACED, is_run_folder};
 use crate::route::url;
 
 /// The folder of one recorded run. Files are given by their place in the evidence.
@@ -35,7 +36,7 @@ pub fn listed_by(file: &DataFile) -> impl Iterator<Item = (String, &str)> {
 }
 
 /// `made` are the folders on disk that `proofbook run` made, even empty ones.
-pub fn gather(files: &[DataFile], made: Vec<(String, Home)>) -> Vec<RunFolder> {
+pub fn gather(files: &[DataFile], made: Vec<(String, Home)>, root: &Path) -> Vec<RunFolder> {
     let in_archives = files
         .iter()
         .filter(|it| is_run_folder(it.folder()))
@@ -60,6 +61,7 @@ pub fn gather(files: &[DataFile], made: Vec<(String, Home)>) -> Vec<RunFolder> {
             runs.remove(file.folder());
         }
     }
+    runs.retain(|name, run| run.record.is_some() || !root.join(name).join(REPLACED).exists());
     if runs.is_empty() {
         return Vec::new();
     }

@@ -25,6 +25,7 @@ use crate::diagnostic::{Fallible, Problem};
 use crate::evidence::facts::trials::{Baseline, Method};
 use crate::evidence::readers::red_proof::{FORMAT, RedProofFile, Row};
 use crate::plan::top_of;
+use crate::redact::{self, Values};
 use crate::source::{git, walk};
 use crate::verdict::{Label, OutcomeKind, RedProof, Scrubber};
 
@@ -100,8 +101,8 @@ pub fn run(request: &Request, show: &(dyn Fn(Progress) + Sync)) -> Fallible<Run>
     let tasks = tasks
         .map(|((name, plan), chosen)| Ok(Task { plan, chosen, env: choose::env_of(name, plan)? }))
         .collect::<Fallible<Vec<_>>>()?;
-    let secrets = env_file::secrets(tasks.iter().flat_map(|task| &task.env));
-    let scrub = config.scrubber.knowing(secrets.map_err(|it| it.error("bad-env-file", ""))?);
+    let known = Values::new(redact::variables(), tasks.iter().flat_map(|task| &task.env));
+    let scrub = config.scrubber.knowing(known);
 
     for file in choose::untracked(&tasks) {
         let file = config.layout.name(&file);

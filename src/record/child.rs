@@ -2,9 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -12,7 +10,7 @@ use std::time::Duration;
 
 use super::signals::{Signals, exit_status};
 use crate::diagnostic::{Fallible, Problem};
-use crate::publish::cannot_write;
+use crate::source::limits::EVIDENCE_BYTES;
 
 /// How much output is passed on at a time.
 const PIECE_BYTES: usize = 64 * 1024;
@@ -33,6 +31,8 @@ pub struct Ended {
     pub interruption: Option<String>,
     /// The end of standard output, and of standard error.
     pub last_output: [Vec<u8>; 2],
+    /// All of standard output, if it was asked for. It is cut soon after the limit of a report.
+    pub output: Option<Vec<u8>>,
 }
 
 pub fn start(words: &[OsString], signals: Signals) -> Fallible<Child> {
@@ -48,14 +48,11 @@ pub fn start(words: &[OsString], signals: Signals) -> Fallible<Child> {
 }
 
 impl Child {
-    /// Waits for the command to end. Its standard output is also written to `copy`.
-    pub fn finish(mut self, copy: Option<&Path>) -> Fallible<Ended> {
+    /// Waits for the command to end. Output is kept only in memory, since it may hold credentials.
+    pub fn finish(mut self, keeps_output: bool) -> Fallible<Ended> {
         let streams = [
-            self.process
-                .stdout
-                .take()
-                .map(|from| Stream::relay(from, io::stdout(), copy.map(File::create))),
-            self.process.stderr.take().map(|from| Stream::relay(from, io::stderr(), None)),
+            self.process.stdout.take().map(|from| Stream::relay(from, io::stdout(), keeps_output)),
+            self.process.stderr.take().map(|from| Stream::relay(from, io::stderr(), false)),
         ];
         let (status, signal) = self.signals.wait_for(&mut self.process);
         let status = status.map_err(|error| {
@@ -63,13 +60,11 @@ impl Child {
                 .error("cannot-start", "")
         })?;
         let [out, err] = streams.map(|stream| stream.map(Stream::drain).unwrap_or_default());
-        if let Some((error, path)) = out.failure.zip(copy) {
-            return Err(cannot_write(path, &error));
-        }
         Ok(Ended {
             exit: exit_status(status),
             interruption: signal.map(|name| format!("It was interrupted by {name}.")),
             last_output: [out.tail.into(), err.tail.into()],
+            output: out.whole,
         })
     }
 }
@@ -77,9 +72,7 @@ impl Child {
 #[derive(Default)]
 struct Seen {
     tail: VecDeque<u8>,
-    copy: Option<File>,
-    /// Why the copy is not whole.
-    failure: Option<io::Error>,
+    whole: Option<Vec<u8>>,
 }
 
 /// One stream of the command, on its way to ours. The lock is held while a piece is being passed on.
@@ -89,12 +82,10 @@ impl Stream {
     fn relay(
         mut from: impl Read + Send + 'static,
         mut to: impl Write + Send + 'static,
-        copy: Option<io::Result<File>>,
+        keeps_all: bool,
     ) -> Self {
-        let seen = Arc::new(Mutex::new(match copy.transpose() {
-            Ok(copy) => Seen { copy, ..Seen::default() },
-            Err(error) => Seen { failure: Some(error), ..Seen::default() },
-        }));
+        let seen = Seen { whole: keeps_all.then(Vec::new), ..Seen::default() };
+        let seen = Arc::new(Mutex::new(seen));
         let shared = seen.clone();
         let relay = thread::spawn(move || {
             let mut buffer = vec![0; PIECE_BYTES];
@@ -107,9 +98,8 @@ impl Stream {
                 let mut seen = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 // If nobody reads our output any more, the tests still run to their end.
                 let _ = to.write_all(piece).and_then(|()| to.flush());
-                if let Some(Err(error)) = seen.copy.as_mut().map(|copy| copy.write_all(piece)) {
-                    seen.failure = Some(error);
-                }
+                let has_room = |whole: &&mut Vec<u8>| whole.len() as u64 <= EVIDENCE_BYTES;
+                seen.whole.iter_mut().filter(has_room).for_each(|whole| whole.extend(piece));
                 seen.tail.extend(piece);
                 let excess = seen.tail.len().saturating_sub(TAIL_BYTES);
                 seen.tail.drain(..excess);

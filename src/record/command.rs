@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 
+use crate::source::sha256;
+
 /// Variables that runners read as more arguments. They can choose tests, so they are part of the command.
 const MORE_ARGUMENTS: [&str; 4] = ["PYTEST_ADDOPTS", "GTEST_FILTER", "GOFLAGS", "MAVEN_ARGS"];
 
@@ -25,6 +27,12 @@ pub fn line(words: &[OsString], change: impl Fn(&str) -> String) -> String {
     });
     let words = words.iter().map(|word| quoted(&change(&word.to_string_lossy())));
     settings.chain(words).collect::<Vec<_>>().join(" ")
+}
+
+/// What tells a command from others. `place` is where it runs, from the project's root.
+pub fn id(place: &str, line: &str) -> String {
+    const DIGITS: usize = 8;
+    sha256(format!("{place}\0{line}").as_bytes(), DIGITS)
 }
 
 /// As one word of a POSIX shell.

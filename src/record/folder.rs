@@ -1,15 +1,20 @@
-//! A run's folder. It appears with its record and goes as a whole, so no part of one is ever left.
+//! A run's folder. It appears with its record, and holds no report that its record does not list.
+//! So `run` always knows which files are its own.
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::config::{RECORD, STAGED, is_run_folder};
+use super::reports::OUTPUT;
+use crate::config::{RECORD, REPLACED, STAGED, is_run_folder};
 use crate::diagnostic::Fallible;
+use crate::evidence::facts::run::RunRecord;
 use crate::evidence::readers::run::RunToml;
 use crate::publish::{Existing, cannot_write, is_locked, lock, write_whole};
-use crate::source::git;
+use crate::source::{ALL_DIGITS, git, sha256, text};
+
+const KEEP_TOGETHER: (&str, &str) = (".gitignore", "# A run is committed whole.\n!*\n");
 
 pub struct Folder {
     pub path: PathBuf,
@@ -38,8 +43,23 @@ impl Folder {
         Ok(Self { path, existing, _lock })
     }
 
-    pub fn write(&self, record: &RunToml) -> Fallible<()> {
-        save(&self.path, record).map_err(|error| cannot_write(&self.path.join(RECORD), &error))
+    /// Writes a report under a name that no build reads, until [`Self::complete`] renames it.
+    pub fn stage(&self, name: &str, bytes: &[u8]) -> Fallible<()> {
+        fs::write(self.staged(name), bytes).map_err(|it| cannot_write(&self.path.join(name), &it))
+    }
+
+    /// The report's own name may be too long to have anything added.
+    fn staged(&self, name: &str) -> PathBuf {
+        self.path.join(format!("{STAGED}{}", sha256(name.as_bytes(), ALL_DIGITS)))
+    }
+
+    /// Writes the finished record, and then puts in place the reports that it lists.
+    pub fn complete(&self, record: &RunToml) -> Fallible<()> {
+        save(&self.path, record).map_err(|error| cannot_write(&self.path.join(RECORD), &error))?;
+        record.reports.iter().flatten().try_for_each(|(name, _)| {
+            let path = self.path.join(name);
+            fs::rename(self.staged(name), &path).map_err(|error| cannot_write(&path, &error))
+        })
     }
 
     /// Keeps git from taking the record without its reports, as a line `junit.xml` in `.gitignore` would.
@@ -48,9 +68,8 @@ impl Folder {
         if ignored.is_empty() || ignored.iter().any(|name| name == RECORD) {
             return Ok(());
         }
-        let path = self.path.join(".gitignore");
-        fs::write(&path, "# A run is committed whole.\n!*\n")
-            .map_err(|error| cannot_write(&path, &error))
+        let path = self.path.join(KEEP_TOGETHER.0);
+        fs::write(&path, KEEP_TOGETHER.1).map_err(|error| cannot_write(&path, &error))
     }
 
     /// Leaves the data as it was. If that fails, what stays is a run that never ended, which blocks.
@@ -74,16 +93,42 @@ pub fn list(home: &Path) -> Vec<PathBuf> {
     folders.map(|entry| entry.path()).filter(|path| !is_locked(path)).collect()
 }
 
-/// Removes an earlier run, and says whether it is gone. A folder that a person made may hold other runs.
-pub fn remove(folder: &Path) -> Fallible<bool> {
-    let is_ours = is_run_folder(&folder.file_name().unwrap_or_default().to_string_lossy());
-    if !is_ours && !list(folder).is_empty() {
-        return Ok(false);
-    }
-    match discard(folder) {
+/// Whether `proofbook run` made this folder. A person may write a record too, and lists no reports there.
+pub fn is_ours(name: &str, record: &RunRecord) -> bool {
+    is_run_folder(name) && (record.reports.is_some() || record.exit.is_none())
+}
+
+/// Removes the files that `proofbook run` wrote in one of its folders. Says whether others remain.
+pub fn remove(folder: &Path, record: &RunRecord) -> Fallible<bool> {
+    let is_own = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        // A run that never ended may have stored its standard output, and lists nothing.
+        let is_listed =
+            record.reports.as_ref().map_or(name == OUTPUT, |it| it.contains_key(&*name));
+        let is_rule = || text::read(path).is_ok_and(|text| text == KEEP_TOGETHER.1);
+        path.is_file()
+            && (is_listed
+                || name == RECORD
+                || name.starts_with(STAGED)
+                || name == KEEP_TOGETHER.0 && is_rule())
+    };
+    let removed = fs::read_dir(folder).and_then(|entries| {
+        let all = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        let (mut own, others): (Vec<_>, Vec<_>) = all.into_iter().partition(is_own);
+        if others.is_empty() {
+            return discard(folder).map(|()| false);
+        }
+        // Without the mark, the folder would block as a run that has lost its record.
+        let mark = folder.join(REPLACED);
+        fs::write(&mark, "A later run has replaced the run that was recorded here.\n")?;
+        // The record goes last, so that no report is left without one if this is interrupted.
+        own.sort_by_key(|path| path.ends_with(RECORD));
+        own.iter().filter(|path| **path != mark).try_for_each(fs::remove_file).map(|()| true)
+    });
+    match removed {
         // Another run may have replaced it first.
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(cannot_write(folder, &error)),
-        _ => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        removed => removed.map_err(|error| cannot_write(folder, &error)),
     }
 }
 

@@ -4,12 +4,14 @@ mod child;
 mod command;
 mod console;
 mod folder;
+mod mask;
 mod replace;
 mod reports;
 #[cfg_attr(not(unix), path = "signals_windows.rs")]
 mod signals;
 
 pub use command::quoted;
+pub use replace::Earlier;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -24,13 +26,13 @@ use crate::evidence::facts::run::Shard;
 use crate::evidence::readers::run::{FORMAT, RunToml};
 use crate::route::url;
 use crate::source::git::{self, Tree};
-use crate::source::{sha256, walk};
+use crate::source::walk;
 use crate::verdict::{Kind, Subject};
 use folder::Folder;
+use mask::Mask;
 use reports::Wanted;
 use signals::Signals;
 
-const COMMAND_ID_DIGITS: usize = 8;
 /// A record names at most this many modified files.
 const MODIFIED_NAMED: usize = 100;
 
@@ -49,56 +51,20 @@ pub struct Recorded {
     pub folder: String,
     pub record: RunToml,
     pub answer: RunAnswer,
-    /// How many earlier runs it replaced.
-    pub replaced: usize,
-    /// How many earlier runs of the same environment and shard still count.
-    pub kept: usize,
+    pub earlier: Earlier,
 }
 
-pub fn run(config: &Config, request: &Request) -> Fallible<Recorded> {
-    let (layout, here) = (&config.layout, walk::resolve(Path::new(".")));
-    let home = layout.runs.join(request.subject.kind().plural()).join(request.subject.name());
-    let earlier = folder::list(&home);
+pub fn run(config: &mut Config, request: &Request) -> Fallible<Recorded> {
+    let home =
+        config.layout.runs.join(request.subject.kind().plural()).join(request.subject.name());
+    let earlier: Vec<_> = folder::list(&home).iter().map(|path| config.layout.name(path)).collect();
     // A build folder may lie outside the repository whose code it tests.
-    let top = git::top(&here).or(git::top(&layout.root));
-    let checkout = top.and_then(Tree::of).map(|tree| Checkout::new(tree, layout));
-    let wanted = Wanted::new(&request.reports, &here, layout)?;
+    let here = walk::resolve(Path::new("."));
+    let tree = git::top(&here).or(git::top(&config.layout.root)).and_then(Tree::of);
+    let (folder, record) = record(config, request, &home, &here, tree.as_ref())?;
 
-    let started = jiff::Timestamp::now();
-    let mut record = opening(config, request, &here, checkout.as_ref(), started);
-    let signals = Signals::catch()?;
-    let folder = Folder::create(&home, started, &record)?;
-    let ended = match child::start(&request.command, signals) {
-        Ok(child) => child
-            .finish(wanted.takes_output().then(|| folder.path.join(reports::OUTPUT)).as_deref())?,
-        Err(problem) => {
-            folder.abandon();
-            return Err(problem);
-        }
-    };
-
-    let taken = wanted.take(&folder.path)?;
-    let mut seen = Vec::new();
-    if ended.exit != 0 {
-        seen.extend(console::faults(&ended.last_output));
-        seen.extend(command::stops_at_a_failure(&request.command));
-    }
-    record.faults = ended.interruption.into_iter().chain(seen).chain(taken.faults).collect();
-    (record.exit, record.report_count) = (Some(ended.exit), Some(taken.hashes.len()));
-    record.reports = Some(taken.hashes);
-    if let Some(Checkout { tree, .. }) = &checkout {
-        let own = taken.origins.iter().filter(|path| !path.starts_with(&layout.runs));
-        record.left_out.extend(own.filter_map(|path| left_out::glob_for(path, &tree.top)));
-        describe_code(&mut record, tree);
-        let (later, kept) = rayon::join(|| Tree::of(&tree.top), || folder.keep_together());
-        kept?;
-        let changed = later.map(|later| tree.changed_in(&later)).unwrap_or_default();
-        record.rewritten = LeftOut::new(&record.left_out).keep_code(changed);
-        record.rewritten.truncate(MODIFIED_NAMED);
-    }
-    folder.write(&record)?;
-
-    let name = layout.name(&folder.path);
+    config.layout.add_run(&folder.path);
+    let name = config.layout.name(&folder.path);
     let evidence =
         Evidence::load_some(config, |file| bears_on(file, &name, request.subject.kind()));
     let answer = assess::one_run(config, &evidence, &name).ok_or_else(|| {
@@ -108,16 +74,60 @@ pub fn run(config: &Config, request: &Request) -> Fallible<Recorded> {
         )
         .error("bad-config", &name)
     })?;
-    let earlier: Vec<_> = earlier.iter().map(|path| layout.name(path)).collect();
-    let (mut replaced, mut kept) = (0, 0);
-    for run in evidence.runs.iter().filter(|run| earlier.contains(&run.name)) {
-        match replace::replaces(config, &name, run, &evidence, checkout.as_ref()) {
-            Some(true) if folder::remove(&layout.root.join(&run.name))? => replaced += 1,
-            Some(_) => kept += 1,
-            None => {}
+    let checkout = tree.map(|tree| Checkout::new(tree, &config.layout));
+    let earlier = replace::earlier_runs(config, &name, &earlier, &evidence, checkout.as_ref())?;
+    Ok(Recorded { folder: name, record, answer, earlier })
+}
+
+/// Runs the command in `here`, and stores its record and its reports in a new folder under `home`.
+fn record(
+    config: &Config,
+    request: &Request,
+    home: &Path,
+    here: &Path,
+    tree: Option<&Tree>,
+) -> Fallible<(Folder, RunToml)> {
+    let layout = &config.layout;
+    let (wanted, mask) = (Wanted::new(&request.reports, here, layout)?, Mask::new(config));
+    let started = jiff::Timestamp::now();
+    let mut record = opening(layout, &mask, request, here, tree, started);
+    let signals = Signals::catch()?;
+    let folder = Folder::create(home, started, &record)?;
+    let ended = match child::start(&request.command, signals) {
+        Ok(child) => child.finish(wanted.takes_output())?,
+        Err(problem) => {
+            folder.abandon();
+            return Err(problem);
         }
+    };
+
+    let mut later = None;
+    let taken = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| later = tree.and_then(|tree| Tree::of(&tree.top)));
+        wanted.take(ended.output, &folder, &mask)
+    })?;
+    let mut seen = Vec::new();
+    if ended.exit != 0 {
+        seen.extend(console::faults(&ended.last_output));
+        seen.extend(command::stops_at_a_failure(&request.command));
     }
-    Ok(Recorded { folder: name, record, answer, replaced, kept })
+    let of_reports = taken.faults.iter().map(|fault| mask.words(fault));
+    record.faults = ended.interruption.into_iter().chain(seen).chain(of_reports).collect();
+    (record.exit, record.report_count) = (Some(ended.exit), Some(taken.hashes.len()));
+    record.reports = Some(taken.hashes);
+    if let Some(tree) = tree {
+        let own = taken.origins.iter().filter(|path| !path.starts_with(&layout.runs));
+        let own = own.filter_map(|path| left_out::glob_for(path, &tree.top));
+        // A report's path may hold a credential too.
+        record.left_out.extend(own.filter(|glob| mask.file_name(glob) == *glob));
+        describe_code(&mut record, tree);
+        let changed = later.map(|later| tree.changed_in(&later)).unwrap_or_default();
+        record.rewritten = LeftOut::new(&record.left_out).keep_code(changed);
+        record.rewritten.truncate(MODIFIED_NAMED);
+    }
+    folder.complete(&record)?;
+    tree.map(|_| folder.keep_together()).transpose()?;
+    Ok((folder, record))
 }
 
 /// A warning if the project's folder has no configuration and one above it has: `--root` may be forgotten.
@@ -138,30 +148,28 @@ pub fn outer_project(config: &Config) -> Option<Diagnostic> {
 
 /// The record as it stands before the command starts.
 fn opening(
-    config: &Config,
+    layout: &Layout,
+    mask: &Mask,
     request: &Request,
     here: &Path,
-    checkout: Option<&Checkout>,
+    tree: Option<&Tree>,
     started: jiff::Timestamp,
 ) -> RunToml {
-    let (layout, scrub) = (&config.layout, &config.scrubber);
-    let redacted = |text: &str| String::from(&*scrub.text(text));
     let written = command::line(&request.command, str::to_owned);
     // The record is uploaded or committed, so it holds no credential.
-    let command = command::line(&request.command, redacted);
-    let command = redacted(&command);
+    let command = mask.words(&command::line(&request.command, |word| mask.words(word)));
     let place = layout.name(here);
     let mut record = RunToml {
         format: Some(FORMAT.into()),
         ran_at: format!("{started:.0}").parse().ok().map(toml::Value::Datetime),
         command_id: (command != written || !place.is_empty())
-            .then(|| sha256(format!("{place}\0{written}").as_bytes(), COMMAND_ID_DIGITS)),
+            .then(|| command::id(&place, &written)),
         command: Some(command),
         env: request.env.clone(),
         shard: request.shard.map(|shard| shard.to_string()),
         ..RunToml::default()
     };
-    if let Some(checkout @ Checkout { tree, .. }) = checkout {
+    if let Some(tree) = tree {
         // Without a name, a run in another checkout would be compared with the project's.
         let folder_name = || {
             tree.top
@@ -169,7 +177,7 @@ fn opening(
                 .filter(|_| tree.top != layout.repository)
                 .map(|name| name.to_string_lossy().into())
         };
-        record.repository = checkout.repository().or_else(folder_name);
+        record.repository = tree.names.first().cloned().or_else(folder_name);
         record.commit = Some(tree.commit.clone());
         record.left_out = left_out::of_project(layout, &tree.top);
         describe_code(&mut record, tree);

@@ -2,13 +2,52 @@
 
 use std::collections::HashSet;
 
+use super::{command, folder};
 use crate::config::Config;
+use crate::diagnostic::Fallible;
 use crate::evidence::code::Checkout;
 use crate::evidence::facts::Fact;
-use crate::evidence::facts::run::{Tested, is_same_env};
+use crate::evidence::facts::run::{RunRecord, Tested, is_same_env};
 use crate::evidence::facts::tests::{Case, Ended};
 use crate::evidence::{Evidence, RunFolder, each_fact};
 use crate::route::url::is_in;
+
+/// What became of the earlier runs of the same environment and shard.
+#[derive(Default)]
+pub struct Earlier {
+    pub replaced: usize,
+    /// How many still count, because they are of another command.
+    pub kept: usize,
+    /// The folders of replaced runs that stay, because they hold someone's own files.
+    pub with_other_files: Vec<String>,
+    /// The folders of outdated runs that still count, because someone recorded them by hand.
+    pub made_by_hand: Vec<String>,
+}
+
+/// Removes those of the runs in the folders `earlier` that the new run in `folder` replaces.
+pub fn earlier_runs(
+    config: &Config,
+    folder: &str,
+    earlier: &[String],
+    evidence: &Evidence,
+    checkout: Option<&Checkout>,
+) -> Fallible<Earlier> {
+    let mut done = Earlier::default();
+    for run in evidence.runs.iter().filter(|run| earlier.contains(&run.name)) {
+        let is_replaced = replaces(config, folder, run, evidence, checkout);
+        match is_replaced.zip(run.record(&evidence.files)) {
+            Some((true, record)) if folder::is_ours(&run.name, record) => {
+                let has_others = folder::remove(&config.layout.root.join(&run.name), record)?;
+                done.replaced += 1;
+                done.with_other_files.extend(has_others.then(|| run.name.clone()));
+            }
+            Some((true, _)) => done.made_by_hand.push(run.name.clone()),
+            Some((false, _)) => done.kept += 1,
+            None => {}
+        }
+    }
+    Ok(done)
+}
 
 /// Whether the run in `folder` replaces an earlier one. `None` if that is of another environment or shard.
 ///
@@ -16,7 +55,7 @@ use crate::route::url::is_in;
 /// of them all. So only the same command replaces a run of the same code. Nor does another command
 /// replace a run of other code if it has fewer tests or leaves out one that failed, since those
 /// have not been run on this code.
-pub fn replaces(
+fn replaces(
     config: &Config,
     folder: &str,
     earlier: &RunFolder,
@@ -38,9 +77,15 @@ pub fn replaces(
         now.len() < ids(before()).len() || !ids(failed).is_subset(&now)
     };
     (is_same_env(old.env.as_deref(), new.env.as_deref()) && old.shard == new.shard).then(|| {
-        (&old.command, &old.command_id) == (&new.command, &new.command_id)
+        command_id(old) == command_id(new)
             || checkout.is_some_and(tested_other_code) && !is_narrower()
     })
+}
+
+/// Whether a word of the command is redacted depends on the environment, and its id does not.
+fn command_id(record: &RunRecord) -> Option<String> {
+    let of_words = || Some(command::id("", record.command.as_ref()?.written()));
+    record.command_id.clone().or_else(of_words)
 }
 
 /// The tests in a run's reports.

@@ -5,9 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::folder::Folder;
+use super::mask::Mask;
 use crate::config::{Layout, RECORD, is_run_folder};
 use crate::diagnostic::{Fallible, Problem};
-use crate::publish::cannot_write;
+use crate::publish::{Existing, cannot_write, write_whole};
 use crate::source::text::read_bytes;
 use crate::source::{keyword, limits, publishable_path, sha256_of_lines, walk};
 
@@ -58,11 +60,12 @@ impl<'a> Wanted<'a> {
         self.patterns.iter().any(|pattern| pattern == "-")
     }
 
-    /// Copies into `folder` each report that is new or was written again.
-    pub fn take(&self, folder: &Path) -> Fallible<Taken> {
+    /// Gives `folder` a copy of `output`, and of each report that is new or was written again.
+    pub fn take(&self, output: Option<Vec<u8>>, folder: &Folder, mask: &Mask) -> Fallible<Taken> {
         let mut taken = Taken::default();
-        if self.takes_output() {
-            taken.copy(&folder.join(OUTPUT), folder)?;
+        if let Some(output) = output {
+            let checked = limits::check_size(output.len() as u64, limits::EVIDENCE_BYTES);
+            taken.copy(OUTPUT, checked.map(|()| output), folder, mask)?;
         }
         for pattern in self.patterns.iter().filter(|pattern| *pattern != "-") {
             let (left_over, fresh): (Vec<_>, Vec<_>) = self
@@ -81,8 +84,17 @@ impl<'a> Wanted<'a> {
                 ));
             }
             for (path, _) in fresh {
-                if taken.origins.insert(path.clone()) {
-                    taken.copy(&path, folder)?;
+                if !taken.origins.insert(path.clone()) {
+                    continue;
+                }
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let bytes = read_bytes(&path, limits::EVIDENCE_BYTES);
+                let masked = taken.copy(&name, bytes, folder, mask)?;
+                // A build reads such an original too. It would publish the original's credentials,
+                // and take the original for a second report.
+                if let Some(masked) = masked.filter(|_| self.layout.would_be_data(&path)) {
+                    write_whole(&path, &masked, Existing::Replace)
+                        .map_err(|error| cannot_write(&path, &error))?;
                 }
             }
         }
@@ -112,14 +124,24 @@ impl<'a> Wanted<'a> {
 }
 
 impl Taken {
-    fn copy(&mut self, from: &Path, folder: &Path) -> Fallible<()> {
-        let own = from.file_name().unwrap_or_default().to_string_lossy();
-        let bytes = match read_bytes(from, limits::EVIDENCE_BYTES) {
-            Ok(bytes) => bytes,
-            Err(problem) => {
-                self.faults
-                    .push(format!("The report {own} could not be taken: {}.", problem.message));
-                return Ok(());
+    /// Stores a report without its credentials. Gives the copy, if that differs from the report.
+    fn copy(
+        &mut self,
+        name: &str,
+        bytes: Result<Vec<u8>, Problem>,
+        folder: &Folder,
+        mask: &Mask,
+    ) -> Fallible<Option<Vec<u8>>> {
+        let own = mask.file_name(name);
+        let searched = bytes.map_err(|problem| problem.message).and_then(|bytes| {
+            let unsearched = |error| format!("it cannot be searched for credentials, as {error}");
+            Ok((mask.report(name, &bytes).map_err(unsearched)?, bytes))
+        });
+        let (masked, original) = match searched {
+            Ok(both) => both,
+            Err(why) => {
+                self.faults.push(format!("The report {own} could not be taken: {why}."));
+                return Ok(None);
             }
         };
         // Modules of one build often give their reports the same name, and some disks ignore case.
@@ -131,11 +153,9 @@ impl Taken {
         let own = own.trim_start_matches('.').replace('\\', "-");
         let numbered = (self.hashes.len() + 1..).map(|number| format!("{number}-{own}"));
         let name = [own.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
-        let to = folder.join(&name);
-        if to != from {
-            fs::write(&to, &bytes).map_err(|error| cannot_write(&to, &error))?;
-        }
-        self.hashes.insert(name, sha256_of_lines(&bytes));
-        Ok(())
+        let bytes = masked.as_ref().unwrap_or(&original);
+        folder.stage(&name, bytes)?;
+        self.hashes.insert(name, sha256_of_lines(bytes));
+        Ok(masked)
     }
 }

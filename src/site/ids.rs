@@ -7,12 +7,13 @@ use linkify::{LinkFinder, LinkKind};
 
 use crate::assess::Assessment;
 use crate::project::Project;
+use crate::redact::MARK_START;
 use crate::route::url;
 use crate::source::regex;
 use crate::spec::RequirementState;
 use crate::spec::decision::{Lookup, Relation};
 use crate::spec::ids::{self, IdKind};
-use crate::verdict::{REDACTED, Standing, abridge, first_few};
+use crate::verdict::{Standing, abridge, first_few};
 
 pub struct Ids {
     project: Arc<Project>,
@@ -166,8 +167,8 @@ fn addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
     LinkFinder::new().kinds(&[LinkKind::Url]).links(text).filter_map(|link| {
         // linkify takes any character outside ASCII for part of an address.
         let address = link.as_str().split(['“', '”', '…']).next()?;
-        let is_redacted = link.as_str().contains(REDACTED)
-            || text[link.end()..].trim_start_matches(':').starts_with(REDACTED);
+        let is_redacted = link.as_str().contains(MARK_START)
+            || text[link.end()..].trim_start_matches(':').starts_with(MARK_START);
         (url::is_web(address) && !is_redacted).then(|| link.start()..link.start() + address.len())
     })
 }

@@ -1,11 +1,13 @@
-//! The files inside an archive, as streams. Nothing is ever unpacked to disk.
+//! The files inside an archive, as streams; and packing them again. Nothing is ever unpacked to disk.
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 
 use flate2::read::MultiGzDecoder;
-use zip::ZipArchive;
+use flate2::write::GzEncoder;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
-use super::limits::ARCHIVE_ENTRIES;
+use super::limits::{ARCHIVE_ENTRIES, ARCHIVE_NESTING, MIB, UNPACKED_BYTES};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Packing {
@@ -87,8 +89,63 @@ pub fn each_member(
             }
             Ok(())
         }
-        Packing::Other(kind) => Err(io::Error::other(format!(
-            "it is packed with {kind}, and only gzip, zip and tar are read"
-        ))),
+        Packing::Other(kind) => Err(not_read(kind)),
+    }
+}
+
+fn not_read(kind: &str) -> io::Error {
+    io::Error::other(format!("it is packed with {kind}, and only gzip, zip and tar are read"))
+}
+
+/// Refuses an archive that lies too deep within others. The outermost has a depth of 1.
+pub fn check_depth(depth: usize) -> io::Result<()> {
+    let too_deep = || format!("it is nested past the limit of {ARCHIVE_NESTING} archives");
+    if depth > ARCHIVE_NESTING { Err(io::Error::other(too_deep())) } else { Ok(()) }
+}
+
+/// Adds up to `most` bytes of a member to `bytes`. `unpacked` counts them for the outermost archive.
+pub fn unpack(
+    member: &mut dyn Read,
+    most: u64,
+    bytes: &mut Vec<u8>,
+    unpacked: &mut u64,
+) -> io::Result<()> {
+    let room = UNPACKED_BYTES.saturating_sub(*unpacked) + 1;
+    *unpacked += member.take(most.min(room)).read_to_end(bytes)? as u64;
+    if *unpacked > UNPACKED_BYTES {
+        let limit = UNPACKED_BYTES / MIB;
+        return Err(io::Error::other(format!("it unpacks to more than the limit of {limit} MiB")));
+    }
+    Ok(())
+}
+
+/// An archive of these files, each with its name.
+pub fn pack(packing: Packing, members: &[(String, Vec<u8>)]) -> io::Result<Vec<u8>> {
+    match packing {
+        Packing::Gzip => {
+            let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::default());
+            members.iter().try_for_each(|(_, bytes)| gzip.write_all(bytes))?;
+            gzip.finish()
+        }
+        Packing::Zip => {
+            let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
+            for (name, bytes) in members {
+                zip.start_file(name, SimpleFileOptions::default())?;
+                zip.write_all(bytes)?;
+            }
+            Ok(zip.finish()?.into_inner())
+        }
+        Packing::Tar => {
+            let mut tar = tar::Builder::new(Vec::new());
+            tar.preserve_absolute(true);
+            for (name, bytes) in members {
+                let mut header = tar::Header::new_gnu();
+                header.set_size(bytes.len() as u64);
+                header.set_mode(0o644);
+                tar.append_data(&mut header, name, &bytes[..])?;
+            }
+            tar.into_inner()
+        }
+        Packing::Other(kind) => Err(not_read(kind)),
     }
 }

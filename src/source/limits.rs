@@ -52,6 +52,14 @@ pub const PRINT_BYTES: u64 = 4 * MIB;
 /// Rendering recurses into diagrams and formulas; their limits assume this much stack.
 pub const STACK_BYTES: usize = 64 << 20;
 
+pub fn check_size(bytes: u64, limit: u64) -> Result<(), Problem> {
+    if bytes <= limit {
+        return Ok(());
+    }
+    let message = format!("it is larger than the limit of {} MiB", limit / MIB);
+    Err(Problem::new(message, "Split it into smaller files, or list it under `exclude`."))
+}
+
 pub fn too_deep(limit: usize, hint: &'static str) -> Problem {
     Problem::new(format!("it is nested past the limit of {limit} levels"), hint)
 }

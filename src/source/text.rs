@@ -40,13 +40,7 @@ pub fn read_head(path: &Path) -> Result<Vec<u8>, Problem> {
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
     let file = open(path)?;
     let length = file.metadata().map_err(unreadable)?.len();
-    if length > limit {
-        let message = format!("it is larger than the limit of {} MiB", limit / limits::MIB);
-        return Err(Problem::new(
-            message,
-            "Split it into smaller files, or list it under `exclude`.",
-        ));
-    }
+    limits::check_size(length, limit)?;
     let mut bytes = Vec::with_capacity(length as usize + 1);
     file.take(limit).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)

@@ -7,7 +7,6 @@ mod outcome;
 mod outcomes;
 mod pattern;
 mod red_proof;
-mod redact;
 mod sieve;
 mod standing;
 mod subject;
@@ -21,7 +20,6 @@ pub use outcome::{Cause, Declaration, Excuse, Outcome, OutcomeKind, SHORTEST_CON
 pub use outcomes::{Mark, Outcomes};
 pub use pattern::Pattern;
 pub use red_proof::{Freshness, RedProof};
-pub use redact::{REDACTED, names_a_secret};
 pub use sieve::Sieve;
 pub use standing::{Fate, GoalState, RunState, Standing, State, Status};
 pub use subject::{Kind, Subject};

@@ -1,15 +1,16 @@
 //! Evidence text. It can only be made by a [`Scrubber`], so none reaches a page unredacted.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, LazyLock};
 
 use anstream::adapter::strip_str;
 use regex::Regex;
 use serde::{Serialize, Serializer};
 
-use super::redact::{self, REDACTED};
+use crate::redact::{self, Secret, Values};
 
 /// How many bytes of one text are published.
 const SHOWN: usize = 4000;
@@ -156,20 +157,30 @@ fn visible(raw: &str) -> Cow<'_, str> {
 }
 
 /// Strips terminal escapes, then redacts: an escape must not hide a credential.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Scrubber {
+    /// The patterns of the project's `redact`.
     extra: Vec<Regex>,
-    /// Secrets whose very values are known. They go first, so that no other pattern can cut one in two.
-    known: Option<Regex>,
+    known: Option<Arc<Values>>,
+    /// The credentials that the project's own links and declarations spell out, by their digests.
+    quoted: HashMap<String, String>,
 }
 
 impl Scrubber {
     pub fn new(extra: Vec<Regex>) -> Self {
-        Self { extra, known: None }
+        Self { extra, ..Self::default() }
     }
 
-    pub fn knowing(&self, known: Option<Regex>) -> Self {
-        Self { known, ..self.clone() }
+    /// A scrubber that also redacts these values.
+    pub fn knowing(&self, known: Values) -> Self {
+        Self { known: Some(known.into()), ..self.clone() }
+    }
+
+    /// A scrubber that puts these credentials back where a stored report has their digests. Only
+    /// [`Text::written`] gets them, so a rule that spells one out matches as it would the original.
+    pub fn restoring(&self, quoted: impl Iterator<Item = String>) -> Self {
+        let quoted = quoted.map(|secret| (redact::digest(&secret), secret)).collect();
+        Self { quoted, ..self.clone() }
     }
 
     pub fn text(&self, raw: &str) -> Text {
@@ -177,18 +188,37 @@ impl Scrubber {
             return Text::default();
         }
         let plain = visible(raw);
-        let written = plain.trim_end().trim_start_matches('\n');
-        let unknown = self.known.as_ref().map(|known| known.replace_all(written, REDACTED));
-        let mut redacted = redact::credentials(unknown.as_deref().unwrap_or(written));
-        for pattern in &self.extra {
-            if let Cow::Owned(changed) = pattern.replace_all(&redacted, REDACTED) {
-                redacted = changed.into();
-            }
-        }
+        let stored = plain.trim_end().trim_start_matches('\n');
+        let written = redact::change_digests(stored, |digest, _| self.quoted.get(digest).cloned());
+        let shown = redact::change_digests(stored, |_, plain_mark| Some(plain_mark.into()));
+        let redacted = redact::with_marks(&shown, &self.secrets(&shown));
         Text {
             written: (redacted != written).then(|| Arc::new(written.into())),
             redacted: redacted.into(),
         }
+    }
+
+    /// The credentials in `text`, in order.
+    pub fn secrets(&self, text: &str) -> Vec<Secret<'_>> {
+        let shaped = redact::shaped(text).into_iter().chain(self.named_by_the_project(text));
+        let known = self.known.iter().flat_map(|known| known.find(text));
+        let mut secrets = shaped.map(Secret::with_shape).chain(known).collect();
+        redact::join(&mut secrets);
+        secrets
+    }
+
+    /// What the project's `redact` patterns match in `text`, unless that is only a part of a mark.
+    pub fn named_by_the_project(&self, text: &str) -> Vec<Range<usize>> {
+        let found = self.extra.iter().flat_map(|pattern| pattern.find_iter(text));
+        let mut found: Vec<_> = found.map(|it| it.range()).filter(|it| !it.is_empty()).collect();
+        if !found.is_empty() {
+            let marks: Vec<_> = redact::marks(text).collect();
+            found.retain(|it| {
+                let before = marks[..marks.partition_point(|mark| mark.start <= it.start)].last();
+                before.is_none_or(|mark| mark.end < it.end)
+            });
+        }
+        found
     }
 
     /// `None` for absent and for blank alike.

@@ -12,7 +12,7 @@ fn message(project: &Project, code: &str) -> String {
 fn code_unbinds_a_run_and_nothing_else_does() {
     let project = Project::repository().with(".gitignore", "/book");
     let tested = project.commit();
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.write("content/README.md", "# Reworded\n");
     project.write("content/deep/new.md", "# New\n");
     project.write("content/deep/newer.mdx", "# Newer\n");
@@ -48,7 +48,7 @@ fn a_run_of_uncommitted_changes_stands_once_they_are_committed_and_in_a_shallow_
     project.remove("gone.py");
     project.remove("link");
     std::os::unix::fs::symlink("staged.py", project.root.join("link")).unwrap();
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.build(0);
     assert_holds(
         &project.text("report/index.html"),
@@ -67,7 +67,7 @@ fn a_rewritten_lockfile_is_named_and_not_code_is_the_remedy() {
     project.commit();
     let install_test_and_check_out = |project: &Project| {
         project.write("deps.lock", "2");
-        project.record("", &[PASS], 0);
+        project.record("", &[PASS], 0, 0);
         project.git("checkout -q deps.lock");
     };
     install_test_and_check_out(&project);
@@ -85,7 +85,7 @@ fn a_rewritten_lockfile_is_named_and_not_code_is_the_remedy() {
 #[test]
 fn a_whole_repository_is_never_left_out() {
     let project = Project::repository().configured("src = '.'\n[proofbook]\ndata = ['.']");
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.commit();
     assert_eq!(project.blockers(), "");
     project.write("till.py", "CAP = 6\n");
@@ -97,10 +97,10 @@ fn a_submodule_counts_by_its_commit() {
     let (project, part) = (Project::repository(), Project::repository());
     project.git(&format!("submodule add -q {} part", part.root.display()));
     project.commit();
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.git("-C part commit -q --allow-empty -m moved");
     assert_holds(&message(&project, "other-code"), &[": part."]);
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.commit();
     assert_eq!(project.blockers(), "");
 }
@@ -143,7 +143,7 @@ fn a_record_with_only_a_commit_is_judged_by_what_differs() {
 #[test]
 fn a_run_is_compared_with_its_own_checkout_or_outside_any_with_the_project() {
     let tests = Project::repository();
-    tests.record("", &[PASS], 0);
+    tests.record("", &[PASS], 0, 0);
     let data = format!("--data {}/data/suites", tests.root.display());
     let project = Project::repository().with("other.py", "");
     project.commit();
@@ -155,7 +155,7 @@ fn a_run_is_compared_with_its_own_checkout_or_outside_any_with_the_project() {
 #[test]
 fn without_git_it_still_records_and_the_evidence_is_unbound() {
     let project = Project::new();
-    assert_eq!(project.record("", &[PASS], 0), 0);
+    project.record("", &[PASS], 0, 0);
     assert_holds(
         &project.run("gate", 0).out,
         &["1 doubt remains: 1 unbound subject.", "names no commit"],
@@ -173,7 +173,7 @@ fn uncommitted_changes_in_a_submodule_are_code() {
     project.git(&format!("submodule add -q {} part", part.root.display()));
     project.commit();
     project.write("part/till.py", "CAP = 6\n");
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.write("part/untracked.py", "");
     assert_eq!(project.blockers(), "");
     project.write("part/till.py", "CAP = 7\n");
@@ -206,7 +206,7 @@ fn the_data_folder_is_code_once_the_evidence_is_elsewhere() {
         .with("evidence/links.toml", link(UNIT, "*", "A-R1"))
         .with("data/prices.txt", "3");
     project.commit();
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.run("accept A-R1", 0);
     project.run("snapshot --label one", 0);
     project.commit();
@@ -220,8 +220,8 @@ fn the_runs_of_another_project_in_the_repository_are_not_code() {
     let project =
         Project::repository().with("shop/book.toml", "").with("shop/content/README.md", "# Shop\n");
     project.commit();
-    project.record("", &[PASS], 0);
-    project.record("--root shop", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
+    project.record("--root shop", &[PASS], 0, 0);
     project.commit();
     assert_eq!([project.blockers(), project.gate("shop").codes("block")], ["", ""]);
 }
@@ -230,13 +230,13 @@ fn the_runs_of_another_project_in_the_repository_are_not_code() {
 fn a_run_is_committed_whole_or_not_at_all_whatever_git_ignores() {
     let project = Project::repository().with(".gitignore", "*.xml\n");
     project.commit();
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.commit();
     project.git("clone -q . ../clone");
     assert_eq!(project.gate("../clone").findings().len(), 0);
 
     let project = Project::repository().with(".gitignore", "*.xml\nrun.toml\n");
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.commit();
     assert_eq!(project.git("ls-files data/suites"), "");
 }
@@ -246,7 +246,7 @@ fn a_folder_whose_name_only_looks_like_a_runs_is_code() {
     let path = "run-database-schema-migrations/first.sql";
     let project = Project::repository().with(path, "1");
     project.commit();
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.write(path, "2");
     assert_eq!(project.blockers(), "other-code");
 }
@@ -259,11 +259,11 @@ fn a_changed_submodule_that_cannot_be_read_is_other_code() {
     let inside = project.root.join(std::ffi::OsStr::from_bytes(b"part\xff"));
     std::fs::rename(&part.root, &inside).unwrap();
     project.commit();
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     assert_eq!(project.blockers(), "");
     std::fs::write(inside.join("till.py"), "CAP = 6\n").unwrap();
     assert_eq!(project.blockers(), "other-code");
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     std::fs::write(inside.join("till.py"), "CAP = 7\n").unwrap();
     assert_eq!(project.blockers(), "other-code");
 }
@@ -271,13 +271,13 @@ fn a_changed_submodule_that_cannot_be_read_is_other_code() {
 #[test]
 fn a_run_of_only_the_test_that_failed_does_not_replace_the_run_of_them_all() {
     let project = Project::repository();
-    project.record("", &[PASS, FAIL], 1);
+    project.record("", &[PASS, FAIL], 1, 1);
     project.write("till.py", "CAP = 6\n");
     project.commit();
     let last_failed = r#"printf %s "$REPORT" > junit.xml # --lf"#;
     project.script("unit --report junit.xml", last_failed, &junit(&[("b", "")]), 0);
     assert_eq!(project.blockers(), "other-code");
-    project.record("", &[PASS, ("b", "")], 0);
+    project.record("", &[PASS, ("b", "")], 0, 0);
     assert_eq!(project.blockers(), "");
 }
 
@@ -286,13 +286,13 @@ fn a_new_test_does_not_let_a_filtered_run_replace_the_run_of_them_all() {
     // The first leaves out a failure, and the second has fewer tests.
     for (all, exit) in [(&[PASS, FAIL][..], 1), (&[PASS, ("b", ""), ("c", "")], 0)] {
         let project = Project::repository();
-        project.record("", all, exit);
+        project.record("", all, exit, exit);
         project.write("till.py", "CAP = 6\n");
         project.commit();
         let filtered = r#"printf %s "$REPORT" > junit.xml # -k"#;
         project.script("unit --report junit.xml", filtered, &junit(&[PASS, ("new", "")]), 0);
         assert_eq!(project.blockers(), "other-code");
-        project.record("", &[PASS, ("b", ""), ("c", ""), ("new", "")], 0);
+        project.record("", &[PASS, ("b", ""), ("c", ""), ("new", "")], 0, 0);
         assert_eq!(project.blockers(), "");
     }
 }

@@ -11,9 +11,12 @@ fn explains_its_exit(subject: &str, report: &str) -> bool {
     let project = Project::repository().with("data/links.toml", "");
     let flags = format!("{subject} --report out.json");
     let script = r#"printf %s "$REPORT" > out.json; exit 1"#;
-    let done = project.recording(&flags, script, report).output().unwrap();
-    assert_holds(&String::from_utf8_lossy(&done.stderr), &["Recorded in"]);
-    !project.blockers_today().contains("incomplete-run")
+    let exit = project.recording(&flags, script, report).output().unwrap().status.code();
+    let blockers = project.blockers_today();
+    let is_explained = !blockers.contains("incomplete-run");
+    // A run that finished may still have failed, and one that did not always has.
+    assert!(exit == Some(1) || exit == Some(0) && is_explained, "{exit:?} {blockers}");
+    is_explained
 }
 
 fn grades(cells: Value) -> String {

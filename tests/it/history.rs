@@ -60,7 +60,7 @@ fn a_new_record_of_an_identical_report_is_a_new_run() {
     let project = Project::repository();
     for (command, history) in [("true", "P"), (":", "PP")] {
         project.write("till.py", command);
-        project.record("", &[("a", "")], 0);
+        project.record("", &[("a", "")], 0, 0);
         assert_eq!(rebuild(&project).check(UNIT, "c::a", "history"), history);
     }
 }

@@ -11,6 +11,8 @@ mod citations;
 mod claims;
 #[cfg(unix)]
 mod code;
+#[cfg(unix)]
+mod credentials;
 mod decisions;
 mod declarations;
 mod declare;
@@ -40,6 +42,8 @@ mod mkdocs;
 mod mutants;
 mod new_adr;
 mod output;
+#[cfg(unix)]
+mod own_files;
 mod pages;
 mod paging;
 mod pictures;

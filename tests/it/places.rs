@@ -72,7 +72,7 @@ fn a_location_links_to_its_line_at_the_commit_that_was_tested() {
     let project = Project::repository()
         .configured("[output.html]\ngit-repository-url = 'https://github.com/team/till'");
     let tested = project.commit();
-    project.record("", &[("a", "<failure>till.py:1: Error</failure>")], 1);
+    project.record("", &[("a", "<failure>till.py:1: Error</failure>")], 1, 1);
     assert_ne!(project.commit(), tested);
     project.build(0);
     assert_holds(

@@ -166,7 +166,14 @@ impl Project {
     }
 
     pub fn publishes(&self, words: &str) -> bool {
-        self.site().values().any(|bytes| String::from_utf8_lossy(bytes).contains(words))
+        self.holds("book", words)
+    }
+
+    /// Whether the name or the content of any file under `folder` has `words`.
+    pub fn holds(&self, folder: &str, words: &str) -> bool {
+        files(&self.root.join(folder)).iter().any(|(path, bytes)| {
+            path.to_string_lossy().contains(words) || String::from_utf8_lossy(bytes).contains(words)
+        })
     }
 }
 

@@ -19,6 +19,13 @@ fn run() -> impl Strategy<Value = (&'static str, Vec<Case>, i32)> {
     (select(&["", "", "--shard 1/2", "--env linux"][..]), cases(), select(&[0, 1, 137][..]))
 }
 
+/// What `run` must exit with. The run is good if it ended by itself, with no failure that is not declared.
+fn exit_of(cases: &[Case], status: i32, is_declared: bool) -> i32 {
+    let failures = || cases.iter().filter(|(_, inner)| inner.contains("failure"));
+    let has_ended = status == 0 || status == 1 && failures().count() > 0;
+    i32::from(!has_ended || failures().any(|case| !is_declared || *case != FAIL))
+}
+
 /// Everything that the gate concludes, without the names of files.
 fn verdicts(project: &Project) -> Vec<String> {
     let report = project.build(0);
@@ -46,7 +53,7 @@ proptest! {
     ) {
         // A sound run beside it keeps `no-evidence` from doing the blocking.
         let project = Project::repository().with("data/declarations.toml", DECLARE).with("data/suites/unit/bare.xml", junit(&[("z", ""), FAIL]));
-        project.record(flags, &cases, status);
+        project.record(flags, &cases, status, exit_of(&cases, status, true));
         if is_code_changed {
             project.write("till.py", "CAP = 6\n");
         }
@@ -100,7 +107,7 @@ proptest! {
         ], 0..3),
     ) {
         let project = Project::repository().with("data/services/platform/a.json", sweep(AS_OF, &["wiki check-failed"]));
-        project.record(flags, &cases, status);
+        project.record(flags, &cases, status, exit_of(&cases, status, false));
         others.iter().for_each(|(path, text)| project.write(path, text));
         project.command("build").output().unwrap();
         for (subject, badge) in [(UNIT, "suites/unit"), ("service/wiki", "services/wiki")] {

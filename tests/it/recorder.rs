@@ -8,6 +8,15 @@ pub const PASS: (&str, &str) = ("a", "");
 pub const FAIL: (&str, &str) = ("b", "<failure message='one short'/>");
 pub const DECLARE: &str = "[[declaration]]\nsubject = 'suite/unit'\nassertion = 'c::b'\nconstraint = 'one short'\nreason = 'Known.'\n";
 
+/// Runs proofbook to its end, checks its exit status, and gives what it printed.
+#[track_caller]
+pub fn finish(command: &mut Command, exit: i32) -> String {
+    let output = command.output().unwrap();
+    let err = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(exit), "{err}");
+    err
+}
+
 impl Project {
     /// One page and one file of code, committed. A-R1 rests on every test of `suite/unit`.
     pub fn repository() -> Self {
@@ -48,25 +57,28 @@ impl Project {
     /// `proofbook run` on a script, which finds its report in `$REPORT`.
     pub fn recording(&self, flags: &str, script: &str, report: &str) -> Command {
         let mut command = self.command(&format!("run {flags} -- sh -c"));
-        command.arg(script).env("REPORT", report).stdin(std::process::Stdio::null());
+        // `run` would mask a variable's value, so the report reaches the shell in a file.
+        self.write("../report", report);
+        let report = self.root.with_file_name("report");
+        command.arg(format!("REPORT=$(cat \"$REPORT_FILE\"); {script}"));
+        command.env("REPORT_FILE", report).stdin(std::process::Stdio::null());
         command
     }
 
     /// Gives what proofbook printed.
     #[track_caller]
     pub fn script(&self, flags: &str, script: &str, report: &str, exit: i32) -> String {
-        let output = self.recording(flags, script, report).output().unwrap();
-        let err = String::from_utf8(output.stderr).unwrap();
-        assert_eq!(output.status.code(), Some(exit), "{err}");
-        err
+        finish(&mut self.recording(flags, script, report), exit)
     }
 
     /// Records the same command each time: a runner that writes `cases` and exits with `status`.
-    pub fn record(&self, flags: &str, cases: &[(&str, &str)], status: i32) -> i32 {
+    /// `exit` is the status that proofbook itself must give.
+    #[track_caller]
+    pub fn record(&self, flags: &str, cases: &[(&str, &str)], status: i32, exit: i32) -> String {
         let script = r#"printf %s "$REPORT" > junit.xml; exit $STATUS"#;
         let mut command =
             self.recording(&format!("unit --report junit.xml {flags}"), script, &junit(cases));
-        command.env("STATUS", status.to_string()).output().unwrap().status.code().unwrap()
+        finish(command.env("STATUS", status.to_string()), exit)
     }
 
     /// The folders of the runs of `suite/unit`.

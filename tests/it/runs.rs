@@ -12,7 +12,7 @@ const UNIT_REPORT: &str = "unit --report junit.xml";
 fn a_whole_run_is_ready_with_no_doubt_and_every_page_says_what_it_tested() {
     let project = Project::repository();
     let commit = project.git("rev-parse HEAD");
-    assert_eq!(project.record("--env linux --shard 1/1", &[PASS], 0), 0);
+    project.record("--env linux --shard 1/1", &[PASS], 0, 0);
     assert!(project.run("gate", 0).out.starts_with("✓ Ready to ship. 0 findings are excused.\n"));
     let run = &project.build(0).0["runs"][0];
     let fields = ["subject", "env", "shard", "commit", "exit", "state", "same_code", "files"]
@@ -42,11 +42,8 @@ fn only_a_failure_that_the_runner_did_not_expect_explains_an_exit() {
         (FAIL, 123, "failed"),
         (FAIL, 124, "incomplete-run"),
     ] {
-        assert_eq!(
-            (project.record("", &[case], status), project.blockers()),
-            (1, blockers.into()),
-            "{case:?} {status}"
-        );
+        project.record("", &[case], status, 1);
+        assert_eq!(project.blockers(), blockers, "{case:?} {status}");
     }
     let report = project.build(0);
     assert_eq!(report.check(UNIT, "c::b", "outcome"), "failed");
@@ -76,7 +73,7 @@ fn a_declared_failure_explains_an_exit_and_leaves_a_doubt_unless_the_runner_is_s
 #[test]
 fn the_failures_of_a_run_block_in_its_place_once_it_is_lowered_or_waived() {
     let project = Project::repository();
-    project.record("", &[PASS, FAIL], 137);
+    project.record("", &[PASS, FAIL], 137, 1);
     let waiver = "[[waiver]]\ncode = 'incomplete-run'\nsubject = 'suite/unit'\nreason = 'Slow.'\nexpires = 2030-01-01";
     project.write("data/waivers.toml", waiver);
     assert_eq!(project.blockers(), "failed");
@@ -90,12 +87,12 @@ fn the_failures_of_a_run_block_in_its_place_once_it_is_lowered_or_waived() {
 #[test]
 fn a_link_to_a_test_that_an_unsound_run_never_reached_is_not_called_wrong() {
     let project = Project::repository().with("data/links.toml", link(UNIT, "c::later", "A-R1"));
-    project.record("", &[PASS], 137);
+    project.record("", &[PASS], 137, 1);
     assert_eq!(
         (project.blockers(), project.standing()),
         ("incomplete-run".into(), "unproven".into())
     );
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     assert_eq!(project.blockers(), "dangling-link");
     project.write("till.py", "CAP = 6\n");
     assert_eq!(project.blockers(), "other-code");
@@ -133,7 +130,7 @@ fn reports_come_from_globs_folders_and_standard_output_and_keep_apart() {
 #[test]
 fn a_lost_or_altered_file_blocks_and_other_line_endings_do_not() {
     let project = Project::repository();
-    project.record("", &[PASS, ("b", "\n")], 0);
+    project.record("", &[PASS, ("b", "\n")], 0, 0);
     let [record, report] =
         ["run.toml", "junit.xml"].map(|name| format!("{}/{name}", project.run_folders()[0]));
     let (recorded, reported) = (project.read(&record), project.read(&report));
@@ -162,7 +159,7 @@ fn a_damaged_record_is_named_with_its_line_and_no_run_removes_it() {
         (start.replace("format", "fromat"), "unknown key `fromat`"),
     ] {
         let project = Project::repository().with("data/suites/unit/old/run.toml", &record);
-        project.record("", &[PASS], 0);
+        project.record("", &[PASS], 0, 0);
         assert_holds(&plain(&project.gate("").finding("unreadable-evidence")["message"]), &[cause]);
     }
 }
@@ -174,7 +171,7 @@ fn a_command_that_cannot_start_leaves_the_data_as_it_was() {
         (project.root.join("data"), "run unit --report junit.xml -- ./no-such-runner");
     assert_holds(&project.run(line, 2).err, &["no-such-runner", "cannot be started", "PATH"]);
     assert!(!project.has("data/suites"));
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     project.write("till.py", "CAP = 6\n");
     let before = files(&data);
     project.run(line, 2);
@@ -188,14 +185,14 @@ fn a_command_that_cannot_start_leaves_the_data_as_it_was() {
 #[test]
 fn only_the_same_command_or_other_code_replaces_a_run() {
     let project = Project::repository().with("sub/keep", "");
-    project.record("", &[PASS, FAIL], 1);
+    project.record("", &[PASS, FAIL], 1, 1);
     assert_holds(
         &project.script(UNIT_REPORT, WRITE, &junit(&[PASS]), 0),
         &["also counts 1 earlier run"],
     );
     assert_eq!(project.blockers(), "failed");
-    project.record("--env windows", &[PASS], 0);
-    project.record("", &[PASS], 0);
+    project.record("--env windows", &[PASS], 0, 0);
+    project.record("", &[PASS], 0, 0);
     assert_eq!((project.blockers(), project.run_folders().len()), ("".into(), 3));
 
     // The same words in another folder, or with another credential, are another command.
@@ -224,13 +221,10 @@ fn only_the_same_command_or_other_code_replaces_a_run() {
 #[test]
 fn every_shard_is_needed_in_each_environment_and_one_may_be_empty() {
     let project = Project::repository().with("data/declarations.toml", DECLARE);
-    assert_eq!(
-        project.record("--shard 1/3", &[PASS], 0),
-        0,
-        "the declared test is another shard's"
-    );
-    project.record("--shard 2/3 --env windows", &[FAIL], 1);
-    assert_eq!(project.record("--shard 3/3", &[], 0), 0);
+    // The declared test is another shard's.
+    project.record("--shard 1/3", &[PASS], 0, 0);
+    project.record("--shard 2/3 --env windows", &[FAIL], 1, 0);
+    project.record("--shard 3/3", &[], 0, 0);
     assert_holds(
         &project.run("gate", 1).out,
         &["Shard 2/3 has not reported.", "Shards 1/3, 3/3 in windows have"],
@@ -240,7 +234,7 @@ fn every_shard_is_needed_in_each_environment_and_one_may_be_empty() {
         ("incomplete-run".into(), "unproven".into())
     );
     for flags in ["--shard 2/3", "--shard 1/3 --env Windows", "--shard 3/3 --env windows"] {
-        project.record(flags, &[FAIL], 1);
+        project.record(flags, &[FAIL], 1, 0);
     }
     assert_eq!(project.blockers(), "");
 }
@@ -250,9 +244,9 @@ fn an_environment_can_be_required_declared_in_and_skipped_in() {
     let project = Project::repository()
         .configured("[proofbook]\nexpect = ['suite/unit@linux', 'suite/unit@windows']")
         .with("data/declarations.toml", format!("{DECLARE}env = 'windows'"));
-    project.record("--env linux", &[PASS, ("b", "")], 0);
+    project.record("--env linux", &[PASS, ("b", "")], 0, 0);
     assert_eq!(project.blockers(), "missing-evidence");
-    project.record("--env windows", &[("a", "<skipped/>"), FAIL], 1);
+    project.record("--env windows", &[("a", "<skipped/>"), FAIL], 1, 0);
     let report = project.build(0);
     assert_eq!([report.codes("block"), report.check(UNIT, "c::a", "outcome")], ["", "passed"]);
     assert_holds(&plain(&report.finding("skipped")["message"]), &["skipped in windows"]);
@@ -261,19 +255,19 @@ fn an_environment_can_be_required_declared_in_and_skipped_in() {
         &["Checklinuxwindows", "c::b✓ passed◆ failing as declared"],
     );
 
-    project.record("--env linux", &[PASS, FAIL], 1);
+    project.record("--env linux", &[PASS, FAIL], 1, 1);
     assert_holds(&plain(&project.gate("").finding("failed")["message"]), &["In linux: one short"]);
-    project.record("--env linux", &[PASS], 0);
-    project.record("--env windows", &[PASS, ("b", "")], 0);
+    project.record("--env linux", &[PASS], 0, 0);
+    project.record("--env windows", &[PASS, ("b", "")], 0, 0);
     assert_eq!(project.build(0).check(UNIT, "c::b", "cause"), "stale-declaration");
-    project.record("--env windows", &[PASS], 0);
+    project.record("--env windows", &[PASS], 0, 0);
     assert_eq!(project.blockers(), "unproven");
 }
 
 #[test]
 fn a_run_is_read_back_wherever_the_data_lies_and_its_original_is_no_second_report() {
     let project = Project::repository().configured("[proofbook]\ndata = ['data/links.toml']");
-    project.record("", &[FAIL], 1);
+    project.record("", &[FAIL], 1, 1);
     assert_eq!(project.blockers(), "failed");
 
     let project = Project::repository();
@@ -343,6 +337,6 @@ fn run_says_when_no_test_ran_and_when_the_project_may_be_further_up() {
     assert_holds(&said, &["It exited with 5, and ran no test."]);
     assert_lacks(&said, &["--root"]);
     let mut below = project.recording(UNIT_REPORT, WRITE, &junit(&[PASS]));
-    let said = below.current_dir(project.root.join("shop")).output().unwrap().stderr;
-    assert_holds(&String::from_utf8(said).unwrap(), &["pass `--root ..`"]);
+    let said = finish(below.current_dir(project.root.join("shop")), 0);
+    assert_holds(&said, &["pass `--root ..`"]);
 }

@@ -42,7 +42,7 @@ fn a_signal_is_passed_on_and_the_run_is_incomplete_however_the_command_exits() {
 #[test]
 fn a_killed_run_blocks_and_costs_no_earlier_evidence() {
     let project = Project::repository();
-    project.record("", &[PASS], 0);
+    project.record("", &[PASS], 0, 0);
     let mut child = started(&project, "echo going; read line");
     child.kill().unwrap();
     child.wait().unwrap();
@@ -55,9 +55,9 @@ fn a_run_that_is_still_going_is_not_replaced() {
     let project = Project::repository();
     let [mut first, mut second] =
         [(), ()].map(|()| started(&project, "echo going; read line; true"));
-    second.wait().unwrap();
+    assert!(second.wait().unwrap().success());
     assert_eq!(project.run_folders().len(), 2);
-    first.wait().unwrap();
+    assert!(first.wait().unwrap().success());
 }
 
 #[test]

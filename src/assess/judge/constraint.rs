@@ -11,17 +11,17 @@ const LOOK_BEHIND: usize = 4;
 pub struct Said<'f> {
     pub failure: &'f Failure,
     written: [String; 3],
-    with_gaps: [String; 3],
+    /// Each text as it was written, and also as it is shown if that differs.
+    with_gaps: Vec<String>,
 }
 
 impl<'f> Said<'f> {
     pub fn new(failure: &'f Failure) -> Self {
         let texts = [&failure.message, &failure.kind, &failure.trace];
-        Self {
-            failure,
-            written: texts.map(|it| error_lines(it.written())),
-            with_gaps: texts.map(|it| gist::of_text(&error_lines(it))),
-        }
+        let written = texts.map(|it| error_lines(it.written()));
+        let shown = texts.into_iter().filter(|it| it.is_redacted()).map(|it| error_lines(it));
+        let with_gaps = written.iter().cloned().chain(shown).map(|it| gist::of_text(&it)).collect();
+        Self { failure, written, with_gaps }
     }
 
     /// A `…` in the constraint stands for one thing that changes between runs, and for nothing else.

@@ -2,8 +2,8 @@
 
 use super::constraint::error_lines;
 use crate::evidence::facts::tests::Failure;
+use crate::redact::MARK;
 use crate::source::regex;
-use crate::verdict::REDACTED;
 
 /// Failures that start with this many equal lines have one cause.
 const LINES_OF_A_CAUSE: usize = 6;
@@ -24,8 +24,7 @@ fn changing() -> &'static regex::Regex {
         | 0x[0-9a-fA-F]{{4,}} | (?-u:\b)[0-9a-f]{{8}}(?:-?[0-9a-f]{{4}}){{2,}}[0-9a-f]*
         | (?-u:\b)(?:pid|PID)[\ =:]+[0-9]+ | \([0-9]+\)\ panicked
         | (?:localhost|[0-9]+(?:\.[0-9]+){{3}}|\]):[0-9]+
-        | (?:/(?:tmp|var|private|home|Users|builds)/|[A-Z]:\\)[^\s'"]* | \.[a-z]+:[0-9]+(?::[0-9]+)? | ,?\ line\ [0-9]+ | {}"#,
-        regex::escape(REDACTED)
+        | (?:/(?:tmp|var|private|home|Users|builds)/|[A-Z]:\\)[^\s'"]* | \.[a-z]+:[0-9]+(?::[0-9]+)? | ,?\ line\ [0-9]+ | {MARK}"#
     ))
 }
 

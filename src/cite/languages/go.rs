@@ -47,7 +47,8 @@ pub fn visit(outline: &mut Outline, Spot { node, outer, parent, .. }: Spot) -> O
             let at =
                 outline.push(Some(parent), node.byte_range(), title.start_byte(), name, Role::Test);
             outline.items[at].has_cases = true;
-            outline.spell(at, &name.replace("\\\"", "\"").replace(' ', "_").replace('/', " "));
+            let reported = name.replace("\\\"", "\"").replace(' ', "_");
+            outline.spell_title(at, &reported, |title| title.replace('/', " "));
             Some(at)
         }
         _ => (parent > 0).then_some(parent),

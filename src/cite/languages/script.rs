@@ -97,7 +97,7 @@ fn test(
     let role = if found.name("group").is_some() { Role::Group } else { Role::Test };
     let at = outline.push(Some(parent), span, first.start_byte(), &name, role);
     outline.items[at].is_todo = callee.contains(".todo");
-    outline.spell(at, &words(&title));
+    outline.spell_title(at, &title, words);
     Some(at)
 }
 

@@ -2,7 +2,7 @@
 
 use super::inert;
 use super::text::{DIM, entry, style};
-use crate::record::{Recorded, Request};
+use crate::record::{Earlier, Recorded, Request};
 use crate::verdict::version::short;
 use crate::verdict::{OutcomeKind, Status, abridge, counted};
 
@@ -10,7 +10,7 @@ use crate::verdict::{OutcomeKind, Status, abridge, counted};
 const FAILURES_NAMED: usize = 5;
 
 pub fn summary(request: &Request, recorded: &Recorded, folder: &str) -> String {
-    let Recorded { record, answer, replaced, kept, .. } = recorded;
+    let Recorded { record, answer, earlier, .. } = recorded;
     let (status, verdict) = if !answer.faults.is_empty() {
         (Status::Blocked, "is incomplete")
     } else if !answer.failures.is_empty() && answer.counts == [0; 5] {
@@ -60,11 +60,17 @@ pub fn summary(request: &Request, recorded: &Recorded, folder: &str) -> String {
             format!("at {} with {}", short(commit), counted(count, "modified file"))
         }
     };
-    let replaced =
-        (*replaced > 0).then(|| format!(" It replaces {}.", counted(*replaced, "earlier run")));
-    let kept = (*kept > 0).then(|| {
-        format!(" The gate also counts {} of another command.", counted(*kept, "earlier run"))
+    text + &format!("{DIM}Recorded in {}, {code}.{}{DIM:#}\n", inert(folder), fate_of(earlier))
+}
+
+fn fate_of(Earlier { replaced, kept, with_other_files, made_by_hand }: &Earlier) -> String {
+    let runs = |count: &usize| (*count > 0).then(|| counted(*count, "earlier run"));
+    let replaced = runs(replaced).map(|runs| format!(" It replaces {runs}."));
+    let kept = runs(kept).map(|runs| format!(" The gate also counts {runs} of another command."));
+    let shared =
+        with_other_files.iter().map(|it| format!(" Your own files are still in {}.", inert(it)));
+    let by_hand = made_by_hand.iter().map(|it| {
+        format!(" The gate also counts {}, which was recorded by hand. Move that folder out of the data if it is outdated.", inert(it))
     });
-    let earlier: String = replaced.into_iter().chain(kept).collect();
-    text + &format!("{DIM}Recorded in {}, {code}.{earlier}{DIM:#}\n", inert(folder))
+    replaced.into_iter().chain(kept).chain(shared).chain(by_hand).collect()
 }

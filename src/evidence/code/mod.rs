@@ -70,11 +70,6 @@ impl<'a> Checkout<'a> {
         Self { tree, layout, hashes: Memo(Mutex::default()), changes: Memo(Mutex::default()) }
     }
 
-    /// Its repository as a record names it: host and path, with no scheme, user or `.git`.
-    pub fn repository(&self) -> Option<String> {
-        self.tree.names.first().cloned()
-    }
-
     /// A fork or a mirror has another address, so the same commit or the same code counts too.
     pub fn is_repository_of(&self, record: &RunRecord) -> bool {
         let Some(named) = &record.repository else { return true };

@@ -1,18 +1,22 @@
 //! Finding credentials in text: by a shape of their own, or by the name that they are given.
 
-use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// This many letters in a row are more likely part of a key than a word.
-const RANDOM_LETTERS: usize = 16;
+use super::names::{
+    RANDOM_LETTERS, is_made_of_words, is_plain_word, names_a_password, names_a_secret,
+};
+use super::{compile, marks};
+
+/// A number of this many digits is taken for a password, if its name says so.
+const SHORTEST_PIN: usize = 4;
 /// A shorter word that is given to `key` is taken for the key of a map.
 const SHORTEST_KEY: usize = 8;
 /// A word of this length that holds a digit is taken for a token, even within a sentence.
 const SHORTEST_TOKEN: usize = 12;
-
-pub const REDACTED: &str = "[redacted]";
 
 /// A pattern whose group `secret` may be a credential, and what makes sure of it.
 type Shape = (&'static str, fn(&Captures) -> bool);
@@ -44,8 +48,9 @@ const SHAPES: &[Shape] = &[
     (r"(?i-u:bearer) (?<secret>[A-Za-z0-9._~+/=-]{16,})", |_| true),
     // A header may carry several cookies.
     (r#"(?i-u:cookie):[ \t]+(?<secret>[^ \t\n="']+=[^\n"']*)"#, |_| true),
-    (r#"(?:^|[ \t])(?:-u|--user)[ =]["']?[^ \t\n:"']+:(?<secret>[^ \t\n"']+)"#, |found| {
-        !is_harmless(&found["secret"])
+    // Docker's `-u 1000:1000` is a user and a group.
+    (r#"(?:^|[ \t])(?:-u|--user)[ =]["']?(?<user>[^ \t\n:"']+):(?<secret>[^ \t\n"']+)"#, |found| {
+        !is_harmless(&found["secret"]) || is_pin(&found["secret"]) && !is_number(&found["user"])
     }),
     // A flag's value, bare and in either kind of quotes.
     (r#"(?:^|[ \t])(?<name>--[A-Za-z-]+)[ \t]+(?<secret>[^- \t\n"'][^ \t\n"']*)"#, is_named_secret),
@@ -68,6 +73,29 @@ const SHAPES: &[Shape] = &[
     // The signature of a signed URL.
     (r#"[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=(?<secret>[^&#\s"']{8,})"#, |_| true),
     (r#"(?:mysql|mariadb)[a-z]* (?:[^\n|;]{0,200}? )?-p["']?(?<secret>[^\s"']+)"#, |_| true),
+    // Programs that take a password after a short flag, on a command line or in a list of arguments.
+    (
+        r#"(?:redis|valkey)-cli[^\n|;]{0,200}?[ "']-a(?:["'],)? +["']?(?<secret>[^-\s"'][^\s"']*)"#,
+        |found| is_password(&found["secret"]),
+    ),
+    (
+        r#"(?:sshpass["',]*|(?:[ "']login|mongosh)[ "'][^\n|;]{0,200}?)[ "']+-p(?:["'],)? +["']?(?<secret>[^-\s"'][^\s"']*)"#,
+        |found| is_password(&found["secret"]),
+    ),
+    // SQL.
+    (
+        r#"(?:PASSWORD|(?i-u:(?:with|encrypted|login) password|identified (?:with \w+ )?by)) \\?['"](?<secret>[^\n'"\\]+)"#,
+        |found| is_password(&found["secret"]),
+    ),
+    // Go's address of a MySQL database has no scheme.
+    (r#"[A-Za-z0-9_.-]+:(?<secret>[^\s"'/][^\s"']*)@(?:tcp|unix)\("#, |_| true),
+    // npm's configuration.
+    (r#"(?-u:\b)_auth ?= ?["']?(?<secret>[^\s"']+)"#, |found| is_password(&found["secret"])),
+    // Whoever has the address of a chat's webhook can post to the chat.
+    (
+        r"(?:hooks\.slack\.com/[a-z]+|discord(?:app)?\.com/api/webhooks|webhook\.office\.com/[a-z0-9]+)/(?<secret>[A-Za-z0-9@/_-]{16,})",
+        |_| true,
+    ),
     (r"<(?<name>[A-Za-z_-]+)>(?<secret>[^<\n]+)</", is_named_secret),
     (
         r"(?-u:\b)(?<secret>gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,}|glpat-[A-Za-z0-9_-]{20,}|xox[abeprs]-[A-Za-z0-9-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{30,}|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|npm_[A-Za-z0-9]{30,}|pypi-Ag[A-Za-z0-9_-]{30,}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)",
@@ -80,49 +108,51 @@ const SHAPES: &[Shape] = &[
 ];
 
 /// Text with none of these has no credential in any shape that we know, and most text has none.
-const HINTS: &str = r"(?i-u:pass|pwd|secret|token|key|cookie|credential|auth|bearer)|[?&]sig=|Signature=|mysql|mariadb|://|-u[ =]|--user|gh[pousr]_|github_pat_|glpat-|xox|AKIA|ASIA|AIza|[sr]k_|sk-|npm_|pypi-|eyJ";
+const HINTS: &str = r"(?i-u:pass|pwd|secret|token|key|cookie|credential|auth|bearer|identified )|login[ \x22']|mongosh|-cli|@tcp|@unix|hook|[?&]sig=|Signature=|mysql|mariadb|://|-u[ =]|--user|gh[pousr]_|github_pat_|glpat-|xox|AKIA|ASIA|AIza|[sr]k_|sk-|npm_|pypi-|eyJ";
 
 /// A name, perhaps quoted or with a type, and the sign that gives it a value.
 const ASSIGNMENT: &str = r#"(?<name>[A-Za-z][A-Za-z0-9_.-]*)(?:\\?["']\]?)?(?:: ?str)?[ \t]*(?<sign>=>|:=|==|::|=|:)[ \t]*"#;
 
-fn compile(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a built-in pattern is valid")
-}
-
-/// `text` with each credential replaced. Doing it twice changes nothing more.
-pub fn credentials(text: &str) -> Cow<'_, str> {
+/// The place of each credential in `text`, in order. Marks are no credentials.
+pub fn shaped(text: &str) -> Vec<Range<usize>> {
     static HINT: LazyLock<Regex> = LazyLock::new(|| compile(HINTS));
     static PATTERNS: LazyLock<Vec<Regex>> =
         LazyLock::new(|| SHAPES.iter().map(|(pattern, _)| compile(pattern)).collect());
-    let mut text = Cow::Borrowed(text);
-    if !HINT.is_match(&text) {
-        return text;
+    if !HINT.is_match(text) {
+        return Vec::new();
     }
-    for (pattern, (_, is_secret)) in PATTERNS.iter().zip(SHAPES) {
-        let found = pattern.captures_iter(&text).filter(is_secret);
-        let secrets: Vec<_> =
-            found.filter_map(|found| Some(found.name("secret")?.range())).collect();
-        text = replace(text, &secrets);
+    let by_shape = PATTERNS.iter().zip(SHAPES).flat_map(|(pattern, (_, is_secret))| {
+        let found = pattern.captures_iter(text).filter(is_secret);
+        found.filter_map(|found| Some(found.name("secret")?.range()))
+    });
+    // The end of each mark and credential, by its start. A shape that comes earlier in the list knows
+    // better where its credential ends, so nothing later may start within that credential.
+    let mut taken: BTreeMap<_, _> = marks(text).map(|mark| (mark.start, mark.end)).collect();
+    let mut secrets = Vec::new();
+    for secret in by_shape.chain(assigned(text)) {
+        if taken.range(..=secret.start).next_back().is_none_or(|(_, end)| *end <= secret.start) {
+            taken.insert(secret.start, secret.end);
+            secrets.push(secret);
+        }
     }
-    let secrets = assigned(&text);
-    replace(text, &secrets)
+    secrets.sort_by_key(|secret| secret.start);
+    secrets
 }
 
-/// `secrets` are in order, and do not overlap.
-fn replace<'t>(text: Cow<'t, str>, secrets: &[std::ops::Range<usize>]) -> Cow<'t, str> {
-    if secrets.is_empty() {
-        return text;
-    }
-    let (mut kept, mut done) = (String::with_capacity(text.len()), 0);
-    for secret in secrets.iter().filter(|secret| !text[secret.start..].starts_with(REDACTED)) {
-        kept.extend([&text[done..secret.start], REDACTED]);
-        done = secret.end;
-    }
-    (kept + &text[done..]).into()
+/// The same for a test's name. People write names such as `rejects password=tooShort`, and links and
+/// citations depend on those words, so only what looks generated counts.
+pub fn shaped_in_name(name: &str) -> Vec<Range<usize>> {
+    shaped(name).into_iter().filter(|secret| !is_made_of_words(&name[secret.clone()])).collect()
+}
+
+/// Whether a report's field that is named like a secret, such as `"db_password": "…"`, holds one.
+/// A plain word is none, because reports have fields such as `"secrets": "real"`.
+pub fn is_secret_field(field: &str, value: &str) -> bool {
+    !is_plain_word(value) && is_secret_value(field, value)
 }
 
 /// The values that are given to names such as `DB_PASSWORD`: in a shell, JSON, YAML, Python or a query.
-fn assigned(text: &str) -> Vec<std::ops::Range<usize>> {
+fn assigned(text: &str) -> Vec<Range<usize>> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| compile(ASSIGNMENT));
     let (mut secrets, mut from) = (Vec::new(), 0);
     while let Some(found) = PATTERN.captures_at(text, from) {
@@ -197,67 +227,20 @@ fn is_named_secret(found: &Captures) -> bool {
     names_a_secret(&found["name"]) && is_secret_value(&found["name"], &found["secret"])
 }
 
-pub fn names_a_secret(name: &str) -> bool {
-    const ENDINGS: [&str; 12] = [
-        "password",
-        "passwd",
-        "passphrase",
-        "secret",
-        "token",
-        "cookie",
-        "credential",
-        "apikey",
-        "accesskey",
-        "secretkey",
-        "privatekey",
-        "authkey",
-    ];
-    // A name that ends with one of these does not hold a secret. It describes one, as `token_count`
-    // does, or it names an exception or a source file.
-    const ABOUT: [&str; 24] = [
-        "error",
-        "exception",
-        "count",
-        "length",
-        "len",
-        "size",
-        "limit",
-        "type",
-        "name",
-        "id",
-        "file",
-        "path",
-        "dir",
-        "url",
-        "py",
-        "js",
-        "jsx",
-        "ts",
-        "tsx",
-        "rs",
-        "go",
-        "rb",
-        "java",
-        "cs",
-    ];
-    static WORD: LazyLock<Regex> = LazyLock::new(|| compile("[A-Z]?[a-z]+|[A-Z]+"));
-    let words: Vec<_> =
-        WORD.find_iter(name).map(|word| word.as_str().to_ascii_lowercase()).collect();
-    let says_so = |word: &String| {
-        let singular = word.strip_suffix('s').unwrap_or(word);
-        ENDINGS.iter().any(|ending| singular.ends_with(ending))
-            || singular == "key"
-            || word == "pwd" && name != "PWD"
-            || word == "pass" && words.len() > 1
-    };
-    words.iter().any(says_so) && !words.last().is_some_and(|last| ABOUT.contains(&last.as_str()))
-}
-
 fn is_secret_value(name: &str, value: &str) -> bool {
     // `key=len` and `{"key": "name"}` are about sorting and maps.
     let is_map_key =
         matches!(name, "key" | "keys") && is_plain_word(value) && value.len() < SHORTEST_KEY;
-    !is_harmless(value) && !is_map_key
+    !is_harmless(value) && !is_map_key || is_pin(value) && names_a_password(name)
+}
+
+/// Whether `value` is a secret, where it stands in the place of a password.
+fn is_password(value: &str) -> bool {
+    !is_harmless(value) || is_pin(value)
+}
+
+fn is_pin(value: &str) -> bool {
+    value.len() >= SHORTEST_PIN && value.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Numbers, booleans, digests, the names of variables, and what is already hidden.
@@ -273,11 +256,6 @@ fn is_harmless(value: &str) -> bool {
 fn is_number(value: &str) -> bool {
     value.contains(|c: char| c.is_ascii_digit())
         && value.bytes().all(|byte| b"0123456789.-:".contains(&byte))
-}
-
-/// Letters alone, in lower case apart from the first.
-fn is_plain_word(word: &str) -> bool {
-    word.starts_with(char::is_alphabetic) && word.chars().skip(1).all(char::is_lowercase)
 }
 
 /// Lower-case words, perhaps joined by `_` or `-`.
@@ -313,7 +291,13 @@ fn is_authorization(value: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::verdict::Scrubber;
+
+    const REDACTED: &str = "[redacted]";
+
+    fn credentials(text: &str) -> String {
+        String::from(&*Scrubber::default().text(text))
+    }
 
     #[test]
     fn a_credential_in_an_everyday_shape_goes_and_its_context_stays() {
@@ -357,6 +341,16 @@ mod tests {
             "GET /a?sig=%",
             "mysql -u app -p% shop",
             "mariadb -p% shop",
+            "redis-cli -h cache -a % ping",
+            "['valkey-cli', '-a', '%', 'ping']",
+            "podman login -u robot -p % quay.example",
+            "['docker', 'login', '-p', '%', 'quay.example']",
+            "sshpass -p '%' scp a b:",
+            "['sshpass', '-p', '%', 'ssh']",
+            "ALTER ROLE till ENCRYPTED PASSWORD '%'",
+            "create user till identified by '%';",
+            "open till:%@unix(/run/db.sock)/shop",
+            "_auth = %",
         ] {
             let expected = shape.replace('%', REDACTED);
             assert_eq!(credentials(&shape.replace('%', "Made9UpQ")), expected);
@@ -372,6 +366,13 @@ mod tests {
                 "x '--token=[redacted]' --secret '[redacted]'",
             ),
             ("'password=Made9UpQ host=db'", "'password=[redacted] host=db'"),
+            ("MAIL_PASS=90210 'password': '0042'", "MAIL_PASS=[redacted] 'password': '[redacted]'"),
+            ("curl -u robot:5550123 x", "curl -u robot:[redacted] x"),
+            (
+                "POST https://discord.com/api/webhooks/12345678/Made9UpQ-x failed",
+                "POST https://discord.com/api/webhooks/[redacted] failed",
+            ),
+            ("https://x-token:Made9UpQ@forge/a", "https://x-token:[redacted]@forge/a"),
             ("SECRET=p&s;w0rd! next", "SECRET=[redacted] next"),
             ("Cookie: a=1; sid=xyz\nHost: h", "Cookie: [redacted]\nHost: h"),
         ] {
@@ -402,6 +403,11 @@ mod tests {
             "parametrize(('token', 'expected_status'), cases)",
             "['login', '--no-password', '--force']",
             "mysql -u app -p shop",
+            "PASSWORD_MIN=1024 max_tokens=100000 first_pass=2048",
+            "docker run -u 1000:1000 -p 8080:80 shop",
+            "sshpass -e ssh -p 2222 host",
+            "use_auth=basic",
+            "amqp://[redacted:QUEUE_USER]@queue token=[redacted:API_TOKEN]",
         ] {
             assert_eq!(credentials(text), text);
         }

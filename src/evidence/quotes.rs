@@ -1,0 +1,55 @@
+//! What the project's links, declarations and waivers quote from its reports.
+//!
+//! A stored report has lost its credentials, and each of these rules must still match the report.
+
+use super::facts::Fact;
+use super::file::DataFile;
+use super::input::Format;
+use crate::redact::MARK;
+use crate::source::regex;
+use crate::verdict::{SHORTEST_CONSTRAINT, Scrubber};
+
+/// Pieces of text that a rule expects on one line, in this order, with anything between them.
+pub struct Quote<'f> {
+    /// None is empty.
+    pub pieces: Vec<&'f str>,
+    /// Whether the rule looks in the id of a check, and not in a failure.
+    pub is_of_id: bool,
+}
+
+/// Whether the data file of this name may hold rules.
+pub fn may_be_in(name: &str) -> bool {
+    Format::of(name) == Some(Format::Toml)
+}
+
+pub fn all(files: &[DataFile]) -> Vec<Quote<'_>> {
+    let (mut ids, mut constraints) = (Vec::new(), Vec::new());
+    for fact in files.iter().filter_map(DataFile::fact) {
+        match fact {
+            Fact::Links(links) => ids.extend(links.iter().map(|it| &it.assertion_text)),
+            Fact::Waivers(waivers) => ids.extend(waivers.iter().flat_map(|it| &it.assertion)),
+            Fact::Declarations(entries) => {
+                ids.extend(entries.iter().map(|it| &it.assertion));
+                constraints.extend(entries.iter().map(|it| &it.constraint));
+            }
+            _ => {}
+        }
+    }
+    // A report holds a test's class apart from its name.
+    let of_ids = ids.into_iter().flat_map(|id| regex!(r"::|\*").split(id.written()));
+    let lines = constraints.into_iter().flat_map(|constraint| constraint.written().lines());
+    let all = of_ids.map(|text| (text, true)).chain(lines.map(|text| (text, false)));
+    let quotes = all.map(|(text, is_of_id)| {
+        let pieces = regex!(&format!("…|{MARK}")).split(text.trim());
+        Quote { pieces: pieces.filter(|piece| !piece.is_empty()).collect(), is_of_id }
+    });
+    // A few characters would be found within a credential by chance.
+    quotes.filter(|it| it.pieces.concat().len() >= SHORTEST_CONSTRAINT).collect()
+}
+
+/// The credentials that the quotes spell out.
+pub fn credentials(quotes: &[Quote], scrub: &Scrubber) -> impl Iterator<Item = String> {
+    quotes.iter().flat_map(|quote| &quote.pieces).flat_map(|piece| {
+        scrub.secrets(piece).into_iter().map(|secret| piece[secret.range].to_owned())
+    })
+}

@@ -1,0 +1,185 @@
+//! Taking credentials out of what `run` stores, so that each report still says the same.
+//!
+//! Only the credentials' own bytes change. A test's name keeps its ordinary words, and whatever
+//! the project's rules quote can still be matched.
+
+mod escapes;
+mod passages;
+mod quoted;
+
+use std::borrow::Cow;
+use std::cell::{Cell, OnceCell};
+use std::collections::HashSet;
+use std::io::{self, Cursor};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::config::Config;
+use crate::redact::{self, Secret, Values};
+use crate::source::archive::{self, Packing};
+use crate::source::text::{Stray, decode};
+use escapes::Plain;
+use passages::{Part, Passages, Role};
+use quoted::Quoted;
+
+pub struct Mask<'c> {
+    config: &'c Config,
+    values: Values,
+    /// Read when the first credential is found, since most reports have none.
+    quoted: OnceCell<Quoted>,
+}
+
+/// How much of an archive has been unpacked, with the archives inside it.
+#[derive(Default)]
+struct Unpacked {
+    entries: Cell<usize>,
+    bytes: u64,
+}
+
+impl<'c> Mask<'c> {
+    /// Masks the values in this process's environment, which the test command inherits.
+    pub fn new(config: &'c Config) -> Self {
+        Self { config, values: Values::new(redact::variables(), []), quoted: OnceCell::new() }
+    }
+
+    /// A command or a sentence, without its credentials.
+    pub fn words(&self, text: &str) -> String {
+        let mut secrets = self.config.scrubber.secrets(text);
+        secrets.extend(self.values.find(text));
+        redact::join(&mut secrets);
+        redact::with_marks(text, &secrets).into()
+    }
+
+    /// The name of a file, without its credentials.
+    pub fn file_name(&self, name: &str) -> String {
+        let mut secrets = self.values.find(name);
+        secrets.retain(|secret| secret.value.is_some_and(|value| !value.is_words));
+        redact::join(&mut secrets);
+        // A file's name cannot hold the colon of a mark on Windows.
+        let marks = secrets.iter().map(|it| (it.range.clone(), it.variable().unwrap_or("").into()));
+        redact::replace(name, marks).into()
+    }
+
+    /// The file called `name` without its credentials, or `None` if it has none.
+    ///
+    /// # Errors
+    /// If the file cannot be searched to its end, so that it may not be stored.
+    pub fn report(&self, name: &str, bytes: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        self.file(name, bytes, &mut Unpacked::default(), 1)
+    }
+
+    fn file(
+        &self,
+        name: &str,
+        bytes: &[u8],
+        unpacked: &mut Unpacked,
+        depth: usize,
+    ) -> io::Result<Option<Vec<u8>>> {
+        let Some(packing) = Packing::of(bytes) else {
+            let text = match str::from_utf8(bytes) {
+                // Text in UTF-16 may be valid UTF-8 too, and then has a zero near its start.
+                Ok(text) if !bytes.iter().take(2).any(|byte| *byte == 0) => Cow::Borrowed(text),
+                _ => decode(bytes.into(), Stray::Tolerate)
+                    .map_err(|problem| io::Error::other(problem.message))?
+                    .into(),
+            };
+            let is_binary = matches!(text, Cow::Owned(_)) && text.contains('\0');
+            let passages =
+                if is_binary { Passages::binary(&text) } else { Passages::of(name, &text) };
+            return Ok(self.text(&text, &passages).map(String::into_bytes));
+        };
+        archive::check_depth(depth)?;
+        let mut members = Vec::new();
+        archive::each_member(
+            packing,
+            name,
+            Cursor::new(bytes),
+            &unpacked.entries,
+            |name, from| {
+                let mut member = Vec::new();
+                archive::unpack(from, u64::MAX, &mut member, &mut unpacked.bytes)?;
+                members.push((name.to_owned(), member));
+                Ok(())
+            },
+        )?;
+        let mut has_changed = false;
+        for (name, member) in &mut members {
+            if let Some(masked) = self.file(name, member, unpacked, depth + 1)? {
+                (*member, has_changed) = (masked, true);
+            }
+            let masked_name = self.file_name(name);
+            has_changed |= masked_name != *name;
+            *name = masked_name;
+        }
+        has_changed.then(|| archive::pack(packing, &members)).transpose()
+    }
+
+    fn text(&self, text: &str, passages: &Passages) -> Option<String> {
+        let (config, values) = (self.config, &self.values);
+        let each = passages.each().into_par_iter().filter_map(|parts| {
+            let plain = Plain::of(text, parts);
+            let secrets = find(config, values, &plain.text, &parts[0]);
+            (!secrets.is_empty()).then_some((parts[0].role.is_name(), plain, secrets))
+        });
+        let mut found: Vec<_> = each.collect();
+
+        // A word that some test is named with is the project's own, and no secret.
+        let in_names = found.iter().filter(|(is_name, ..)| *is_name).flat_map(|(.., all)| all);
+        let own_words: HashSet<_> = in_names.filter_map(words_of).collect();
+        let mut edits = Vec::new();
+        for (is_name, plain, secrets) in &mut found {
+            secrets.retain(|secret| words_of(secret).is_none_or(|it| !own_words.contains(it)));
+            if !secrets.is_empty() {
+                let marks = self.marks(&plain.text, secrets, *is_name);
+                edits.extend(marks.into_iter().flat_map(|(range, mark)| plain.edits(range, mark)));
+            }
+        }
+        edits.sort_by_key(|(range, _)| range.start);
+        (!edits.is_empty()).then(|| redact::replace(text, edits).into())
+    }
+
+    /// What takes the place of each credential in one passage.
+    fn marks(&self, text: &str, secrets: &[Secret], is_name: bool) -> Vec<(Range<usize>, String)> {
+        let quoted = self.quoted.get_or_init(|| Quoted::by(self.config));
+        let mut secrets = quoted.spare(text, secrets, is_name);
+        redact::join(&mut secrets);
+        let mark = |secret: &Secret| {
+            let hidden = &text[secret.range.clone()];
+            if quoted.can_restore(hidden) {
+                redact::mark(None, Some(&redact::digest(hidden)))
+            } else if is_name {
+                // A digest keeps two ids apart. One of a password would let someone test a guess,
+                // so a variable's whole value is told apart by the variable's name.
+                let whole = secret.value.filter(|value| value.text == hidden);
+                let digest = redact::digest(whole.map_or(hidden, |value| &value.variable));
+                // The site shows an id with such a shape alike, whether its run was recorded or not.
+                redact::mark(secret.variable().filter(|_| !secret.has_shape), Some(&digest))
+            } else {
+                redact::mark(secret.variable(), None)
+            }
+        };
+        secrets.iter().map(|secret| (secret.range.clone(), mark(secret))).collect()
+    }
+}
+
+/// The credentials in the text of a passage that starts with `first`. They may overlap.
+fn find<'v>(config: &Config, values: &'v Values, text: &str, first: &Part) -> Vec<Secret<'v>> {
+    let mut shaped = match first.role {
+        Role::Binary => return values.find(text),
+        Role::Name => redact::shaped_in_name(text),
+        Role::Prose => redact::shaped(text),
+        Role::Secret => Vec::from([0..text.len()]),
+    };
+    shaped.extend(config.scrubber.named_by_the_project(text));
+    // The end of a line belongs to the report.
+    let trimmed = shaped.into_iter().map(|it| it.start..it.start + text[it].trim_end().len());
+    let mut secrets = values.find(text);
+    secrets.extend(trimmed.filter(|range| !range.is_empty()).map(Secret::with_shape));
+    secrets
+}
+
+/// The value that `secret` is, if that is ordinary words.
+fn words_of<'v>(secret: &Secret<'v>) -> Option<&'v str> {
+    secret.value.filter(|value| value.is_words).map(|value| &*value.text)
+}

@@ -1,0 +1,264 @@
+//! Dividing a report into the texts that it holds, so that masking never touches its syntax.
+//!
+//! A passage is one attribute, one element's text, one JSON string, or some lines of a log.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+use serde::de::IgnoredAny;
+
+use super::escapes::Escaping;
+use crate::redact::{is_secret_field, names_a_secret};
+use crate::source::regex;
+use crate::source::walk::extension;
+
+/// Fields in which a runner writes what a test said or printed, in lower case.
+const PROSE: &str = "message trace stack stack-trace stacktrace failure error skipped reason text \
+    rerunfailure rerunerror flakyfailure flakyerror system-out system-err stdout stderr output \
+    detail faults why note command snippet value";
+/// Fields that readers take for numbers, dates and hashes, which a `redact` pattern must not alter.
+const MEASURES: &str = "time timestamp ran_at duration line tests failures errors fingerprint";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// What a test said or printed.
+    Prose,
+    /// Anything else, such as a test's name, its file or its status.
+    Name,
+    /// A field whose own name says that it is a credential.
+    Secret,
+    /// A picture or the like, in which a shape would be found by chance.
+    Binary,
+}
+
+impl Role {
+    pub fn is_name(self) -> bool {
+        matches!(self, Self::Name | Self::Binary)
+    }
+}
+
+/// A passage; or a part of one, where the file's syntax interrupts it.
+pub struct Part {
+    pub range: Range<usize>,
+    pub escaping: Escaping,
+    pub role: Role,
+    /// Whether the part is a further line of its passage, as in a list of lines.
+    pub starts_line: bool,
+    /// Whether the part belongs to the same passage as the last part that has its role.
+    goes_on: bool,
+}
+
+pub struct Passages<'t> {
+    text: &'t str,
+    /// Names are kept apart, so that they do not come between the parts of other passages.
+    names: Vec<Part>,
+    others: Vec<Part>,
+    /// What each field's name means: its role, if it is searched at all, and whether it says "secret".
+    fields: HashMap<&'t str, (Option<Role>, bool)>,
+}
+
+impl<'t> Passages<'t> {
+    pub fn binary(text: &'t str) -> Self {
+        let mut all = Self::new(text);
+        all.push(text, Escaping::None, Role::Binary);
+        all
+    }
+
+    /// The passages of the file called `name`.
+    pub fn of(name: &str, text: &'t str) -> Self {
+        let (mut all, body) = (Self::new(text), text.trim_start_matches('\u{feff}').trim_start());
+        // Standard output often has a banner above the report.
+        let xml = regex!(r"\A<[?!A-Za-z]|(?m)^<(?:\?xml|testsuite)").find(body);
+        if is_json(body) {
+            all.json(body, &mut None);
+        } else if let Some((banner, xml)) = xml.map(|found| body.split_at(found.start())) {
+            all.lines(banner, Escaping::None);
+            if all.xml(xml).is_none() {
+                all = Self::new(text);
+                all.lines(body, Escaping::Xml);
+            }
+        } else if matches!(&*extension(name), "csv" | "tsv") {
+            all.table(body);
+        } else {
+            all.lines(body, if body.starts_with('{') { Escaping::Json } else { Escaping::None });
+        }
+        all
+    }
+
+    fn new(text: &'t str) -> Self {
+        Self { text, names: Vec::new(), others: Vec::new(), fields: HashMap::default() }
+    }
+
+    /// The parts of each passage.
+    pub fn each(&self) -> Vec<&[Part]> {
+        let lists = [&self.names, &self.others].into_iter();
+        lists.flat_map(|parts| parts.chunk_by(|_, next| next.goes_on)).collect()
+    }
+
+    /// `piece` is a slice of the file's text.
+    fn push(&mut self, piece: &str, escaping: Escaping, role: Role) -> &mut Part {
+        let start = piece.as_ptr().addr() - self.text.as_ptr().addr();
+        let range = start..start + piece.len();
+        let parts = if role.is_name() { &mut self.names } else { &mut self.others };
+        parts.push_mut(Part { range, escaping, role, starts_line: false, goes_on: false })
+    }
+
+    /// Adds the value of a field, unless the field is never searched.
+    fn field(&mut self, name: &'t str, value: &str, escaping: Escaping) -> Option<&mut Part> {
+        let (role, says_secret) = *self.fields.entry(name).or_insert_with(|| {
+            let is_in = |list: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(name));
+            let role = if is_in(PROSE) { Role::Prose } else { Role::Name };
+            ((!is_in(MEASURES)).then_some(role), names_a_secret(name))
+        });
+        let role = if says_secret && is_secret_field(name, value) { Role::Secret } else { role? };
+        Some(self.push(value, escaping, role))
+    }
+
+    /// `None` if `xml` is not well formed.
+    fn xml(&mut self, xml: &'t str) -> Option<()> {
+        let mut reader = Reader::from_str(xml);
+        reader.config_mut().allow_dangling_amp = true;
+        // `text_role` is that of the text so far, where CDATA has interrupted an element's text.
+        let (mut open, mut text_role, mut text_end) = (Vec::new(), None, 0);
+        loop {
+            let start = reader.buffer_position() as usize;
+            let event = reader.read_event().ok()?;
+            let written = xml.get(start..reader.buffer_position() as usize)?;
+            let (text, escaping) = match event {
+                // The parser gives each escape as an event, and all are taken with the first.
+                Event::Text(_) | Event::GeneralRef(_) if start < text_end => continue,
+                Event::Text(_) | Event::GeneralRef(_) => {
+                    text_end = xml[start..].find('<').map_or(xml.len(), |end| start + end);
+                    (&xml[start..text_end], Escaping::Xml)
+                }
+                Event::CData(_) => {
+                    (written.get("<![CDATA[".len()..)?.strip_suffix("]]>")?, Escaping::None)
+                }
+                Event::Eof => return open.is_empty().then_some(()),
+                other => {
+                    match other {
+                        Event::Start(tag) => open.push(self.attributes(&tag, xml)?),
+                        Event::Empty(tag) => drop(self.attributes(&tag, xml)?),
+                        Event::End(_) => drop(open.pop()),
+                        Event::Comment(_) => {
+                            let comment = written.strip_prefix("<!--")?.strip_suffix("-->")?;
+                            self.push(comment, Escaping::None, Role::Name);
+                        }
+                        _ => {}
+                    }
+                    text_role = None;
+                    continue;
+                }
+            };
+            if let Some(role) = text_role {
+                self.push(text, escaping, role).goes_on = true;
+            } else if !text.trim_ascii().is_empty() {
+                // Text after the root element is a runner's last words.
+                let element = open.last().unwrap_or(&"output");
+                text_role = self.field(element, text, escaping).map(|part| part.role);
+            }
+        }
+    }
+
+    /// Adds the attributes of a tag in `xml`, and gives the tag's name.
+    fn attributes(&mut self, tag: &BytesStart, xml: &'t str) -> Option<&'t str> {
+        let in_file = |piece: &str| {
+            let start = piece.as_ptr().addr().checked_sub(xml.as_ptr().addr())?;
+            xml.get(start..start + piece.len())
+        };
+        let mut own_name = None;
+        for attribute in tag.attributes().with_checks(false) {
+            let attribute = attribute.ok()?;
+            let (key, value) = (in_file(attribute.key.into_inner())?, in_file(&attribute.value)?);
+            // The value of `<property name="db.password" value="…"/>` goes by the property's name.
+            let is_telling = |name: &&str| {
+                names_a_secret(name) || regex!("^(?i-u:requirement|decision)").is_match(name)
+            };
+            let name = own_name.filter(|_| key == "value").filter(is_telling).unwrap_or(key);
+            own_name = own_name.or((key == "name").then_some(value));
+            self.field(name, value, Escaping::Xml);
+        }
+        in_file(tag.local_name().into_inner())
+    }
+
+    /// `speaker` is the Go test whose output came last. Go writes one event for each line, or less.
+    fn json(&mut self, json: &'t str, speaker: &mut Option<&'t str>) {
+        // Stryker's copy of a source file is compared with the checkout's.
+        let keeps_source = json.contains("\"mutatorName\"");
+        let (mut key, mut test, mut last_was_value) = ("", "", false);
+        for found in regex!(r#""(?:[^"\\]|\\.)*""#).find_iter(json) {
+            let string = &json[found.start() + 1..found.end() - 1];
+            let is_key = json[found.end()..].trim_ascii_start().starts_with(':');
+            let is_next_in_list = std::mem::replace(&mut last_was_value, !is_key);
+            if is_key {
+                key = string;
+                self.push(string, Escaping::Json, Role::Name);
+                continue;
+            } else if key == "Test" {
+                test = string;
+            } else if key == "source" && keeps_source {
+                continue;
+            }
+            let goes_on = key == "Output" && speaker.replace(test) == Some(test);
+            if let Some(part) = self.field(key, string, Escaping::Json) {
+                part.starts_line = is_next_in_list && part.role == Role::Prose;
+                part.goes_on = goes_on || part.starts_line;
+            }
+        }
+    }
+
+    /// Console output. The lines that give tests' names and results are names, and the rest is prose.
+    fn lines(&mut self, text: &'t str, escaping: Escaping) {
+        const TAP: &str = r"(?:not )?ok(?: .*)?|# Subtest.*|1\.\.[0-9].*|TAP version .*|---|\.\.\.";
+        const CARGO: &str = r"test .* \.\.\.|test result: .*|running [0-9]+ tests?|---- .* ----|(?:Running|Doc-tests) .*|failures:";
+        const RINGER: &str = r".*(?i-u:prove-fail|prove-pass|baseline): .*";
+        let results = regex!(&format!(r"\A[ \t]*(?:(?:{TAP}|{RINGER})\s*\z|{CARGO})"));
+        let is_json_lines =
+            text.lines().next().is_some_and(|it| it.starts_with('{') && is_json(it));
+        let (mut speaker, mut is_in_prose) = (None, false);
+        for line in text.split_inclusive('\n') {
+            let is_event = is_json_lines || line.contains("\"Action\"");
+            if line.starts_with('{') && is_event && is_json(line) {
+                self.json(line, &mut speaker);
+                is_in_prose = false;
+                continue;
+            }
+            let uncoloured = regex!(r"\A(?:\x1b\[[0-9;]*m| )*").find(line).map_or(0, |it| it.end());
+            let end = results.find(&line[uncoloured..]).map_or(0, |it| uncoloured + it.end());
+            let (result, rest) = line.split_at(end);
+            // A credential must not take TAP's `# SKIP` with it.
+            let directive = regex!(r"\s#\s*(?i-u:skip|todo|time=)").find(result);
+            let (name, directive) = result.split_at(directive.map_or(end, |it| it.start()));
+            for piece in [name, directive].into_iter().filter(|piece| !piece.is_empty()) {
+                self.push(piece, escaping, Role::Name);
+                is_in_prose = false;
+            }
+            if !rest.is_empty() {
+                self.push(rest, escaping, Role::Prose).goes_on = is_in_prose;
+                (is_in_prose, speaker) = (true, None);
+            }
+        }
+    }
+
+    /// A CSV, in which a cell with quotes around it is taken for prose.
+    fn table(&mut self, text: &'t str) {
+        let cell = match text.chars().find(|sign| ",;\t|".contains(*sign)) {
+            Some(';') => regex!(r#""((?:[^"]|"")*)"|[^;\r\n]+"#),
+            Some('\t') => regex!(r#""((?:[^"]|"")*)"|[^\t\r\n]+"#),
+            Some('|') => regex!(r#""((?:[^"]|"")*)"|[^|\r\n]+"#),
+            _ => regex!(r#""((?:[^"]|"")*)"|[^,\r\n]+"#),
+        };
+        for found in cell.captures_iter(text) {
+            match found.get(1) {
+                Some(quoted) => self.push(quoted.as_str(), Escaping::None, Role::Prose),
+                None => self.push(found.get_match().as_str(), Escaping::None, Role::Name),
+            };
+        }
+    }
+}
+
+fn is_json(text: &str) -> bool {
+    text.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok()
+}

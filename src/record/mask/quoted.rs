@@ -1,0 +1,88 @@
+//! Keeping the project's links and constraints matching a report that has lost its credentials.
+//!
+//! Say that a declaration's constraint is `db.example:5432 refused`, and that the address is also a
+//! variable's value. The site shows the constraint anyway, so the stored report keeps those words.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use aho_corasick::AhoCorasick;
+
+use crate::config::Config;
+use crate::evidence::{Evidence, quotes};
+use crate::redact::Secret;
+
+pub struct Quoted {
+    /// The first piece of each quote.
+    starts: Option<AhoCorasick>,
+    /// For each quote, its other pieces and whether it is of an id.
+    rests: Vec<(Vec<String>, bool)>,
+    credentials: HashSet<String>,
+}
+
+impl Quoted {
+    pub fn by(config: &Config) -> Self {
+        let evidence = Evidence::load_some(config, quotes::may_be_in);
+        let all = quotes::all(&evidence.files);
+        let rest = |it: &quotes::Quote| it.pieces.iter().skip(1).map(|it| (*it).into()).collect();
+        Self {
+            starts: AhoCorasick::new(all.iter().map(|quote| quote.pieces[0])).ok(),
+            rests: all.iter().map(|quote| (rest(quote), quote.is_of_id)).collect(),
+            credentials: quotes::credentials(&all, &config.scrubber).collect(),
+        }
+    }
+
+    /// Whether a rule spells out this credential, so that a reader can put it back from its digest.
+    pub fn can_restore(&self, credential: &str) -> bool {
+        self.credentials.contains(credential)
+    }
+
+    /// `secrets`, without the parts of `text` that a rule needs.
+    pub fn spare<'v>(&self, text: &str, secrets: &[Secret<'v>], is_name: bool) -> Vec<Secret<'v>> {
+        let mut needed = self.needed(text, secrets, is_name);
+        needed.sort_by_key(|range| range.start);
+        let mut remaining = Vec::new();
+        for secret in secrets {
+            let is_restored = secret.has_shape && self.can_restore(&text[secret.range.clone()]);
+            let Range { mut start, end } = secret.range;
+            for kept in needed.iter().filter(|it| !is_restored && overlap(it, &secret.range)) {
+                remaining.push(Secret { range: start..kept.start, ..*secret });
+                start = start.max(kept.end);
+            }
+            remaining.push(Secret { range: start..end, ..*secret });
+        }
+        remaining.retain(|secret| !secret.range.is_empty());
+        remaining
+    }
+
+    /// Where the pieces of quotes are in `text`.
+    fn needed(&self, text: &str, secrets: &[Secret], is_name: bool) -> Vec<Range<usize>> {
+        let starts = self.starts.iter().flat_map(|starts| starts.find_overlapping_iter(text));
+        let found = starts.filter_map(|start| {
+            let (rest, is_of_id) = &self.rests[start.pattern()];
+            let pieces = (*is_of_id == is_name).then(|| follow(text, start.range(), rest))?;
+            Some((start.pattern(), pieces?))
+        });
+        let found: Vec<_> = found.collect();
+        let is_clear = |piece: &Range<usize>| !secrets.iter().any(|it| overlap(piece, &it.range));
+        // A link such as `*test*` is content with one match in a name.
+        let content = found.iter().filter(|(_, pieces)| is_name && pieces.iter().all(is_clear));
+        let content: HashSet<_> = content.map(|(quote, _)| *quote).collect();
+        found.into_iter().filter(|it| !content.contains(&it.0)).flat_map(|it| it.1).collect()
+    }
+}
+
+/// The places of `first` and then of each of `rest`, if they are all on one line.
+fn follow(text: &str, first: Range<usize>, rest: &[String]) -> Option<Vec<Range<usize>>> {
+    let (mut end, mut places) = (first.end, vec![first]);
+    for piece in rest {
+        let start = end + text[end..].lines().next()?.find(piece)?;
+        end = start + piece.len();
+        places.push(start..end);
+    }
+    Some(places)
+}
+
+fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}

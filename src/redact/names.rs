@@ -1,0 +1,93 @@
+//! What a name says about its value, and whether a value is made of ordinary words.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::compile;
+
+/// This many letters in a row are more likely part of a key than a word.
+pub const RANDOM_LETTERS: usize = 16;
+
+pub fn names_a_secret(name: &str) -> bool {
+    const ENDINGS: [&str; 12] = [
+        "password",
+        "passwd",
+        "passphrase",
+        "secret",
+        "token",
+        "cookie",
+        "credential",
+        "apikey",
+        "accesskey",
+        "secretkey",
+        "privatekey",
+        "authkey",
+    ];
+    // A name that ends with one of these does not hold a secret. It describes one, as `token_count`
+    // does, or it names an exception or a source file.
+    const ABOUT: [&str; 24] = [
+        "error",
+        "exception",
+        "count",
+        "length",
+        "len",
+        "size",
+        "limit",
+        "type",
+        "name",
+        "id",
+        "file",
+        "path",
+        "dir",
+        "url",
+        "py",
+        "js",
+        "jsx",
+        "ts",
+        "tsx",
+        "rs",
+        "go",
+        "rb",
+        "java",
+        "cs",
+    ];
+    let words = words_of(name);
+    let says_so = |word: &String| {
+        let singular = word.strip_suffix('s').unwrap_or(word);
+        ENDINGS.iter().any(|ending| singular.ends_with(ending))
+            || singular == "key"
+            || word == "pwd" && name != "PWD"
+            || word == "pass" && words.len() > 1
+    };
+    words.iter().any(says_so) && !words.last().is_some_and(|last| ABOUT.contains(&last.as_str()))
+}
+
+/// Whether `name` is that of a password itself, as `DB_PASSWORD` is and `PASSWORD_MIN` is not.
+pub fn names_a_password(name: &str) -> bool {
+    const ENDINGS: [&str; 5] = ["password", "passwd", "passphrase", "pwd", "secret"];
+    // In lower case, `first_pass` and `tests_pass` are likelier than a password.
+    name.ends_with("_PASS")
+        || words_of(name).last().is_some_and(|last| ENDINGS.iter().any(|it| last.ends_with(it)))
+}
+
+/// In lower case: `apiKey` and `API_KEY` are both "api" and "key".
+fn words_of(name: &str) -> Vec<String> {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| compile("[A-Z]?[a-z]+|[A-Z]+"));
+    WORD.find_iter(name).map(|word| word.as_str().to_ascii_lowercase()).collect()
+}
+
+/// Whether `text` is words and short numbers, as people write when they name things: `postgres`,
+/// `py311-django42` or `shop.settings`. A generated key is not.
+pub fn is_made_of_words(text: &str) -> bool {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        compile(r"^(?:\p{Lu}?\p{Ll}+(?:\p{Lu}\p{Ll}{2,})*[A-Z]*|\p{Lu}+)?[0-9]{0,7}$")
+    });
+    let mut words = text.split(|sign| "-_. /:,".contains(sign));
+    words.all(|word| word.len() < RANDOM_LETTERS && WORD.is_match(word))
+}
+
+/// Letters alone, in lower case apart from the first.
+pub fn is_plain_word(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic) && word.chars().skip(1).all(char::is_lowercase)
+}

@@ -1,0 +1,341 @@
+//! Finding the values of variables in text, however a program has spelt them.
+
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use aho_corasick::AhoCorasick;
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
+use percent_encoding::percent_decode_str;
+use regex::Regex;
+
+use super::names::{RANDOM_LETTERS, is_made_of_words, names_a_secret};
+use super::{Secret, compile, environment, shaped};
+
+/// A shorter value would be found by chance. GitLab's masking has the same limit.
+const SHORTEST: usize = 8;
+/// The same for a value whose name says that it is a secret, and for any value of an env-file.
+const SHORTEST_SECRET: usize = 4;
+/// The digits of a port. A longer number in an env-file may be a secret.
+const HARMLESS_DIGITS: usize = 5;
+/// The base64 of a shorter value would be found by chance.
+const SHORTEST_ENCODED: usize = 6;
+/// Any piece of a generated key that is this long is found, so a key is found when it is cut or wrapped.
+const PIECE_OF_A_KEY: usize = 12;
+/// A value of this length is also found where a runner has put dots for its middle.
+const SHORTEST_TO_BE_CUT: usize = 16;
+/// A longer value is found by its lines and its keys, and not in escaped form.
+const LONGEST_ESCAPED: usize = 1000;
+
+/// A variable's value; or one line of the value, or a password within it.
+pub struct Value {
+    /// The variable's name, with `_` for anything but letters and digits.
+    pub variable: String,
+    pub text: String,
+    /// Whether the value is ordinary words, such as `postgres`. Such a value is found only where it
+    /// stands alone, and not in `test_postgres_keeps_fees`.
+    pub is_words: bool,
+    /// Most values are in no report, so each pattern is compiled when it is first needed.
+    pattern: OnceLock<Option<Regex>>,
+}
+
+/// What finding a piece of text shows about a value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    /// The piece is a spelling of the value, or of enough of the value.
+    Itself,
+    /// The value may be nearby, with its punctuation escaped.
+    Letters,
+    /// The value may start or end here, in shortened form.
+    Start,
+    End,
+}
+
+pub struct Values {
+    all: Vec<Value>,
+    pieces: Option<AhoCorasick>,
+    /// For each of those pieces, the place of its value in `all`.
+    signs: Vec<(usize, Sign)>,
+}
+
+impl Values {
+    /// The values that may be secrets, in a process's environment and in some env-files.
+    pub fn new<'e>(
+        environment: impl IntoIterator<Item = (String, String)>,
+        env_files: impl IntoIterator<Item = &'e (String, String)>,
+    ) -> Self {
+        let inherited = environment.into_iter().flat_map(|(name, value)| {
+            let is_harmless = environment::is_harmless(&name, value.trim());
+            let shortest = if names_a_secret(&name) { SHORTEST_SECRET } else { SHORTEST };
+            parts(&name, &value, |part| !is_harmless && part.len() >= shortest)
+        });
+        let written = env_files.into_iter().flat_map(|(name, value)| {
+            let is_port = |part: &str| part.len() <= HARMLESS_DIGITS && part.parse::<u32>().is_ok();
+            let is_named = names_a_secret(name);
+            parts(name, value, |part| is_named || part.len() >= SHORTEST_SECRET && !is_port(part))
+        });
+        let mut all: Vec<_> = inherited.chain(written).collect();
+        // If two variables have one value, the name that says "secret" is kept.
+        all.sort_by_cached_key(|it| {
+            (it.text.clone(), it.is_words, !names_a_secret(&it.variable), it.variable.clone())
+        });
+        all.dedup_by(|next, kept| next.text == kept.text);
+        let (pieces, signs): (Vec<_>, _) = (all.iter().enumerate())
+            .flat_map(|(at, it)| it.pieces().into_iter().map(move |(it, sign)| (it, (at, sign))))
+            .unzip();
+        // Building fails only past two thousand million states.
+        Self { pieces: AhoCorasick::new(pieces).ok(), all, signs }
+    }
+
+    /// Each place of a value in `text`. The places may overlap.
+    pub fn find(&self, text: &str) -> Vec<Secret<'_>> {
+        let (mut found, mut nearby) = (Vec::new(), Vec::new());
+        for piece in self.pieces.iter().flat_map(|pieces| pieces.find_overlapping_iter(text)) {
+            let (at, sign) = self.signs[piece.pattern()];
+            let value = &self.all[at];
+            let range = match sign {
+                Sign::Itself => Some(piece.range()),
+                Sign::Start => value.start_before_dots(text, piece.start()),
+                Sign::End => value.end_after_dots(text, piece.end()),
+                Sign::Letters => {
+                    nearby.extend((!nearby.contains(&at)).then_some(at));
+                    None
+                }
+            };
+            found.extend(range.map(|range| (range, value)));
+        }
+        for value in nearby.into_iter().map(|at| &self.all[at]) {
+            found.extend(value.whole_in(text).map(|range| (range, value)));
+        }
+        let secret = |(range, value)| Secret { range, value: Some(value), has_shape: false };
+        found.into_iter().map(secret).collect()
+    }
+}
+
+/// The whole of `value` and each of its lines, if they `may_be_secret`; and each password within it.
+fn parts(name: &str, value: &str, may_be_secret: impl Fn(&str) -> bool) -> Vec<Value> {
+    static SWITCH: LazyLock<Regex> = LazyLock::new(|| {
+        compile("^(?i-u:true|false|yes|no|on|off|(?:en|dis)abled|null|none|undefined|[01]?)$")
+    });
+    let lines = [value].into_iter().chain(value.lines()).map(str::trim);
+    let is_named = names_a_secret(name);
+    let lines = lines.filter(|line| may_be_secret(line)).map(|line| (line.to_owned(), is_named));
+    let within = shaped(value).into_iter().map(|range| &value[range]);
+    let within = within.filter(|password| password.len() >= SHORTEST_SECRET).flat_map(|password| {
+        [password.into(), percent_decode_str(password).decode_utf8_lossy().into()]
+    });
+    let parts = lines.chain(within.map(|password| (password, true)));
+    let parts = parts.filter(|(text, _)| !SWITCH.is_match(text));
+    parts.map(|(text, is_named)| Value::new(name, text, is_named)).collect()
+}
+
+impl Value {
+    fn new(name: &str, text: String, is_named: bool) -> Self {
+        // A test's name does not hold a password such as `swordfish42` by chance.
+        let is_rare = text.len() >= RANDOM_LETTERS
+            || text.len() >= SHORTEST && text.contains(|sign: char| sign.is_ascii_digit());
+        Self {
+            variable: name.replace(|sign: char| !sign.is_ascii_alphanumeric(), "_"),
+            is_words: is_made_of_words(&text) && !(is_named && is_rare),
+            pattern: OnceLock::new(),
+            text,
+        }
+    }
+
+    /// The pieces of text to look for.
+    fn pieces(&self) -> Vec<(Vec<u8>, Sign)> {
+        let (text, bytes) = (&self.text, self.text.as_bytes());
+        // No escaping changes letters or digits.
+        let letters = text.split(|sign: char| !sign.is_ascii_alphanumeric());
+        let letters = letters.max_by_key(|it| it.len()).filter(|it| !it.is_empty());
+        let mut pieces = vec![match letters.filter(|_| text.len() <= LONGEST_ESCAPED) {
+            Some(letters) => (letters.into(), Sign::Letters),
+            None => (bytes.into(), Sign::Itself),
+        }];
+        pieces.extend(encodings(bytes).into_iter().map(|it| (it.into(), Sign::Itself)));
+        let keys = text.split(|sign: char| !sign.is_ascii_alphanumeric() && !"-_+".contains(sign));
+        let keys = keys.filter(|key| key.len() >= PIECE_OF_A_KEY && !is_made_of_words(key));
+        let windows = keys.flat_map(|key| key.as_bytes().windows(PIECE_OF_A_KEY));
+        // A key may start with words, such as `production-`, and those are no sign of it.
+        let windows = windows.filter(|it| !str::from_utf8(it).is_ok_and(is_made_of_words));
+        pieces.extend(windows.map(|it| (it.into(), Sign::Itself)));
+        if text.len() >= SHORTEST_TO_BE_CUT {
+            let start = &text[..text.ceil_char_boundary(SHORTEST_SECRET)];
+            let end = &text[text.floor_char_boundary(text.len() - SHORTEST_SECRET)..];
+            pieces.extend([(start.into(), Sign::Start), (end.into(), Sign::End)]);
+        }
+        pieces
+    }
+
+    fn whole_in(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let pattern = self.pattern.get_or_init(|| Regex::new(&in_any_escaping(&self.text)).ok());
+        let found = pattern.iter().flat_map(|it| it.find_iter(text)).map(|it| it.range());
+        found.filter(|range| !self.is_words || stands_alone(text, range))
+    }
+
+    /// The start of the value at `start`, with the dots that follow it, as in `'alpha-br...'`.
+    fn start_before_dots(&self, text: &str, start: usize) -> Option<Range<usize>> {
+        let same = text[start..].chars().zip(self.text.chars()).take_while(|(a, b)| a == b);
+        let end = start + same.map(|(sign, _)| sign.len_utf8()).sum::<usize>();
+        // The value's own dot may have matched the first of the three.
+        let end = start + text[start..end].trim_end_matches('.').len();
+        let dots = DOTS.into_iter().find(|dots| text[end..].starts_with(dots))?;
+        Some(start..end + dots.len())
+    }
+
+    /// The end of the value at `end`, with the dots that come before it, as in `'...lie-delta'`.
+    fn end_after_dots(&self, text: &str, end: usize) -> Option<Range<usize>> {
+        let same = text[..end].chars().rev().zip(self.text.chars().rev());
+        let length: usize = same.take_while(|(a, b)| a == b).map(|(it, _)| it.len_utf8()).sum();
+        let start = end - text[end - length..end].trim_start_matches('.').len();
+        let dots = DOTS.into_iter().find(|dots| text[..start].ends_with(dots))?;
+        Some(start - dots.len()..end)
+    }
+}
+
+const DOTS: [&str; 2] = ["...", "…"];
+
+/// Whether the words at `range` are not part of a longer name, or of a file's path.
+fn stands_alone(text: &str, range: &Range<usize>) -> bool {
+    let is_letter = |sign: char| sign.is_alphanumeric() || sign == '_';
+    // An address is still itself when a path follows it.
+    let is_address = text[range.clone()].contains('/');
+    let joins = |sign: Option<char>, beyond: Option<char>| match sign {
+        Some('/') => !is_address,
+        Some('.') => beyond.is_some_and(is_letter),
+        sign => sign.is_some_and(is_letter),
+    };
+    let (mut before, mut after) = (text[..range.start].chars().rev(), text[range.end..].chars());
+    !joins(before.next(), before.next()) && !joins(after.next(), after.next())
+}
+
+/// `value` in hex and in base64. Base64 takes three bytes at a time, so a value that is part of a
+/// longer text has three spellings. Each lacks the characters that the neighbours have a share in.
+fn encodings(value: &[u8]) -> Vec<String> {
+    if value.len() < SHORTEST_ENCODED {
+        return Vec::new();
+    }
+    let hex: String = value.iter().map(|byte| format!("{byte:02x}")).collect();
+    let mut all = vec![hex.to_uppercase(), hex];
+    for before in 0..3 {
+        let shifted = [&[0; 2][..before], value].concat();
+        let own = (before * 4).div_ceil(3)..shifted.len() * 4 / 3;
+        all.extend(
+            [STANDARD_NO_PAD, URL_SAFE_NO_PAD].map(|it| it.encode(&shifted)[own.clone()].into()),
+        );
+    }
+    all.dedup();
+    all
+}
+
+/// A pattern for `value`, in which punctuation may be escaped as in JSON, a URL, HTML or source
+/// code.
+fn in_any_escaping(value: &str) -> String {
+    let spell = |sign: char| {
+        let escaped = regex::escape(sign.encode_utf8(&mut [0; 4]));
+        if sign.is_ascii_alphanumeric() {
+            return escaped;
+        }
+        let bytes = sign.len_utf8();
+        let plus = if sign == ' ' { r"|\+" } else { "" };
+        format!(
+            r"(?:(?:(?:%|\\x)[[:xdigit:]]{{2}}){{{bytes}}}|(?:\\u[[:xdigit:]]{{4}}){{1,2}}|&#?[[:alnum:]]+;|\\*{escaped}|\\[nrt]{plus})"
+        )
+    };
+    value.chars().map(spell).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::redact::{join, replace};
+
+    fn owned(variables: &[(&str, &str)]) -> Vec<(String, String)> {
+        variables.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect()
+    }
+
+    fn hidden(values: &Values, text: &str) -> String {
+        let mut secrets = values.find(text);
+        join(&mut secrets);
+        replace(text, secrets.into_iter().map(|it| (it.range, "#".into()))).into()
+    }
+
+    fn by_env_file(variables: &[(&str, &str)], text: &str) -> String {
+        hidden(&Values::new([], &owned(variables)), text)
+    }
+
+    fn by_environment(variables: &[(&str, &str)], text: &str) -> String {
+        hidden(&Values::new(owned(variables), []), text)
+    }
+
+    #[test]
+    fn a_value_is_found_in_the_spellings_of_json_urls_and_html() {
+        let printed =
+            r#"é"b&c d é\"b&c d %C3%A9%22b%26c+d &#233;&quot;b&amp;c d \u00e9\"b\u0026c d"#;
+        assert_eq!(by_env_file(&[("LOGIN", "é\"b&c d")], printed), "# # # # #");
+    }
+
+    #[test]
+    fn a_value_is_found_in_hex_and_at_any_place_in_base64() {
+        let encoded =
+            ["", "a", "ab", "abc"].map(|it| STANDARD_NO_PAD.encode(it.to_owned() + "reed?52>"));
+        let printed = format!("726565643f35323e 726565643F35323E {}", encoded.join(" "));
+        assert_eq!(by_env_file(&[("LOGIN", "reed?52>")], &printed), "# # #4 YX# YWJ#g YWJj#4");
+    }
+
+    #[test]
+    fn a_value_that_a_runner_has_shortened_is_found() {
+        let printed = "'alpha-br...lie-delta' alpha… ...delta alpha";
+        assert_eq!(by_env_file(&[("A", "alpha-bravo-charlie-delta")], printed), "'#' # # alpha");
+        assert_eq!(by_env_file(&[("A", "alpha.bravo!charlie.delta")], "alpha...delta"), "#");
+    }
+
+    #[test]
+    fn parts_of_a_value_are_found_and_harmless_values_are_left() {
+        let variables = [
+            ("URL", "db://u:tw%21ne@h/x"),
+            ("PEM", "first-line\nsecond-line"),
+            ("PIN_SECRET", "731"),
+            ("PORT", "8080"),
+            ("DEBUG", "true"),
+            ("ZONE", "eu"),
+        ];
+        let printed = "db://u:tw%21ne@h/x tw!ne second-line 731 8080 true queue";
+        assert_eq!(by_env_file(&variables, printed), "# # # # 8080 true queue");
+    }
+
+    #[test]
+    fn a_key_within_a_value_is_found_alone_and_in_pieces() {
+        let hook = [("NOTIFY", "https://chat.example/in/Xk29fLq7Zt4mWb81Rd")];
+        let printed = "host=chat.example url=/in/Xk29fLq7Zt4mWb81Rd, or 9fLq7Zt4mWb81";
+        assert_eq!(by_environment(&hook, printed), "host=chat.example url=/in/#, or #");
+    }
+
+    #[test]
+    fn an_ordinary_word_is_found_only_where_it_stands_alone() {
+        let printed = "test_postgres_fees src/postgres/a.py postgres.py as 'postgres', postgres.";
+        assert_eq!(
+            by_environment(&[("DB_PASSWORD", "postgres")], printed),
+            "test_postgres_fees src/postgres/a.py postgres.py as '#', #."
+        );
+    }
+
+    #[test]
+    fn short_values_paths_and_a_host_s_metadata_are_left() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/not/yet/Made9Up");
+        for (name, value, is_left) in [
+            ("REGION", "eu-1", true),
+            ("DB_PASS", "x7!Q", false),
+            ("OUT", path, true),
+            ("UPLOADER", "/Xk29fLq7/Zt4mWb81Rd", false),
+            ("LANG", "en_GB.UTF-8", true),
+            ("GITHUB_SHA", "5f2d459e0c1b4a7d9e3f", true),
+            ("GITHUB_PAT", "5f2d459e0c1b4a7d9e3f", false),
+            ("CI_PROJECT_PATH", "team/shop", true),
+            ("CI_PIPELINE_TOKEN", "Xk29fLq7", false),
+            ("FEATURE", "Disabled", true),
+        ] {
+            assert_eq!(by_environment(&[(name, value)], value) == value, is_left, "{name}");
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! `run` and `init` leave the user's own files as they are.
+
+use crate::project::*;
+use crate::recorder::*;
+
+// Verifies: PB-R47
+#[test]
+fn a_run_that_was_recorded_by_hand_is_never_removed() {
+    for folder in ["linux", "run-20260101-000000-0123456789"] {
+        let project = Project::repository();
+        let (folder, commit) = (format!("data/suites/unit/{folder}"), project.commit());
+        let record =
+            format!("format = 'proofbook.run/v1'\nran_at = {AS_OF}\nexit = 0\ncommit = '{commit}'");
+        project.write(&format!("{folder}/run.toml"), record);
+        project.write(&format!("{folder}/junit.xml"), junit(&[PASS]));
+        project.write(&format!("{folder}/minutes.md"), "Mine.");
+        let before = files(&project.root.join(&folder));
+        project.write("till.py", "CAP = 6\n");
+        assert_holds(&project.record("", &[PASS], 0, 0), &[&folder, "recorded by hand"]);
+        assert!(files(&project.root.join(&folder)) == before);
+        assert_eq!(project.blockers(), "other-code");
+    }
+}
+
+// Verifies: PB-R47
+#[test]
+fn a_replaced_run_takes_only_its_own_files_with_it_and_blocks_no_more() {
+    let project = Project::repository().with(".gitignore", "/book\njunit.xml\n");
+    project.record("", &[PASS, FAIL], 1, 1);
+    let folder = project.run_folders().remove(0);
+    assert!(project.has(&format!("{folder}/.gitignore")));
+    project.write(&format!("{folder}/minutes.json"), "{}");
+    project.write(&format!("{folder}/shots/till.png"), "Mine.");
+    assert_holds(
+        &project.record("", &[PASS], 0, 0),
+        &[&format!("own files are still in {folder}")],
+    );
+    let left: Vec<_> = files(&project.root.join(&folder)).into_keys().collect();
+    assert_eq!(left, [".proofbook-replaced", "minutes.json", "shots/till.png"].map(String::from));
+    assert_eq!(project.blockers(), "");
+    assert_lacks(&project.record("", &[PASS], 0, 0), &["own files"]);
+    assert_eq!((project.blockers(), project.run_folders().len()), ("".into(), 2));
+}
+
+#[test]
+fn run_works_wherever_the_other_evidence_is() {
+    for data in ["'evidence'", "'evidence/*.toml'", "'evidence', 'data/suites/other'"] {
+        let project = Project::repository()
+            .configured(&format!("[proofbook]\ndata = [{data}]"))
+            .with("evidence/links.toml", link(UNIT, "*", "A-R1"))
+            .with("data/suites/other/junit.xml", junit(&[PASS]));
+        project.record("", &[FAIL], 1, 1);
+        assert_holds(&project.record("", &[PASS], 0, 0), &["replaces 1 earlier run"]);
+        assert_eq!((project.blockers(), project.standing()), ("".into(), "passing".into()));
+    }
+}
