@@ -18,6 +18,8 @@ concurrency:
 
 jobs:
   publish:
+    # Anyone can read GitHub Pages, so a private fork deploys nothing.
+    if: github.event.repository.visibility == 'public'
     runs-on: ubuntu-latest
     permissions:
       contents: read

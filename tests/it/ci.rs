@@ -87,7 +87,7 @@ fn init_starts_clean_or_adopts_and_never_overwrites() {
     assert!(
         adopted.has("book/a.html")
             && !adopted.has("content")
-            && adopted.read(".gitignore") == "mine"
+            && adopted.read(".gitlab-ci.yml") == "mine"
     );
 }
 
@@ -168,7 +168,7 @@ mod pipelines {
             succeeds(&project, step("Build"), &[("BASE_URL", "")])
                 && succeeds(&project, step("Ask the gate"), &[])
         );
-        assert!(project.has("_site/report/index.html"));
+        assert!(project.has("temp/site/report/index.html"));
         assert_eq!(project.read("outputs"), "status=1\nstatus=1\n");
         assert_holds(&project.read("summary"), &["Blocked"]);
         let passes = |(built, gated)| {
@@ -184,6 +184,49 @@ mod pipelines {
         );
         project.write("book.toml", "[");
         assert!(!succeeds(&project, step("Build"), &[]));
+    }
+
+    #[test]
+    fn github_deploys_only_a_public_repository_s_site_unless_it_is_told_to() {
+        let project = Project::ready();
+        let workflow = pipeline(&project, "github", ".github/workflows/proofbook.yml");
+        let steps = workflow["jobs"]["build"]["steps"].as_array().unwrap();
+        let step = |key: &str, value: &str| steps.iter().find(|it| it[key] == value).unwrap();
+        let deploys = |(setting, is_private)| {
+            project.write("outputs", "");
+            let variables = [("PROOFBOOK_PAGES", setting), ("PRIVATE", is_private)];
+            assert!(succeeds(&project, &step("id", "deploy")["run"], &variables));
+            project.read("outputs") == "wanted=true\n"
+        };
+        let default = workflow["env"]["PROOFBOOK_PAGES"].as_str().unwrap();
+        let cases = [
+            (default, "false"),
+            (default, "true"),
+            (default, ""),
+            ("true", "true"),
+            ("false", "false"),
+        ];
+        assert_eq!(cases.map(deploys), [true, false, false, true, false]);
+        assert_eq!(step("id", "pages")["if"], "steps.deploy.outputs.wanted");
+        assert_eq!(step("if", "steps.pages.outcome != 'success'")["with"]["name"], "site");
+    }
+
+    #[test]
+    fn gitlab_uploads_runs_and_the_site_and_nothing_of_the_product_s() {
+        let project = Project::repository()
+            .with("public/prices.html", "")
+            .with("data/a/b/c/customers.bin", "");
+        project.record("", &[crate::recorder::PASS], 0, 0);
+        let jobs = pipeline(&project, "gitlab", ".gitlab-ci.yml");
+        let pattern = plain(&jobs["test"]["artifacts"]["paths"][0]).replace("$PROOFBOOK_ROOT/", "");
+        let uploaded = glob::glob(project.root.join(pattern).to_str().unwrap()).unwrap().flatten();
+        let uploaded: Vec<_> = uploaded.map(|it| it.file_name().unwrap().to_owned()).collect();
+        assert_eq!(uploaded, ["junit.xml", "run.toml"]);
+
+        assert!(succeeds(&project, &jobs["site"]["script"][0], &[]));
+        let site = plain(&jobs["site"]["artifacts"]["paths"][0]);
+        assert_eq!(jobs["publish"]["pages"]["publish"], site);
+        assert!(project.has(&format!("{site}/index.html")) && !project.holds(&site, "prices.html"));
     }
 
     #[test]
@@ -296,7 +339,7 @@ mod pipelines {
 
     #[test]
     fn both_carry_on_the_published_history_and_publish_without_it() {
-        for (host, site) in [("github", "_site"), ("gitlab", "public")] {
+        for (host, site) in [("github", "temp/site"), ("gitlab", "proofbook-site")] {
             let project = Project::new();
             let script = if host == "github" {
                 let jobs = &pipeline(&project, host, ".github/workflows/proofbook.yml")["jobs"];
@@ -382,7 +425,7 @@ mod pipelines {
             &[("CI_PAGES_URL", "https://pages.example/a")]
         ));
         assert!(
-            project.has("public/sitemap.xml")
+            project.has("proofbook-site/sitemap.xml")
                 && !succeeds(&project, &jobs["gate"]["script"][0], &[])
         );
         project.write("book.toml", "[");

@@ -1,5 +1,5 @@
 # Runs the tests, red-proves the plans, builds the site, publishes it even when the release is blocked, and then gates.
-# Turn Pages on first: Settings > Pages > Source > GitHub Actions.
+# To publish, turn Pages on first: Settings > Pages > Source > GitHub Actions.
 name: proofbook
 
 on:
@@ -20,6 +20,9 @@ env:
   PROOFBOOK_ROOT: "@ROOT@"
   # The folder of test plans, from that root. While it holds none, nothing is red-proved.
   PROOFBOOK_PLANS: plans
+  # Anyone can read GitHub Pages, even a private repository's. So with "auto", only a public repository's site
+  # is deployed. Write "true" or "false" to choose. A site that is not deployed is kept as the artifact `site`.
+  PROOFBOOK_PAGES: "auto"
 
 permissions:
   contents: read
@@ -204,8 +207,19 @@ jobs:
           name: red-proofs
           path: ${{ env.PROOFBOOK_ROOT }}/data/sweeps
 
-      - id: pages
+      - name: Decide whether to deploy
+        id: deploy
         if: github.event_name != 'pull_request' && (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch)
+        env:
+          PRIVATE: ${{ github.event.repository.private }}
+        run: |
+          case $PROOFBOOK_PAGES/$PRIVATE in
+            true/* | auto/false) echo wanted=true >> "$GITHUB_OUTPUT" ;;
+            *) echo "::notice::The site is kept as the artifact 'site'. To deploy it to Pages, where anyone can read it, set PROOFBOOK_PAGES to true." ;;
+          esac
+
+      - id: pages
+        if: steps.deploy.outputs.wanted
         uses: actions/configure-pages@v6
 
       # Each test's history lives in the published report. It changes no verdict.
@@ -226,13 +240,22 @@ jobs:
         # Exit 1 means that the site was written and says what broke, so it is published too.
         run: |
           status=0
-          proofbook build "$PROOFBOOK_ROOT" --dest-dir _site --base-url "$BASE_URL" \
+          proofbook build "$PROOFBOOK_ROOT" --dest-dir "$RUNNER_TEMP/site" --base-url "$BASE_URL" \
             --previous .proofbook-previous.json --history-only || status=$?
           echo "status=$status" >> "$GITHUB_OUTPUT"
           [ "$status" -le 1 ]
 
       - if: steps.pages.outcome == 'success'
         uses: actions/upload-pages-artifact@v5
+        with:
+          path: ${{ runner.temp }}/site
+
+      - if: steps.pages.outcome != 'success'
+        uses: actions/upload-artifact@v7
+        with:
+          name: site
+          path: ${{ runner.temp }}/site
+          overwrite: true
 
       - name: Ask the gate
         id: gate

@@ -10,6 +10,9 @@ variables:
   PROOFBOOK_ROOT: "@ROOT@"
   # The folder of test plans, from that root. While it holds none, nothing is red-proved.
   PROOFBOOK_PLANS: plans
+  # Unless Pages has access control, anyone can read it. So with "auto", only a public project's site is
+  # deployed. Write "true" or "false" to choose. A site that is not deployed is the artifact of the job `site`.
+  PROOFBOOK_PAGES: "auto"
   PROOFBOOK_SWEEP:
     value: "false"
     description: With true, every plan is tried. Otherwise only checks with no current proof are.
@@ -56,7 +59,7 @@ test:
     # A failed run is evidence too.
     when: always
     paths:
-      - $PROOFBOOK_ROOT/data/
+      - $PROOFBOOK_ROOT/data/*/*/run-*/*
 
 prove:
   extends: .proofbook
@@ -117,9 +120,10 @@ keep:
 publish:
   extends: .proofbook
   stage: publish
-  pages: true
+  pages:
+    publish: proofbook-site
   rules:
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - if: &deploys $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($PROOFBOOK_PAGES == "true" || ($PROOFBOOK_PAGES == "auto" && $CI_PROJECT_VISIBILITY == "public"))
       when: always
   script:
     # Each test's history lives in the published report. It changes no verdict. The query gets past any cache.
@@ -129,8 +133,20 @@ publish:
         echo "Warning: the published report could not be fetched, so each test's history starts here."
     # Exit 1 means that the site was written and says what broke, so it is published too.
     - |
-      proofbook build "$PROOFBOOK_ROOT" --dest-dir public --base-url "$CI_PAGES_URL" \
+      proofbook build "$PROOFBOOK_ROOT" --dest-dir proofbook-site --base-url "$CI_PAGES_URL" \
         --previous .proofbook-previous.json --history-only || [ "$?" -eq 1 ]
+
+site:
+  extends: .proofbook
+  stage: publish
+  rules:
+    - if: *deploys
+      when: never
+    - when: always
+  script:
+    - proofbook build "$PROOFBOOK_ROOT" --dest-dir proofbook-site || [ "$?" -eq 1 ]
+  artifacts:
+    paths: [proofbook-site]
 
 gate:
   extends: .proofbook
