@@ -17,7 +17,10 @@ pub struct Project {
 impl Project {
     pub fn load(config: Config) -> Fallible<Self> {
         let (spec, evidence) = rayon::join(|| Spec::load(&config), || Evidence::load(&config));
-        let (spec, evidence) = (spec?, evidence?);
+        let (mut spec, evidence) = (spec?, evidence?);
+        for (path, problem) in config.layout.ignores.doubts() {
+            spec.diagnostics.push(problem.warning("unclear-ignore", &config.layout.name(&path)));
+        }
         Ok(Self { sources: Sources::load(&config, &spec, &evidence), spec, evidence, config })
     }
 }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Config;
 use crate::diagnostic::{Fallible, Problem};
+use crate::source::walk::is_markdown;
 use crate::source::{keyword, walk};
 use crate::spec::decision::name::{self, Naming};
-use crate::spec::{Decision, Page, Spec, is_markdown};
+use crate::spec::{Decision, Page, Spec};
 use crate::verdict::first_few;
 
 pub struct Folder<'s> {

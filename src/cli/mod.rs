@@ -200,6 +200,7 @@ fn report_losses(assessment: &Assessment) {
                     | "bad-citation"
                     | "lost-history"
                     | "unclear-date"
+                    | "unclear-ignore"
             )
     };
     report(&assessment.diagnostics.iter().filter(is_loss).cloned().collect::<Vec<_>>());

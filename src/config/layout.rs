@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
 
 use super::spec::{SpecEntry, SpecRoot, Syntax};
 use super::{BookToml, Options, at, source_folder};
 use crate::diagnostic::{Fallible, Problem};
+use crate::source::git::{self, Ignores};
+use crate::source::regex;
 use crate::source::text::line_at;
 use crate::source::walk::{self, Fence, Listing, resolve};
-use crate::source::{git, regex};
 
 /// Lists the files of an output folder, and so marks a folder as one.
 pub const MANIFEST: &str = ".proofbook-manifest.json";
@@ -40,7 +42,6 @@ pub fn matches_everything(glob: &str) -> bool {
 }
 
 /// Every path here is absolute, with links resolved.
-#[derive(Debug)]
 pub struct Layout {
     pub root: PathBuf,
     /// The top of the repository, or the root outside one.
@@ -74,7 +75,10 @@ pub struct Layout {
     /// The output folder in the configuration. It is not read as content even when `--dest-dir`
     /// sends this build elsewhere.
     pub build_dir: PathBuf,
+    pub ignores: Ignores,
     exclude: GlobSet,
+    /// Those of the root and the folders of pages that git ignores as a whole.
+    generated: OnceLock<Vec<PathBuf>>,
 }
 
 #[derive(Debug)]
@@ -178,6 +182,8 @@ impl Layout {
             sources: (settings.sources.iter())
                 .map(|entry| (slashes(entry.get_ref()), line_at(text, entry.span().start)))
                 .collect(),
+            ignores: Ignores::new(&repository),
+            generated: OnceLock::new(),
             specs,
             runs,
             data_globs,
@@ -226,6 +232,22 @@ impl Layout {
             .any(|data| path.starts_with(&data.path) && !self.src.starts_with(&data.path))
     }
 
+    /// Whether git ignores `path`, or the file that it links to, so that it is no content.
+    /// In a folder of pages that git ignores as a whole, everything is content.
+    pub fn is_private(&self, path: &Path) -> bool {
+        let generated = || {
+            let folders = [&self.root, &self.src].into_iter();
+            let folders = folders.chain(self.specs.iter().map(|spec| &spec.base));
+            let is_page = |file: &Path| walk::is_markdown(&file.to_string_lossy());
+            folders.filter(|folder| self.ignores.has_all_of(folder, is_page)).cloned().collect()
+        };
+        let is_ignored = |path: &Path| {
+            self.ignores.has(path)
+                && !self.generated.get_or_init(generated).iter().any(|it| path.starts_with(it))
+        };
+        is_ignored(path) || dunce::canonicalize(path).is_ok_and(|it| it != path && is_ignored(&it))
+    }
+
     /// Whether a build would read `path` as evidence, even if the file is newer than this layout.
     pub fn would_be_data(&self, path: &Path) -> bool {
         let name = self.name(path);
@@ -263,9 +285,7 @@ impl Layout {
                 |input: &PathBuf| dest.starts_with(input) && !self.root.starts_with(input);
             others().any(is_other) && !files().is_empty()
                 || dest.starts_with(&self.src)
-                    && files()
-                        .iter()
-                        .any(|file| matches!(&*walk::extension(&file.relative), "md" | "mdx"))
+                    && files().iter().any(|file| walk::is_markdown(&file.relative))
         };
         if holds_input || hides_input || dest.components().any(|part| part.as_os_str() == ".git") {
             let problem = Problem::new(

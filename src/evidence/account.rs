@@ -27,6 +27,8 @@ pub struct Account {
     pub ignored: Vec<Ignored>,
     /// The names of those `files` that are unreadable only because they are empty, as a quiet run's log is.
     pub empty_logs: Vec<String>,
+    /// The names of those `files` that are unrecognised, and yet are known to be a runner's.
+    pub unread_reports: Vec<String>,
 }
 
 impl Account {
@@ -35,6 +37,7 @@ impl Account {
             self.files.extend(account.files);
             self.ignored.extend(account.ignored);
             self.empty_logs.extend(account.empty_logs);
+            self.unread_reports.extend(account.unread_reports);
         }
     }
 }
@@ -105,6 +108,7 @@ impl Clerk<'_> {
         let scrubbed = |problem: Problem| problem.scrubbed(self.scrub);
         let reading = match content {
             Content::Fact(Fact::Unread(advice)) => {
+                self.account.unread_reports.push(name.clone());
                 Reading::Unrecognised(format!("{name} {advice}"))
             }
             Content::Fact(fact) => Reading::Fact(fact),
@@ -153,7 +157,11 @@ impl Clerk<'_> {
     }
 
     fn ignore(&mut self, found: &Found, why: &'static str) {
-        self.account.ignored.push(Ignored { name: found.name.clone(), why });
+        self.account.ignored.push(Ignored {
+            name: found.name.clone(),
+            path: found.path.clone(),
+            why,
+        });
     }
 
     /// An archive that cannot be read to its end blocks only if there is some sign of a report in it.

@@ -154,7 +154,7 @@ impl Finder<'_> {
         let is_meant = !reports.is_empty()
             || target.with_file_name("Cargo.toml").exists()
             || layout.data.iter().any(|root| root.path.starts_with(target));
-        if !is_meant {
+        if !is_meant && !layout.ignores.has(target) {
             let hint = "If it holds reports, name their folder in `data` or `--data`. If not, add it to `exclude`.";
             let problem = Problem::new("a folder named `target` is not read", hint);
             self.found.diagnostics.push(problem.warning("skipped-file", &layout.name(target)));
@@ -180,13 +180,13 @@ impl Finder<'_> {
             return;
         }
         self.ignore(&file.path, "it is a link or a special file that cannot be read");
-        if !is_tucked_away {
+        if !is_tucked_away && !self.layout.ignores.has(&file.path) {
             self.found.diagnostics.push(refusal.problem().warning("skipped-file", &file.name));
         }
     }
 
     fn ignore(&mut self, path: &Path, why: &'static str) {
-        self.found.ignored.push(Ignored { name: self.layout.name(path), why });
+        self.found.ignored.push(Ignored { name: self.layout.name(path), path: path.into(), why });
     }
 
     fn file(&self, path: PathBuf, home: Home, is_tucked_away: bool) -> Found {

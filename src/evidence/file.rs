@@ -84,6 +84,7 @@ impl DataFile {
 /// A file or folder in the data that is not evidence.
 pub struct Ignored {
     pub name: String,
+    pub path: PathBuf,
     /// A clause.
     pub why: &'static str,
 }

@@ -18,6 +18,7 @@ pub mod quotes;
 pub mod readers;
 mod recorded;
 mod rivals;
+mod unlisted;
 
 use std::collections::HashSet;
 
@@ -89,13 +90,13 @@ impl Evidence {
             mut diagnostics,
         } = discover::discover(config);
         found.retain(|file| is_wanted(&file.name));
-        let Account { mut files, ignored: unread, empty_logs } = read_all(found, &config.scrubber);
+        let Account { mut files, ignored: unread, empty_logs, unread_reports } =
+            read_all(found, &config.scrubber);
         let absent_plans = plans::add(&mut files, config);
         files.retain(|file| trackers.iter().all(|tracker| tracker.path != file.path));
         files.extend(trackers);
         let names: HashSet<_> = files.iter().map(|file| &file.name).collect();
         ignored.extend(unread.into_iter().filter(|it| !names.contains(&it.name)));
-        ignored.sort_by(|a, b| a.name.cmp(&b.name));
         files.sort_by(|a, b| a.name.cmp(&b.name));
 
         let registry = home::Registry::new(&files);
@@ -105,6 +106,8 @@ impl Evidence {
             .for_each(|home| registry.rename(home));
 
         neighbours::forgive(&mut files, &empty_logs);
+        unlisted::drop_ignored(&mut files, &mut ignored, &unread_reports, &config.layout);
+        ignored.sort_by(|a, b| a.name.cmp(&b.name));
         let runs = recorded::gather(&files, run_folders, &config.layout.root);
         dating::date_reports(&mut files, &runs);
         dating::date_trials(&mut files, config.policy.as_of);

@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::config::{Config, MkDocs, Options, source_folder};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::source::git;
-use crate::source::walk::{self, Fence};
-use crate::spec::{is_markdown, other_formats};
+use crate::source::walk::{self, Fence, is_markdown};
+use crate::spec::other_formats;
 
 #[derive(Default)]
 pub struct Existing {
@@ -14,6 +14,8 @@ pub struct Existing {
     pub src: Option<String>,
     pub has_markdown: bool,
     pub title: Option<String>,
+    /// The output folder, from the root, if a configuration names one.
+    pub output: Option<String>,
     /// The file of MkDocs's that gives their order.
     pub ordered_by: Option<&'static str>,
     pub warnings: Vec<Diagnostic>,
@@ -26,6 +28,7 @@ impl Existing {
         if has_config {
             let config = Config::load(&Options { root: root.into(), ..Options::default() })?;
             let mut found = Self::in_folder(&config.layout.src, root, config.mkdocs.as_ref());
+            found.output = Some(config.layout.name(&config.layout.build_dir));
             found.warnings.extend(config.diagnostics);
             return Ok(found);
         }
@@ -82,6 +85,7 @@ impl Existing {
             // Pages that are yet to be converted are read from where they are, once they have been.
             src: (has_markdown || unread.is_some() && src != root).then_some(name),
             has_markdown,
+            output: None,
             title: mkdocs.and_then(|it| it.keys.site_name.clone()),
             ordered_by: mkdocs.filter(|it| it.keys.nav.is_array()).map(|it| it.file),
             warnings: unread.into_iter().collect(),

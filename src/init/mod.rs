@@ -1,6 +1,7 @@
-//! Starting a project, or adopting one. No existing file is ever changed.
+//! Starting a project, or adopting one. The only existing file that changes is `.gitignore`, which gains lines.
 
 mod adopt;
+mod gitignore;
 mod layouts;
 
 use std::collections::BTreeSet;
@@ -34,6 +35,8 @@ pub struct Started {
     pub keys_to_add: Option<String>,
     pub created: Vec<String>,
     pub kept: Vec<String>,
+    /// The lines that were added to a `.gitignore` that was already there.
+    pub now_ignored: Vec<String>,
     /// The pipeline's file, if one was written.
     pub pipeline: Option<&'static str>,
 }
@@ -63,7 +66,6 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
     let mut files = vec![
         (root.join("book.toml"), config),
         (root.join("data/links.toml"), include_str!("files/links.toml").into()),
-        (root.join(".gitignore"), "/book\n".into()),
     ];
     if is_new {
         files.push((root.join("content/README.md"), include_str!("files/home.md").into()));
@@ -100,6 +102,7 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
             Err(error) => return Err(cannot_write(&path, &error)),
         }
     }
+    gitignore::complete(&root, existing.output.as_deref().unwrap_or("book"), &mut started)?;
     Ok(started)
 }
 

@@ -19,6 +19,8 @@ pub struct Frame<'a> {
     /// The URL of the page whose place in the navigation this one takes, if not its own.
     #[serde(skip)]
     pub under: Option<&'a str>,
+    /// Whether search engines are to leave the page out.
+    pub is_unlisted: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -87,7 +89,7 @@ impl Site<'_> {
         context.insert("page", &frame);
         let html = self.theme.render(template, context)?;
         if self.put(frame.url, &html)? {
-            lock(&self.pages).push(frame.url.into());
+            lock(&self.pages).push((frame.url.into(), frame.is_unlisted));
         }
         Ok(html)
     }

@@ -85,8 +85,8 @@ pub fn host_files(site: &Site) -> Fallible<()> {
     // A sitemap must hold whole URLs, so it needs the origin.
     let mut urls: Vec<_> = lock(&site.pages)
         .iter()
-        .filter(|url| *url != NOT_FOUND && *url != PRINT)
-        .filter_map(|url| config.base.absolute(url))
+        .filter(|(url, is_unlisted)| url != NOT_FOUND && url != PRINT && !is_unlisted)
+        .filter_map(|(url, _)| config.base.absolute(url))
         .collect();
     urls.sort_unstable();
     urls.truncate(SITEMAP_URLS);

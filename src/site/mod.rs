@@ -58,8 +58,8 @@ struct Site<'a> {
     print: Option<Print>,
     sink: &'a dyn Sink,
     written: Mutex<HashSet<OutPath>>,
-    /// The URL of each page, for the sitemap.
-    pages: Mutex<Vec<String>>,
+    /// The URL of each page, and whether the sitemap is to leave it out.
+    pages: Mutex<Vec<(String, bool)>>,
     warnings: Mutex<Vec<Diagnostic>>,
     /// Drawn diagrams by URL, which are written after the pages.
     diagrams: Mutex<BTreeMap<String, String>>,

@@ -15,7 +15,7 @@ use crate::project::Project;
 use crate::publish::Sink;
 use crate::route::{OutPath, PRINT, url};
 use crate::source::limits;
-use crate::spec::{NOT_FOUND, Origin, dead_ends, html};
+use crate::spec::{Origin, dead_ends, html};
 
 pub struct Print {
     /// The place of each printed page, from 1, by its URL.
@@ -37,7 +37,7 @@ impl Print {
             return None;
         }
         let written = spec.pages.iter().filter(|it| !matches!(it.origin, Origin::Generated));
-        let mut urls: Vec<_> = written.map(|it| &it.url).filter(|it| *it != NOT_FOUND).collect();
+        let mut urls: Vec<_> = written.filter(|it| it.is_listed()).map(|it| &it.url).collect();
         // A page that a book's summary leaves out comes last.
         urls.sort_by_key(|url| spec.nav.find(url).unwrap_or(usize::MAX));
         let places = urls.into_iter().cloned().zip(1..).collect();

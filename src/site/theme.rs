@@ -211,7 +211,9 @@ fn extra_url(path: &str) -> String {
 /// Publishes the files that are not rendered. `static/` wins over content, and both over the theme.
 pub fn copy_files(site: &Site) -> Fallible<()> {
     let (config, layout) = (&site.project.config, &site.project.config.layout);
-    let own = own_files(config, "static");
+    let mut own = own_files(config, "static");
+    own.files.retain(|entry| !layout.is_private(&entry.path));
+    own.refused.retain(|(entry, _)| !layout.is_private(&entry.path));
     for (entry, refusal) in &own.refused {
         site.warn(refusal.problem().warning("skipped-file", &layout.name(&entry.path)));
     }

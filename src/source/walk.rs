@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fs::FileType;
 use std::path::{Component, Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use super::limits;
@@ -226,6 +227,15 @@ pub fn resolve(path: &Path) -> PathBuf {
         }
     }
     resolved
+}
+
+/// macOS may store `é` as two characters, where a link or git has one.
+pub fn composed(path: &str) -> String {
+    if path.is_ascii() { path.into() } else { path.nfc().collect() }
+}
+
+pub fn is_markdown(name: &str) -> bool {
+    matches!(&*extension(name), "md" | "markdown" | "mdx")
 }
 
 /// The lower-case extension of a file name; empty if it has none.

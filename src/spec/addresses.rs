@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::Page;
 use super::links::{Local, PageIndex};
-use super::{Page, is_markdown};
 use crate::route::url;
+use crate::source::walk::is_markdown;
 use crate::source::{keyword, regex};
 
 pub struct Addresses<'a> {

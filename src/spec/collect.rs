@@ -8,18 +8,20 @@ use rayon::prelude::*;
 use super::links::{Local, PageIndex};
 use super::markdown::Dialect;
 use super::page::is_index;
+use super::withheld::Withheld;
 use super::{HOME, NOT_FOUND, Page, nav, other_formats, summary};
 use crate::config::{Config, Layout};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::route::url;
 use crate::source;
-use crate::source::walk::{Entry, Listing, extension, resolve};
+use crate::source::walk::{Entry, Listing, is_markdown, resolve};
 
 pub struct Collected {
     /// In reading order.
     pub pages: Vec<Page>,
     /// The other files of the source folder.
     pub files: BTreeMap<String, PathBuf>,
+    pub withheld: Withheld,
     pub summary: Option<Vec<summary::Item>>,
     pub dialect: Dialect,
     pub diagnostics: Vec<Diagnostic>,
@@ -28,13 +30,9 @@ pub struct Collected {
 /// As they do by default on these systems.
 const DISKS_IGNORE_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
-pub fn is_markdown(name: &str) -> bool {
-    matches!(&*extension(name), "md" | "markdown" | "mdx")
-}
-
 pub fn collect(config: &Config) -> Fallible<Collected> {
     let layout = &config.layout;
-    let Listing { mut files, refused, .. } = listing(layout);
+    let (mut listing, mut diagnostics) = (listing(layout), Vec::new());
     let is_theme = |entry: &Entry| {
         config.file.is_some()
             && layout.src_is_project()
@@ -42,11 +40,21 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
     };
     // In a plain folder of Markdown, `data` may be just another chapter.
     let is_chapter = |entry: &Entry| config.file.is_none() && is_markdown(&entry.relative);
-    files.retain(|entry| (!layout.is_data(&entry.path) || is_chapter(entry)) && !is_theme(entry));
+    listing.files.retain(|it| (!layout.is_data(&it.path) || is_chapter(it)) && !is_theme(it));
+    // A summary is read even if git ignores it, since tools generate one with their pages.
+    let summary = listing.files.extract_if(.., |entry| entry.relative == summary::FILE).next();
+    let mut summary = summary.and_then(|entry| {
+        let items = source::text::read(&entry.path).and_then(|text| summary::parse(&text));
+        let unreadable = |it: Problem| it.error("unreadable-page", &layout.name(&entry.path));
+        items.map_err(|problem| diagnostics.push(unreadable(problem))).ok()
+    });
+    let mut withheld = Withheld::take(&mut listing, summary.as_deref(), config)?;
+    let Listing { files, refused, .. } = listing;
     let refused = refused.iter().filter(|(entry, _)| !layout.is_data(&entry.path));
-    let mut diagnostics: Vec<_> = refused
-        .map(|(entry, why)| why.problem().warning("skipped-file", &layout.name(&entry.path)))
-        .collect();
+    diagnostics.extend(
+        refused
+            .map(|(entry, why)| why.problem().warning("skipped-file", &layout.name(&entry.path))),
+    );
     if !layout.src.is_dir() {
         let message = format!("the source folder `{}` does not exist", layout.name(&layout.src));
         let problem = Problem::new(message, "Create it, or remove `book.src`.");
@@ -57,22 +65,19 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
     diagnostics.extend(other_formats::warning(&files, &layout.root));
     let aliases = take_aliases(&mut sources);
 
-    let summary =
-        sources.extract_if(.., |entry| entry.relative == summary::FILE).next().and_then(|entry| {
-            let items = source::text::read(&entry.path).and_then(|text| summary::parse(&text));
-            items
-                .map_err(|problem| {
-                    diagnostics.push(problem.error("unreadable-page", &layout.name(&entry.path)))
-                })
-                .ok()
-        });
     let dialect = Dialect::new(config, summary.is_some());
     let mut pages: Vec<_> =
         sources.par_iter().map(|entry| Page::read(entry, dialect, config)).collect();
     pages.iter_mut().for_each(|page| page.alias = aliases.get(&page.source).cloned());
+    withheld.take_drafts(&mut pages, config);
     address(&mut pages, &mut diagnostics);
     let mut wanted = published(&pages, summary.as_deref(), config).into_iter();
     pages.retain(|_| wanted.next().unwrap_or(true));
+    let unlisted = pages.iter().filter(|page| page.is_unlisted()).map(|page| &page.source);
+    let off_the_menu: HashSet<_> = unlisted.chain(&withheld.drafts).collect();
+    if let Some(items) = &mut summary {
+        items.retain(|item| item.path.as_ref().is_none_or(|path| !off_the_menu.contains(path)));
+    }
     add_indexes(&mut pages, &files, summary.is_some(), config);
     pages.par_sort_by_cached_key(nav::reading_order);
     nav::docusaurus::arrange(&mut pages, &files, config, &mut diagnostics);
@@ -91,7 +96,7 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
             .error("report-dir-clash", &file));
     }
     let files = files.into_iter().map(|entry| (entry.relative, entry.path)).collect();
-    Ok(Collected { pages, files, summary, dialect, diagnostics })
+    Ok(Collected { pages, files, withheld, summary, dialect, diagnostics })
 }
 
 /// The files of the source folder, and the pages that `[[proofbook.spec]]` adds to them.
@@ -199,6 +204,7 @@ fn published(pages: &[Page], summary: Option<&[summary::Item]>, config: &Config)
     let stands_alone = |page: &Page| {
         let is_fragment = included.contains(&page.path) && !page.is_index();
         let counts = summary.is_none()
+            || page.is_unlisted()
             || page.header.is_some()
             || !page.outline.definitions.is_empty()
             || !page.path.starts_with(&config.layout.src);
@@ -225,7 +231,7 @@ fn published(pages: &[Page], summary: Option<&[summary::Item]>, config: &Config)
 /// A book's front page is its first chapter, so it gets no generated one.
 fn add_indexes(pages: &mut Vec<Page>, files: &[Entry], is_book: bool, config: &Config) {
     let mut folders = BTreeSet::from([""]);
-    for page in pages.iter() {
+    for page in pages.iter().filter(|page| !page.is_unlisted()) {
         folders.extend(page.source.match_indices('/').map(|(end, _)| &page.source[..end]));
     }
     for page in pages.iter().filter(|page| page.is_index()) {

@@ -13,6 +13,11 @@ impl FrontMatter {
     pub fn get(&self, key: &str) -> Option<&str> {
         self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
     }
+
+    /// Whether `key` is true, in any of YAML's spellings. In a broken block, a comment may follow.
+    pub fn is_set(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|value| regex!(r"^(?i-u:true|yes|on)(?:$|\s*#)").is_match(value))
+    }
 }
 
 /// The front matter, the offset of what follows it, and what is wrong with it.

@@ -117,6 +117,11 @@ impl Tag {
         self.token.attrs.iter().flat_map(|it| urls_in(it).into_iter().map(|url| &it.value[url]))
     }
 
+    /// Whether the tag's URLs are of something that the page shows, and not only links to.
+    pub fn shows_media(&self) -> bool {
+        matches!(self.name(), "img" | "source" | "video" | "audio")
+    }
+
     /// The tag with new anchors and URLs, or `None` if it has neither. Where `url` gives nothing,
     /// the attribute is left out.
     pub fn rewritten(

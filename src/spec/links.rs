@@ -5,15 +5,15 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use unicode_normalization::UnicodeNormalization;
 
 use super::addresses::{self, Addresses};
+use super::withheld::Withheld;
 use super::{HOME, Page, Requirements, other_formats};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::route::{ASSETS, LLMS, PRINT, url};
 use crate::source::sha256;
-use crate::source::walk::{self, Refusal};
+use crate::source::walk::{self, Refusal, composed};
 
 /// A hash of its path keeps a published file apart from others of the same name.
 const HASH_DIGITS: usize = 8;
@@ -82,21 +82,18 @@ impl PageIndex {
     }
 }
 
-/// macOS may store `é` as two characters, where a link has one.
-fn composed(path: &str) -> String {
-    if path.is_ascii() { path.into() } else { path.nfc().collect() }
-}
-
 /// Resolves every link, and gives the files to publish. `files` are those beside the pages.
 pub fn resolve_all(
     pages: &mut [Page],
     files: BTreeMap<String, PathBuf>,
+    withheld: &Withheld,
     requirements: &Requirements,
     config: &Config,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> BTreeMap<String, PathBuf> {
     let (index, addresses) = (PageIndex::new(pages), Addresses::new(pages));
-    let resolver = Resolver { index, addresses, pages, files: &files, requirements, config };
+    let resolver =
+        Resolver { index, addresses, pages, files: &files, withheld, requirements, config };
     let resolved: Vec<_> =
         (0..pages.len()).into_par_iter().map(|page| resolver.page(page)).collect();
     let mut assets = if config.layout.src_is_project() { BTreeMap::new() } else { files };
@@ -115,6 +112,7 @@ struct Resolver<'a> {
     index: PageIndex,
     addresses: Addresses<'a>,
     files: &'a BTreeMap<String, PathBuf>,
+    withheld: &'a Withheld,
     requirements: &'a Requirements,
     config: &'a Config,
 }
@@ -176,14 +174,25 @@ impl Resolver<'_> {
             return (Target::Site(url), None);
         }
         let address = |path: &str| format!("{}{query}{fragment}", url::encode(path));
-        if let Some(file) = self.files.get(path) {
+        // A picture that git ignores is a generated one, if the page shows it.
+        let is_shown = || is_media(path) && self.pages[from].shows(written);
+        if let Some(file) =
+            self.files.get(path).or(self.withheld.ignored.get(path).filter(|_| is_shown()))
+        {
             assets.push((path.clone(), file.clone()));
             return (Target::Site(address(path)), None);
         }
         let is_redirect =
             self.config.html.redirect.keys().any(|old| old.trim_start_matches('/') == path);
-        let is_static =
-            !path.starts_with("..") && self.config.layout.root.join("static").join(path).is_file();
+        let in_static = self.config.layout.root.join("static").join(path);
+        let is_static = !path.starts_with("..") && in_static.is_file();
+        if is_static && self.config.layout.is_private(&in_static) {
+            let admitted = self.config.layout.fence.admit(&in_static).ok();
+            let Some(file) = admitted.filter(|_| is_shown() && self.config.file.is_some()) else {
+                return broken(written, ignored_by_git());
+            };
+            assets.push((path.clone(), file));
+        }
         let is_generated =
             self.config.routes.reserves(path) || [PRINT, LLMS].contains(&path.as_str());
         if is_generated || is_redirect || is_static {
@@ -193,25 +202,24 @@ impl Resolver<'_> {
                 None,
             );
         }
-        let Problem { message, hint, .. } = match self.elsewhere(&local, assets) {
+        let problem = match self.elsewhere(&local, is_shown(), assets) {
             Ok(target) => return (target, None),
             Err(problem) => problem,
         };
         if let Some(page) = self.addresses.find(&self.pages[from], written, &self.index) {
             return to_page(page);
         }
-        let message = format!("the link to `{written}` is broken: {message}");
-        (Target::Broken, Some(("broken-link", Problem::new(message, hint))))
+        broken(written, problem)
     }
 
     /// In a MkDocs site, resolves a link from the page's URL (`a/b/`) and not from its file
     /// (`a/b.md`). `from_file` is where it leads from the file; MkDocs prefers that if it exists.
     fn in_mkdocs(&self, page: &Page, written: &str, from_file: &str) -> Option<String> {
         self.config.mkdocs.as_ref().filter(|it| it.has_directory_urls())?;
-        let exists =
-            |path: &String| self.index.find(path).is_some() || self.files.contains_key(path);
-        addresses::from_directory(page, written)
-            .filter(|path| !self.files.contains_key(from_file) && exists(path))
+        let is_file =
+            |path: &str| self.files.contains_key(path) || self.withheld.ignored.contains_key(path);
+        let exists = |path: &String| self.index.find(path).is_some() || is_file(path);
+        addresses::from_directory(page, written).filter(|path| !is_file(from_file) && exists(path))
     }
 
     /// A link as a path from the source folder, and as one in the site. The two differ for the
@@ -239,6 +247,7 @@ impl Resolver<'_> {
     fn elsewhere(
         &self,
         local: &Local<'_>,
+        is_shown: bool,
         assets: &mut Vec<(String, PathBuf)>,
     ) -> Result<Target, Problem> {
         let layout = &self.config.layout;
@@ -263,9 +272,13 @@ impl Resolver<'_> {
                 other => other.problem(),
             },
         )?;
+        if !is_shown && layout.is_private(&file) {
+            return Err(ignored_by_git());
+        }
         if file.is_file()
             && IMAGES.contains(&&*walk::extension(&local.path))
             && !layout.is_excluded(&file)
+            && !self.withheld.excluded.has(&file)
         {
             let published = format!(
                 "{ASSETS}/files/{}-{}",
@@ -304,6 +317,23 @@ impl Resolver<'_> {
             ),
         ))
     }
+}
+
+fn broken(written: &str, Problem { message, hint, .. }: Problem) -> (Target, Option<Flaw>) {
+    let message = format!("the link to `{written}` is broken: {message}");
+    (Target::Broken, Some(("broken-link", Problem::new(message, hint))))
+}
+
+fn ignored_by_git() -> Problem {
+    Problem::new(
+        "git ignores that file, so it is not published",
+        "If anyone may read the file, have git track it, or list it in the navigation if it is a page. If not, remove the link.",
+    )
+}
+
+fn is_media(path: &str) -> bool {
+    let kind = mime_guess::from_path(path).first();
+    kind.is_some_and(|kind| matches!(kind.type_().as_str(), "image" | "video" | "audio"))
 }
 
 fn has_anchor(pages: &[Page], requirements: &Requirements, index: usize, anchor: &str) -> bool {

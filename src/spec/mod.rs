@@ -8,6 +8,7 @@ mod citations;
 mod collect;
 pub mod decision;
 pub mod definition;
+mod excluded_docs;
 pub mod extensions;
 pub mod front_matter;
 pub mod html;
@@ -25,11 +26,11 @@ mod requirement;
 pub mod scan;
 mod slug;
 pub mod summary;
+mod withheld;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub use collect::is_markdown;
 pub use decision::{Decision, DecisionId, Decisions};
 pub use definition::Form;
 pub use layouts::recognise;
@@ -43,6 +44,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fallible};
 use markdown::Dialect;
 use nav::Nav;
+use withheld::Withheld;
 
 /// The page whose text, if there is one, is shown for an address that does not exist.
 pub const NOT_FOUND: &str = "404.html";
@@ -55,13 +57,14 @@ pub struct Spec {
     pub decisions: Decisions,
     /// Files that are published as they are, by their path in the site.
     pub assets: BTreeMap<String, PathBuf>,
+    pub withheld: Withheld,
     pub dialect: Dialect,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Spec {
     pub fn load(config: &Config) -> Fallible<Self> {
-        let collect::Collected { mut pages, files, summary, dialect, mut diagnostics } =
+        let collect::Collected { mut pages, files, withheld, summary, dialect, mut diagnostics } =
             collect::collect(config)?;
         let nav = match &summary {
             Some(items) => {
@@ -74,7 +77,9 @@ impl Spec {
                 nav::infer(listed, pages.iter().filter(is_joined))
             }
             None => match config.mkdocs.as_ref().filter(|it| it.keys.nav.is_array()) {
-                Some(mkdocs) => nav::mkdocs::navigation(mkdocs, &pages, &mut diagnostics),
+                Some(mkdocs) => {
+                    nav::mkdocs::navigation(mkdocs, &pages, &withheld.drafts, &mut diagnostics)
+                }
                 None => nav::infer(Nav::default(), pages.iter()),
             },
         };
@@ -83,8 +88,15 @@ impl Spec {
         diagnostics.extend(layouts::warnings::of(&pages, &requirements, config));
         let mut decisions = Decisions::gather(&pages, &requirements, config, &mut diagnostics);
         citations::record(&mut pages, &mut requirements, &mut decisions, &mut diagnostics);
-        let assets = links::resolve_all(&mut pages, files, &requirements, config, &mut diagnostics);
-        Ok(Self { pages, nav, requirements, decisions, assets, dialect, diagnostics })
+        let assets = links::resolve_all(
+            &mut pages,
+            files,
+            &withheld,
+            &requirements,
+            config,
+            &mut diagnostics,
+        );
+        Ok(Self { pages, nav, requirements, decisions, assets, withheld, dialect, diagnostics })
     }
 
     /// The page whose file has this path, from the source folder or from the project's root.

@@ -186,6 +186,20 @@ impl Page {
         url::split(&self.url).1 == super::HOME
     }
 
+    pub(super) fn is_draft(&self) -> bool {
+        self.front_matter.is_set("draft")
+    }
+
+    /// Whether the page is only for those who have its address: no menu or search leads to it.
+    pub fn is_unlisted(&self) -> bool {
+        self.front_matter.is_set("unlisted")
+    }
+
+    /// Whether menus, search and the print page have the page.
+    pub fn is_listed(&self) -> bool {
+        self.url != super::NOT_FOUND && !self.is_unlisted()
+    }
+
     /// Whether it is the `spec.md` that defines the requirements of the feature that its folder names.
     pub fn is_feature_spec(&self) -> bool {
         let mut details = self.outline.definitions.iter().flat_map(|it| &it.details);
@@ -204,6 +218,11 @@ impl Page {
             self.lines
                 .source_line(lines.get_or_init(|| source::text::Lines::new(&self.text)).at(offset))
         }
+    }
+
+    /// Whether the page shows the file at the address `written`, as it does an image.
+    pub(super) fn shows(&self, written: &str) -> bool {
+        self.outline.links.iter().any(|link| link.is_shown && link.written == written)
     }
 
     /// Where a link written on this page leads. `None` for one that was not scanned.

@@ -56,6 +56,8 @@ pub struct Heading {
 pub struct WrittenLink {
     pub written: String,
     pub offset: usize,
+    /// Whether the page shows the file, as it does an image.
+    pub is_shown: bool,
 }
 
 pub struct Mention {
@@ -135,7 +137,8 @@ impl Scanner<'_, '_> {
             Tag::TableRow => self.row(at),
             Tag::Link { link_type: LinkType::Email, .. } => {}
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
-                self.outline.links.push(WrittenLink { written: dest_url.to_string(), offset })
+                let (written, is_shown) = (dest_url.to_string(), matches!(tag, Tag::Image { .. }));
+                self.outline.links.push(WrittenLink { written, offset, is_shown })
             }
             Tag::FootnoteDefinition(name) => {
                 self.outline.anchors.insert(format!("footnote-{name}"))
@@ -265,6 +268,7 @@ impl Scanner<'_, '_> {
             self.outline.links.extend(tag.urls().map(|url| WrittenLink {
                 offset: offset + tag.range.start + markup[tag.range.clone()].find(url).unwrap_or(0),
                 written: url.into(),
+                is_shown: tag.shows_media(),
             }));
             match (tag.name(), tag.is_closing(), title_start) {
                 ("h1", false, None) => title_start = Some(tag.range.end),

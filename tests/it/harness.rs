@@ -209,7 +209,10 @@ fn the_env_file_reaches_the_service_and_nothing_that_is_written() {
     assert_holds(&refused, &["a.env:2"]);
     project.write("plans/a.env", "\u{feff}# Rendered\r\nexport LOGIN='heron 52\"reed'\r\n");
     let proved = project.sweep(0);
-    assert_holds(&plain(&proved.rows[0]["output"]), &["no database for Some(\"[redacted:LOGIN]\")"]);
+    assert_holds(
+        &plain(&proved.rows[0]["output"]),
+        &["no database for Some(\"[redacted:LOGIN]\")"],
+    );
     assert_lacks(&format!("{refused}{}{:?}", proved.err, proved.rows), &["heron", "reed"]);
     assert_lacks(&project.read("../copied"), &["a.env"]);
     project.remove("plans/a.env");

@@ -76,4 +76,6 @@ mod suites;
 mod tap;
 mod trace;
 mod whole;
+#[cfg(unix)]
+mod withheld;
 mod words;

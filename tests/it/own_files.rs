@@ -54,3 +54,32 @@ fn run_works_wherever_the_other_evidence_is() {
         assert_eq!((project.blockers(), project.standing()), ("".into(), "passing".into()));
     }
 }
+
+#[test]
+fn init_adds_what_is_missing_to_the_end_of_gitignore_once() {
+    for (old, settings, added) in [
+        ("# Mine\r\n*.pem", "", "\r\n/book\r\n/data/*/*/run-*/\r\n"),
+        ("book/\n", "", "/data/*/*/run-*/\n"),
+        ("/data\n", "[build]\nbuild-dir = 'out/site'", "/out/site\n"),
+    ] {
+        let project = Project::repository().configured(settings).with(".gitignore", old);
+        let first = added.split_whitespace().next().unwrap();
+        assert_holds(&project.run("init", 0).out, &["updated  .gitignore", first]);
+        assert_holds(&project.run("init", 0).out, &["kept     .gitignore"]);
+        assert_eq!(project.read(".gitignore"), format!("{old}{added}"));
+    }
+}
+
+#[test]
+fn init_leaves_runs_that_are_committed_and_a_gitignore_that_git_cannot_read() {
+    let project = Project::repository();
+    project.record("", &[PASS], 0, 0);
+    project.commit();
+    project.run("init", 0);
+    assert_lacks(&project.read(".gitignore"), &["run-"]);
+
+    let wide = b"\xff\xfea\0\n\0";
+    let project = Project::repository().with(".gitignore", wide);
+    assert_holds(&project.run("init", 0).err, &["UTF-8", "/book and /data/*/*/run-*/"]);
+    assert_eq!(std::fs::read(project.root.join(".gitignore")).unwrap(), wide);
+}

@@ -115,8 +115,16 @@ pub fn built(
         "There is no evidence yet, so `proofbook gate` would block.\n".into()
     };
     let (pages, problems) = (counted(rendered.pages, "page"), problems(&rendered.diagnostics));
+    let withheld = &assessment.project.spec.withheld;
+    let left_out = [
+        (withheld.ignored_pages(), "that git ignores"),
+        (withheld.drafts.len(), "marked as draft or excluded"),
+    ];
+    let left_out: String = (left_out.iter().filter(|(count, _)| *count > 0))
+        .map(|(count, why)| format!("{DIM}Left out {} {why}.{DIM:#}\n", counted(*count, "page")))
+        .collect();
     format!(
-        "{BOLD}Built {pages} into {}{BOLD:#} in {:.2} s {DIM}({files}){DIM:#}. {problems}.\n{answer}",
+        "{BOLD}Built {pages} into {}{BOLD:#} in {:.2} s {DIM}({files}){DIM:#}. {problems}.\n{left_out}{answer}",
         inert(dest),
         took.as_secs_f32()
     )
@@ -165,6 +173,10 @@ pub fn started(started: &Started, dir: &Path) -> String {
         text += &format!("Found {} requirements in `{}`.\n", syntax.title(), inert(path));
     }
     text.extend(started.created.iter().map(|file| format!("  created  {file}\n")));
+    if !started.now_ignored.is_empty() {
+        let lines = inert(&started.now_ignored.join(" and "));
+        text += &format!("  updated  .gitignore {DIM}(added {lines}){DIM:#}\n");
+    }
     text.extend(
         started.kept.iter().map(|file| format!("  kept     {file} {DIM}(it exists){DIM:#}\n")),
     );

@@ -49,7 +49,7 @@ type Folders<'a> = HashMap<&'a str, Vec<&'a Page>>;
 pub fn pages(site: &Site) -> Fallible<()> {
     let spec = &site.project.spec;
     let mut folders = Folders::new();
-    for page in spec.pages.iter().filter(|page| page.url != HOME && page.url != NOT_FOUND) {
+    for page in spec.pages.iter().filter(|page| page.url != HOME && page.is_listed()) {
         folders.entry(page.listed_in()).or_default().push(page);
     }
     // A batch of pages shares its shards of search text.
@@ -62,7 +62,7 @@ pub fn pages(site: &Site) -> Fallible<()> {
             let page = &spec.pages[index];
             let events = markdown::parse(&page.text, spec.dialect);
             render(site, index, &page.url, &events, &folders)?;
-            if site.search.is_enabled() && page.url != NOT_FOUND {
+            if site.search.is_enabled() && page.is_listed() {
                 search::sections(spec, index, &events, &mut documents);
             }
         }
@@ -73,9 +73,16 @@ pub fn pages(site: &Site) -> Fallible<()> {
         |url: &str| spec.pages.iter().any(|page| page.url == url) || spec.assets.contains_key(url);
     // A book's first chapter is also its front page, with its links made from there.
     let first_chapter = spec.nav.nodes.iter().find_map(|node| node.url.as_ref());
-    let first = spec.pages.iter().position(|page| Some(&page.url) == first_chapter).unwrap_or(0);
-    if let Some(page) = spec.pages.get(first).filter(|_| !has(HOME)) {
-        render(site, first, HOME, &markdown::parse(&page.text, spec.dialect), &folders)?;
+    let first = spec.pages.iter().position(|page| Some(&page.url) == first_chapter);
+    let first = first.or_else(|| spec.pages.iter().position(|page| !page.is_unlisted()));
+    if let Some(first) = first.filter(|_| !has(HOME)) {
+        render(
+            site,
+            first,
+            HOME,
+            &markdown::parse(&spec.pages[first].text, spec.dialect),
+            &folders,
+        )?;
     }
     if has(NOT_FOUND) {
         Ok(())
@@ -125,7 +132,13 @@ fn render(
     let content = prose.body(events, hidden);
     context.insert_value("content", tera::Value::safe_string(&content));
     let description = page.front_matter.get("description").unwrap_or(&page.outline.summary);
-    let frame = Frame { title: &page.title, url: at, description, under: Some(&page.url) };
+    let frame = Frame {
+        title: &page.title,
+        url: at,
+        description,
+        under: Some(&page.url),
+        is_unlisted: page.is_unlisted(),
+    };
     if let Origin::Generated = page.origin {
         return folder_index(
             site,

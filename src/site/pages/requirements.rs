@@ -97,7 +97,12 @@ fn dossier(site: &Site, at: RequirementId, linked: &Linked, releases: &[PageLink
         mutants => &MutantsView::new(site, &linked.mutants),
     };
     let (description, table) = (abridge(&requirement.text, 200), site.routes.traceability());
-    let frame =
-        Frame { title: &requirement.id, url: &url, description: &description, under: Some(&table) };
+    let frame = Frame {
+        title: &requirement.id,
+        url: &url,
+        description: &description,
+        under: Some(&table),
+        is_unlisted: page.is_unlisted(),
+    };
     site.page("requirement.html", frame, context)
 }

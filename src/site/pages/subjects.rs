@@ -136,6 +136,7 @@ fn page<'a>(
             url: &url,
             description: &description,
             under: (number > 0).then_some(&verdicts.url),
+            ..Frame::default()
         },
         context,
     )

@@ -1,9 +1,11 @@
 //! What git knows: a few calls for a whole build, and never one for each file.
 
 mod command;
+mod ignored;
 mod remote;
 mod tree;
 
+pub use ignored::{Ignores, is_unreadable};
 pub use remote::{Repositories, repository_at};
 pub use tree::Tree;
 
@@ -33,6 +35,11 @@ pub fn ignored_in(folder: &Path) -> Vec<String> {
 /// The files of the repository at `top` that are tracked, or that could be added.
 pub fn not_ignored(top: &Path) -> Option<BTreeSet<PathBuf>> {
     listed(top, &["--cached", "--others"])
+}
+
+/// Whether git tracks a file that matches `pathspec`, from `folder`.
+pub fn tracks_any(folder: &Path, pathspec: &str) -> bool {
+    git(folder, &["ls-files", "--", pathspec]).is_some_and(|listed| !listed.is_empty())
 }
 
 /// The files that git neither tracks nor ignores.

@@ -75,7 +75,7 @@ pub fn layouts(root: &Path) -> BTreeSet<(String, Syntax)> {
 /// Each page under `folder` that has a layout's syntax, named from `root`.
 fn pages_in<'r>(root: &'r Path, folder: &Path) -> impl Iterator<Item = (String, Syntax)> + use<'r> {
     let files = walk::walk(folder, &Fence(vec![root.into()]), &|_, _| false).files.into_iter();
-    files.filter(|entry| crate::spec::is_markdown(&entry.relative)).filter_map(move |entry| {
+    files.filter(|entry| walk::is_markdown(&entry.relative)).filter_map(move |entry| {
         let file = walk::relative(&entry.path, root);
         let syntax = syntax_of(&file, &text::read(&entry.path).ok()?)?;
         Some((file, syntax))

@@ -40,7 +40,7 @@ fn unread(pages: &[Page], config: &Config) -> Vec<Diagnostic> {
     let is_unread = |folder: &str| {
         let path = layout.root.join(folder);
         let is_named = layout.specs.iter().any(|it| it.base.starts_with(&path) || it.holds(&path));
-        !is_named && !layout.is_excluded(&path)
+        !is_named && !layout.is_excluded(&path) && !layout.is_private(&path)
     };
     let mut seen = BTreeMap::new();
     for (folder, syntax) in recognise::usual_folders(&layout.root, is_unread) {

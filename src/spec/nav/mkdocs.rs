@@ -1,14 +1,16 @@
 //! Navigation from the `nav` of `mkdocs.yml`.
 
-use foldhash::HashSet;
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::{Nav, Node, infer};
 use crate::config::MkDocs;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::source::text::line_at;
+use crate::source::walk::is_markdown;
 use crate::spec::links::{Local, PageIndex};
-use crate::spec::{HOME, Origin, Page, is_markdown};
+use crate::spec::{HOME, Origin, Page};
 
 /// A page, or a section with at least one page below it.
 struct Entry<'a> {
@@ -19,23 +21,40 @@ struct Entry<'a> {
 }
 
 /// The pages that `nav` leaves out follow the others, so that each requirement can be reached.
-pub fn navigation(mkdocs: &MkDocs, pages: &[Page], diagnostics: &mut Vec<Diagnostic>) -> Nav {
+pub fn navigation(
+    mkdocs: &MkDocs,
+    pages: &[Page],
+    drafts: &HashSet<String>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Nav {
     let index = PageIndex::new(pages);
-    let mut reader = Reader { mkdocs, pages, index, listed: HashSet::default(), diagnostics };
+    let mut reader =
+        Reader { mkdocs, pages, drafts, index, listed: HashSet::default(), diagnostics };
     let entries = reader.list(&mkdocs.keys.nav);
-    let is_unlisted = |page: &&Page| !reader.listed.contains(page.url.as_str());
+    let is_omitted =
+        |page: &&Page| !reader.listed.contains(page.url.as_str()) && !page.is_unlisted();
 
     let mut nav = Nav::default();
-    if let Some(home) = pages.iter().filter(is_unlisted).find(|page| page.url == HOME) {
+    if let Some(home) = pages.iter().filter(is_omitted).find(|page| page.url == HOME) {
         nav.push(None, Node::link(&home.title, home.url.clone()));
     }
     add(&mut nav, None, &entries);
-    let rest = || pages.iter().filter(is_unlisted).filter(|page| page.url != HOME);
+    let rest = || pages.iter().filter(is_omitted).filter(|page| page.url != HOME);
     let is_written = |page: &&Page| !matches!(page.origin, Origin::Generated);
     let folders: HashSet<_> = (rest().filter(is_written))
         .flat_map(|page| page.source.match_indices('/').map(|(end, _)| &page.source[..end]))
         .collect();
     infer(nav, rest().filter(|page| is_written(page) || folders.contains(page.folder())))
+}
+
+/// Every path that `nav` lists, from the source folder.
+pub fn paths(nav: &Value) -> Vec<String> {
+    match nav {
+        Value::Array(items) => items.iter().flat_map(paths).collect(),
+        Value::Object(titled) => titled.values().flat_map(paths).collect(),
+        Value::String(written) => Local::new("", written).map(|it| it.path).into_iter().collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn add(nav: &mut Nav, parent: Option<usize>, entries: &[Entry<'_>]) {
@@ -48,6 +67,7 @@ fn add(nav: &mut Nav, parent: Option<usize>, entries: &[Entry<'_>]) {
 struct Reader<'a, 'd> {
     mkdocs: &'a MkDocs,
     pages: &'a [Page],
+    drafts: &'d HashSet<String>,
     index: PageIndex,
     /// The URLs of the pages that have been met. One that is listed twice keeps its first place.
     listed: HashSet<&'a str>,
@@ -80,7 +100,7 @@ impl<'a> Reader<'a, '_> {
     fn page(&mut self, written: &str) -> Option<Entry<'a>> {
         let path = Local::new("", written)?.path;
         let found = self.index.find(&path).map(|at| &self.pages[at]);
-        if found.is_none() && is_markdown(&path) {
+        if found.is_none() && is_markdown(&path) && !self.drafts.contains(&path) {
             let line = self.mkdocs.text.find(written).map(|at| line_at(&self.mkdocs.text, at));
             let problem = Problem::new(
                 format!("`nav` lists `{path}`, which is not a page of the site"),
@@ -88,7 +108,7 @@ impl<'a> Reader<'a, '_> {
             );
             self.diagnostics.push(problem.at(line).warning("missing-chapter", self.mkdocs.file));
         }
-        let page = found.filter(|page| self.listed.insert(&page.url))?;
+        let page = found.filter(|page| !page.is_unlisted() && self.listed.insert(&page.url))?;
         Some(Entry { title: &page.title, page, children: Vec::new() })
     }
 }

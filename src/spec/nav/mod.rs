@@ -6,8 +6,8 @@ pub(super) mod mkdocs;
 use foldhash::HashMap;
 use natural_sort_rs::Natural;
 
+use super::Page;
 use super::page::Origin;
-use super::{NOT_FOUND, Page};
 use crate::route::url;
 
 #[derive(Default)]
@@ -86,7 +86,7 @@ fn natural_key(path: &str) -> Natural<String> {
 /// Adds navigation from folders to `nav`. `pages` are in reading order.
 pub fn infer<'p>(mut nav: Nav, pages: impl Iterator<Item = &'p Page>) -> Nav {
     let mut folders = HashMap::<&str, usize>::default();
-    let pages: Vec<_> = pages.filter(|page| page.url != NOT_FOUND).collect();
+    let pages: Vec<_> = pages.filter(|page| page.is_listed()).collect();
     for (at, page) in pages.iter().enumerate() {
         if only_repeats_a_feature(&pages[at..]) {
             continue;

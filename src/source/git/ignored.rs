@@ -1,0 +1,175 @@
+//! Which files git ignores and does not track. Where that cannot be known, a file counts as ignored.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use foldhash::{HashMap, HashSet};
+use ignore::{IncrementalIgnore, WalkBuilder};
+
+use super::command::git;
+use crate::diagnostic::Problem;
+use crate::source::walk::{self, composed};
+use crate::source::{limits, text};
+
+/// Asks git once about each repository, when a path in that repository is first asked about.
+pub struct Ignores {
+    /// The top of the project's repository; or, outside one, the project's root.
+    top: PathBuf,
+    known: Mutex<Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    folders: HashMap<PathBuf, Folder>,
+    repositories: HashMap<PathBuf, Repository>,
+    /// Each thing that has made a file count as ignored without git saying so.
+    doubts: BTreeMap<PathBuf, Problem>,
+}
+
+#[derive(Clone, Default)]
+struct Folder {
+    /// The top of each repository that has a say, such as a submodule and the one around it.
+    tops: Vec<PathBuf>,
+    /// A file of rules, here or above, that git cannot read.
+    unreadable: Option<PathBuf>,
+}
+
+/// Paths are from its top.
+struct Repository {
+    /// The files and folders that git ignores. `None` if git gives no answer.
+    ignored: Option<HashSet<String>>,
+    /// Asked for only where some rules are unreadable.
+    tracked: Option<HashSet<String>>,
+    /// The same rules as git's, for when git gives no answer, and for a file that does not exist.
+    rules: Option<IncrementalIgnore>,
+}
+
+impl Ignores {
+    pub fn new(top: &Path) -> Self {
+        Self { top: top.into(), known: Mutex::default() }
+    }
+
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `path` is absolute.
+    pub fn has(&self, path: &Path) -> bool {
+        let mut known = self.known();
+        let Folder { tops, unreadable } = known.folder(path.parent().unwrap_or(path), &self.top);
+        tops.iter().any(|top| known.is_ignored(top, path, unreadable.as_deref()))
+    }
+
+    /// Whether git would ignore a new file at `path`.
+    pub fn would_have(&self, path: &Path) -> bool {
+        let mut known = self.known();
+        let Folder { tops, unreadable } = known.folder(path.parent().unwrap_or(path), &self.top);
+        unreadable.is_none() && tops.iter().any(|top| known.repository(top).rules_ignore(top, path))
+    }
+
+    /// Whether the rules ignore everything in `folder`, as they do a folder that a tool generates.
+    /// That is not so if git keeps some file there that `counts`, or if git cannot tell.
+    pub fn has_all_of(&self, folder: &Path, counts: impl Fn(&Path) -> bool) -> bool {
+        let keeps_none = |top| {
+            let kept = super::not_ignored(top);
+            kept.is_some_and(|all| !all.iter().any(|it| it.starts_with(folder) && counts(it)))
+        };
+        ["proofbook", "proofbook.md"].iter().all(|name| self.would_have(&folder.join(name)))
+            && super::top(folder).is_none_or(keeps_none)
+    }
+
+    /// What has made some file count as ignored without git saying so, each with its path.
+    pub fn doubts(&self) -> Vec<(PathBuf, Problem)> {
+        self.known().doubts.clone().into_iter().collect()
+    }
+}
+
+impl Known {
+    fn folder(&mut self, path: &Path, project: &Path) -> Folder {
+        if let Some(folder) = self.folders.get(path) {
+            return folder.clone();
+        }
+        let is_top = is_top(path) || path == project;
+        let is_nested = path.starts_with(project) && path != project;
+        let above = path.parent().filter(|_| !is_top || is_nested);
+        let mut folder = above.map(|above| self.folder(above, project)).unwrap_or_default();
+        folder.tops.extend(is_top.then(|| path.to_owned()));
+        if !folder.tops.is_empty() {
+            let rules = [".gitignore", ".git/info/exclude"].map(|name| path.join(name));
+            folder.unreadable =
+                rules.into_iter().find(|it| is_unreadable(it)).or(folder.unreadable);
+        }
+        self.folders.insert(path.into(), folder.clone());
+        folder
+    }
+
+    fn repository(&mut self, top: &Path) -> &mut Repository {
+        self.repositories.entry(top.into()).or_insert_with(|| Repository {
+            ignored: listed(top, &["--others", "--ignored", "--exclude-standard", "--directory"]),
+            tracked: None,
+            rules: None,
+        })
+    }
+
+    fn is_ignored(&mut self, top: &Path, path: &Path, unreadable: Option<&Path>) -> bool {
+        let (repository, name) = (self.repository(top), composed(&walk::relative(path, top)));
+        let is_in = |paths: &HashSet<String>| {
+            let folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+            folders.chain([&*name]).any(|it| paths.contains(it))
+        };
+        let doubt = if repository.ignored.as_ref().is_some_and(is_in) {
+            return true;
+        } else if repository.ignored.is_none() && repository.rules_ignore(top, path) {
+            let problem = Problem::new(
+                "git cannot say which files it tracks here, so each file that `.gitignore` matches is left out of the site",
+                "Run `git status` there to see why.",
+            );
+            is_top(top).then(|| (top.join(".git"), problem))
+        } else if let Some(rules) = unreadable {
+            if is_in(repository.tracked.get_or_insert_with(|| listed(top, &[]).unwrap_or_default()))
+            {
+                return false;
+            }
+            let problem = Problem::new(
+                "git cannot read these rules, so each untracked file that they could cover is left out of the site",
+                "Make this an ordinary file that you can read, saved as UTF-8.",
+            );
+            Some((rules.into(), problem))
+        } else {
+            return false;
+        };
+        self.doubts.extend(doubt);
+        true
+    }
+}
+
+impl Repository {
+    fn rules_ignore(&mut self, top: &Path, path: &Path) -> bool {
+        if self.rules.is_none() {
+            let mut rules = WalkBuilder::new(top);
+            rules.hidden(false).ignore(false).parents(false).require_git(false).current_dir(top);
+            self.rules = rules.build_matchers().pop();
+        }
+        let name = walk::relative(path, top);
+        self.rules.as_mut().is_none_or(|rules| rules.matched(name, path.is_dir()).is_ignore())
+    }
+}
+
+fn is_top(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+/// git goes on without rules that it cannot open. It follows no link to a `.gitignore`, and makes
+/// nothing of one in UTF-16.
+pub fn is_unreadable(rules: &Path) -> bool {
+    let is_linked = |it: &fs::Metadata| it.is_symlink() && rules.ends_with(".gitignore");
+    let is_text = || text::read_bytes(rules, limits::TEXT_BYTES).is_ok_and(|it| !it.contains(&0));
+    rules.symlink_metadata().is_ok_and(|metadata| is_linked(&metadata) || !is_text())
+}
+
+fn listed(top: &Path, which: &[&str]) -> Option<HashSet<String>> {
+    let listed = is_top(top).then(|| git(top, &[&["ls-files", "-z"], which].concat()))??;
+    Some(listed.split_terminator('\0').map(|name| composed(name.trim_end_matches('/'))).collect())
+}
