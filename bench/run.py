@@ -46,7 +46,7 @@ def measure(job: Job, scratch: Path) -> tuple[float, float]:
     started = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - started
-    if done.returncode > (job.command[1] == "gate"):
+    if done.returncode > (job.command[1] in ("gate", "run")):
         sys.exit(f"{job.name} failed:\n{done.stderr}")
     return seconds, int((scratch / "memory").read_text()) / 1024
 

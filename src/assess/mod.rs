@@ -73,5 +73,7 @@ pub fn verdicts<'a>(config: &'a Config, evidence: &'a Evidence) -> Box<[Verdicts
 
 /// Judges the one recorded run in `folder`.
 pub fn one_run(config: &Config, evidence: &Evidence, folder: &str) -> Option<RunAnswer> {
-    decide::one_run::answer(config, &verdicts(config, evidence), folder)
+    // The process is about to end, and freeing many checks one by one takes a while.
+    let subjects = std::mem::ManuallyDrop::new(verdicts(config, evidence));
+    decide::one_run::answer(config, &subjects, folder)
 }

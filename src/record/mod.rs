@@ -76,6 +76,8 @@ pub fn run(config: &mut Config, request: &Request) -> Fallible<Recorded> {
     })?;
     let checkout = tree.map(|tree| Checkout::new(tree, &config.layout));
     let earlier = replace::earlier_runs(config, &name, &earlier, &evidence, checkout.as_ref())?;
+    // The process is about to end, and freeing a large report piece by piece takes a while.
+    std::mem::forget(evidence);
     Ok(Recorded { folder: name, record, answer, earlier })
 }
 

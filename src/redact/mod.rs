@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 
 pub use environment::variables;
 pub use names::names_a_secret;
-pub use shapes::{is_secret_field, shaped, shaped_in_name};
+pub use shapes::{hints, is_secret_field, shaped, shaped_in_name};
 pub use values::{Value, Values};
 
 /// The start of every mark.

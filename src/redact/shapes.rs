@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, RegexSet};
 
 use super::names::{
     RANDOM_LETTERS, is_made_of_words, is_plain_word, names_a_password, names_a_secret,
@@ -107,22 +107,41 @@ const SHAPES: &[Shape] = &[
     }),
 ];
 
-/// Text with none of these has no credential in any shape that we know, and most text has none.
-const HINTS: &str = r"(?i-u:pass|pwd|secret|token|key|cookie|credential|auth|bearer|identified )|login[ \x22']|mongosh|-cli|@tcp|@unix|hook|[?&]sig=|Signature=|mysql|mariadb|://|-u[ =]|--user|gh[pousr]_|github_pat_|glpat-|xox|AKIA|ASIA|AIza|[sr]k_|sk-|npm_|pypi-|eyJ";
+/// Text that this does not match has no credential in any shape that we know, and most text has none.
+static HINT: LazyLock<Regex> = LazyLock::new(|| {
+    const WORD: &str = r"(?i-u:[a-z0-9_.-]pass|pass[wp0-9_.-]|pwd|secret|token|key|cookie|credential|auth)|[Pp]ass[A-Z]";
+    // What may follow a name, on the way to its value.
+    const GIVEN: &str =
+        r#"[A-Za-z0-9_.-]*(?:(?:\\?["']\]?)?[ \t]*[=:>]|\(|["'], b?["']|["']\s+value=)"#;
+    const PHRASES: &str = r#"(?i-u:private key|bearer |password |identified )|login[ "']|sshpass|mongosh|-cli|mysql|mariadb"#;
+    const SIGNS: &str = "://|@tcp|@unix|hooks?[./]|[?&]sig=|Signature=|-u[ =]|--user";
+    const TOKENS: &str =
+        "gh[pousr]_|github_pat_|glpat-|xox|AKIA|ASIA|AIza|[sr]k_(?:live|test)|sk-|npm_|pypi-|eyJ";
+    compile(&format!("(?:{WORD}){GIVEN}|--[A-Za-z-]*(?:{WORD})|{PHRASES}|{SIGNS}|{TOKENS}"))
+});
 
 /// A name, perhaps quoted or with a type, and the sign that gives it a value.
 const ASSIGNMENT: &str = r#"(?<name>[A-Za-z][A-Za-z0-9_.-]*)(?:\\?["']\]?)?(?:: ?str)?[ \t]*(?<sign>=>|:=|==|::|=|:)[ \t]*"#;
 
+/// The places in `text` near which a credential may be.
+pub fn hints(text: &str) -> impl Iterator<Item = usize> {
+    HINT.find_iter(text).map(|hint| hint.start())
+}
+
 /// The place of each credential in `text`, in order. Marks are no credentials.
 pub fn shaped(text: &str) -> Vec<Range<usize>> {
-    static HINT: LazyLock<Regex> = LazyLock::new(|| compile(HINTS));
-    static PATTERNS: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| SHAPES.iter().map(|(pattern, _)| compile(pattern)).collect());
+    static ANY: LazyLock<RegexSet> = LazyLock::new(|| {
+        RegexSet::new(SHAPES.iter().map(|(pattern, _)| pattern))
+            .expect("the built-in patterns are valid")
+    });
+    static PATTERNS: [OnceLock<Regex>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
     if !HINT.is_match(text) {
         return Vec::new();
     }
-    let by_shape = PATTERNS.iter().zip(SHAPES).flat_map(|(pattern, (_, is_secret))| {
-        let found = pattern.captures_iter(text).filter(is_secret);
+    let by_shape = ANY.matches(text).into_iter().flat_map(|at| {
+        let (pattern, is_secret) = SHAPES[at];
+        let found =
+            PATTERNS[at].get_or_init(|| compile(pattern)).captures_iter(text).filter(is_secret);
         found.filter_map(|found| Some(found.name("secret")?.range()))
     });
     // The end of each mark and credential, by its start. A shape that comes earlier in the list knows
@@ -351,6 +370,8 @@ mod tests {
             "create user till identified by '%';",
             "open till:%@unix(/run/db.sock)/shop",
             "_auth = %",
+            "passCode=%",
+            "deploy --db-pass %",
         ] {
             let expected = shape.replace('%', REDACTED);
             assert_eq!(credentials(&shape.replace('%', "Made9UpQ")), expected);

@@ -1,5 +1,6 @@
 //! Finding the values of variables in text, however a program has spelt them.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
@@ -20,10 +21,10 @@ const SHORTEST_SECRET: usize = 4;
 const HARMLESS_DIGITS: usize = 5;
 /// The base64 of a shorter value would be found by chance.
 const SHORTEST_ENCODED: usize = 6;
-/// Any piece of a generated key that is this long is found, so a key is found when it is cut or wrapped.
-const PIECE_OF_A_KEY: usize = 12;
-/// A value of this length is also found where a runner has put dots for its middle.
-const SHORTEST_TO_BE_CUT: usize = 16;
+/// A run of random letters and digits of this length is a key, even as a part of a longer value.
+const SHORTEST_KEY: usize = 12;
+/// Building the search takes long with longer pieces.
+const LONGEST_PIECE: usize = 24;
 /// A longer value is found by its lines and its keys, and not in escaped form.
 const LONGEST_ESCAPED: usize = 1000;
 
@@ -40,10 +41,12 @@ pub struct Value {
 }
 
 /// What finding a piece of text shows about a value.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sign {
-    /// The piece is a spelling of the value, or of enough of the value.
-    Itself,
+    /// The piece is the start of this spelling of the value.
+    Spelling(String),
+    /// The piece is the part of a key that starts at this offset in the value. So a key is found
+    /// where a runner has cut it, or has wrapped it over lines.
+    PartOfKey(usize),
     /// The value may be nearby, with its punctuation escaped.
     Letters,
     /// The value may start or end here, in shortened form.
@@ -89,12 +92,17 @@ impl Values {
 
     /// Each place of a value in `text`. The places may overlap.
     pub fn find(&self, text: &str) -> Vec<Secret<'_>> {
-        let (mut found, mut nearby) = (Vec::new(), Vec::new());
+        let (mut found, mut nearby, mut key_end) = (Vec::new(), Vec::new(), 0);
         for piece in self.pieces.iter().flat_map(|pieces| pieces.find_overlapping_iter(text)) {
-            let (at, sign) = self.signs[piece.pattern()];
+            let (at, ref sign) = self.signs[piece.pattern()];
             let value = &self.all[at];
-            let range = match sign {
-                Sign::Itself => Some(piece.range()),
+            let range = match *sign {
+                Sign::Spelling(ref whole) => text[piece.start()..]
+                    .starts_with(whole)
+                    .then(|| piece.start()..piece.start() + whole.len()),
+                Sign::PartOfKey(_) if piece.end() <= key_end => None,
+                Sign::PartOfKey(offset) => Some(value.key_around(text, piece.start(), offset))
+                    .inspect(|it| key_end = it.end),
                 Sign::Start => value.start_before_dots(text, piece.start()),
                 Sign::End => value.end_after_dots(text, piece.end()),
                 Sign::Letters => {
@@ -114,8 +122,11 @@ impl Values {
 
 /// The whole of `value` and each of its lines, if they `may_be_secret`; and each password within it.
 fn parts(name: &str, value: &str, may_be_secret: impl Fn(&str) -> bool) -> Vec<Value> {
-    static SWITCH: LazyLock<Regex> = LazyLock::new(|| {
-        compile("^(?i-u:true|false|yes|no|on|off|(?:en|dis)abled|null|none|undefined|[01]?)$")
+    static NO_SECRET: LazyLock<Regex> = LazyLock::new(|| {
+        const SWITCH: &str = "true|false|yes|no|on|off|(?:en|dis)abled|null|none|undefined|[01]?";
+        const THIS_MACHINE: &str = r"localhost|127\.0\.0\.1|0\.0\.0\.0";
+        const MOMENT: &str = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9:.+Z-]+)?";
+        compile(&format!("^(?i-u:{SWITCH}|{THIS_MACHINE}|{MOMENT})$"))
     });
     let lines = [value].into_iter().chain(value.lines()).map(str::trim);
     let is_named = names_a_secret(name);
@@ -125,7 +136,7 @@ fn parts(name: &str, value: &str, may_be_secret: impl Fn(&str) -> bool) -> Vec<V
         [password.into(), percent_decode_str(password).decode_utf8_lossy().into()]
     });
     let parts = lines.chain(within.map(|password| (password, true)));
-    let parts = parts.filter(|(text, _)| !SWITCH.is_match(text));
+    let parts = parts.filter(|(text, _)| !NO_SECRET.is_match(text));
     parts.map(|(text, is_named)| Value::new(name, text, is_named)).collect()
 }
 
@@ -145,25 +156,33 @@ impl Value {
     /// The pieces of text to look for.
     fn pieces(&self) -> Vec<(Vec<u8>, Sign)> {
         let (text, bytes) = (&self.text, self.text.as_bytes());
+        let spelling = |whole: String| (whole.clone().into_bytes(), Sign::Spelling(whole));
         // No escaping changes letters or digits.
         let letters = text.split(|sign: char| !sign.is_ascii_alphanumeric());
         let letters = letters.max_by_key(|it| it.len()).filter(|it| !it.is_empty());
         let mut pieces = vec![match letters.filter(|_| text.len() <= LONGEST_ESCAPED) {
             Some(letters) => (letters.into(), Sign::Letters),
-            None => (bytes.into(), Sign::Itself),
+            None => spelling(text.clone()),
         }];
-        pieces.extend(encodings(bytes).into_iter().map(|it| (it.into(), Sign::Itself)));
-        let keys = text.split(|sign: char| !sign.is_ascii_alphanumeric() && !"-_+".contains(sign));
-        let keys = keys.filter(|key| key.len() >= PIECE_OF_A_KEY && !is_made_of_words(key));
-        let windows = keys.flat_map(|key| key.as_bytes().windows(PIECE_OF_A_KEY));
+        pieces.extend(encodings(bytes).into_iter().map(spelling));
+        static KEY: LazyLock<Regex> = LazyLock::new(|| compile("[A-Za-z0-9_+-]+"));
+        let keys = KEY
+            .find_iter(text)
+            .filter(|it| it.len() >= SHORTEST_KEY && !is_made_of_words(it.as_str()));
+        let parts = keys
+            .flat_map(|key| key.start()..=key.end() - SHORTEST)
+            .map(|at| (at, &text[at..at + SHORTEST]));
         // A key may start with words, such as `production-`, and those are no sign of it.
-        let windows = windows.filter(|it| !str::from_utf8(it).is_ok_and(is_made_of_words));
-        pieces.extend(windows.map(|it| (it.into(), Sign::Itself)));
-        if text.len() >= SHORTEST_TO_BE_CUT {
+        let mut seen = HashSet::new();
+        let parts = parts.filter(|(_, part)| seen.insert(*part) && !is_made_of_words(part));
+        pieces.extend(parts.map(|(at, part)| (part.into(), Sign::PartOfKey(at))));
+        // The start of a short word is too common to be a sign.
+        if text.len() >= if self.is_words { RANDOM_LETTERS } else { SHORTEST } {
             let start = &text[..text.ceil_char_boundary(SHORTEST_SECRET)];
             let end = &text[text.floor_char_boundary(text.len() - SHORTEST_SECRET)..];
             pieces.extend([(start.into(), Sign::Start), (end.into(), Sign::End)]);
         }
+        pieces.iter_mut().for_each(|(piece, _)| piece.truncate(LONGEST_PIECE));
         pieces
     }
 
@@ -171,6 +190,15 @@ impl Value {
         let pattern = self.pattern.get_or_init(|| Regex::new(&in_any_escaping(&self.text)).ok());
         let found = pattern.iter().flat_map(|it| it.find_iter(text)).map(|it| it.range());
         found.filter(|range| !self.is_words || stands_alone(text, range))
+    }
+
+    /// As much of a key as `text` has around `at`, which stands for `offset` in the value.
+    fn key_around(&self, text: &str, at: usize, offset: usize) -> Range<usize> {
+        let (text, own) = (text.as_bytes(), self.text.as_bytes());
+        let is_same =
+            |(a, b): &(&u8, &u8)| a == b && (a.is_ascii_alphanumeric() || b"_+-".contains(a));
+        let before = text[..at].iter().rev().zip(own[..offset].iter().rev()).take_while(is_same);
+        at - before.count()..at + text[at..].iter().zip(&own[offset..]).take_while(is_same).count()
     }
 
     /// The start of the value at `start`, with the dots that follow it, as in `'alpha-br...'`.
@@ -288,6 +316,7 @@ mod tests {
         let printed = "'alpha-br...lie-delta' alpha… ...delta alpha";
         assert_eq!(by_env_file(&[("A", "alpha-bravo-charlie-delta")], printed), "'#' # # alpha");
         assert_eq!(by_env_file(&[("A", "alpha.bravo!charlie.delta")], "alpha...delta"), "#");
+        assert_eq!(by_environment(&[("A", "Zr4!kq&Lm<92w")], "'/b...&Lm<92w'"), "'/b#'");
     }
 
     #[test]
@@ -307,7 +336,7 @@ mod tests {
     #[test]
     fn a_key_within_a_value_is_found_alone_and_in_pieces() {
         let hook = [("NOTIFY", "https://chat.example/in/Xk29fLq7Zt4mWb81Rd")];
-        let printed = "host=chat.example url=/in/Xk29fLq7Zt4mWb81Rd, or 9fLq7Zt4mWb81";
+        let printed = "host=chat.example url=/in/Xk29fLq7Zt4mWb81Rd, or 9fLq7Zt4m";
         assert_eq!(by_environment(&hook, printed), "host=chat.example url=/in/#, or #");
     }
 
@@ -334,6 +363,8 @@ mod tests {
             ("CI_PROJECT_PATH", "team/shop", true),
             ("CI_PIPELINE_TOKEN", "Xk29fLq7", false),
             ("FEATURE", "Disabled", true),
+            ("DB_HOST", "localhost", true),
+            ("STARTED", "2026-06-30T09:00:00Z", true),
         ] {
             assert_eq!(by_environment(&[(name, value)], value) == value, is_left, "{name}");
         }

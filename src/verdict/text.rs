@@ -207,6 +207,10 @@ impl Scrubber {
         secrets
     }
 
+    pub fn has_patterns(&self) -> bool {
+        !self.extra.is_empty()
+    }
+
     /// What the project's `redact` patterns match in `text`, unless that is only a part of a mark.
     pub fn named_by_the_project(&self, text: &str) -> Vec<Range<usize>> {
         let found = self.extra.iter().flat_map(|pattern| pattern.find_iter(text));

@@ -260,6 +260,21 @@ fn a_constraint_matches_the_stored_copy_exactly_when_it_matches_the_report() {
 }
 
 #[test]
+fn a_gap_still_stands_for_a_host_and_port_where_a_variable_holds_the_host() {
+    for (host, constraint) in [("10.20.30.40", "at … refused"), ("db.example", "at db… refused")]
+    {
+        let project = Project::repository().declaring("c::b", constraint);
+        project.store(
+            "junit.xml",
+            failing(&format!("at {host}:5432 refused")),
+            &[("HOST", host)],
+            0,
+        );
+        assert!(!project.leaks(host));
+    }
+}
+
+#[test]
 fn what_declare_writes_holds_when_the_variable_has_another_value() {
     let project = Project::repository();
     let record = |key, exit| {

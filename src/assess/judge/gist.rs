@@ -13,7 +13,8 @@ const BYTES_OF_A_CONSTRAINT: usize = 1500;
 /// Stands for something that changes.
 pub const GAP: &str = "…";
 
-/// Addresses, ids, times, ports, temporary and absolute paths, and places in the source.
+/// Addresses, ids, times, ports, temporary and absolute paths, places in the source, and what was
+/// redacted. A variable may hold a host, so a port after its mark goes with it.
 /// A `value` is a long number, which would otherwise be taken for an id.
 /// Users' constraints hold a `GAP` for each, so what this matches may grow only with care, and never shrink.
 fn changing() -> &'static regex::Regex {
@@ -24,7 +25,8 @@ fn changing() -> &'static regex::Regex {
         | 0x[0-9a-fA-F]{{4,}} | (?-u:\b)[0-9a-f]{{8}}(?:-?[0-9a-f]{{4}}){{2,}}[0-9a-f]*
         | (?-u:\b)(?:pid|PID)[\ =:]+[0-9]+ | \([0-9]+\)\ panicked
         | (?:localhost|[0-9]+(?:\.[0-9]+){{3}}|\]):[0-9]+
-        | (?:/(?:tmp|var|private|home|Users|builds)/|[A-Z]:\\)[^\s'"]* | \.[a-z]+:[0-9]+(?::[0-9]+)? | ,?\ line\ [0-9]+ | {MARK}"#
+        | (?:/(?:tmp|var|private|home|Users|builds)/|[A-Z]:\\)[^\s'"]* | \.[a-z]+:[0-9]+(?::[0-9]+)? | ,?\ line\ [0-9]+ 
+        | \[redacted:[A-Za-z0-9_]+\]:[0-9]+ | {MARK}"#
     ))
 }
 

@@ -6,6 +6,7 @@
 mod escapes;
 mod passages;
 mod quoted;
+mod suspects;
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
@@ -22,6 +23,7 @@ use crate::source::text::{Stray, decode};
 use escapes::Plain;
 use passages::{Part, Passages, Role};
 use quoted::Quoted;
+use suspects::Suspects;
 
 pub struct Mask<'c> {
     config: &'c Config,
@@ -85,8 +87,8 @@ impl<'c> Mask<'c> {
                     .into(),
             };
             let is_binary = matches!(text, Cow::Owned(_)) && text.contains('\0');
-            let passages =
-                if is_binary { Passages::binary(&text) } else { Passages::of(name, &text) };
+            let suspects = Suspects::of(&text, &self.values, &self.config.scrubber);
+            let passages = Passages::of(name, &text, is_binary, &suspects);
             return Ok(self.text(&text, &passages).map(String::into_bytes));
         };
         archive::check_depth(depth)?;

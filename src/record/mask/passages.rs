@@ -10,6 +10,7 @@ use quick_xml::events::{BytesStart, Event};
 use serde::de::IgnoredAny;
 
 use super::escapes::Escaping;
+use super::suspects::Suspects;
 use crate::redact::{is_secret_field, names_a_secret};
 use crate::source::regex;
 use crate::source::walk::extension;
@@ -52,6 +53,7 @@ pub struct Part {
 
 pub struct Passages<'t> {
     text: &'t str,
+    suspects: &'t Suspects,
     /// Names are kept apart, so that they do not come between the parts of other passages.
     names: Vec<Part>,
     others: Vec<Part>,
@@ -60,23 +62,20 @@ pub struct Passages<'t> {
 }
 
 impl<'t> Passages<'t> {
-    pub fn binary(text: &'t str) -> Self {
-        let mut all = Self::new(text);
-        all.push(text, Escaping::None, Role::Binary);
-        all
-    }
-
     /// The passages of the file called `name`.
-    pub fn of(name: &str, text: &'t str) -> Self {
-        let (mut all, body) = (Self::new(text), text.trim_start_matches('\u{feff}').trim_start());
+    pub fn of(name: &str, text: &'t str, is_binary: bool, suspects: &'t Suspects) -> Self {
+        let (mut all, body) =
+            (Self::new(text, suspects), text.trim_start_matches('\u{feff}').trim_start());
         // Standard output often has a banner above the report.
-        let xml = regex!(r"\A<[?!A-Za-z]|(?m)^<(?:\?xml|testsuite)").find(body);
-        if is_json(body) {
+        let xml = || regex!(r"\A<[?!A-Za-z]|(?m)^<(?:\?xml|testsuite)").find(body);
+        if is_binary {
+            all.push(text, Escaping::None, Role::Binary);
+        } else if is_json(body) {
             all.json(body, &mut None);
-        } else if let Some((banner, xml)) = xml.map(|found| body.split_at(found.start())) {
+        } else if let Some((banner, xml)) = xml().map(|found| body.split_at(found.start())) {
             all.lines(banner, Escaping::None);
             if all.xml(xml).is_none() {
-                all = Self::new(text);
+                all = Self::new(text, suspects);
                 all.lines(body, Escaping::Xml);
             }
         } else if matches!(&*extension(name), "csv" | "tsv") {
@@ -87,20 +86,33 @@ impl<'t> Passages<'t> {
         all
     }
 
-    fn new(text: &'t str) -> Self {
-        Self { text, names: Vec::new(), others: Vec::new(), fields: HashMap::default() }
+    fn new(text: &'t str, suspects: &'t Suspects) -> Self {
+        Self { text, suspects, names: Vec::new(), others: Vec::new(), fields: HashMap::default() }
     }
 
-    /// The parts of each passage.
+    /// The parts of each passage that may hold a credential.
     pub fn each(&self) -> Vec<&[Part]> {
         let lists = [&self.names, &self.others].into_iter();
-        lists.flat_map(|parts| parts.chunk_by(|_, next| next.goes_on)).collect()
+        let all = lists.flat_map(|parts| parts.chunk_by(|_, next| next.goes_on));
+        let is_suspect = |parts: &&[Part]| {
+            let is_whole_line = |part: &Part| {
+                ["\n", r"\n"].iter().any(|it| self.text[part.range.clone()].ends_with(it))
+            };
+            // Two parts that share a line may each have half of a credential.
+            parts.iter().any(|it| it.role == Role::Secret || self.suspects.any_in(&it.range))
+                || parts.windows(2).any(|pair| !pair[1].starts_line && !is_whole_line(&pair[0]))
+        };
+        all.filter(is_suspect).collect()
     }
 
-    /// `piece` is a slice of the file's text.
+    /// Where a slice of the file's text is.
+    fn place(&self, piece: &str) -> Range<usize> {
+        let start = piece.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        start..start.wrapping_add(piece.len())
+    }
+
     fn push(&mut self, piece: &str, escaping: Escaping, role: Role) -> &mut Part {
-        let start = piece.as_ptr().addr() - self.text.as_ptr().addr();
-        let range = start..start + piece.len();
+        let range = self.place(piece);
         let parts = if role.is_name() { &mut self.names } else { &mut self.others };
         parts.push_mut(Part { range, escaping, role, starts_line: false, goes_on: false })
     }
@@ -139,8 +151,8 @@ impl<'t> Passages<'t> {
                 Event::Eof => return open.is_empty().then_some(()),
                 other => {
                     match other {
-                        Event::Start(tag) => open.push(self.attributes(&tag, xml)?),
-                        Event::Empty(tag) => drop(self.attributes(&tag, xml)?),
+                        Event::Start(tag) => open.push(self.attributes(&tag)?),
+                        Event::Empty(tag) => drop(self.attributes(&tag)?),
                         Event::End(_) => drop(open.pop()),
                         Event::Comment(_) => {
                             let comment = written.strip_prefix("<!--")?.strip_suffix("-->")?;
@@ -162,16 +174,17 @@ impl<'t> Passages<'t> {
         }
     }
 
-    /// Adds the attributes of a tag in `xml`, and gives the tag's name.
-    fn attributes(&mut self, tag: &BytesStart, xml: &'t str) -> Option<&'t str> {
-        let in_file = |piece: &str| {
-            let start = piece.as_ptr().addr().checked_sub(xml.as_ptr().addr())?;
-            xml.get(start..start + piece.len())
-        };
+    /// Adds the attributes of a tag, and gives the tag's name.
+    fn attributes(&mut self, tag: &BytesStart) -> Option<&'t str> {
+        let element = self.text.get(self.place(tag.local_name().into_inner()));
+        if !self.suspects.any_in(&self.place(tag)) {
+            return element;
+        }
         let mut own_name = None;
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.ok()?;
-            let (key, value) = (in_file(attribute.key.into_inner())?, in_file(&attribute.value)?);
+            let key = self.text.get(self.place(attribute.key.into_inner()))?;
+            let value = self.text.get(self.place(&attribute.value))?;
             // The value of `<property name="db.password" value="…"/>` goes by the property's name.
             let is_telling = |name: &&str| {
                 names_a_secret(name) || regex!("^(?i-u:requirement|decision)").is_match(name)
@@ -180,25 +193,26 @@ impl<'t> Passages<'t> {
             own_name = own_name.or((key == "name").then_some(value));
             self.field(name, value, Escaping::Xml);
         }
-        in_file(tag.local_name().into_inner())
+        element
     }
 
     /// `speaker` is the Go test whose output came last. Go writes one event for each line, or less.
     fn json(&mut self, json: &'t str, speaker: &mut Option<&'t str>) {
         // Stryker's copy of a source file is compared with the checkout's.
-        let keeps_source = json.contains("\"mutatorName\"");
+        let is_strykers = std::cell::LazyCell::new(|| json.contains("\"mutatorName\""));
         let (mut key, mut test, mut last_was_value) = ("", "", false);
-        for found in regex!(r#""(?:[^"\\]|\\.)*""#).find_iter(json) {
-            let string = &json[found.start() + 1..found.end() - 1];
-            let is_key = json[found.end()..].trim_ascii_start().starts_with(':');
+        for (string, rest) in strings(json) {
+            let is_key = rest.trim_ascii_start().starts_with(':');
             let is_next_in_list = std::mem::replace(&mut last_was_value, !is_key);
             if is_key {
                 key = string;
-                self.push(string, Escaping::Json, Role::Name);
+                if self.suspects.any_in(&self.place(key)) {
+                    self.push(key, Escaping::Json, Role::Name);
+                }
                 continue;
             } else if key == "Test" {
                 test = string;
-            } else if key == "source" && keeps_source {
+            } else if key == "source" && *is_strykers {
                 continue;
             }
             let goes_on = key == "Output" && speaker.replace(test) == Some(test);
@@ -214,22 +228,25 @@ impl<'t> Passages<'t> {
         const TAP: &str = r"(?:not )?ok(?: .*)?|# Subtest.*|1\.\.[0-9].*|TAP version .*|---|\.\.\.";
         const CARGO: &str = r"test .* \.\.\.|test result: .*|running [0-9]+ tests?|---- .* ----|(?:Running|Doc-tests) .*|failures:";
         const RINGER: &str = r".*(?i-u:prove-fail|prove-pass|baseline): .*";
-        let results = regex!(&format!(r"\A[ \t]*(?:(?:{TAP}|{RINGER})\s*\z|{CARGO})"));
+        let results =
+            regex!(&format!(r"\A(?:[ \t]|\x1b\[[0-9;]*m)*(?:(?:{TAP}|{RINGER})\s*\z|{CARGO})"));
         let is_json_lines =
             text.lines().next().is_some_and(|it| it.starts_with('{') && is_json(it));
         let (mut speaker, mut is_in_prose) = (None, false);
         for line in text.split_inclusive('\n') {
-            let is_event = is_json_lines || line.contains("\"Action\"");
-            if line.starts_with('{') && is_event && is_json(line) {
+            let is_event = || is_json_lines || line.contains("\"Action\"");
+            if line.starts_with('{') && line.trim_end().ends_with('}') && is_event() {
                 self.json(line, &mut speaker);
                 is_in_prose = false;
                 continue;
             }
-            let uncoloured = regex!(r"\A(?:\x1b\[[0-9;]*m| )*").find(line).map_or(0, |it| it.end());
-            let end = results.find(&line[uncoloured..]).map_or(0, |it| uncoloured + it.end());
+            let end = results.find(line).map_or(0, |found| found.end());
             let (result, rest) = line.split_at(end);
             // A credential must not take TAP's `# SKIP` with it.
-            let directive = regex!(r"\s#\s*(?i-u:skip|todo|time=)").find(result);
+            let directive = result
+                .contains('#')
+                .then(|| regex!(r"\s#\s*(?i-u:skip|todo|time=)").find(result))
+                .flatten();
             let (name, directive) = result.split_at(directive.map_or(end, |it| it.start()));
             for piece in [name, directive].into_iter().filter(|piece| !piece.is_empty()) {
                 self.push(piece, escaping, Role::Name);
@@ -257,6 +274,21 @@ impl<'t> Passages<'t> {
             };
         }
     }
+}
+
+/// What each string of `json` holds, as it is written; each with all that follows the string.
+fn strings(mut json: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let inner = json.split_once('"')?.1;
+        let mut is_escaped = false;
+        let end = inner.bytes().position(|byte| {
+            let ends = byte == b'"' && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+            ends
+        })?;
+        json = &inner[end + 1..];
+        Some((&inner[..end], json))
+    })
 }
 
 fn is_json(text: &str) -> bool {
