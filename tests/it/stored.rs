@@ -106,3 +106,12 @@ fn a_version_1_history_is_carried_on() {
     let report = Report(serde_json::from_str(&project.read("book/report/report.json")).unwrap());
     assert_eq!(report.check(UNIT, "c::a", "history flips failing_since"), "PRSUFDD 1 2026-06-05");
 }
+
+/// If a digest were made in another way, the link and the constraint would no longer find their credentials.
+// Verifies: PB-R34
+#[test]
+fn a_redacted_run_still_matches_the_rules_that_spell_out_its_credentials() {
+    let report = stored("redacted-run-v1").gate("--as-of 2026-12-31");
+    assert_eq!(report.codes("block"), "");
+    assert_eq!(report.finding("failing-as-declared")["assertion"], "c::in[token=[redacted]]");
+}
