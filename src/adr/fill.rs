@@ -81,7 +81,8 @@ impl Filler<'_> {
     }
 
     fn front_matter(&mut self, mut entries: Entries) -> Entries {
-        entries.retain(|key| !is_relation(key));
+        // A template may hide itself from the site, and a record must not.
+        entries.retain(|key| !is_relation(key) && !matches!(key, "draft" | "unlisted"));
         if let Some(model) = entries.get("title") {
             let title = format!("{}{}", self.numbering(model), self.values.title);
             entries.set_text("title", &title);

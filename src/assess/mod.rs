@@ -20,6 +20,7 @@ pub use decide::one_run::RunAnswer;
 pub use expiry::Expiry;
 pub use history::{changes, past::Past, snapshot::snapshot, trend};
 pub use judge::declarable;
+pub use judge::gist::changing_parts;
 #[cfg(any(fuzzing, test))]
 pub use judge::plugin::place;
 pub use judge::runs::{LAST_SIGNAL_EXIT, SIGNAL_EXIT};

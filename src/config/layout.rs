@@ -28,6 +28,9 @@ pub const RECORD: &str = "run.toml";
 /// Marks the folder of a replaced run, where the folder stays because it holds someone's own files.
 pub const REPLACED: &str = ".proofbook-replaced";
 
+/// The start of the name that a replaced run's report gets, if someone has edited the report.
+pub const EDITED: &str = ".proofbook-edited-";
+
 /// A glob for the files of every run that `proofbook run` has recorded, in any project.
 pub const RUN_FILES: &str = "**/run-[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]-??????-??????????/**";
 
@@ -233,7 +236,8 @@ impl Layout {
     }
 
     /// Whether git ignores `path`, or the file that it links to, so that it is no content.
-    /// In a folder of pages that git ignores as a whole, everything is content.
+    /// In a folder of pages that git ignores as a whole, everything is content, apart from a file
+    /// such as `deploy.pem` that a rule singles out.
     pub fn is_private(&self, path: &Path) -> bool {
         let generated = || {
             let folders = [&self.root, &self.src].into_iter();
@@ -241,10 +245,11 @@ impl Layout {
             let is_page = |file: &Path| walk::is_markdown(&file.to_string_lossy());
             folders.filter(|folder| self.ignores.has_all_of(folder, is_page)).cloned().collect()
         };
-        let is_ignored = |path: &Path| {
-            self.ignores.has(path)
-                && !self.generated.get_or_init(generated).iter().any(|it| path.starts_with(it))
+        let is_generated = |path: &Path| {
+            self.generated.get_or_init(generated).iter().any(|it| path.starts_with(it))
+                && (walk::is_markdown(&path.to_string_lossy()) || !self.ignores.singles_out(path))
         };
+        let is_ignored = |path: &Path| self.ignores.has(path) && !is_generated(path);
         is_ignored(path) || dunce::canonicalize(path).is_ok_and(|it| it != path && is_ignored(&it))
     }
 

@@ -17,8 +17,8 @@ use toml::Spanned;
 
 pub use file::{Book, BookToml, Build, ClaimSettings, DecisionStatus, Html, RawHtml};
 pub use layout::{
-    ACCEPTED, DataRoot, Layout, MANIFEST, Need, RECORD, REPLACED, RUN_FILES, STAGED, is_run_folder,
-    matches_everything,
+    ACCEPTED, DataRoot, EDITED, Layout, MANIFEST, Need, RECORD, REPLACED, RUN_FILES, STAGED,
+    is_run_folder, matches_everything,
 };
 pub use mkdocs::{MKDOCS_FILES, MkDocs};
 pub use policy::Policy;

@@ -6,6 +6,7 @@ use super::layout::slashes;
 use super::{Layout, MkDocs};
 use crate::diagnostic::Problem;
 use crate::route::url;
+use crate::source::git::{self, Ignores};
 use crate::source::regex;
 use crate::source::text::line_at;
 use crate::source::walk::{self, resolve};
@@ -31,10 +32,13 @@ pub fn choose(root: &Path, top: Option<&Path>, given: Option<&str>) -> Result<Pa
 /// The source folder of a project that names none.
 pub fn discover(root: &Path) -> PathBuf {
     let candidates = [("content", "content"), (SUMMARY, "src"), ("docs", "docs")];
-    let found = candidates
-        .into_iter()
-        .find(|(sign, folder)| root.join(sign).exists() && root.join(folder).is_dir());
-    found.map_or_else(|| root.into(), |(_, folder)| root.join(folder))
+    let exists =
+        |(sign, folder): &(&str, &str)| root.join(sign).exists() && root.join(folder).is_dir();
+    let mut found: Vec<_> = candidates.into_iter().filter(exists).collect();
+    // A product may keep its private files in an ignored `content/`, beside its `docs/`.
+    let ignores = Ignores::new(git::top(root).unwrap_or(root));
+    found.sort_by_cached_key(|(_, folder)| ignores.would_have(&root.join(folder).join("index.md")));
+    found.first().map_or_else(|| root.into(), |(_, folder)| root.join(folder))
 }
 
 /// The folder that mdBook or MkDocs would build, after the file that says so.

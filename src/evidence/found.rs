@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::file::Home;
 use super::input::Format;
 use super::readers;
-use crate::config::{REPLACED, STAGED};
+use crate::config::{EDITED, REPLACED, STAGED};
 use crate::diagnostic::Problem;
 use crate::route::url;
 use crate::source::regex;
@@ -108,7 +108,9 @@ pub fn never_read(name: &str) -> Option<&'static str> {
         ".git" => Some("it is git's own"),
         "node_modules" => Some("it holds installed packages"),
         _ if name == "__MACOSX" || name.starts_with("._") => Some("it is macOS's own"),
-        REPLACED => Some("it says that a later run replaced this one"),
+        _ if name == REPLACED || name.starts_with(EDITED) => {
+            Some("it is of a run that was replaced")
+        }
         _ if name.starts_with(STAGED) => Some("proofbook had not finished writing it"),
         _ => None,
     }

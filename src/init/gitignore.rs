@@ -8,7 +8,7 @@ use super::Started;
 use crate::diagnostic::{Fallible, Problem};
 use crate::publish::cannot_write;
 use crate::source::git::{self, Ignores};
-use crate::source::{limits, text};
+use crate::source::{limits, regex, text};
 
 const FILE: &str = ".gitignore";
 const RUNS: &str = "data/*/*/run-*/";
@@ -16,7 +16,10 @@ const RUNS: &str = "data/*/*/run-*/";
 /// Adds what is missing to the end of the project's `.gitignore`. `output` is the site's folder.
 pub fn complete(root: &Path, output: &str, started: &mut Started) -> Fallible<()> {
     let (path, ignores) = (root.join(FILE), Ignores::new(git::top(root).unwrap_or(root)));
-    let site = (format!("/{output}"), format!("{output}/index.html"));
+    let site = (
+        format!("/{}", regex!(r"[\[\]*?\\]").replace_all(output, r"\$0")),
+        format!("{output}/index.html"),
+    );
     let runs = (format!("/{RUNS}"), format!("{}run.toml", RUNS.replace('*', "any")));
     // A team that commits its site or its runs has chosen to.
     let is_wanted = |(line, example): &(String, String)| {

@@ -7,12 +7,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::reports::OUTPUT;
-use crate::config::{RECORD, REPLACED, STAGED, is_run_folder};
+use crate::config::{EDITED, RECORD, REPLACED, STAGED, is_run_folder};
 use crate::diagnostic::Fallible;
 use crate::evidence::facts::run::RunRecord;
 use crate::evidence::readers::run::RunToml;
 use crate::publish::{Existing, cannot_write, is_locked, lock, write_whole};
-use crate::source::{ALL_DIGITS, git, sha256, text};
+use crate::source::{ALL_DIGITS, git, limits, sha256, sha256_of_lines, text};
 
 const KEEP_TOGETHER: (&str, &str) = (".gitignore", "# A run is committed whole.\n!*\n");
 
@@ -109,27 +109,47 @@ pub fn remove(folder: &Path, record: &RunRecord) -> Fallible<bool> {
         path.is_file()
             && (is_listed
                 || name == RECORD
-                || name.starts_with(STAGED)
+                || name.starts_with(STAGED) && !name.starts_with(EDITED)
                 || name == KEEP_TOGETHER.0 && is_rule())
     };
-    let removed = fs::read_dir(folder).and_then(|entries| {
-        let all = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-        let (mut own, others): (Vec<_>, Vec<_>) = all.into_iter().partition(is_own);
-        if others.is_empty() {
-            return discard(folder).map(|()| false);
-        }
-        // Without the mark, the folder would block as a run that has lost its record.
-        let mark = folder.join(REPLACED);
-        fs::write(&mark, "A later run has replaced the run that was recorded here.\n")?;
-        // The record goes last, so that no report is left without one if this is interrupted.
-        own.sort_by_key(|path| path.ends_with(RECORD));
-        own.iter().filter(|path| **path != mark).try_for_each(fs::remove_file).map(|()| true)
-    });
+    let removed =
+        set_edited_aside(folder, record).and_then(|()| fs::read_dir(folder)).and_then(|entries| {
+            let all = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+            let (mut own, others): (Vec<_>, Vec<_>) = all.into_iter().partition(is_own);
+            if others.is_empty() {
+                return discard(folder).map(|()| false);
+            }
+            // Without the mark, the folder would block as a run that has lost its record.
+            let mark = folder.join(REPLACED);
+            fs::write(&mark, "A later run has replaced the run that was recorded here.\n")?;
+            // The record goes last, so that no report is left without one if this is interrupted.
+            own.sort_by_key(|path| path.ends_with(RECORD));
+            own.iter().filter(|path| **path != mark).try_for_each(fs::remove_file).map(|()| true)
+        });
     match removed {
         // Another run may have replaced it first.
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         removed => removed.map_err(|error| cannot_write(folder, &error)),
     }
+}
+
+/// A report that someone has edited is partly theirs. It is kept, under a name that no build reads.
+fn set_edited_aside(folder: &Path, record: &RunRecord) -> io::Result<()> {
+    let written = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    let recorded = written(&folder.join(RECORD));
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let Some(hash) = record.reports.as_ref().and_then(|it| it.get(&*name)) else { continue };
+        let differs = |bytes: Vec<u8>| sha256_of_lines(&bytes) != *hash;
+        // Reading a large report takes time, and one that is older than its record has no edits.
+        if written(&path) >= recorded
+            && text::read_bytes(&path, limits::EVIDENCE_BYTES).is_ok_and(differs)
+        {
+            fs::rename(&path, folder.join(format!("{EDITED}{name}")))?;
+        }
+    }
+    Ok(())
 }
 
 fn discard(folder: &Path) -> io::Result<()> {

@@ -52,6 +52,8 @@ pub struct Recorded {
     pub record: RunToml,
     pub answer: RunAnswer,
     pub earlier: Earlier,
+    /// The variables whose values were taken out of its reports.
+    pub masked: Vec<String>,
 }
 
 pub fn run(config: &mut Config, request: &Request) -> Fallible<Recorded> {
@@ -61,7 +63,9 @@ pub fn run(config: &mut Config, request: &Request) -> Fallible<Recorded> {
     // A build folder may lie outside the repository whose code it tests.
     let here = walk::resolve(Path::new("."));
     let tree = git::top(&here).or(git::top(&config.layout.root)).and_then(Tree::of);
-    let (folder, record) = record(config, request, &home, &here, tree.as_ref())?;
+    let mask = Mask::new(config, &request.command);
+    let (folder, record) = record(&config.layout, &mask, request, &home, &here, tree.as_ref())?;
+    let masked = mask.variables.take().into_iter().collect();
 
     config.layout.add_run(&folder.path);
     let name = config.layout.name(&folder.path);
@@ -78,21 +82,21 @@ pub fn run(config: &mut Config, request: &Request) -> Fallible<Recorded> {
     let earlier = replace::earlier_runs(config, &name, &earlier, &evidence, checkout.as_ref())?;
     // The process is about to end, and freeing a large report piece by piece takes a while.
     std::mem::forget(evidence);
-    Ok(Recorded { folder: name, record, answer, earlier })
+    Ok(Recorded { folder: name, record, answer, earlier, masked })
 }
 
 /// Runs the command in `here`, and stores its record and its reports in a new folder under `home`.
 fn record(
-    config: &Config,
+    layout: &Layout,
+    mask: &Mask,
     request: &Request,
     home: &Path,
     here: &Path,
     tree: Option<&Tree>,
 ) -> Fallible<(Folder, RunToml)> {
-    let layout = &config.layout;
-    let (wanted, mask) = (Wanted::new(&request.reports, here, layout)?, Mask::new(config));
+    let wanted = Wanted::new(&request.reports, here, layout)?;
     let started = jiff::Timestamp::now();
-    let mut record = opening(layout, &mask, request, here, tree, started);
+    let mut record = opening(layout, mask, request, here, tree, started);
     let signals = Signals::catch()?;
     let folder = Folder::create(home, started, &record)?;
     let ended = match child::start(&request.command, signals) {
@@ -106,7 +110,7 @@ fn record(
     let mut later = None;
     let taken = rayon::in_place_scope(|scope| {
         scope.spawn(|_| later = tree.and_then(|tree| Tree::of(&tree.top)));
-        wanted.take(ended.output, &folder, &mask)
+        wanted.take(ended.output, &folder, mask)
     })?;
     let mut seen = Vec::new();
     if ended.exit != 0 {

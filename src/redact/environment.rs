@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::compile;
-use super::names::names_a_secret;
+use super::names::{is_made_of_words, names_a_secret};
 
 /// The names, as patterns. `docs/limits.md` sums them up for users.
 ///
@@ -40,6 +40,15 @@ const HARMLESS: &[&str] = &[
 pub fn variables() -> impl Iterator<Item = (String, String)> {
     let text = |raw: std::ffi::OsString| raw.to_string_lossy().into_owned();
     std::env::vars_os().map(move |(name, value)| (text(name), text(value)))
+}
+
+/// The variables that a command sets for itself, as `env PARTNER=… pytest` does, if they look secret.
+pub fn assigned_in(word: &str) -> impl Iterator<Item = (String, String)> {
+    static ASSIGNMENT: LazyLock<Regex> =
+        LazyLock::new(|| compile(r#"(?:^|\s)([A-Z][A-Z0-9_]+)=["']?([^\s"']+)"#));
+    let all = ASSIGNMENT.captures_iter(word).map(|found| found.extract().1);
+    let secret = all.filter(|[name, value]| names_a_secret(name) || !is_made_of_words(value));
+    secret.map(|[name, value]| (name.into(), value.into()))
 }
 
 /// Whether a variable holds a path, a list of paths, or something that any run may publish.

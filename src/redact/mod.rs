@@ -5,6 +5,7 @@
 mod environment;
 mod names;
 mod shapes;
+mod spellings;
 mod values;
 
 use std::borrow::Cow;
@@ -14,17 +15,21 @@ use std::sync::LazyLock;
 use regex::Regex;
 use sha2::{Digest, Sha256};
 
-pub use environment::variables;
+pub use environment::{assigned_in, variables};
 pub use names::names_a_secret;
 pub use shapes::{hints, is_secret_field, shaped, shaped_in_name};
 pub use values::{Value, Values};
 
 /// The start of every mark.
 pub const MARK_START: &str = "[redacted";
-/// A pattern for every mark: `[redacted]`, or `[redacted:DB_PASSWORD]` for a variable's value.
-/// In a stored report, a digest may follow, as in `[redacted~0123456789ab]`.
-pub const MARK: &str = r"\[redacted(?::[A-Za-z0-9_]+)?(?:~[0-9a-f]{12})?\]";
-/// The length of that digest.
+/// A pattern for every mark: `[redacted]`, or `[redacted:PARTNER]` for a variable's value. In a
+/// stored report, a digest may follow, as in `[redacted~0123456789ab]`.
+pub const MARK: &str = r"\[redacted(?::[A-Za-z0-9_]+\*?)?(?:~[0-9a-f]{12})?\]";
+/// A pattern for the marks that a `…` in a constraint stands for. A variable's value may be the very
+/// thing that a test found wrong, so its mark is one of these only if it has a star.
+pub const CHANGING_MARK: &str =
+    r"\[redacted(?:~[0-9a-f]{12})?\]|\[redacted:[A-Za-z0-9_]+\*\](?::[0-9]+)?";
+/// The length of a digest.
 const DIGEST_DIGITS: usize = 12;
 
 /// The place of a credential in a text.
@@ -44,6 +49,12 @@ impl Secret<'_> {
 
     pub fn variable(&self) -> Option<&str> {
         self.value.map(|value| &*value.variable)
+    }
+
+    /// The mark for prose. `is_changing` is for text that a `…` would have stood for anyway.
+    pub fn mark(&self, is_changing: bool) -> String {
+        let star = if is_changing { "*" } else { "" };
+        mark(self.variable().map(|name| format!("{name}{star}")).as_deref(), None)
     }
 }
 
@@ -69,7 +80,8 @@ pub fn mark(variable: Option<&str>, digest: Option<&str>) -> String {
 
 /// `text` with a mark for each of `secrets`, which are joined.
 pub fn with_marks<'t>(text: &'t str, secrets: &[Secret]) -> Cow<'t, str> {
-    replace(text, secrets.iter().map(|it| (it.range.clone(), mark(it.variable(), None))))
+    let is_changing = |it: &Secret| it.has_shape || it.value.is_some_and(|it| it.is_from_file);
+    replace(text, secrets.iter().map(|it| (it.range.clone(), it.mark(is_changing(it)))))
 }
 
 /// A test's name as a stored report spells it, as far as the name alone shows.

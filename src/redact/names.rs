@@ -78,13 +78,18 @@ fn words_of(name: &str) -> Vec<String> {
 }
 
 /// Whether `text` is words and short numbers, as people write when they name things: `postgres`,
-/// `py311-django42` or `shop.settings`. A generated key is not.
+/// `k8s-operator` or `oauth2client`. A generated key changes between cases and digits more often.
 pub fn is_made_of_words(text: &str) -> bool {
+    const SHORT: usize = 5;
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        compile(r"^(?:\p{Lu}?\p{Ll}+(?:\p{Lu}\p{Ll}{2,})*[A-Z]*|\p{Lu}+)?[0-9]{0,7}$")
+        const LETTERS: &str = r"\p{Lu}?\p{Ll}+(?:\p{Lu}\p{Ll}{2,})*[A-Z]*|\p{Lu}+";
+        compile(&format!(
+            r"^(?:(?:{LETTERS})?[0-9]{{0,7}}|[A-Za-z][a-z]*[0-9]{{1,4}}[a-z]+[0-9]?)$"
+        ))
     });
-    let mut words = text.split(|sign| "-_. /:,".contains(sign));
-    words.all(|word| word.len() < RANDOM_LETTERS && WORD.is_match(word))
+    let is_short = |word: &str| word.len() <= SHORT && word.chars().all(char::is_alphanumeric);
+    let mut words = text.split(|sign| "-_. /:,@".contains(sign));
+    words.all(|word| is_short(word) || word.len() < RANDOM_LETTERS && WORD.is_match(word))
 }
 
 /// Letters alone, in lower case apart from the first.

@@ -5,12 +5,11 @@ use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::AhoCorasick;
-use base64::Engine;
-use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 
-use super::names::{RANDOM_LETTERS, is_made_of_words, names_a_secret};
+use super::names::{RANDOM_LETTERS, is_made_of_words, names_a_password, names_a_secret};
+use super::spellings::{encodings, in_any_escaping};
 use super::{Secret, compile, environment, shaped};
 
 /// A shorter value would be found by chance. GitLab's masking has the same limit.
@@ -19,10 +18,8 @@ const SHORTEST: usize = 8;
 const SHORTEST_SECRET: usize = 4;
 /// The digits of a port. A longer number in an env-file may be a secret.
 const HARMLESS_DIGITS: usize = 5;
-/// The base64 of a shorter value would be found by chance.
-const SHORTEST_ENCODED: usize = 6;
-/// A run of random letters and digits of this length is a key, even as a part of a longer value.
-const SHORTEST_KEY: usize = 12;
+/// A password of this length is found anywhere, even if it is made of words.
+const PASSPHRASE: usize = 20;
 /// Building the search takes long with longer pieces.
 const LONGEST_PIECE: usize = 24;
 /// A longer value is found by its lines and its keys, and not in escaped form.
@@ -33,9 +30,12 @@ pub struct Value {
     /// The variable's name, with `_` for anything but letters and digits.
     pub variable: String,
     pub text: String,
-    /// Whether the value is ordinary words, such as `postgres`. Such a value is found only where it
-    /// stands alone, and not in `test_postgres_keeps_fees`.
+    /// Whether the value is ordinary words, such as `postgres`, that a test may well be named with.
     pub is_words: bool,
+    /// Whether the value is found only where it stands alone, and not in `test_postgres_keeps_fees`.
+    must_stand_alone: bool,
+    /// Whether the value is from an env-file, and not from the environment.
+    pub is_from_file: bool,
     /// Most values are in no report, so each pattern is compiled when it is first needed.
     pattern: OnceLock<Option<Regex>>,
 }
@@ -69,7 +69,8 @@ impl Values {
     ) -> Self {
         let inherited = environment.into_iter().flat_map(|(name, value)| {
             let is_harmless = environment::is_harmless(&name, value.trim());
-            let shortest = if names_a_secret(&name) { SHORTEST_SECRET } else { SHORTEST };
+            let is_named = names_a_secret(&name) || name.rsplit('_').next() == Some("PIN");
+            let shortest = if is_named { SHORTEST_SECRET } else { SHORTEST };
             parts(&name, &value, |part| !is_harmless && part.len() >= shortest)
         });
         let written = env_files.into_iter().flat_map(|(name, value)| {
@@ -77,17 +78,20 @@ impl Values {
             let is_named = names_a_secret(name);
             parts(name, value, |part| is_named || part.len() >= SHORTEST_SECRET && !is_port(part))
         });
+        let written = written.map(|value| Value { is_from_file: true, ..value });
         let mut all: Vec<_> = inherited.chain(written).collect();
         // If two variables have one value, the name that says "secret" is kept.
         all.sort_by_cached_key(|it| {
-            (it.text.clone(), it.is_words, !names_a_secret(&it.variable), it.variable.clone())
+            let rank = (!it.is_from_file, it.is_words, !names_a_secret(&it.variable));
+            (it.text.clone(), rank, it.variable.clone())
         });
         all.dedup_by(|next, kept| next.text == kept.text);
         let (pieces, signs): (Vec<_>, _) = (all.iter().enumerate())
             .flat_map(|(at, it)| it.pieces().into_iter().map(move |(it, sign)| (it, (at, sign))))
             .unzip();
         // Building fails only past two thousand million states.
-        Self { pieces: AhoCorasick::new(pieces).ok(), all, signs }
+        let pieces = AhoCorasick::builder().ascii_case_insensitive(true).build(pieces).ok();
+        Self { pieces, all, signs }
     }
 
     /// Each place of a value in `text`. The places may overlap.
@@ -129,25 +133,32 @@ fn parts(name: &str, value: &str, may_be_secret: impl Fn(&str) -> bool) -> Vec<V
         compile(&format!("^(?i-u:{SWITCH}|{THIS_MACHINE}|{MOMENT})$"))
     });
     let lines = [value].into_iter().chain(value.lines()).map(str::trim);
-    let is_named = names_a_secret(name);
-    let lines = lines.filter(|line| may_be_secret(line)).map(|line| (line.to_owned(), is_named));
+    let is_password = names_a_password(name) || name.ends_with("TOKEN");
+    let lines = lines.filter(|line| may_be_secret(line)).map(|line| (line.to_owned(), is_password));
     let within = shaped(value).into_iter().map(|range| &value[range]);
     let within = within.filter(|password| password.len() >= SHORTEST_SECRET).flat_map(|password| {
         [password.into(), percent_decode_str(password).decode_utf8_lossy().into()]
     });
     let parts = lines.chain(within.map(|password| (password, true)));
     let parts = parts.filter(|(text, _)| !NO_SECRET.is_match(text));
-    parts.map(|(text, is_named)| Value::new(name, text, is_named)).collect()
+    parts.map(|(text, is_password)| Value::new(name, text, is_password)).collect()
 }
 
 impl Value {
-    fn new(name: &str, text: String, is_named: bool) -> Self {
-        // A test's name does not hold a password such as `swordfish42` by chance.
-        let is_rare = text.len() >= RANDOM_LETTERS
-            || text.len() >= SHORTEST && text.contains(|sign: char| sign.is_ascii_digit());
+    fn new(name: &str, text: String, is_password: bool) -> Self {
+        // A test's name does not hold `hunter2` or `xkqzvbnmwrtp` by chance, but may be `test_password`.
+        let is_rare = || {
+            static RARE: LazyLock<Regex> =
+                LazyLock::new(|| compile("^[A-Za-z]{12,}$|[A-Za-z]{5}.*[0-9]"));
+            RARE.is_match(&text)
+        };
+        let must_stand_alone =
+            is_made_of_words(&text) && !(is_password && text.len() >= PASSPHRASE);
         Self {
             variable: name.replace(|sign: char| !sign.is_ascii_alphanumeric(), "_"),
-            is_words: is_made_of_words(&text) && !(is_named && is_rare),
+            is_words: must_stand_alone && !(is_password && is_rare()),
+            must_stand_alone,
+            is_from_file: false,
             pattern: OnceLock::new(),
             text,
         }
@@ -166,9 +177,8 @@ impl Value {
         }];
         pieces.extend(encodings(bytes).into_iter().map(spelling));
         static KEY: LazyLock<Regex> = LazyLock::new(|| compile("[A-Za-z0-9_+-]+"));
-        let keys = KEY
-            .find_iter(text)
-            .filter(|it| it.len() >= SHORTEST_KEY && !is_made_of_words(it.as_str()));
+        let keys =
+            KEY.find_iter(text).filter(|it| it.len() >= SHORTEST && !is_made_of_words(it.as_str()));
         let parts = keys
             .flat_map(|key| key.start()..=key.end() - SHORTEST)
             .map(|at| (at, &text[at..at + SHORTEST]));
@@ -177,7 +187,7 @@ impl Value {
         let parts = parts.filter(|(_, part)| seen.insert(*part) && !is_made_of_words(part));
         pieces.extend(parts.map(|(at, part)| (part.into(), Sign::PartOfKey(at))));
         // The start of a short word is too common to be a sign.
-        if text.len() >= if self.is_words { RANDOM_LETTERS } else { SHORTEST } {
+        if text.len() >= if self.must_stand_alone { RANDOM_LETTERS } else { SHORTEST } {
             let start = &text[..text.ceil_char_boundary(SHORTEST_SECRET)];
             let end = &text[text.floor_char_boundary(text.len() - SHORTEST_SECRET)..];
             pieces.extend([(start.into(), Sign::Start), (end.into(), Sign::End)]);
@@ -189,14 +199,15 @@ impl Value {
     fn whole_in(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let pattern = self.pattern.get_or_init(|| Regex::new(&in_any_escaping(&self.text)).ok());
         let found = pattern.iter().flat_map(|it| it.find_iter(text)).map(|it| it.range());
-        found.filter(|range| !self.is_words || stands_alone(text, range))
+        found.filter(|range| !self.must_stand_alone || stands_alone(text, range))
     }
 
     /// As much of a key as `text` has around `at`, which stands for `offset` in the value.
     fn key_around(&self, text: &str, at: usize, offset: usize) -> Range<usize> {
         let (text, own) = (text.as_bytes(), self.text.as_bytes());
-        let is_same =
-            |(a, b): &(&u8, &u8)| a == b && (a.is_ascii_alphanumeric() || b"_+-".contains(a));
+        let is_same = |(a, b): &(&u8, &u8)| {
+            a.eq_ignore_ascii_case(b) && (a.is_ascii_alphanumeric() || b"_+-".contains(a))
+        };
         let before = text[..at].iter().rev().zip(own[..offset].iter().rev()).take_while(is_same);
         at - before.count()..at + text[at..].iter().zip(&own[offset..]).take_while(is_same).count()
     }
@@ -208,7 +219,7 @@ impl Value {
         // The value's own dot may have matched the first of the three.
         let end = start + text[start..end].trim_end_matches('.').len();
         let dots = DOTS.into_iter().find(|dots| text[end..].starts_with(dots))?;
-        Some(start..end + dots.len())
+        (end > start).then_some(start..end + dots.len())
     }
 
     /// The end of the value at `end`, with the dots that come before it, as in `'...lie-delta'`.
@@ -217,7 +228,7 @@ impl Value {
         let length: usize = same.take_while(|(a, b)| a == b).map(|(it, _)| it.len_utf8()).sum();
         let start = end - text[end - length..end].trim_start_matches('.').len();
         let dots = DOTS.into_iter().find(|dots| text[..start].ends_with(dots))?;
-        Some(start - dots.len()..end)
+        (end > start).then_some(start - dots.len()..end)
     }
 }
 
@@ -237,44 +248,11 @@ fn stands_alone(text: &str, range: &Range<usize>) -> bool {
     !joins(before.next(), before.next()) && !joins(after.next(), after.next())
 }
 
-/// `value` in hex and in base64. Base64 takes three bytes at a time, so a value that is part of a
-/// longer text has three spellings. Each lacks the characters that the neighbours have a share in.
-fn encodings(value: &[u8]) -> Vec<String> {
-    if value.len() < SHORTEST_ENCODED {
-        return Vec::new();
-    }
-    let hex: String = value.iter().map(|byte| format!("{byte:02x}")).collect();
-    let mut all = vec![hex.to_uppercase(), hex];
-    for before in 0..3 {
-        let shifted = [&[0; 2][..before], value].concat();
-        let own = (before * 4).div_ceil(3)..shifted.len() * 4 / 3;
-        all.extend(
-            [STANDARD_NO_PAD, URL_SAFE_NO_PAD].map(|it| it.encode(&shifted)[own.clone()].into()),
-        );
-    }
-    all.dedup();
-    all
-}
-
-/// A pattern for `value`, in which punctuation may be escaped as in JSON, a URL, HTML or source
-/// code.
-fn in_any_escaping(value: &str) -> String {
-    let spell = |sign: char| {
-        let escaped = regex::escape(sign.encode_utf8(&mut [0; 4]));
-        if sign.is_ascii_alphanumeric() {
-            return escaped;
-        }
-        let bytes = sign.len_utf8();
-        let plus = if sign == ' ' { r"|\+" } else { "" };
-        format!(
-            r"(?:(?:(?:%|\\x)[[:xdigit:]]{{2}}){{{bytes}}}|(?:\\u[[:xdigit:]]{{4}}){{1,2}}|&#?[[:alnum:]]+;|\\*{escaped}|\\[nrt]{plus})"
-        )
-    };
-    value.chars().map(spell).collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use base64::Engine;
+    use base64::engine::general_purpose::STANDARD_NO_PAD;
+
     use super::*;
     use crate::redact::{join, replace};
 
@@ -301,6 +279,15 @@ mod tests {
         let printed =
             r#"é"b&c d é\"b&c d %C3%A9%22b%26c+d &#233;&quot;b&amp;c d \u00e9\"b\u0026c d"#;
         assert_eq!(by_env_file(&[("LOGIN", "é\"b&c d")], printed), "# # # # #");
+    }
+
+    #[test]
+    fn a_value_is_found_as_python_a_shell_node_and_go_print_it() {
+        let printed = r#"gr\xfc'n! gr\\u00fc'n! grü'"'"'n! grü'\''n! 67 72 c3 bc 27 6e 21"#;
+        assert_eq!(by_env_file(&[("LOGIN", "grü'n!")], printed), "# # # # #");
+        let printed = "[]byte{0x61, 0x21, 0x62, 0x21, 0x63, 0x21} [97 33 98 33 99 33]";
+        assert_eq!(by_env_file(&[("LOGIN", "a!b!c!")], printed), "[]byte{#} [#]");
+        assert_eq!(by_environment(&[("BASIC", "ci:Tr0ub4dor3")], "Tr0ub4dor3 tr0ub4dor3"), "# #");
     }
 
     #[test]
@@ -355,6 +342,7 @@ mod tests {
         for (name, value, is_left) in [
             ("REGION", "eu-1", true),
             ("DB_PASS", "x7!Q", false),
+            ("CARD_PIN", "839201", false),
             ("OUT", path, true),
             ("UPLOADER", "/Xk29fLq7/Zt4mWb81Rd", false),
             ("LANG", "en_GB.UTF-8", true),

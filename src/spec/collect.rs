@@ -69,7 +69,7 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
     let mut pages: Vec<_> =
         sources.par_iter().map(|entry| Page::read(entry, dialect, config)).collect();
     pages.iter_mut().for_each(|page| page.alias = aliases.get(&page.source).cloned());
-    withheld.take_drafts(&mut pages, config);
+    withheld.take_drafts(&mut pages, dialect, config);
     address(&mut pages, &mut diagnostics);
     let mut wanted = published(&pages, summary.as_deref(), config).into_iter();
     pages.retain(|_| wanted.next().unwrap_or(true));

@@ -98,7 +98,8 @@ pub fn resolve_all(
         (0..pages.len()).into_par_iter().map(|page| resolver.page(page)).collect();
     let mut assets = if config.layout.src_is_project() { BTreeMap::new() } else { files };
     // The source of a page that could not be read is published only if a link leads to it.
-    assets.retain(|path, _| !other_formats::is_page(path));
+    // So is a file that Docusaurus gives no address.
+    assets.retain(|path, file| !other_formats::is_page(path) && !withheld.sites.is_partial(file));
     for (page, resolved) in pages.iter_mut().zip(resolved) {
         page.targets = resolved.targets;
         assets.extend(resolved.assets);
@@ -274,11 +275,13 @@ impl Resolver<'_> {
         )?;
         if !is_shown && layout.is_private(&file) {
             return Err(ignored_by_git());
+        } else if self.withheld.sites.exclude(&file) || self.withheld.drafts.contains(&local.path) {
+            let hint = "Remove the link; or remove what marks the file as a draft, or excludes it.";
+            return Err(Problem::new("that file is kept off the site", hint));
         }
         if file.is_file()
             && IMAGES.contains(&&*walk::extension(&local.path))
             && !layout.is_excluded(&file)
-            && !self.withheld.excluded.has(&file)
         {
             let published = format!(
                 "{ASSETS}/files/{}-{}",

@@ -69,8 +69,10 @@ impl Requirements {
     pub fn select_in(&self, written: &str, file: &str) -> Result<Vec<Named>, String> {
         let ids = ids::expand(written).map_err(|why| format!("`{written}`, which is {why}"))?;
         let each = ids.iter().enumerate().filter_map(|(at, id)| match self.resolve(id, file) {
-            // Numbers have gaps, so only the ends of a range must exist.
-            Err(Unresolved::Unknown) if at > 0 && at + 1 < ids.len() => None,
+            // Numbers have gaps, so only the ends of a range must exist. A draft is no gap.
+            Err(Unresolved::Unknown) if at > 0 && at + 1 < ids.len() && !self.is_withheld(id) => {
+                None
+            }
             resolved => Some(resolved.map_err(|why| self.explain(id, why))),
         });
         each.collect()
@@ -84,6 +86,9 @@ impl Requirements {
     /// A clause that says why `id` names nothing, with the candidates.
     pub fn explain(&self, id: &str, why: Unresolved) -> String {
         match why {
+            Unresolved::Unknown if self.is_withheld(id) => {
+                format!("{id}, whose page is a draft, is excluded or is ignored")
+            }
             Unresolved::Unknown => {
                 let nearest = self.nearest(id).map(|near| format!("{NEAREST}{near}"));
                 format!("{id}, which no page defines{}", nearest.unwrap_or_default())
@@ -94,6 +99,10 @@ impl Requirements {
             }
             Unresolved::Later(current) => format!("{id}, whose latest revision is {current}"),
         }
+    }
+
+    fn is_withheld(&self, id: &str) -> bool {
+        self.withheld.contains(url::split(id).1)
     }
 
     /// A known id that is spelt almost like `id`.

@@ -8,7 +8,6 @@ mod citations;
 mod collect;
 pub mod decision;
 pub mod definition;
-mod excluded_docs;
 pub mod extensions;
 pub mod front_matter;
 pub mod html;
@@ -20,6 +19,7 @@ mod lookup;
 pub mod markdown;
 pub mod nav;
 pub mod other_formats;
+mod other_sites;
 mod page;
 mod provision;
 mod requirement;
@@ -64,8 +64,14 @@ pub struct Spec {
 
 impl Spec {
     pub fn load(config: &Config) -> Fallible<Self> {
-        let collect::Collected { mut pages, files, withheld, summary, dialect, mut diagnostics } =
-            collect::collect(config)?;
+        let collect::Collected {
+            mut pages,
+            files,
+            mut withheld,
+            summary,
+            dialect,
+            mut diagnostics,
+        } = collect::collect(config)?;
         let nav = match &summary {
             Some(items) => {
                 let listed = summary::navigation(items, &pages, config, &mut diagnostics);
@@ -85,6 +91,7 @@ impl Spec {
         };
         diagnostics.extend(extensions::left_out::warning(&pages));
         let mut requirements = Requirements::gather(&mut pages, config, &mut diagnostics);
+        requirements.withheld = std::mem::take(&mut withheld.ids);
         diagnostics.extend(layouts::warnings::of(&pages, &requirements, config));
         let mut decisions = Decisions::gather(&pages, &requirements, config, &mut diagnostics);
         citations::record(&mut pages, &mut requirements, &mut decisions, &mut diagnostics);

@@ -185,6 +185,8 @@ pub struct Requirements {
     pub all: Vec<Requirement>,
     by_id: HashMap<String, RequirementId>,
     by_short_id: HashMap<String, Vec<RequirementId>>,
+    /// The ids that only a page which is left out of the site defines, each without its feature.
+    pub(super) withheld: std::collections::HashSet<String>,
 }
 
 impl Requirements {

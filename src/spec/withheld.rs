@@ -3,11 +3,13 @@
 //! No diagnostic names one unless a page does, because diagnostics are published too.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::excluded_docs::ExcludedDocs;
+use super::extensions::mdx;
+use super::markdown::Dialect;
+use super::other_sites::OtherSites;
 use super::summary::Item;
 use super::{Page, nav};
 use crate::config::Config;
@@ -22,7 +24,11 @@ pub struct Withheld {
     pub ignored: BTreeMap<String, PathBuf>,
     /// The places of the pages that their authors keep off the site.
     pub drafts: HashSet<String>,
-    pub(super) excluded: ExcludedDocs,
+    /// The requirements of the pages that are left out, which must not leave a range of goals unseen.
+    pub(super) ids: HashSet<String>,
+    pub(super) sites: OtherSites,
+    /// The pages that are left out before they are read, and that git may track.
+    unread: Vec<Entry>,
 }
 
 impl Withheld {
@@ -34,7 +40,7 @@ impl Withheld {
         config: &Config,
     ) -> Fallible<Self> {
         let (layout, mut withheld) = (&config.layout, Self::default());
-        withheld.excluded = ExcludedDocs::read(layout)?;
+        withheld.sites = OtherSites::find(listing, layout)?;
         let mut named: HashSet<_> =
             summary.into_iter().flatten().flat_map(|it| it.path.clone()).collect();
         named.extend(config.mkdocs.iter().flat_map(|mkdocs| nav::mkdocs::paths(&mkdocs.keys.nav)));
@@ -45,36 +51,44 @@ impl Withheld {
         let is_private = listing.files.par_iter().map(|entry| layout.is_private(&entry.path));
         let is_private: Vec<_> = is_private.collect();
         for (entry, is_private) in std::mem::take(&mut listing.files).into_iter().zip(is_private) {
-            if withheld.excluded.has(&entry.path) {
-                withheld.drafts.extend(Some(entry.relative).filter(|name| is_markdown(name)));
-            } else if is_private && !is_named(&entry) {
-                withheld.ignored.insert(entry.relative, entry.path);
-            } else {
+            let is_ignored = is_private && !is_named(&entry);
+            if !is_ignored && !withheld.sites.exclude(&entry.path) {
                 listing.files.push(entry);
+                continue;
+            }
+            let is_page = is_markdown(&entry.relative);
+            if is_page && !(is_ignored && layout.ignores.is_certain()) {
+                withheld.unread.push(entry.clone());
+            }
+            if withheld.sites.exclude(&entry.path) {
+                withheld.drafts.extend(is_page.then_some(entry.relative));
+            } else {
+                withheld.ignored.insert(entry.relative, entry.path);
             }
         }
         listing.refused.retain(|(entry, _)| {
-            !layout.is_private(&entry.path) && !withheld.excluded.has(&entry.path)
+            !layout.is_private(&entry.path) && !withheld.sites.exclude(&entry.path)
         });
         Ok(withheld)
     }
 
     /// Takes out the pages that say `draft: true`, and those that Docusaurus gives no address.
-    pub fn take_drafts(&mut self, pages: &mut Vec<Page>, config: &Config) {
-        let is_docusaurus = config.layout.src.ancestors().take(2).any(has_docusaurus);
+    pub fn take_drafts(&mut self, pages: &mut Vec<Page>, dialect: Dialect, config: &Config) {
+        let (mut drafts, mut partials) = (Vec::new(), Vec::new());
+        drafts.extend(pages.extract_if(.., |page| page.is_draft()));
+        partials.extend(pages.extract_if(.., |page| self.sites.is_partial(&page.path)));
         // An imported page is part of another, and its requirements must not leave the gate.
-        let imported: HashSet<_> = (pages.iter().filter(|page| is_docusaurus && !page.is_draft()))
-            .flat_map(|page| regex!(r#"from\s+['"]([^'"\n]+)"#).captures_iter(&page.text))
-            .map(|import| url::split(&import[1]).1.to_owned())
-            .collect();
-        let is_partial = |page: &Page| {
-            page.source.split('/').any(|name| name.starts_with('_'))
-                && page.path.starts_with(&config.layout.src)
-                && !imported.contains(url::split(&page.source).1)
-        };
-        let drafts =
-            pages.extract_if(.., |page| page.is_draft() || is_docusaurus && is_partial(page));
-        self.drafts.extend(drafts.map(|page| page.source));
+        let mut done = 0;
+        while done < pages.len() && !partials.is_empty() {
+            let imported: HashSet<_> = pages[done..].iter().flat_map(imports).collect();
+            done = pages.len();
+            pages.extend(partials.extract_if(.., |it| imported.contains(url::split(&it.source).1)));
+        }
+        drafts.extend(partials);
+        self.drafts.extend(drafts.iter().map(|page| page.source.clone()));
+        drafts.par_extend(self.unread.par_iter().map(|entry| Page::read(entry, dialect, config)));
+        self.ids =
+            drafts.into_iter().flat_map(|it| it.outline.definitions).map(|it| it.id).collect();
     }
 
     /// How many pages git ignores.
@@ -83,7 +97,12 @@ impl Withheld {
     }
 }
 
-fn has_docusaurus(folder: &Path) -> bool {
-    let extensions = ["js", "ts", "mjs", "cjs", "mts", "cts"];
-    extensions.iter().any(|it| folder.join(format!("docusaurus.config.{it}")).is_file())
+/// The name of each file that `page` imports, outside its blocks of code.
+fn imports(page: &Page) -> Vec<String> {
+    let statements =
+        mdx::read(&page.text).left_out.into_iter().filter(|(what, _)| what == "import");
+    // One statement may be followed by more, up to an empty line.
+    let blocks = statements.filter_map(|(_, start)| page.text[start..].split("\n\n").next());
+    let paths = blocks.flat_map(|block| regex!(r#"from\s+['"]([^'"\n]+)"#).captures_iter(block));
+    paths.map(|path| url::split(&path[1]).1.to_owned()).collect()
 }

@@ -74,7 +74,7 @@ fn escapes_and_colours_hide_no_credential() {
     project.store("junit.xml", junit(&[("b", inner)]), &[("LOGIN_SECRET", "reed&5<2")], 1);
     let stored = project.stored("junit.xml");
     assert_lacks(&stored, &["hunter", "eed", "ed&5", "7265656426353c32"]);
-    assert_eq!(stored.matches("[redacted:LOGIN_SECRET]").count(), 4, "{stored}");
+    assert_eq!(stored.matches("[redacted:LOGIN_SECRET").count(), 4, "{stored}");
     assert_eq!(project.blockers(), "failed");
 }
 
@@ -272,6 +272,56 @@ fn a_gap_still_stands_for_a_host_and_port_where_a_variable_holds_the_host() {
         );
         assert!(!project.leaks(host));
     }
+}
+
+// Verifies: PB-R7
+#[test]
+fn a_declaration_does_not_excuse_another_value_because_a_variable_holds_it() {
+    let regions = [("REGION", "eu-west-1"), ("BACKUP", "ap-south-1")];
+    let project = Project::repository().declaring("c::b", "no way to … today");
+    project.store("junit.xml", failing("no way to eu-west-1 today"), &regions, 1);
+    project.remove("data/declarations.toml");
+    project.run("declare unit c::b --reason Known.", 0);
+    assert_holds(&project.read("data/declarations.toml"), &["no way to [redacted:REGION] today"]);
+    project.store("junit.xml", failing("no way to eu-west-1 today"), &regions, 0);
+    project.store("junit.xml", failing("no way to ap-south-1 today"), &regions, 1);
+}
+
+#[test]
+fn ids_stay_apart_when_two_runs_give_one_variable_two_values() {
+    let project = Project::repository();
+    for (shard, key, end) in [("1/2", KEY, ""), ("2/2", OTHER_KEY, "<skipped/>")] {
+        let flags = format!("unit --shard {shard} --report -");
+        let report = junit(&[(&format!("a[{key}]"), end)]);
+        let mut command = project.recording(&flags, r#"echo "$REPORT""#, &report);
+        assert_holds(&finish(command.env("MODEL", key), 0), &["the value of MODEL"]);
+    }
+    assert_eq!(project.outcomes().len(), 2);
+}
+
+#[test]
+fn a_name_that_people_chose_stays_in_ids_and_a_password_does_not() {
+    for (variable, value, stays) in [
+        ("APP_NAME", "oauth2client", true),
+        ("IMAGE_NAME", "k8s-operator", true),
+        ("MODEL", "Qwen2.5-7B-Instruct-AWQ", true),
+        ("JIRA_KEY", "LENDING-R2", true),
+        ("DB_PASSWORD", "test_password", true),
+        ("DB_PASSWORD", "hunter2", false),
+        ("DB_PASSWORD", "xkqzvbnmwrtp", false),
+        ("API_TOKEN", "correct-horse-battery-staple", false),
+    ] {
+        let project = Project::repository();
+        project.store("junit.xml", junit(&[(&format!("a[{value}]"), "")]), &[(variable, value)], 0);
+        assert_eq!(project.holds("data", value), stays, "{value}");
+    }
+}
+
+#[test]
+fn a_variable_that_the_command_sets_for_itself_is_redacted() {
+    let project = Project::repository().with("../given", failing(&format!("no {KEY}")));
+    project.run(&format!("run unit --report - -- env PARTNER={KEY} cat ../given"), 1);
+    assert!(!project.leaks(KEY));
 }
 
 #[test]

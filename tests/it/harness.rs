@@ -211,7 +211,7 @@ fn the_env_file_reaches_the_service_and_nothing_that_is_written() {
     let proved = project.sweep(0);
     assert_holds(
         &plain(&proved.rows[0]["output"]),
-        &["no database for Some(\"[redacted:LOGIN]\")"],
+        &["no database for Some(\"[redacted:LOGIN*]\")"],
     );
     assert_lacks(&format!("{refused}{}{:?}", proved.err, proved.rows), &["heron", "reed"]);
     assert_lacks(&project.read("../copied"), &["a.env"]);

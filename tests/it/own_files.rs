@@ -42,6 +42,19 @@ fn a_replaced_run_takes_only_its_own_files_with_it_and_blocks_no_more() {
     assert_eq!((project.blockers(), project.run_folders().len()), ("".into(), 2));
 }
 
+// Verifies: PB-R47
+#[test]
+fn a_stored_report_that_someone_has_edited_is_kept_and_no_longer_read() {
+    let project = Project::repository();
+    project.record("", &[FAIL], 1, 1);
+    let folder = project.run_folders().remove(0);
+    let edited = junit(&[FAIL]) + "<!-- Mine. -->";
+    project.write(&format!("{folder}/junit.xml"), &edited);
+    project.record("", &[PASS], 0, 0);
+    assert_eq!(project.read(&format!("{folder}/.proofbook-edited-junit.xml")), edited);
+    assert_eq!(project.blockers(), "");
+}
+
 #[test]
 fn run_works_wherever_the_other_evidence_is() {
     for data in ["'evidence'", "'evidence/*.toml'", "'evidence', 'data/suites/other'"] {
@@ -60,7 +73,7 @@ fn init_adds_what_is_missing_to_the_end_of_gitignore_once() {
     for (old, settings, added) in [
         ("# Mine\r\n*.pem", "", "\r\n/book\r\n/data/*/*/run-*/\r\n"),
         ("book/\n", "", "/data/*/*/run-*/\n"),
-        ("/data\n", "[build]\nbuild-dir = 'out/site'", "/out/site\n"),
+        ("/data\n", "[build]\nbuild-dir = 'out/site[1]'", "/out/site\\[1\\]\n"),
     ] {
         let project = Project::repository().configured(settings).with(".gitignore", old);
         let first = added.split_whitespace().next().unwrap();

@@ -183,8 +183,7 @@ fn mkdocs(keys: &str) -> Project {
 // Verifies: PB-R45
 #[test]
 fn what_mkdocs_leaves_out_is_left_out() {
-    let excluded =
-        "exclude_docs: |\n  !early.md\n  internal/  # ours\n  *.py\n  !/internal/open.md\n";
+    let excluded = "exclude_docs: |\n  old/*\n  !old/\n  !early.md\n  internal/  # ours\n  *.py\n  !/internal/open.md\n";
     let project =
         mkdocs("INHERIT: base/all.yml\ndraft_docs: next-*.md\nnav: [index.md, next-year.md]")
             .with("base/all.yml", excluded)
@@ -195,6 +194,7 @@ fn what_mkdocs_leaves_out_is_left_out() {
         "internal/a.png",
         "a/internal/b.md",
         "b.py",
+        "old/a.md",
         "next-year.md",
         "templates/a.md",
     ] {
@@ -236,12 +236,18 @@ fn docusaurus_gives_no_address_to_a_name_with_an_underscore_and_an_imported_page
     let project = Project::empty()
         .with("docs/index.mdx", "import Rules from './_rules.mdx';\n\n# Home\n<Rules />")
         .with("docs/_rules.mdx", rules(&["It MUST add up."]))
+        .with("docs/howto.mdx", "```js\nimport A from './_notes/a.md';\n```")
+        .with("docs/_unused.mdx", "import A from './_notes/a.md';")
+        .with("docs/_notes/a.csv", PAGE)
         .with("docs/_notes/a.md", PAGE);
     project.build(0);
     assert!(project.publishes(HUSH));
-    project.write("docusaurus.config.ts", "");
-    assert_eq!(project.build(0).standings(), "no-evidence");
-    assert!(!project.publishes(HUSH));
+    for file in ["docusaurus.config.ts", "website/docusaurus.config.js"] {
+        project.write(file, "");
+        assert_eq!(project.build(0).standings(), "no-evidence");
+        assert!(!project.publishes(HUSH));
+        project.remove(file);
+    }
 }
 
 #[test]
@@ -267,4 +273,77 @@ fn an_unlisted_page_is_built_and_nothing_leads_to_it() {
         assert_holds(&project.read("book/aside/hushhush.html"), &["content=\"noindex\""]);
         assert_eq!(project.has("book/aside/index.html"), file == "docs/aside/other.md");
     }
+}
+
+#[test]
+fn a_mkdocs_file_counts_wherever_it_lies() {
+    for (file, keys, folder, settings) in [
+        ("docs/mkdocs.yml", "", "docs/docs", ""),
+        ("site/mkdocs.yml", "", "site/docs", "src = 'site/docs'"),
+        ("a/b/mkdocs.yml", "", "a/b/docs", ""),
+        ("config/mkdocs.yml", "docs_dir: ../docs", "docs", ""),
+    ] {
+        let project = Project::empty()
+            .configured(settings)
+            .with(file, format!("exclude_docs: pay.md\n{keys}"))
+            .with(&format!("{folder}/open.md"), "# Open words")
+            .with(&format!("{folder}/pay.md"), PAGE);
+        project.build(0);
+        assert!(project.publishes("Open words") && !project.publishes(HUSH), "{file}");
+    }
+}
+
+#[test]
+fn a_requirement_on_a_page_that_is_left_out_is_no_gap_in_a_range_of_goals() {
+    let ways: [fn(&Project); 4] = [
+        |it| it.write("content/mid.md", "---\ndraft: true\n---\n### A-R2 It MUST round."),
+        |it| it.write("mkdocs.yml", "docs_dir: content\ndraft_docs: mid.md"),
+        |it| it.write(".git/index", "damaged"),
+        |it| it.remove(".git"),
+    ];
+    for leave_out in ways {
+        let project = ignoring("mid.md")
+            .with("content/rules.md", "### A-R1 It MUST add.\n\n### A-R3 It MUST cap.")
+            .with("content/mid.md", "### A-R2 It MUST round.")
+            .with("data/links.toml", link(UNIT, "*", "A-R1") + &link(UNIT, "*", "A-R3"))
+            .with("data/releases/1.0.0.toml", "goals = ['A-R1..R3']")
+            .with(JUNIT, junit(&[PASS]));
+        project.git("add -f content/mid.md");
+        leave_out(&project);
+        assert_holds(&project.run("gate --release 1.0.0", 1).out, &["A-R2, whose page is a draft"]);
+        project.remove("content/mid.md");
+        project.run("gate --release 1.0.0", 0);
+    }
+}
+
+#[test]
+fn a_generated_folder_keeps_a_key_that_a_rule_singles_out_and_gives_way_to_tracked_pages() {
+    let project = ignoring("*.pem\n/docs").with("docs/a.md", "# Made").with("docs/a.pem", PAGE);
+    project.remove("content");
+    project.build(0);
+    assert!(project.has("book/a.html") && !project.publishes(HUSH));
+
+    project.write(".gitignore", "/book\n/content");
+    project.remove("docs/a.pem");
+    project.write("content/customers.md", PAGE);
+    project.build(0);
+    assert!(project.has("book/a.html") && !project.publishes(HUSH));
+}
+
+#[test]
+fn rules_that_a_repository_names_hold_when_git_refuses_it() {
+    let project = ignoring("").with("../personal", "mine.md").with("content/mine.md", PAGE);
+    project.git("config core.excludesFile ../personal");
+    project.write(".git/index", "damaged");
+    project.build(0);
+    assert!(!project.publishes(HUSH));
+}
+
+#[test]
+fn a_new_record_is_no_draft_although_its_template_is() {
+    let template =
+        "---\ndraft: true\nstatus: proposed\n---\n# Title\n\n## Context\n\n## Decision\n";
+    let project = Project::new().with("content/adr/template.md", template);
+    project.run("new adr Round --dir content/adr", 0);
+    assert_eq!(project.build(0).0["decisions"].as_array().unwrap().len(), 1);
 }

@@ -2,7 +2,7 @@
 
 use super::constraint::error_lines;
 use crate::evidence::facts::tests::Failure;
-use crate::redact::MARK;
+use crate::redact::CHANGING_MARK;
 use crate::source::regex;
 
 /// Failures that start with this many equal lines have one cause.
@@ -13,8 +13,7 @@ const BYTES_OF_A_CONSTRAINT: usize = 1500;
 /// Stands for something that changes.
 pub const GAP: &str = "…";
 
-/// Addresses, ids, times, ports, temporary and absolute paths, places in the source, and what was
-/// redacted. A variable may hold a host, so a port after its mark goes with it.
+/// Addresses, ids, times, ports, temporary and absolute paths, places in the source, and credentials.
 /// A `value` is a long number, which would otherwise be taken for an id.
 /// Users' constraints hold a `GAP` for each, so what this matches may grow only with care, and never shrink.
 fn changing() -> &'static regex::Regex {
@@ -25,8 +24,8 @@ fn changing() -> &'static regex::Regex {
         | 0x[0-9a-fA-F]{{4,}} | (?-u:\b)[0-9a-f]{{8}}(?:-?[0-9a-f]{{4}}){{2,}}[0-9a-f]*
         | (?-u:\b)(?:pid|PID)[\ =:]+[0-9]+ | \([0-9]+\)\ panicked
         | (?:localhost|[0-9]+(?:\.[0-9]+){{3}}|\]):[0-9]+
-        | (?:/(?:tmp|var|private|home|Users|builds)/|[A-Z]:\\)[^\s'"]* | \.[a-z]+:[0-9]+(?::[0-9]+)? | ,?\ line\ [0-9]+ 
-        | \[redacted:[A-Za-z0-9_]+\]:[0-9]+ | {MARK}"#
+        | (?:/(?:tmp|var|private|home|Users|builds)/|[A-Z]:\\)[^\s'"]* | \.[a-z]+:[0-9]+(?::[0-9]+)? | ,?\ line\ [0-9]+
+        | {CHANGING_MARK}"#
     ))
 }
 
@@ -60,6 +59,12 @@ pub fn cause(failure: &Failure) -> String {
 pub fn of_text(text: &str) -> String {
     let gap = |it: &regex::Captures| it.name("value").map_or(GAP, |it| it.as_str()).to_owned();
     changing().replace_all(text, gap).into()
+}
+
+/// The place of each thing in `text` that a [`GAP`] stands for.
+pub fn changing_parts(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let found = changing().captures_iter(text).filter(|it| it.name("value").is_none());
+    found.map(|it| it.get_match().range())
 }
 
 pub struct Constraint {

@@ -4,7 +4,7 @@ mod checks;
 mod constraint;
 pub mod declarable;
 mod declarations;
-mod gist;
+pub mod gist;
 mod grades;
 mod mutation;
 mod order;

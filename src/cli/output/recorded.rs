@@ -4,13 +4,13 @@ use super::inert;
 use super::text::{DIM, entry, style};
 use crate::record::{Earlier, Recorded, Request};
 use crate::verdict::version::short;
-use crate::verdict::{OutcomeKind, Status, abridge, counted};
+use crate::verdict::{OutcomeKind, Status, abridge, counted, first_few};
 
 /// The runner has just printed its failures in full.
 const FAILURES_NAMED: usize = 5;
 
 pub fn summary(request: &Request, recorded: &Recorded, folder: &str) -> String {
-    let Recorded { record, answer, earlier, .. } = recorded;
+    let Recorded { record, answer, earlier, masked, .. } = recorded;
     let (status, verdict) = if !answer.faults.is_empty() {
         (Status::Blocked, "is incomplete")
     } else if !answer.failures.is_empty() && answer.counts == [0; 5] {
@@ -60,6 +60,12 @@ pub fn summary(request: &Request, recorded: &Recorded, folder: &str) -> String {
             format!("at {} with {}", short(commit), counted(count, "modified file"))
         }
     };
+    if !masked.is_empty() {
+        text += &format!(
+            "{DIM}Redacted from its reports: the value of {}.{DIM:#}\n",
+            first_few(masked)
+        );
+    }
     text + &format!("{DIM}Recorded in {}, {code}.{}{DIM:#}\n", inert(folder), fate_of(earlier))
 }
 

@@ -9,13 +9,15 @@ mod quoted;
 mod suspects;
 
 use std::borrow::Cow;
-use std::cell::{Cell, OnceCell};
-use std::collections::HashSet;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
 use std::io::{self, Cursor};
 use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::assess::changing_parts;
 use crate::config::Config;
 use crate::redact::{self, Secret, Values};
 use crate::source::archive::{self, Packing};
@@ -30,6 +32,8 @@ pub struct Mask<'c> {
     values: Values,
     /// Read when the first credential is found, since most reports have none.
     quoted: OnceCell<Quoted>,
+    /// The variables whose values have been taken out of a report.
+    pub variables: RefCell<BTreeSet<String>>,
 }
 
 /// How much of an archive has been unpacked, with the archives inside it.
@@ -40,9 +44,11 @@ struct Unpacked {
 }
 
 impl<'c> Mask<'c> {
-    /// Masks the values in this process's environment, which the test command inherits.
-    pub fn new(config: &'c Config) -> Self {
-        Self { config, values: Values::new(redact::variables(), []), quoted: OnceCell::new() }
+    /// Masks the values that `command` inherits from this process, and those that it sets itself.
+    pub fn new(config: &'c Config, command: &[OsString]) -> Self {
+        let own = command.iter().filter_map(|word| word.to_str()).flat_map(redact::assigned_in);
+        let values = Values::new(redact::variables().chain(own), []);
+        Self { config, values, quoted: OnceCell::new(), variables: RefCell::default() }
     }
 
     /// A command or a sentence, without its credentials.
@@ -144,21 +150,23 @@ impl<'c> Mask<'c> {
     /// What takes the place of each credential in one passage.
     fn marks(&self, text: &str, secrets: &[Secret], is_name: bool) -> Vec<(Range<usize>, String)> {
         let quoted = self.quoted.get_or_init(|| Quoted::by(self.config));
+        let shaped = secrets.iter().filter(|it| it.has_shape).map(|it| it.range.clone());
+        let changing: Vec<_> = shaped.chain(changing_parts(text)).collect();
         let mut secrets = quoted.spare(text, secrets, is_name);
         redact::join(&mut secrets);
-        let mark = |secret: &Secret| {
-            let hidden = &text[secret.range.clone()];
-            if quoted.can_restore(hidden) {
-                redact::mark(None, Some(&redact::digest(hidden)))
-            } else if is_name {
-                // A digest keeps two ids apart. One of a password would let someone test a guess,
-                // so a variable's whole value is told apart by the variable's name.
-                let whole = secret.value.filter(|value| value.text == hidden);
-                let digest = redact::digest(whole.map_or(hidden, |value| &value.variable));
-                // The site shows an id with such a shape alike, whether its run was recorded or not.
-                redact::mark(secret.variable().filter(|_| !secret.has_shape), Some(&digest))
+        self.variables
+            .borrow_mut()
+            .extend(secrets.iter().filter_map(Secret::variable).map(Into::into));
+        let mark = |secret @ Secret { range, .. }: &Secret| {
+            let hidden = &text[range.clone()];
+            if is_name || quoted.can_restore(hidden) {
+                // The digest keeps two ids apart, or lets a reader put the credential back. The site
+                // shows a shape alike whether its run was recorded or not, so a shape gets no name.
+                let variable = secret.variable().filter(|_| !secret.has_shape);
+                redact::mark(variable, Some(&redact::digest(hidden)))
             } else {
-                redact::mark(secret.variable(), None)
+                secret
+                    .mark(changing.iter().any(|it| it.start <= range.start && range.end <= it.end))
             }
         };
         secrets.iter().map(|secret| (secret.range.clone(), mark(secret))).collect()
@@ -171,7 +179,7 @@ fn find<'v>(config: &Config, values: &'v Values, text: &str, first: &Part) -> Ve
         Role::Binary => return values.find(text),
         Role::Name => redact::shaped_in_name(text),
         Role::Prose => redact::shaped(text),
-        Role::Secret => Vec::from([0..text.len()]),
+        Role::Secret => std::iter::once(0..text.len()).collect(),
     };
     shaped.extend(config.scrubber.named_by_the_project(text));
     // The end of a line belongs to the report.

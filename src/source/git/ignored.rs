@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::{HashMap, HashSet};
+use ignore::gitignore::Gitignore;
 use ignore::{IncrementalIgnore, WalkBuilder};
 
 use super::command::git;
 use crate::diagnostic::Problem;
 use crate::source::walk::{self, composed};
-use crate::source::{limits, text};
+use crate::source::{limits, regex, text};
+
+/// A name that only a rule for all files would match.
+const ANY_NAME: &str = "any-file";
 
 /// Asks git once about each repository, when a path in that repository is first asked about.
 pub struct Ignores {
@@ -24,6 +28,8 @@ pub struct Ignores {
 struct Known {
     folders: HashMap<PathBuf, Folder>,
     repositories: HashMap<PathBuf, Repository>,
+    /// The rules in the `.gitignore` of each folder.
+    own_rules: HashMap<PathBuf, Gitignore>,
     /// Each thing that has made a file count as ignored without git saying so.
     doubts: BTreeMap<PathBuf, Problem>,
 }
@@ -76,8 +82,25 @@ impl Ignores {
             let kept = super::not_ignored(top);
             kept.is_some_and(|all| !all.iter().any(|it| it.starts_with(folder) && counts(it)))
         };
-        ["proofbook", "proofbook.md"].iter().all(|name| self.would_have(&folder.join(name)))
+        [ANY_NAME, "any-page.md"].iter().all(|name| self.would_have(&folder.join(name)))
             && super::top(folder).is_none_or(keeps_none)
+    }
+
+    /// Whether git itself has given every answer so far, so that no ignored file can be a tracked one.
+    pub fn is_certain(&self) -> bool {
+        let known = self.known();
+        known.doubts.is_empty() && known.repositories.values().all(|it| it.ignored.is_some())
+    }
+
+    /// Whether a `.gitignore` above `file` singles out its name, as `*.pem` does and `*` does not.
+    pub fn singles_out(&self, file: &Path) -> bool {
+        let mut known = self.known();
+        file.ancestors().skip(1).take_while(|above| above.starts_with(&self.top)).any(|folder| {
+            let rules = known.own_rules.entry(folder.into());
+            let rules = rules.or_insert_with(|| Gitignore::new(folder.join(".gitignore")).0);
+            let ignores = |name| rules.matched(folder.join(name), false).is_ignore();
+            file.file_name().is_some_and(ignores) && !ignores(ANY_NAME.as_ref())
+        })
     }
 
     /// What has made some file count as ignored without git saying so, each with its path.
@@ -123,7 +146,7 @@ impl Known {
             return true;
         } else if repository.ignored.is_none() && repository.rules_ignore(top, path) {
             let problem = Problem::new(
-                "git cannot say which files it tracks here, so each file that `.gitignore` matches is left out of the site",
+                "git cannot say which files it tracks here, so each file that `.gitignore` matches counts as ignored",
                 "Run `git status` there to see why.",
             );
             is_top(top).then(|| (top.join(".git"), problem))
@@ -133,7 +156,7 @@ impl Known {
                 return false;
             }
             let problem = Problem::new(
-                "git cannot read these rules, so each untracked file that they could cover is left out of the site",
+                "git cannot read these rules, so each untracked file that they could cover counts as ignored",
                 "Make this an ordinary file that you can read, saved as UTF-8.",
             );
             Some((rules.into(), problem))
@@ -149,6 +172,14 @@ impl Repository {
     fn rules_ignore(&mut self, top: &Path, path: &Path) -> bool {
         if self.rules.is_none() {
             let mut rules = WalkBuilder::new(top);
+            // The library knows of the user's own file of rules, and not of one that a repository names.
+            let config = text::read(&top.join(".git/config")).unwrap_or_default();
+            for named in
+                regex!(r#"(?mi)^\s*excludesfile\s*=\s*"?(~/)?([^"\n]+)"#).captures_iter(&config)
+            {
+                let base = named.get(1).and_then(|_| std::env::home_dir()).unwrap_or(top.into());
+                rules.current_dir(top).add_ignore(base.join(named[2].trim()));
+            }
             rules.hidden(false).ignore(false).parents(false).require_git(false).current_dir(top);
             self.rules = rules.build_matchers().pop();
         }

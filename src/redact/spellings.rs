@@ -1,0 +1,54 @@
+//! The ways in which programs print a value.
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
+
+/// The base64 of a shorter value would be found by chance.
+const SHORTEST_ENCODED: usize = 6;
+
+/// `value` as a list of bytes, in hex and in base64. Base64 takes three bytes at a time, so a value that is part of a
+/// longer text has three spellings. Each lacks the characters that the neighbours have a share in.
+pub fn encodings(value: &[u8]) -> Vec<String> {
+    if value.len() < SHORTEST_ENCODED {
+        return Vec::new();
+    }
+    let each = |spell: fn(&u8) -> String| value.iter().map(spell).collect::<Vec<_>>();
+    let (hex, decimal) = (each(|byte| format!("{byte:02x}")), each(u8::to_string));
+    let mut all = vec![hex.concat().to_uppercase(), hex.concat(), hex.join(" ")];
+    all.extend([
+        each(|byte| format!("{byte:#x}")).join(", "),
+        decimal.join(" "),
+        decimal.join(", "),
+    ]);
+    for before in 0..3 {
+        let shifted = [&[0; 2][..before], value].concat();
+        let own = (before * 4).div_ceil(3)..shifted.len() * 4 / 3;
+        all.extend(
+            [STANDARD_NO_PAD, URL_SAFE_NO_PAD].map(|it| it.encode(&shifted)[own.clone()].into()),
+        );
+    }
+    all.dedup();
+    all
+}
+
+/// A pattern for `value`, in which punctuation may be escaped as in JSON, a URL, HTML or source
+/// code.
+pub fn in_any_escaping(value: &str) -> String {
+    let spell = |sign: char| {
+        let escaped = regex::escape(sign.encode_utf8(&mut [0; 4]));
+        if sign.is_ascii_alphanumeric() {
+            return escaped;
+        }
+        let bytes = sign.len_utf8();
+        let own = match sign {
+            ' ' => r"|\+",
+            // A shell ends its quotes for a quote, and opens them again.
+            '\'' => r#"|'"'"'|'\\+''"#,
+            _ => "",
+        };
+        format!(
+            r"(?:(?:(?:%|\\+x)[[:xdigit:]]{{2}}){{1,{bytes}}}|(?:\\+u[[:xdigit:]]{{4}}){{1,2}}|\\+U[[:xdigit:]]{{8}}|&#?[[:alnum:]]+;{own}|\\*{escaped}|\\+[nrt])"
+        )
+    };
+    value.chars().map(spell).collect()
+}

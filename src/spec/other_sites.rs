@@ -1,0 +1,131 @@
+//! What MkDocs and Docusaurus would keep off their own sites.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+
+use crate::config::{Layout, MKDOCS_FILES};
+use crate::diagnostic::{Fallible, Problem};
+use crate::source::walk::{self, Listing};
+use crate::source::{self, limits, regex};
+
+#[derive(Default)]
+pub struct OtherSites {
+    /// The patterns of each `exclude_docs` and each `draft_docs`.
+    excluded: Vec<Vec<Gitignore>>,
+    /// The folders that may hold the pages of a Docusaurus site.
+    docusaurus: Vec<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+struct Keys {
+    docs_dir: Option<String>,
+    exclude_docs: Option<String>,
+    draft_docs: Option<String>,
+    #[serde(rename = "INHERIT")]
+    inherit: Option<String>,
+}
+
+impl OtherSites {
+    /// Reads each site's configuration that lies among the pages, above them, or in a folder beside those.
+    ///
+    /// # Errors
+    /// If a file may leave out pages and cannot be read. To go on would publish those pages.
+    pub fn find(listing: &Listing, layout: &Layout) -> Fallible<Self> {
+        let above = layout.src.ancestors().chain([&*layout.root]);
+        let above = || above.clone().filter(|folder| folder.starts_with(&layout.repository));
+        let children =
+            |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
+        let beside = above().filter(|folder| *folder != layout.src).flat_map(children);
+        let near = beside.chain(above().map(Into::into)).flat_map(|folder| children(&folder));
+        let is_configuration = |file: &PathBuf| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            (MKDOCS_FILES.contains(&&*name) || name.starts_with("docusaurus.config."))
+                && !file.ancestors().any(|path| layout.is_excluded(path))
+                && !file.parent().is_some_and(|folder| layout.is_private(folder))
+        };
+        let files = near.chain(listing.files.iter().map(|entry| entry.path.clone()));
+        let mut sites = Self::default();
+        for file in files.filter(is_configuration).collect::<BTreeSet<_>>() {
+            if MKDOCS_FILES.iter().any(|name| file.ends_with(name)) {
+                sites.excluded.extend(patterns(&file, layout)?);
+            } else {
+                sites.docusaurus.extend(
+                    ["", "../docs"].map(|it| walk::resolve(&file.with_file_name("").join(it))),
+                );
+            }
+        }
+        Ok(sites)
+    }
+
+    /// Whether MkDocs leaves out `file`. In a list of patterns, the last one that matches decides.
+    pub fn exclude(&self, file: &Path) -> bool {
+        self.excluded.iter().any(|list| {
+            let patterns = || list.iter().rev().filter(|it| file.starts_with(it.path()));
+            let by_file = patterns().map(|it| it.matched(file, false)).find(|it| !it.is_none());
+            let mut with_folders = patterns().map(|it| it.matched_path_or_any_parents(file, false));
+            // A `!` before a folder does not bring back a file that a pattern names.
+            by_file
+                .into_iter()
+                .chain(with_folders.find(|it| !it.is_none()))
+                .any(|it| it.is_ignore())
+        })
+    }
+
+    /// Whether Docusaurus gives `file` no address, because its name or a folder's starts with `_`.
+    pub fn is_partial(&self, file: &Path) -> bool {
+        let within = self.docusaurus.iter().filter_map(|folder| file.strip_prefix(folder).ok());
+        within.flatten().any(|name| name.as_encoded_bytes().starts_with(b"_"))
+    }
+}
+
+/// The patterns of `exclude_docs`, and those of `draft_docs`, in one `mkdocs.yml`.
+fn patterns(file: &Path, layout: &Layout) -> Fallible<Vec<Vec<Gitignore>>> {
+    let keys = Keys::read(file, layout, 0)?;
+    let folder = keys.docs_dir.as_deref().unwrap_or("docs").replace('\\', "/");
+    let folder = walk::resolve(&file.with_file_name("").join(folder));
+    // MkDocs puts a pattern of its own first.
+    let excluded = format!("/templates/\n{}", keys.exclude_docs.unwrap_or_default());
+    let each = |list: String| -> Result<_, ignore::Error> {
+        // MkDocs's manual once had a comment after each pattern.
+        let lines = list.lines().map(|line| regex!(r"\s+#.*").replace(line.trim(), ""));
+        lines.map(|line| GitignoreBuilder::new(&folder).add_line(None, &line)?.build()).collect()
+    };
+    let lists = [excluded, keys.draft_docs.unwrap_or_default()].into_iter().map(each);
+    lists.collect::<Result<_, _>>().map_err(|error| {
+        let hint = "Correct the pattern in `exclude_docs` or `draft_docs`.";
+        Problem::new(error.to_string(), hint).error("bad-config", &layout.name(file))
+    })
+}
+
+impl Keys {
+    /// `depth` counts the files that have led here by `INHERIT`.
+    fn read(file: &Path, layout: &Layout, depth: usize) -> Fallible<Self> {
+        let unreadable = |problem: Problem| {
+            let message = format!("this file may keep pages off the site, and {}", problem.message);
+            let hint = format!(
+                "{} `exclude_docs` and `draft_docs` must be plain text, with a pattern on each line.",
+                problem.hint
+            );
+            Problem { message, hint, ..problem }.error("bad-config", &layout.name(file))
+        };
+        let text = source::text::read(file).map_err(unreadable)?;
+        let own = match source::yaml::parse::<Option<Self>>(&text) {
+            Err(_) if !regex!("exclude_docs|draft_docs|INHERIT").is_match(&text) => None,
+            parsed => parsed.map_err(unreadable)?,
+        };
+        let own = own.unwrap_or_default();
+        let parent = own.inherit.filter(|_| depth < limits::INCLUDE_DEPTH);
+        let parent =
+            parent.map(|name| Self::read(&file.with_file_name("").join(name), layout, depth + 1));
+        let parent = parent.transpose()?.unwrap_or_default();
+        Ok(Self {
+            docs_dir: own.docs_dir.or(parent.docs_dir),
+            exclude_docs: own.exclude_docs.or(parent.exclude_docs),
+            draft_docs: own.draft_docs.or(parent.draft_docs),
+            inherit: None,
+        })
+    }
+}
