@@ -62,8 +62,9 @@ pub fn run(config: &mut Config, request: &Request) -> Fallible<Recorded> {
     let earlier: Vec<_> = folder::list(&home).iter().map(|path| config.layout.name(path)).collect();
     // A build folder may lie outside the repository whose code it tests.
     let here = walk::resolve(Path::new("."));
-    let tree = git::top(&here).or(git::top(&config.layout.root)).and_then(Tree::of);
-    let mask = Mask::new(config, &request.command);
+    let top = git::top(&here).or(git::top(&config.layout.root));
+    let (tree, mask) =
+        rayon::join(|| top.and_then(Tree::of), || Mask::new(config, &request.command));
     let (folder, record) = record(&config.layout, &mask, request, &home, &here, tree.as_ref())?;
     let masked = mask.variables.take().into_iter().collect();
 

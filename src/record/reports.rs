@@ -154,8 +154,9 @@ impl Taken {
         let numbered = (self.hashes.len() + 1..).map(|number| format!("{number}-{own}"));
         let name = [own.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
         let bytes = masked.as_ref().unwrap_or(&original);
-        folder.stage(&name, bytes)?;
-        self.hashes.insert(name, sha256_of_lines(bytes));
+        let (staged, hash) = rayon::join(|| folder.stage(&name, bytes), || sha256_of_lines(bytes));
+        staged?;
+        self.hashes.insert(name, hash);
         Ok(masked)
     }
 }

@@ -101,7 +101,7 @@ pub fn digest(hidden: &str) -> String {
 /// The place of each mark in `text`.
 pub fn marks(text: &str) -> impl Iterator<Item = Range<usize>> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| compile(MARK));
-    let searched = text.contains(MARK_START).then(|| PATTERN.find_iter(text));
+    let searched = text.contains('[').then(|| PATTERN.find_iter(text));
     searched.into_iter().flatten().map(|found| found.range())
 }
 
@@ -122,7 +122,9 @@ pub fn replace(
 ) -> Cow<'_, str> {
     let (mut changed, mut done) = (None::<String>, 0);
     for (range, new) in edits {
-        changed.get_or_insert_default().extend([&text[done..range.start], &new]);
+        // Marks are often longer than what they hide, and a large report must not be copied twice.
+        let room = || String::with_capacity(text.len() + text.len() / 8);
+        changed.get_or_insert_with(room).extend([&text[done..range.start], &new]);
         done = range.end;
     }
     changed.map_or(text.into(), |start| (start + &text[done..]).into())

@@ -131,7 +131,8 @@ pub fn hints(text: &str) -> impl Iterator<Item = usize> {
 /// The place of each credential in `text`, in order. Marks are no credentials.
 pub fn shaped(text: &str) -> Vec<Range<usize>> {
     static ANY: LazyLock<RegexSet> = LazyLock::new(|| {
-        RegexSet::new(SHAPES.iter().map(|(pattern, _)| pattern))
+        // The set only picks the shapes to try, and is much faster without counted repetitions.
+        RegexSet::new(SHAPES.iter().map(|(pattern, _)| pattern.replace("{0,200}", "*")))
             .expect("the built-in patterns are valid")
     });
     static PATTERNS: [OnceLock<Regex>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 
@@ -22,6 +22,8 @@ const HARMLESS_DIGITS: usize = 5;
 const PASSPHRASE: usize = 20;
 /// Building the search takes long with longer pieces.
 const LONGEST_PIECE: usize = 24;
+/// The fastest kind of search would take too much memory for more pieces than this.
+const FEW_PIECES: usize = 2000;
 /// A longer value is found by its lines and its keys, and not in escaped form.
 const LONGEST_ESCAPED: usize = 1000;
 
@@ -86,11 +88,13 @@ impl Values {
             (it.text.clone(), rank, it.variable.clone())
         });
         all.dedup_by(|next, kept| next.text == kept.text);
-        let (pieces, signs): (Vec<_>, _) = (all.iter().enumerate())
+        let (pieces, signs): (Vec<_>, Vec<_>) = (all.iter().enumerate())
             .flat_map(|(at, it)| it.pieces().into_iter().map(move |(it, sign)| (it, (at, sign))))
             .unzip();
         // Building fails only past two thousand million states.
-        let pieces = AhoCorasick::builder().ascii_case_insensitive(true).build(pieces).ok();
+        let kind = (signs.len() <= FEW_PIECES).then_some(AhoCorasickKind::DFA);
+        let pieces =
+            AhoCorasick::builder().kind(kind).ascii_case_insensitive(true).build(pieces).ok();
         Self { pieces, all, signs }
     }
 

@@ -139,9 +139,10 @@ pub fn walk_with_path(
 }
 
 fn element<'a>(tag: &'a BytesStart<'_>) -> Result<Element<'a>, quick_xml::Error> {
-    let attributes = tag.attributes().map(|found| found.map(|a| (a.key.into_inner(), a.value)));
-    Ok(Element {
-        name: tag.local_name().into_inner(),
-        attributes: attributes.collect::<Result<_, _>>()?,
-    })
+    const USUAL_ATTRIBUTES: usize = 8;
+    let mut attributes = Vec::with_capacity(USUAL_ATTRIBUTES);
+    for attribute in tag.attributes() {
+        attributes.push(attribute.map(|it| (it.key.into_inner(), it.value))?);
+    }
+    Ok(Element { name: tag.local_name().into_inner(), attributes })
 }

@@ -318,6 +318,20 @@ fn a_name_that_people_chose_stays_in_ids_and_a_password_does_not() {
 }
 
 #[test]
+fn a_credential_is_found_where_the_search_of_a_large_report_is_divided() {
+    let report = failing(KEY);
+    let padding = " ".repeat(256 * 1024 - report.find(KEY).unwrap() - 4);
+    let project = Project::repository();
+    project.store(
+        "junit.xml",
+        padding + &report.replace(KEY, "Zr4!kq!w"),
+        &[("PARTNER", "Zr4!kq!w")],
+        1,
+    );
+    assert_holds(&project.stored("junit.xml"), &["[redacted:PARTNER]"]);
+}
+
+#[test]
 fn a_variable_that_the_command_sets_for_itself_is_redacted() {
     let project = Project::repository().with("../given", failing(&format!("no {KEY}")));
     project.run(&format!("run unit --report - -- env PARTNER={KEY} cat ../given"), 1);

@@ -6,6 +6,7 @@
 mod escapes;
 mod passages;
 mod quoted;
+mod ranges;
 mod suspects;
 
 use std::borrow::Cow;
@@ -13,7 +14,6 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::io::{self, Cursor};
-use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -25,6 +25,7 @@ use crate::source::text::{Stray, decode};
 use escapes::Plain;
 use passages::{Part, Passages, Role};
 use quoted::Quoted;
+use ranges::Ranges;
 use suspects::Suspects;
 
 pub struct Mask<'c> {
@@ -135,42 +136,51 @@ impl<'c> Mask<'c> {
         // A word that some test is named with is the project's own, and no secret.
         let in_names = found.iter().filter(|(is_name, ..)| *is_name).flat_map(|(.., all)| all);
         let own_words: HashSet<_> = in_names.filter_map(words_of).collect();
-        let mut edits = Vec::new();
-        for (is_name, plain, secrets) in &mut found {
+        for (.., secrets) in &mut found {
             secrets.retain(|secret| words_of(secret).is_none_or(|it| !own_words.contains(it)));
-            if !secrets.is_empty() {
-                let marks = self.marks(&plain.text, secrets, *is_name);
-                edits.extend(marks.into_iter().flat_map(|(range, mark)| plain.edits(range, mark)));
-            }
         }
+        found.retain(|(.., secrets)| !secrets.is_empty());
+        if found.is_empty() {
+            return None;
+        }
+        let quoted = self.quoted.get_or_init(|| Quoted::by(self.config));
+        let each = found.into_par_iter().map(|(is_name, plain, secrets)| {
+            let marks = marks(&plain.text, &secrets, is_name, quoted);
+            let variables: Vec<_> = marks.iter().filter_map(|(it, _)| it.value).collect();
+            let edits = marks.into_iter().flat_map(|(it, mark)| plain.edits(it.range, mark));
+            (edits.collect::<Vec<_>>(), variables)
+        });
+        let (edits, variables): (Vec<_>, Vec<_>) = each.unzip();
+        self.variables.borrow_mut().extend(variables.concat().iter().map(|it| it.variable.clone()));
+        let mut edits = edits.concat();
         edits.sort_by_key(|(range, _)| range.start);
         (!edits.is_empty()).then(|| redact::replace(text, edits).into())
     }
+}
 
-    /// What takes the place of each credential in one passage.
-    fn marks(&self, text: &str, secrets: &[Secret], is_name: bool) -> Vec<(Range<usize>, String)> {
-        let quoted = self.quoted.get_or_init(|| Quoted::by(self.config));
-        let shaped = secrets.iter().filter(|it| it.has_shape).map(|it| it.range.clone());
-        let changing: Vec<_> = shaped.chain(changing_parts(text)).collect();
-        let mut secrets = quoted.spare(text, secrets, is_name);
-        redact::join(&mut secrets);
-        self.variables
-            .borrow_mut()
-            .extend(secrets.iter().filter_map(Secret::variable).map(Into::into));
-        let mark = |secret @ Secret { range, .. }: &Secret| {
-            let hidden = &text[range.clone()];
-            if is_name || quoted.can_restore(hidden) {
-                // The digest keeps two ids apart, or lets a reader put the credential back. The site
-                // shows a shape alike whether its run was recorded or not, so a shape gets no name.
-                let variable = secret.variable().filter(|_| !secret.has_shape);
-                redact::mark(variable, Some(&redact::digest(hidden)))
-            } else {
-                secret
-                    .mark(changing.iter().any(|it| it.start <= range.start && range.end <= it.end))
-            }
-        };
-        secrets.iter().map(|secret| (secret.range.clone(), mark(secret))).collect()
-    }
+/// What is hidden of one passage, each with the mark that takes its place.
+fn marks<'v>(
+    text: &str,
+    secrets: &[Secret<'v>],
+    is_name: bool,
+    quoted: &Quoted,
+) -> Vec<(Secret<'v>, String)> {
+    let shaped = secrets.iter().filter(|it| it.has_shape).map(|it| it.range.clone());
+    let changing = Ranges::new(shaped.chain(changing_parts(text)).collect());
+    let mut secrets = quoted.spare(text, secrets, is_name);
+    redact::join(&mut secrets);
+    let mark = |secret @ Secret { range, .. }: &Secret| {
+        let hidden = &text[range.clone()];
+        if is_name || quoted.can_restore(hidden) {
+            // The digest keeps two ids apart, or lets a reader put the credential back. The site
+            // shows a shape alike whether its run was recorded or not, so a shape gets no name.
+            let variable = secret.variable().filter(|_| !secret.has_shape);
+            redact::mark(variable, Some(&redact::digest(hidden)))
+        } else {
+            secret.mark(changing.cover(range))
+        }
+    };
+    secrets.iter().map(|secret| (secret.clone(), mark(secret))).collect()
 }
 
 /// The credentials in the text of a passage that starts with `first`. They may overlap.

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 
+use super::ranges::Ranges;
 use crate::config::Config;
 use crate::evidence::{Evidence, quotes};
 use crate::redact::Secret;
@@ -39,13 +40,12 @@ impl Quoted {
 
     /// `secrets`, without the parts of `text` that a rule needs.
     pub fn spare<'v>(&self, text: &str, secrets: &[Secret<'v>], is_name: bool) -> Vec<Secret<'v>> {
-        let mut needed = self.needed(text, secrets, is_name);
-        needed.sort_by_key(|range| range.start);
+        let needed = Ranges::new(self.needed(text, secrets, is_name));
         let mut remaining = Vec::new();
         for secret in secrets {
             let is_restored = secret.has_shape && self.can_restore(&text[secret.range.clone()]);
             let Range { mut start, end } = secret.range;
-            for kept in needed.iter().filter(|it| !is_restored && overlap(it, &secret.range)) {
+            for kept in needed.overlapping(&secret.range).filter(|_| !is_restored) {
                 remaining.push(Secret { range: start..kept.start, ..*secret });
                 start = start.max(kept.end);
             }
@@ -64,7 +64,8 @@ impl Quoted {
             Some((start.pattern(), pieces?))
         });
         let found: Vec<_> = found.collect();
-        let is_clear = |piece: &Range<usize>| !secrets.iter().any(|it| overlap(piece, &it.range));
+        let hidden = Ranges::new(secrets.iter().map(|secret| secret.range.clone()).collect());
+        let is_clear = |piece: &Range<usize>| hidden.overlapping(piece).next().is_none();
         // A link such as `*test*` is content with one match in a name.
         let content = found.iter().filter(|(_, pieces)| is_name && pieces.iter().all(is_clear));
         let content: HashSet<_> = content.map(|(quote, _)| *quote).collect();
@@ -81,8 +82,4 @@ fn follow(text: &str, first: Range<usize>, rest: &[String]) -> Option<Vec<Range<
         places.push(start..end);
     }
     Some(places)
-}
-
-fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
-    a.start < b.end && b.start < a.end
 }

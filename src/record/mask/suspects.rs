@@ -2,8 +2,13 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::redact::{self, Values};
 use crate::verdict::Scrubber;
+
+/// How much of a report one thread looks at in one go.
+const STRETCH_BYTES: usize = 256 * 1024;
 
 /// The places in a report that are worth a closer look, in order. `None` stands for all places.
 pub struct Suspects(Option<Vec<usize>>);
@@ -14,16 +19,12 @@ impl Suspects {
         if scrub.has_patterns() {
             return Self(None);
         }
-        let (mut places, known) =
-            rayon::join(|| Vec::from_iter(redact::hints(text)), || values.find(text));
-        places.extend(known.iter().map(|secret| secret.range.start));
-        // An escape or a colour can hide anything, unless it only ends the line in a JSON string.
-        let bytes = text.as_bytes();
-        let escapes = memchr::memchr3_iter(b'&', b'\\', 0x1b, bytes);
-        places.extend(escapes.filter(|at| !bytes[*at..].starts_with(br#"\n""#)));
-        places.extend(memchr::memmem::find_iter(bytes, "#x1B"));
-        places.sort();
-        Self(Some(places))
+        let each = (0..text.len()).into_par_iter().step_by(STRETCH_BYTES).flat_map_iter(|at| {
+            let start = text.floor_char_boundary(at);
+            let stretch = &text[start..text.floor_char_boundary(at + STRETCH_BYTES)];
+            places_in(stretch, values).into_iter().map(move |place| start + place)
+        });
+        Self(Some(each.collect()))
     }
 
     pub fn any_in(&self, range: &Range<usize>) -> bool {
@@ -32,4 +33,18 @@ impl Suspects {
             first.is_some_and(|place| *place < range.end)
         })
     }
+}
+
+fn places_in(stretch: &str, values: &Values) -> Vec<usize> {
+    // A credential may lie across the end of the stretch.
+    let mut places = vec![0, stretch.len().saturating_sub(1)];
+    places.extend(redact::hints(stretch));
+    places.extend(values.find(stretch).iter().map(|secret| secret.range.start));
+    // An escape or a colour can hide anything, unless it only ends the line in a JSON string.
+    let bytes = stretch.as_bytes();
+    let escapes = memchr::memchr3_iter(b'&', b'\\', 0x1b, bytes);
+    places.extend(escapes.filter(|at| !bytes[*at..].starts_with(br#"\n""#)));
+    places.extend(memchr::memmem::find_iter(bytes, "#x1B"));
+    places.sort_unstable();
+    places
 }

@@ -120,15 +120,18 @@ impl<'a> Parser<'a> {
 
     fn open(&mut self, element: &Element<'_>) {
         // node escapes the quotes in attributes twice.
-        let attribute = |name| element.attribute(name).replace("&quot;", "\"");
+        let attribute = |name| match element.attribute(name) {
+            value if value.contains('&') => value.replace("&quot;", "\"").into(),
+            value => value,
+        };
         match element.name {
-            "testsuites" | "testsuite" => self.open_suite(element, attribute("name")),
+            "testsuites" | "testsuite" => self.open_suite(element, attribute("name").into()),
             "testcase" => self.open_case(element, &attribute("classname"), &attribute("name")),
             "property"
                 if self.producer != Producer::Pytest && element.attribute("name") == "fail" =>
             {
                 if let Some(case) = self.cases.last_mut() {
-                    case.expected_to_fail = Some(attribute("value"));
+                    case.expected_to_fail = Some(attribute("value").into());
                 }
             }
             "property" => {
@@ -144,8 +147,8 @@ impl<'a> Parser<'a> {
             | "rerunError" | "rerun" => {
                 let mark = || Mark {
                     element: element.name.into(),
-                    kind: attribute("type"),
-                    message: attribute("message"),
+                    kind: attribute("type").into(),
+                    message: attribute("message").into(),
                     text: String::new(),
                 };
                 self.mark.get_or_insert_with(mark);
@@ -181,11 +184,11 @@ impl<'a> Parser<'a> {
             let path = self.suites.iter().map(|suite| &*suite.name).filter(|name| !name.is_empty());
             path.chain([name]).collect::<Vec<_>>().join("::")
         } else {
-            format!("{class}::{name}")
+            [class, "::", name].concat()
         };
-        let words =
-            ["status", "result"].into_iter().map(|key| element.attribute(key).trim().to_owned());
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        let words = ["status", "result"].map(|key| element.attribute(key));
+        let words = words.iter().map(|word| word.trim()).filter(|word| !word.is_empty());
+        let words: Vec<_> = words.map(str::to_owned).collect();
         self.cases.push(OpenCase {
             id: self.scrub.text(&id),
             is_nameless: class.is_empty() && name.is_empty(),
