@@ -141,7 +141,7 @@ fn a_private_key_goes_whole_where_a_report_gives_each_line_a_string() {
     let go = event("run", "") + &go + &event("fail", "") + r#"{"Action":"fail","Package":"p"}"#;
     let ctrf =
         json!({ "results": { "tests": [{ "name": "b", "status": "failed", "stdout": lines }] } });
-    for report in [go, ctrf.to_string()] {
+    for report in [go, ctrf.to_string(), ctrf.to_string().replace("stdout", "errors")] {
         let project = Project::repository();
         project.store("out.json", report, &[], 1);
         assert!(project.blockers() == "failed" && !project.leaks("Made9Up"));
@@ -329,6 +329,19 @@ fn a_credential_is_found_where_the_search_of_a_large_report_is_divided() {
         1,
     );
     assert_holds(&project.stored("junit.xml"), &["[redacted:PARTNER]"]);
+}
+
+#[test]
+fn a_damaged_report_is_redacted_too() {
+    for report in [
+        format!(r#"{{"Action":"output","Test":"T","Output":"a"{KEY}"}}"#),
+        format!(r#"{{"results": {{"tests": [{{"message": "{KEY}"#),
+        format!("<testsuite><testcase name='a'><failure message={KEY}"),
+    ] {
+        let project = Project::repository();
+        project.store("out.txt", report, &[("PARTNER", KEY)], 1);
+        assert_holds(&project.stored("out.txt"), &["[redacted:PARTNER]"]);
+    }
 }
 
 #[test]

@@ -153,7 +153,7 @@ impl<'c> Mask<'c> {
         let (edits, variables): (Vec<_>, Vec<_>) = each.unzip();
         self.variables.borrow_mut().extend(variables.concat().iter().map(|it| it.variable.clone()));
         let mut edits = edits.concat();
-        edits.sort_by_key(|(range, _)| range.start);
+        edits.sort_by_key(|(range, _)| (range.start, range.end));
         (!edits.is_empty()).then(|| redact::replace(text, edits).into())
     }
 }

@@ -20,6 +20,7 @@ const PROSE: &str = "message trace stack stack-trace stacktrace failure error sk
     rerunfailure rerunerror flakyfailure flakyerror system-out system-err stdout stderr output \
     detail faults why note command snippet value";
 /// Fields that readers take for numbers, dates and hashes, which a `redact` pattern must not alter.
+/// Some tools have prose under these names too.
 const MEASURES: &str = "time timestamp ran_at duration line tests failures errors fingerprint";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +58,7 @@ pub struct Passages<'t> {
     /// Names are kept apart, so that they do not come between the parts of other passages.
     names: Vec<Part>,
     others: Vec<Part>,
-    /// What each field's name means: its role, if it is searched at all, and whether it says "secret".
+    /// What each field's name means: its role, or `None` for a measure; and whether it says "secret".
     fields: HashMap<&'t str, (Option<Role>, bool)>,
 }
 
@@ -117,14 +118,20 @@ impl<'t> Passages<'t> {
         parts.push_mut(Part { range, escaping, role, starts_line: false, goes_on: false })
     }
 
-    /// Adds the value of a field, unless the field is never searched.
+    /// Adds the value of a field, unless the value is a measure.
     fn field(&mut self, name: &'t str, value: &str, escaping: Escaping) -> Option<&mut Part> {
         let (role, says_secret) = *self.fields.entry(name).or_insert_with(|| {
             let is_in = |list: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(name));
             let role = if is_in(PROSE) { Role::Prose } else { Role::Name };
             ((!is_in(MEASURES)).then_some(role), names_a_secret(name))
         });
-        let role = if says_secret && is_secret_field(name, value) { Role::Secret } else { role? };
+        let is_measure =
+            || value.bytes().all(|it| it.is_ascii_hexdigit() || b".,:+-TZ ".contains(&it));
+        let role = match role {
+            _ if says_secret && is_secret_field(name, value) => Role::Secret,
+            None if is_measure() => return None,
+            role => role.unwrap_or(Role::Prose),
+        };
         Some(self.push(value, escaping, role))
     }
 
@@ -235,7 +242,9 @@ impl<'t> Passages<'t> {
         let (mut speaker, mut is_in_prose) = (None, false);
         for line in text.split_inclusive('\n') {
             let is_event = || is_json_lines || line.contains("\"Action\"");
-            if line.starts_with('{') && line.trim_end().ends_with('}') && is_event() {
+            // In a damaged event, a credential may lie outside every string.
+            let is_whole = || !self.suspects.any_in(&self.place(line)) || is_json(line);
+            if line.starts_with('{') && is_event() && is_whole() {
                 self.json(line, &mut speaker);
                 is_in_prose = false;
                 continue;
