@@ -31,7 +31,8 @@ pub fn drop_ignored(
             || may_be_listed(&file.path)
     });
     ignored.retain(|it| may_be_listed(&it.path));
-    let why = "some files in it are not evidence and are ignored by git, so they are not named";
-    let entry = |path: &PathBuf| Ignored { name: layout.name(path), path: path.clone(), why };
+    let why = "git ignores these files, so they are not named";
+    let entry =
+        |path: &PathBuf| Ignored { name: layout.name(path) + "/…", path: path.clone(), why };
     ignored.extend(folders.into_iter().map(entry));
 }
