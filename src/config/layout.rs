@@ -80,7 +80,7 @@ pub struct Layout {
     pub build_dir: PathBuf,
     pub ignores: Ignores,
     exclude: GlobSet,
-    /// Those of the root and the folders of pages that git ignores as a whole.
+    /// Each folder of pages that git ignores as a whole, and the root if git ignores all of the root.
     generated: OnceLock<Vec<PathBuf>>,
 }
 
@@ -256,13 +256,17 @@ impl Layout {
     /// Whether a build would read `path` as evidence, even if the file is newer than this layout.
     pub fn would_be_data(&self, path: &Path) -> bool {
         let name = self.name(path);
-        self.data.iter().any(|data| path.starts_with(&data.path))
+        self.is_in_a_data_root(path)
             || self.data_globs.iter().any(|glob| walk::would_match(glob, &name))
     }
 
-    /// Has the folder of a new run read, wherever `data` puts the other evidence.
+    fn is_in_a_data_root(&self, path: &Path) -> bool {
+        self.data.iter().any(|data| path.starts_with(&data.path))
+    }
+
+    /// Makes a new run's folder part of the data, even if `data` puts the other evidence elsewhere.
     pub fn add_run(&mut self, folder: &Path) {
-        if !self.data.iter().any(|data| folder.starts_with(&data.path)) {
+        if !self.is_in_a_data_root(folder) {
             self.data.push(DataRoot { path: folder.into(), need: Need::Optional });
         }
     }

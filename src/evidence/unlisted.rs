@@ -7,7 +7,7 @@ use super::file::{DataFile, Ignored, Reading};
 use super::recorded::listed_by;
 use crate::config::Layout;
 
-/// Takes those files out of both lists, and adds one entry for each data folder that had any.
+/// Takes the other ignored files out of both lists, and adds one entry for each data folder that had any.
 /// `unread_reports` are unrecognised files that are evidence all the same.
 pub fn drop_ignored(
     files: &mut Vec<DataFile>,

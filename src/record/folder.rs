@@ -14,7 +14,8 @@ use crate::evidence::readers::run::RunToml;
 use crate::publish::{Existing, cannot_write, is_locked, lock, write_whole};
 use crate::source::{ALL_DIGITS, git, limits, sha256, sha256_of_lines, text};
 
-const KEEP_TOGETHER: (&str, &str) = (".gitignore", "# A run is committed whole.\n!*\n");
+const GITIGNORE: &str = ".gitignore";
+const KEEP_TOGETHER: &str = "# A run is committed whole.\n!*\n";
 
 pub struct Folder {
     pub path: PathBuf,
@@ -68,8 +69,8 @@ impl Folder {
         if ignored.is_empty() || ignored.iter().any(|name| name == RECORD) {
             return Ok(());
         }
-        let path = self.path.join(KEEP_TOGETHER.0);
-        fs::write(&path, KEEP_TOGETHER.1).map_err(|error| cannot_write(&path, &error))
+        let path = self.path.join(GITIGNORE);
+        fs::write(&path, KEEP_TOGETHER).map_err(|error| cannot_write(&path, &error))
     }
 
     /// Leaves the data as it was. If that fails, what stays is a run that never ended, which blocks.
@@ -100,37 +101,40 @@ pub fn is_ours(name: &str, record: &RunRecord) -> bool {
 
 /// Removes the files that `proofbook run` wrote in one of its folders. Says whether others remain.
 pub fn remove(folder: &Path, record: &RunRecord) -> Fallible<bool> {
-    let is_own = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        // A run that never ended may have stored its standard output, and lists nothing.
-        let is_listed =
-            record.reports.as_ref().map_or(name == OUTPUT, |it| it.contains_key(&*name));
-        let is_rule = || text::read(path).is_ok_and(|text| text == KEEP_TOGETHER.1);
-        path.is_file()
-            && (is_listed
-                || name == RECORD
-                || name.starts_with(STAGED) && !name.starts_with(EDITED)
-                || name == KEEP_TOGETHER.0 && is_rule())
-    };
-    let removed =
-        set_edited_aside(folder, record).and_then(|()| fs::read_dir(folder)).and_then(|entries| {
-            let all = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-            let (mut own, others): (Vec<_>, Vec<_>) = all.into_iter().partition(is_own);
-            if others.is_empty() {
-                return discard(folder).map(|()| false);
-            }
-            // Without the mark, the folder would block as a run that has lost its record.
-            let mark = folder.join(REPLACED);
-            fs::write(&mark, "A later run has replaced the run that was recorded here.\n")?;
-            // The record goes last, so that no report is left without one if this is interrupted.
-            own.sort_by_key(|path| path.ends_with(RECORD));
-            own.iter().filter(|path| **path != mark).try_for_each(fs::remove_file).map(|()| true)
-        });
-    match removed {
-        // Another run may have replaced it first.
+    match remove_own_files(folder, record) {
+        // Another run may have replaced this run first.
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         removed => removed.map_err(|error| cannot_write(folder, &error)),
     }
+}
+
+fn remove_own_files(folder: &Path, record: &RunRecord) -> io::Result<bool> {
+    set_edited_aside(folder, record)?;
+    let all = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let all = all.collect::<io::Result<Vec<_>>>()?;
+    let (mut own, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| is_own(it, record));
+    if others.is_empty() {
+        return discard(folder).map(|()| false);
+    }
+    // Without the mark, the folder would block as a run that has lost its record.
+    let mark = folder.join(REPLACED);
+    fs::write(&mark, "A later run has replaced the run that was recorded here.\n")?;
+    // The record goes last, so that an interruption leaves no report without its record.
+    own.sort_by_key(|path| path.ends_with(RECORD));
+    own.iter().filter(|path| **path != mark).try_for_each(fs::remove_file).map(|()| true)
+}
+
+/// Whether `proofbook run` wrote this file of a run's folder.
+fn is_own(path: &Path, record: &RunRecord) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // A run that never ended may have stored its standard output, and lists nothing.
+    let is_listed = record.reports.as_ref().map_or(name == OUTPUT, |it| it.contains_key(&*name));
+    let is_rule = || text::read(path).is_ok_and(|text| text == KEEP_TOGETHER);
+    path.is_file()
+        && (is_listed
+            || name == RECORD
+            || name.starts_with(STAGED) && !name.starts_with(EDITED)
+            || name == GITIGNORE && is_rule())
 }
 
 /// A report that someone has edited is partly theirs. It is kept, under a name that no build reads.

@@ -82,7 +82,7 @@ fn replaces(
     })
 }
 
-/// Whether a word of the command is redacted depends on the environment, and its id does not.
+/// Which words of a command are redacted depends on the environment. The command's id does not.
 fn command_id(record: &RunRecord) -> Option<String> {
     let of_words = || Some(command::id("", record.command.as_ref()?.written()));
     record.command_id.clone().or_else(of_words)

@@ -1,4 +1,4 @@
-//! Finding credentials in text, and the marks that take their place. No I/O.
+//! Finding credentials in text, and the marks that take their place.
 //!
 //! A credential is found by its value, where that is known, or else by its shape.
 

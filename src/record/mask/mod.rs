@@ -10,7 +10,7 @@ mod ranges;
 mod suspects;
 
 use std::borrow::Cow;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, LazyCell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::io::{self, Cursor};
@@ -166,7 +166,7 @@ fn marks<'v>(
     quoted: &Quoted,
 ) -> Vec<(Secret<'v>, String)> {
     let shaped = secrets.iter().filter(|it| it.has_shape).map(|it| it.range.clone());
-    let changing = Ranges::new(shaped.chain(changing_parts(text)).collect());
+    let changing = LazyCell::new(|| Ranges::new(shaped.chain(changing_parts(text)).collect()));
     let mut secrets = quoted.spare(text, secrets, is_name);
     redact::join(&mut secrets);
     let mark = |secret @ Secret { range, .. }: &Secret| {
@@ -177,7 +177,8 @@ fn marks<'v>(
             let variable = secret.variable().filter(|_| !secret.has_shape);
             redact::mark(variable, Some(&redact::digest(hidden)))
         } else {
-            secret.mark(changing.cover(range))
+            // Only a variable's mark can have a star.
+            secret.mark(secret.value.is_some() && changing.cover(range))
         }
     };
     secrets.iter().map(|secret| (secret.clone(), mark(secret))).collect()

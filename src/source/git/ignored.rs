@@ -1,5 +1,6 @@
 //! Which files git ignores and does not track. Where that cannot be known, a file counts as ignored.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use ignore::gitignore::Gitignore;
 use ignore::{IncrementalIgnore, WalkBuilder};
 
 use super::command::git;
+use super::is_top;
 use crate::diagnostic::Problem;
 use crate::source::walk::{self, composed};
 use crate::source::{limits, regex, text};
@@ -42,10 +44,11 @@ struct Folder {
     unreadable: Option<PathBuf>,
 }
 
-/// Paths are from its top.
+/// What is known of one repository, with paths from its top. Each part is found when first needed.
+#[derive(Default)]
 struct Repository {
     /// The files and folders that git ignores. `None` if git gives no answer.
-    ignored: Option<HashSet<String>>,
+    ignored: OnceCell<Option<HashSet<String>>>,
     /// Asked for only where some rules are unreadable.
     tracked: Option<HashSet<String>>,
     /// The same rules as git's, for when git gives no answer, and for a file that does not exist.
@@ -89,7 +92,8 @@ impl Ignores {
     /// Whether git itself has given every answer so far, so that no ignored file can be a tracked one.
     pub fn is_certain(&self) -> bool {
         let known = self.known();
-        known.doubts.is_empty() && known.repositories.values().all(|it| it.ignored.is_some())
+        let mut answers = known.repositories.values().filter_map(|it| it.ignored.get());
+        known.doubts.is_empty() && answers.all(Option::is_some)
     }
 
     /// Whether a `.gitignore` above `file` singles out its name, as `*.pem` does and `*` does not.
@@ -129,11 +133,7 @@ impl Known {
     }
 
     fn repository(&mut self, top: &Path) -> &mut Repository {
-        self.repositories.entry(top.into()).or_insert_with(|| Repository {
-            ignored: listed(top, &["--others", "--ignored", "--exclude-standard", "--directory"]),
-            tracked: None,
-            rules: None,
-        })
+        self.repositories.entry(top.into()).or_default()
     }
 
     fn is_ignored(&mut self, top: &Path, path: &Path, unreadable: Option<&Path>) -> bool {
@@ -142,9 +142,11 @@ impl Known {
             let folders = name.match_indices('/').map(|(end, _)| &name[..end]);
             folders.chain([&*name]).any(|it| paths.contains(it))
         };
-        let doubt = if repository.ignored.as_ref().is_some_and(is_in) {
+        let which = ["--others", "--ignored", "--exclude-standard", "--directory"];
+        let answer = repository.ignored.get_or_init(|| listed(top, &which)).as_ref().map(is_in);
+        let doubt = if answer == Some(true) {
             return true;
-        } else if repository.ignored.is_none() && repository.rules_ignore(top, path) {
+        } else if answer.is_none() && repository.rules_ignore(top, path) {
             let problem = Problem::new(
                 "git cannot say which files it tracks here, so each file that `.gitignore` matches counts as ignored",
                 "Run `git status` there to see why.",
@@ -186,10 +188,6 @@ impl Repository {
         let name = walk::relative(path, top);
         self.rules.as_mut().is_none_or(|rules| rules.matched(name, path.is_dir()).is_ignore())
     }
-}
-
-fn is_top(folder: &Path) -> bool {
-    folder.join(".git").exists()
 }
 
 /// git goes on without rules that it cannot open. It follows no link to a `.gitignore`, and makes

@@ -23,7 +23,11 @@ pub struct Checkout {
 
 /// The top folder of the repository that holds `folder`.
 pub fn top(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|above| above.join(".git").exists())
+    folder.ancestors().find(|above| is_top(above))
+}
+
+fn is_top(folder: &Path) -> bool {
+    folder.join(".git").exists()
 }
 
 /// The names of the files in `folder` that git ignores.
