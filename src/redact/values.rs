@@ -78,7 +78,10 @@ impl Values {
         let written = env_files.into_iter().flat_map(|(name, value)| {
             let is_port = |part: &str| part.len() <= HARMLESS_DIGITS && part.parse::<u32>().is_ok();
             let is_named = names_a_secret(name);
-            parts(name, value, |part| is_named || part.len() >= SHORTEST_SECRET && !is_port(part))
+            let is_secret =
+                |part: &str| is_named || part.len() >= SHORTEST_SECRET && !is_port(part);
+            let passwords = passwords_in(value).flat_map(|it| parts(name, it, |_| true));
+            parts(name, value, is_secret).into_iter().chain(passwords)
         });
         let written = written.map(|value| Value { is_from_file: true, ..value });
         let mut all: Vec<_> = inherited.chain(written).collect();
@@ -146,6 +149,14 @@ fn parts(name: &str, value: &str, may_be_secret: impl Fn(&str) -> bool) -> Vec<V
     let parts = lines.chain(within.map(|password| (password, true)));
     let parts = parts.filter(|(text, _)| !NO_SECRET.is_match(text));
     parts.map(|(text, is_password)| Value::new(name, text, is_password)).collect()
+}
+
+/// Each part of an env-file's value that stands where a password does, however short or plain it is.
+fn passwords_in(value: &str) -> impl Iterator<Item = &str> {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        compile(r"://[^\s/:@]*:([^\s/]+)@|(?i-u:password|pwd|token|secret|key)=([^\s;&]+)")
+    });
+    PLACE.captures_iter(value).map(|found| found.extract::<1>().1[0])
 }
 
 impl Value {
@@ -322,6 +333,12 @@ mod tests {
         ];
         let printed = "db://u:tw%21ne@h/x tw!ne second-line 731 8080 true queue";
         assert_eq!(by_env_file(&variables, printed), "# # # # 8080 true queue");
+    }
+
+    #[test]
+    fn a_short_or_numeric_password_within_an_env_file_s_value_is_found() {
+        let variables = [("DSN", "host=db;token=123456"), ("URL", "db://u:x7q@h/x")];
+        assert_eq!(by_env_file(&variables, "sent 123456, then x7q"), "sent #, then #");
     }
 
     #[test]
