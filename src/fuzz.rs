@@ -58,11 +58,15 @@ pub fn citations(text: &str) {
 }
 
 pub fn cargo_test(text: &str) {
-    let _ = crate::evidence::readers::cargo_test::read(text, &Scrubber::default());
+    let _ = read_output_of("cargo", text);
 }
 
 pub fn go_test(text: &str) {
-    let _ = crate::evidence::readers::go_test::read(text, &Scrubber::default());
+    let _ = read_output_of("go", text);
+}
+
+fn read_output_of(runner: &str, text: &str) -> Option<crate::runners::results::TestReport> {
+    (crate::runners::named(runner)?.own_format.as_ref()?.read)(text, &Scrubber::default()).ok()
 }
 
 pub fn tap(text: &str) {

@@ -24,6 +24,7 @@ mod record;
 mod redact;
 mod report;
 mod route;
+mod runners;
 mod serve;
 mod sheet;
 mod site;

@@ -14,8 +14,8 @@ use crate::source::date::Moment;
 use crate::spec::decision::Relation;
 use crate::spec::{DecisionId, RequirementId, RequirementState, Spec};
 use crate::verdict::{
-    Cause, Excuse, Freshness, Grade, Outcome, OutcomeKind, Outcomes, RedProof, RunState, Standing,
-    State, Status, Text,
+    Cause, Excuse, Freshness, Grade, Outcome, OutcomeKind, Outcomes, RedProof, Role, RunState,
+    Standing, State, Status, Text,
 };
 
 /// What `gate --format json` prints: the start of the report.
@@ -86,6 +86,8 @@ struct Run<'r> {
     /// Its reports.
     files: Vec<&'r str>,
     state: RunState,
+    /// `counts`; `adds-failures` if only its failures do; `owed`; or `partial`.
+    role: Role,
     folder: &'r str,
     /// Whether it is known to have tested the code in this checkout.
     same_code: bool,
@@ -280,8 +282,10 @@ fn runs<'r>(verdicts: &'r Verdicts<'r>) -> impl Iterator<Item = Run<'r>> {
             command: record.and_then(|it| it.command.as_deref()),
             files: run.reports().map(|file| &*file.name).collect(),
             state: verdict.state,
+            role: run.role(),
             folder: run.folder?,
-            same_code: matches!(run.tested, Tested::SameCode),
+            same_code: matches!(run.tested, Tested::SameCode)
+                && verdict.state != RunState::OtherCode,
             modified: record.iter().flat_map(|it| &it.modified).map(|path| &**path).collect(),
             faults: &verdict.faults,
         })
@@ -359,6 +363,6 @@ fn declared(outcome: &Outcome) -> Vec<ReportedDeclaration> {
 }
 
 /// RFC 3339 in UTC; or just the day, where no time was given.
-fn timestamp(moment: Moment) -> String {
+pub fn timestamp(moment: Moment) -> String {
     moment.time.map_or_else(|| moment.day.to_string(), |time| format!("{}T{time:.0}Z", moment.day))
 }

@@ -28,7 +28,7 @@ pub use judge::summary::is_due_a_trial;
 pub use judge::trial;
 pub use model::*;
 
-use crate::config::Config;
+use crate::config::{Config, Suite};
 use crate::diagnostic::{self, Fallible};
 use crate::evidence::Evidence;
 use crate::project::Project;
@@ -77,4 +77,13 @@ pub fn one_run(config: &Config, evidence: &Evidence, folder: &str) -> Option<Run
     // The process is about to end, and freeing many checks one by one takes a while.
     let subjects = std::mem::ManuallyDrop::new(verdicts(config, evidence));
     decide::one_run::answer(config, &subjects, folder)
+}
+
+/// The saved suites that have a whole, fresh and passing run of this code in the environment `env`.
+pub fn settled_suites<'c>(
+    config: &'c Config,
+    evidence: &Evidence,
+    env: Option<&str>,
+) -> Vec<&'c Suite> {
+    decide::one_run::settled_suites(config, &verdicts(config, evidence), env)
 }

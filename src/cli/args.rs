@@ -1,6 +1,5 @@
 //! The command line.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -9,18 +8,19 @@ use jiff::civil::Date;
 
 use super::list::Listed;
 use super::schema::SchemaName;
-use crate::config::Options;
+use crate::config::{Options, suite};
 use crate::evidence::facts::run::Shard;
 use crate::init::Ci;
+use crate::runners::Runner;
 use crate::source::date;
 use crate::verdict::{Kind, Subject};
 
 const EXAMPLES: &str = "Examples:
-  proofbook init --ci github          Start a project that publishes itself
-  proofbook serve --open              Preview it while you write
-  proofbook build --data junit.xml    Build a site from docs and one test report
-  proofbook run unit --report junit.xml -- pytest --junitxml=junit.xml
-  proofbook gate --release 1.2.0      May 1.2.0 ship?
+  proofbook run unit --save -- pytest    Say what the test suite is, and run it
+  proofbook gate                         May this code ship?
+  proofbook run                          Run what is owed after a change
+  proofbook serve --open                 Preview the site while you write
+  proofbook init --ci github             Start a project that publishes itself
 
 Exit codes: 0 yes, 1 no, 2 the command could not do its job.";
 
@@ -57,13 +57,23 @@ Exit 1: blocked.")]
         #[arg(long, default_value = "text")]
         format: GateFormat,
     },
-    /// Run a test command, and record its reports, its exit status and the code that it tested
+    /// Run the tests, and record their results, their exit status and the code that they tested
     #[command(after_help = "Examples:
-  proofbook run unit --report junit.xml -- pytest --junitxml=junit.xml
-  proofbook run api --env windows --shard 2/4 --report '*/target/surefire-reports/*.xml' -- mvn verify
+  proofbook run unit --save -- pytest       Once: say what the whole suite is
+  proofbook run                             Each saved suite that has no passing run of this code
+  proofbook run web --save --runner vitest -- npm test
+  proofbook run api --save --report '*/target/surefire-reports/*.xml' -- mvn verify
+  proofbook run api --env windows --shard 2/4
 
-Exit 1: the run did not finish, or has a failure that is not declared.")]
+Known runners, which need no --report: pytest, Vitest, Jest, Mocha, Playwright, node --test, go test, cargo test and nextest.
+
+Exit 1: something about the run would block the gate.")]
     Run(Run),
+    /// Remove the recorded runs of other code
+    #[command(after_help = "Examples:
+  proofbook clean
+  proofbook clean --run run-20270104-093012-5f2d459e0c    One run, as `proofbook list runs` names it")]
+    Clean(Clean),
     /// Report problems in the inputs, and write nothing
     #[command(
         after_help = "Example:\n  proofbook check --strict --format github\n\nExit 1: there are errors."
@@ -77,10 +87,11 @@ Exit 1: the run did not finish, or has a failure that is not declared.")]
         #[arg(long, default_value = "text")]
         format: CheckFormat,
     },
-    /// List requirements, checks or findings
+    /// List requirements, checks, findings or runs
     #[command(after_help = "Examples:
   proofbook list requirements --standing no-evidence     What has no evidence?
   proofbook list checks --subject suite/unit             What is this test's id?
+  proofbook list runs                                    Which runs count, and why?
   proofbook list requirements --release 1.2.0 --format csv > goals.csv
 
 With --release, it lists that release's goals, their checks, or its gate's findings.")]
@@ -252,12 +263,21 @@ pub struct List {
 
 #[derive(Args)]
 pub struct Run {
-    /// A suite's name; or suite/, plugin/ or service/ and a name
+    /// A suite's name; or suite/, plugin/ or service/ and a name [default: each saved suite that needs a run]
     #[arg(value_parser = subject)]
-    pub subject: Subject,
-    /// A file, folder or glob that the command writes; - is its standard output (repeatable)
-    #[arg(long, value_name = "PATH", required = true)]
+    pub subject: Option<Subject>,
+    /// Save the command in book.toml as the whole suite, and run it
+    #[arg(long, requires = "command")]
+    pub save: bool,
+    /// A file, folder or glob that the command writes; - is its standard output. A known runner needs none (repeatable)
+    #[arg(long, value_name = "PATH", requires = "subject")]
     pub report: Vec<String>,
+    /// The known runner behind a wrapper such as `npm test`
+    #[arg(long, value_name = "NAME", requires = "command", value_parser = runner)]
+    pub runner: Option<&'static Runner>,
+    /// Where the command runs, from the project's root [default: the current folder]
+    #[arg(long, value_name = "DIR", requires = "command")]
+    pub dir: Option<PathBuf>,
     /// A label for the environment, such as windows
     #[arg(long, value_name = "LABEL", value_parser = label)]
     pub env: Option<String>,
@@ -270,9 +290,25 @@ pub struct Run {
     /// Read this in place of book.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// The test command. It runs in the current folder, with no shell
-    #[arg(last = true, required = true)]
-    pub command: Vec<OsString>,
+    /// The test command, which runs with no shell [default: the saved one]
+    #[arg(last = true, requires = "subject")]
+    pub command: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Clean {
+    /// Only the runs of this suite; or suite/, plugin/ or service/ and a name
+    #[arg(value_parser = subject)]
+    pub subject: Option<Subject>,
+    /// Remove just this run, of any code (repeatable)
+    #[arg(long, value_name = "ID")]
+    pub run: Vec<String>,
+    /// The project's folder
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub root: PathBuf,
+    /// Read this in place of book.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -393,22 +429,19 @@ fn day(raw: &str) -> Result<Date, String> {
         .map_err(|problem| format!("{}. {}", problem.message, problem.hint))
 }
 
-/// Its name becomes that of a folder in the data, which must be read on every system.
 fn subject(raw: &str) -> Result<Subject, String> {
     let subject =
         if raw.contains('/') { Subject::parse(raw)? } else { Subject::new(Kind::Suite, raw) };
-    let name = subject.name();
-    let is_plain = name.starts_with(char::is_alphanumeric)
-        && name.chars().all(|c| c.is_alphanumeric() || "-_.+ ".contains(c));
     if subject.kind() == Kind::Library {
-        Err("a library's results name it themselves: put them in the data as they are".into())
-    } else if !is_plain || name.ends_with(['.', ' ']) || matches!(name, "target" | "node_modules") {
-        Err(format!(
-            "`{name}` cannot name a folder of evidence: use letters, digits, `-`, `_` and `.`, and `--env` for an environment"
-        ))
-    } else {
-        Ok(subject)
+        return Err(
+            "a library's results name it themselves: put them in the data as they are".into()
+        );
     }
+    subject.with_a_folder()
+}
+
+fn runner(key: &str) -> Result<&'static Runner, String> {
+    suite::known_runner(key).map_err(|problem| format!("{}. {}", problem.message, problem.hint))
 }
 
 fn label(raw: &str) -> Result<String, &'static str> {

@@ -9,13 +9,15 @@ use crate::assess::{Assessment, CellId, Check, CheckId, Item, SubjectId, narrowe
 use crate::diagnostic::{Fallible, Problem, suggest};
 use crate::source::one_of;
 use crate::spec::{Provision, RequirementId};
-use crate::verdict::{Label, Pattern, Standing, State};
+use crate::verdict::version::short;
+use crate::verdict::{Label, Pattern, Role, Standing, State};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Listed {
     Requirements,
     Checks,
     Findings,
+    Runs,
 }
 
 /// Rows whose fields are in the order of `columns`.
@@ -55,7 +57,9 @@ impl<'f> Filter<'f> {
         let standings =
             standings.collect::<Result<_, _>>().map_err(|it| it.error("bad-filter", ""))?;
         let subjects: Vec<_> = subjects.iter().map(|glob| Pattern::of_subjects(glob)).collect();
-        let known = || assessment.subjects.iter().map(|it| it.subject.id());
+        let with_runs = assessment.project.evidence.kept_runs.iter().map(|run| run.subject.id());
+        let known =
+            || assessment.subjects.iter().map(|it| it.subject.id()).chain(with_runs.clone());
         if let Some(idle) = subjects.iter().find(|glob| !known().any(|id| glob.matches(id))) {
             let hint =
                 suggest(idle.as_str(), known(), "`proofbook list checks` shows the subjects.");
@@ -82,6 +86,7 @@ impl<'f> Filter<'f> {
             Listed::Requirements => self.requirements(),
             Listed::Checks => self.checks(),
             Listed::Findings => self.findings(),
+            Listed::Runs => self.runs(),
         }
     }
 
@@ -228,6 +233,42 @@ impl<'f> Filter<'f> {
             "flips",
         ];
         Table { name: "checks", columns, shown: &["subject", "id", "requirements"], rows }
+    }
+
+    /// Every kept run, by subject and newest first.
+    fn runs(&self) -> Table {
+        let mut runs: Vec<_> = self.assessment.project.evidence.kept_runs.iter().collect();
+        runs.retain(|run| {
+            self.subjects.is_empty() || self.subjects.iter().any(|it| it.matches(run.subject.id()))
+        });
+        runs.sort_by_key(|run| (&run.subject, std::cmp::Reverse(run.record.began())));
+        let rows = runs.into_iter().map(|run| {
+            let (record, label) = (&run.record, run.role.label());
+            let fields = json!([
+                run.subject,
+                run.id(),
+                record.env,
+                record.shard.map(|shard| shard.to_string()),
+                record.commit.as_deref().map(short),
+                record.exit,
+                record.ran_at.map(crate::report::timestamp),
+                record.command,
+                run.role,
+                run.role.is_shown() && run.role != Role::Owed,
+                label.meaning,
+                run.folder
+            ]);
+            (label, row(fields))
+        });
+        Table {
+            name: "runs",
+            columns: &[
+                "subject", "id", "env", "shard", "commit", "exit", "ran_at", "command", "role",
+                "counts", "why", "folder",
+            ],
+            shown: &["subject", "id", "env", "shard", "commit", "command", "why"],
+            rows: rows.collect(),
+        }
     }
 
     /// A release's findings are its gate's, and a subject's are those that `gate --subject` shows.

@@ -5,6 +5,7 @@ mod explain;
 mod list;
 mod output;
 mod progress;
+mod run;
 mod schema;
 
 use std::ffi::OsString;
@@ -24,15 +25,15 @@ use crate::report::Answer;
 use crate::source::limits::STACK_BYTES;
 use crate::source::walk;
 use crate::verdict::Pattern;
-use crate::{adr, declare, init, prove, record, serve, site, store};
+use crate::{adr, declare, init, prove, serve, site, store};
 use args::{
     Build, CheckFormat, Cli, Command, Declare, Diff, DiffFormat, GateFormat, List, ListFormat, New,
-    Prove, Run,
+    Prove,
 };
 use output::{github, markdown, out, proving, report, table, text};
 use progress::Progress;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Yes = 0,
     /// Blocked, or an input had an error.
@@ -83,7 +84,8 @@ fn execute(command: Command, is_own_command_line: bool) -> Fallible<Exit> {
     match command {
         Command::Build(args) => build(args),
         Command::Gate { inputs, subject, format } => gate(&inputs.into(), &subject, format),
-        Command::Run(args) => record(args),
+        Command::Run(args) => run::run(args),
+        Command::Clean(args) => run::clean(args),
         Command::Check { inputs, strict, format } => check(&inputs.into(), strict, format),
         Command::List(args) => list(args),
         Command::Serve { inputs, port, base_url, open } => {
@@ -204,22 +206,6 @@ fn report_losses(assessment: &Assessment) {
             )
     };
     report(&assessment.diagnostics.iter().filter(is_loss).cloned().collect::<Vec<_>>());
-}
-
-fn record(
-    Run { subject, report: reports, env, shard, root, config, command }: Run,
-) -> Fallible<Exit> {
-    let mut config = Config::load(&Options { root, config, ..Options::default() })?;
-    let request = record::Request { subject, env, shard, reports, command };
-    let recorded = record::run(&mut config, &request)?;
-    report(record::outer_project(&config).as_slice());
-    // Standard output is the command's.
-    output::note(&output::recorded::summary(
-        &request,
-        &recorded,
-        &shown(&config.layout.root.join(&recorded.folder)),
-    ));
-    Ok(Exit::yes_if(recorded.answer.is_good()))
 }
 
 fn check(options: &Options, strict: bool, format: CheckFormat) -> Fallible<Exit> {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::spec::SpecEntry;
+use super::suite::SuiteTable;
 use crate::source::date::Moment;
 use crate::verdict::{Code, Level};
 
@@ -147,13 +148,15 @@ pub struct Settings {
     /// A regular expression for requirement ids.
     #[schemars(with = "Option<String>")]
     pub requirement_id: Option<Spanned<String>>,
+    /// The saved test suites, by name. Each must report.
+    pub suite: BTreeMap<String, SuiteTable>,
     /// Subjects that must report, such as "suite/unit", or "suite/unit@windows" for one environment.
     #[schemars(with = "Vec<String>")]
     pub expect: Vec<Spanned<String>>,
-    /// Globs of tracked files that are not code, so that a change to them leaves recorded runs standing.
+    /// Globs of files that are not code, so that a change to them leaves recorded runs standing.
     #[schemars(with = "Vec<String>")]
     pub not_code: Vec<Spanned<String>>,
-    /// Subjects, or globs of them, whose runs count whichever code they tested.
+    /// Subjects, or globs of them, that are tested elsewhere. The code of the newest run of each stands for this code.
     #[schemars(with = "Vec<String>")]
     pub any_commit: Vec<Spanned<String>>,
     /// The default is 35.

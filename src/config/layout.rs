@@ -25,10 +25,10 @@ pub const STAGED: &str = ".proofbook-";
 /// The name of a run's record.
 pub const RECORD: &str = "run.toml";
 
-/// Marks the folder of a replaced run, where the folder stays because it holds someone's own files.
+/// Marks the folder of a removed run, where the folder stays because it holds someone's own files.
 pub const REPLACED: &str = ".proofbook-replaced";
 
-/// The start of the name that a replaced run's report gets, if someone has edited the report.
+/// The start of the name that a removed run's report gets, if someone has edited the report.
 pub const EDITED: &str = ".proofbook-edited-";
 
 /// A glob for the files of every run that `proofbook run` has recorded, in any project.
@@ -49,6 +49,7 @@ pub struct Layout {
     pub root: PathBuf,
     /// The top of the repository, or the root outside one.
     pub repository: PathBuf,
+    pub is_in_repository: bool,
     pub src: PathBuf,
     /// Whether the pages of `specs` are the only ones, so that `src` is not searched for more.
     pub has_only_specs: bool,
@@ -66,8 +67,6 @@ pub struct Layout {
     pub releases: PathBuf,
     /// Under this, `run` writes into each subject's folder. Pipelines upload it, so it is always `data`.
     pub runs: PathBuf,
-    /// Whether the configuration puts the evidence elsewhere. `data/` may then hold code beside the runs.
-    pub has_data_elsewhere: bool,
     pub config_file: PathBuf,
     /// The entries of `data`, as globs from the root. A path may come to match one later.
     pub data_globs: Vec<String>,
@@ -167,6 +166,7 @@ impl Layout {
         let build_dir =
             resolve(&root.join(slashes(file.build.build_dir.as_deref().unwrap_or("book"))));
         Ok(Self {
+            is_in_repository: top.is_some(),
             dest: options.dest.as_deref().map_or_else(|| build_dir.clone(), resolve),
             releases: resolve(
                 &root.join(slashes(settings.releases.as_deref().unwrap_or("data/releases"))),
@@ -175,10 +175,6 @@ impl Layout {
             exclude: exclude.build().map_err(invalid)?,
             not_code: not_code.collect::<Result<_, _>>()?,
             config_file: resolve(options.config.as_ref().unwrap_or(&root.join("book.toml"))),
-            has_data_elsewhere: settings.data.as_ref().is_some_and(|named| {
-                let mut paths = named.iter().map(|name| resolve(&root.join(slashes(name))));
-                !paths.any(|path| path.starts_with(&runs) || runs.starts_with(&path))
-            }),
             plans: settings.plans.iter().map(|name| slashes(name)).collect(),
             has_only_specs: !specs.is_empty() && file.book.src.is_none() && src == root,
             declines_specs: settings.spec.as_ref().is_some_and(Vec::is_empty),
@@ -260,15 +256,13 @@ impl Layout {
             || self.data_globs.iter().any(|glob| walk::would_match(glob, &name))
     }
 
-    fn is_in_a_data_root(&self, path: &Path) -> bool {
+    pub fn is_in_a_data_root(&self, path: &Path) -> bool {
         self.data.iter().any(|data| path.starts_with(&data.path))
     }
 
-    /// Makes a new run's folder part of the data, even if `data` puts the other evidence elsewhere.
-    pub fn add_run(&mut self, folder: &Path) {
-        if !self.is_in_a_data_root(folder) {
-            self.data.push(DataRoot { path: folder.into(), need: Need::Optional });
-        }
+    /// The command with which the project seems to run its tests.
+    pub fn usual_test_command(&self) -> Option<&'static str> {
+        crate::runners::usual_command(&self.root)
     }
 
     pub fn is_excluded(&self, path: &Path) -> bool {

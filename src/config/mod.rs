@@ -6,6 +6,7 @@ mod mkdocs;
 mod policy;
 pub mod source_folder;
 mod spec;
+pub mod suite;
 mod unsupported;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ pub use layout::{
 pub use mkdocs::{MKDOCS_FILES, MkDocs};
 pub use policy::Policy;
 pub use spec::Syntax;
+pub use suite::Suite;
 
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::route::{Base, OutPath, Routes, url};
@@ -86,6 +88,11 @@ impl Config {
         let text = path.map_or(Ok(String::new()), |path| source::text::read(&path));
         text.and_then(|text| Self::resolve(root, name.clone(), &text, options))
             .map_err(|problem| problem.error("bad-config", name.as_deref().unwrap_or_default()))
+    }
+
+    /// The configuration as it would be if its file held `text`.
+    pub fn with_text(&self, text: &str, options: &Options) -> Result<Self, Problem> {
+        Self::resolve(self.layout.root.clone(), Some(self.file_name().into()), text, options)
     }
 
     fn resolve(

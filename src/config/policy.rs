@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use toml::Spanned;
 
 use super::file::Settings;
-use super::{Options, at};
+use super::{Options, Suite, at};
 use crate::diagnostic::{Problem, suggest};
 use crate::source::date::{self, Moment};
 use crate::source::text::line_at;
@@ -20,6 +20,8 @@ const MAX_AGE_DAYS: u16 = 35;
 #[derive(Clone, Debug)]
 pub struct Policy {
     pub as_of: Date,
+    /// The real day, whatever `as_of` says.
+    pub today: Date,
     /// Whether `as_of` comes from the configuration.
     pub pinned: bool,
     pub release: Option<String>,
@@ -27,6 +29,7 @@ pub struct Policy {
     pub claims_meet_goals: bool,
     /// A name may end with `@` and an environment.
     pub expect: Vec<Subject>,
+    pub suites: Vec<Suite>,
     any_commit: Vec<Pattern>,
     pub red_proof_max_age_days: u16,
     pub outcome_max_age_days: u16,
@@ -83,11 +86,15 @@ impl Policy {
         });
         Ok(Self {
             as_of: options.as_of.or(pinned).unwrap_or_else(date::today),
+            today: date::today(),
             pinned: pinned.is_some(),
             release: options.release.clone().or_else(|| settings.release.clone()),
             links_by_name: settings.link_by_name,
             claims_meet_goals: settings.claims.as_ref().is_some_and(|it| it.meets_goals),
             expect: settings.expect.iter().map(subject).collect::<Result<_, _>>()?,
+            suites: (settings.suite.iter())
+                .map(|(name, table)| Suite::new(name, table, text))
+                .collect::<Result<_, _>>()?,
             any_commit: any_commit.collect::<Result<_, _>>()?,
             red_proof_max_age_days: settings.red_proof_max_age_days.unwrap_or(MAX_AGE_DAYS),
             outcome_max_age_days: settings.outcome_max_age_days.unwrap_or(MAX_AGE_DAYS),
@@ -97,7 +104,12 @@ impl Policy {
     }
 
     pub fn level(&self, code: Code) -> Level {
-        self.levels.get(&code).copied().unwrap_or(code.default_level())
+        self.level_of(code, code.default_level())
+    }
+
+    /// The level of a finding that has the level `usual` unless the configuration names its code.
+    pub fn level_of(&self, code: Code, usual: Level) -> Level {
+        self.levels.get(&code).copied().unwrap_or(usual)
     }
 
     pub fn red_proof_freshness(&self, ran_at: Option<Moment>) -> Freshness {
@@ -108,6 +120,24 @@ impl Policy {
     pub fn is_stale(&self, ran_at: Option<Moment>) -> bool {
         Freshness::of(ran_at.map(|at| at.day), self.as_of, self.outcome_max_age_days)
             == Freshness::Stale
+    }
+
+    /// Whether a date is more than a day after the real clock. Evidence with such a date would never go stale.
+    pub fn is_in_the_future(&self, ran_at: Option<Moment>) -> bool {
+        ran_at.is_some_and(|at| at.is_in_the_future(self.today))
+    }
+
+    pub fn suite(&self, subject: &Subject) -> Option<&Suite> {
+        self.suites.iter().find(|suite| suite.subject == *subject)
+    }
+
+    /// The environments in which `expect` requires `subject`, in lower case.
+    pub fn expected_envs(&self, subject: &Subject) -> Vec<String> {
+        let envs = self
+            .expect
+            .iter()
+            .filter_map(|it| it.id().strip_prefix(subject.id())?.strip_prefix('@'));
+        envs.map(str::to_lowercase).collect()
     }
 
     /// Whether `any-commit` lists this subject.

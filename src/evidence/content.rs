@@ -1,14 +1,17 @@
 //! What the bytes of one file turn out to be. The content is asked first, and the name second.
 
 use std::cell::RefCell;
+use std::path::Path;
 
 use super::facts::Fact;
 use super::found::{Found, Promise};
 use super::input::{Format, Input};
 use super::readers::{self, Reader};
 use crate::diagnostic::Problem;
-use crate::source::text::{Stray, decode};
-use crate::source::{json, regex, xml};
+use crate::runners::results::TestReport;
+use crate::source::archive::Packing;
+use crate::source::text::{self, Stray, decode};
+use crate::source::{json, limits, regex, xml};
 use crate::verdict::Scrubber;
 
 pub enum Content {
@@ -42,8 +45,63 @@ pub fn shows_sign(head: &[u8]) -> bool {
     })
 }
 
+/// A file by itself, as if it lay in the data and nothing named it.
+fn loose(path: &Path) -> Found {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Found {
+        promise: Promise::of(&name, false),
+        path: path.into(),
+        home: super::home::default(),
+        is_release: false,
+        is_pointed_at: false,
+        refused: None,
+        name,
+    }
+}
+
+/// Whether the file at `path` is evidence or a policy, even a damaged one. The answer depends on
+/// the file alone, so that a run and a gate agree on it.
+pub fn is_evidence(path: &Path, scrub: &Scrubber) -> bool {
+    let (found, head) = (loose(path), text::read_head(path).unwrap_or_default());
+    let is_recognised = |bytes| {
+        let (content, _) = with_reading(&found, bytes, scrub, |_, _| Content::Fact(Fact::Nothing));
+        matches!(content, Content::Fact(_) | Content::Damaged(_))
+    };
+    match Packing::of(&head) {
+        Some(_) => found.promise.must_parse(),
+        None if readers::claims_name(&found.name) => true,
+        None => {
+            is_promising(&found, &head)
+                && text::read_bytes(path, limits::EVIDENCE_BYTES).is_ok_and(is_recognised)
+        }
+    }
+}
+
+/// The test report in the file at `path`, if that is what the file holds.
+pub fn test_report(path: &Path, scrub: &Scrubber) -> Option<TestReport> {
+    let found = Found { is_pointed_at: true, ..loose(path) };
+    match of(&found, text::read_bytes(path, limits::EVIDENCE_BYTES).ok()?, scrub).0 {
+        Content::Fact(Fact::Tests(report)) => Some(report),
+        _ => None,
+    }
+}
+
 /// Also gives the dates in it that cannot be read.
 pub fn of(found: &Found, bytes: Vec<u8>, scrub: &Scrubber) -> (Content, Vec<Problem>) {
+    with_reading(found, bytes, scrub, |reader, input| {
+        reader.read(input).map_or_else(Content::Damaged, Content::Fact)
+    })
+}
+
+/// What is done with a file once a reader has recognised it.
+type Read = fn(&Reader, &Input) -> Content;
+
+fn with_reading(
+    found: &Found,
+    bytes: Vec<u8>,
+    scrub: &Scrubber,
+    read: Read,
+) -> (Content, Vec<Problem>) {
     let named = Format::of(&found.name).unwrap_or(Format::Text);
     let is_strict = named == Format::Json || named.is_handwritten();
     // If strict decoding fails, this copy is read leniently to see whether the file is evidence.
@@ -74,10 +132,10 @@ pub fn of(found: &Found, bytes: Vec<u8>, scrub: &Scrubber) -> (Content, Vec<Prob
         text,
         scrub,
     };
-    (recognise(&mut input, named, found), input.unclear_dates.into_inner())
+    (recognise(&mut input, named, found, read), input.unclear_dates.into_inner())
 }
 
-fn recognise(input: &mut Input, named: Format, found: &Found) -> Content {
+fn recognise(input: &mut Input, named: Format, found: &Found, read: Read) -> Content {
     let results_only = found.promise.is_for_results_only();
     // Standard output often has a banner above the report.
     let has_banner =
@@ -102,7 +160,7 @@ fn recognise(input: &mut Input, named: Format, found: &Found) -> Content {
         if format == Format::Json
             && let Some(outlines) = json::lenient_outlines(&input.text)
         {
-            return nearly_json(input, outlines, problem);
+            return nearly_json(input, outlines, problem, read);
         }
         // A log may start with a bracket, but only JSON starts with a brace.
         let is_meant = format == named || input.text.trim_start().starts_with('{');
@@ -117,6 +175,10 @@ fn recognise(input: &mut Input, named: Format, found: &Found) -> Content {
             return fault(problem, is_ours);
         }
     }
+    // A runner's output folder often has a page for people beside the report.
+    if matches!(&*crate::source::walk::extension(&found.name), "html" | "htm") {
+        return if found.is_pointed_at { Content::Fact(Fact::Nothing) } else { Content::Unknown };
+    }
     // A report that was cut before its root element is not merely unrecognised.
     if named == Format::Xml || named == Format::Text && sniffed == Some(Format::Xml) {
         let is_cut_early = found.promise == Promise::Possible && xml::root(&input.text).is_none();
@@ -127,7 +189,12 @@ fn recognise(input: &mut Input, named: Format, found: &Found) -> Content {
 }
 
 /// JSON Lines and JSON with `NaN` are other people's, unless they hold results that we would read.
-fn nearly_json(input: &mut Input, outlines: Vec<serde_json::Value>, problem: Problem) -> Content {
+fn nearly_json(
+    input: &mut Input,
+    outlines: Vec<serde_json::Value>,
+    problem: Problem,
+    read: Read,
+) -> Content {
     input.format = Format::Json;
     for outline in outlines {
         input.outline = outline;
@@ -138,10 +205,6 @@ fn nearly_json(input: &mut Input, outlines: Vec<serde_json::Value>, problem: Pro
         }
     }
     Content::Unknown
-}
-
-fn read(reader: &Reader, input: &Input) -> Content {
-    reader.read(input).map_or_else(Content::Damaged, Content::Fact)
 }
 
 fn fault(problem: Problem, is_ours: bool) -> Content {

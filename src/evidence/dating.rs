@@ -7,19 +7,26 @@ use jiff::civil::Date;
 
 use super::facts::Fact;
 use super::file::{DataFile, Reading};
-use super::recorded::RunFolder;
+use super::runs::RunFolder;
+use crate::config::Policy;
 use crate::diagnostic::Problem;
 use crate::route::url;
 use crate::source::date::{self, Moment};
 
 /// Gives the date of each record to those of its reports that have none.
-pub fn date_reports(files: &mut [DataFile], runs: &[RunFolder]) {
+pub fn date_reports(files: &mut [DataFile], runs: &[RunFolder], policy: &Policy) {
     for run in runs {
         let ran_at = run.record(files).and_then(|record| record.ran_at);
+        let is_cached = run.record(files).is_some_and(|record| record.is_cached);
         let date = |own: &mut Option<Moment>| *own = own.or(ran_at);
         for at in &run.files {
             match &mut files[*at].reading {
-                Reading::Fact(Fact::Tests(report)) => date(&mut report.ran_at),
+                Reading::Fact(Fact::Tests(report)) => {
+                    // A build tool vouches for the old report that it leaves alone, and a clock may be wrong.
+                    let is_trusted = !is_cached && !policy.is_in_the_future(report.ran_at);
+                    report.ran_at =
+                        report.ran_at.filter(|_| is_trusted).or(ran_at).or(report.ran_at)
+                }
                 Reading::Fact(Fact::Mutation(run)) => date(&mut run.ran_at),
                 Reading::Fact(Fact::Proofs(report)) => date(&mut report.ran_at),
                 Reading::Fact(Fact::Grades(results)) => date(&mut results.ran_at),

@@ -15,7 +15,8 @@ use crate::source::walk::{self, Refusal};
 use crate::verdict::Scrubber;
 
 /// The folders of `target` in which Maven and nextest write reports. CI downloads keep these paths.
-const BUILT_REPORTS: [&str; 3] = ["surefire-reports", "failsafe-reports", "nextest"];
+const BUILT_REPORTS: [&str; 3] =
+    ["surefire-reports", "failsafe-reports", crate::runners::marks::STORE];
 
 #[derive(Default)]
 pub struct Discovery {
@@ -29,10 +30,14 @@ pub struct Discovery {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-pub fn discover(config: &Config) -> Discovery {
+/// `new_run` is the folder of a run that is newer than `config`, which may not list it among the data.
+pub fn discover(config: &Config, new_run: Option<&Path>) -> Discovery {
     let layout = &config.layout;
     let mut finder = Finder { layout, scrub: &config.scrubber, found: Discovery::default() };
     layout.data.iter().for_each(|root| finder.add_root(root));
+    if let Some(path) = new_run.filter(|path| !layout.is_in_a_data_root(path)) {
+        finder.add_folder(path, path, false);
+    }
     if layout.releases.is_dir() {
         let versions = layout.list(&layout.releases).files.into_iter();
         let versions: Vec<_> =

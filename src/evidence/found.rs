@@ -109,7 +109,7 @@ pub fn never_read(name: &str) -> Option<&'static str> {
         "node_modules" => Some("it holds installed packages"),
         _ if name == "__MACOSX" || name.starts_with("._") => Some("it is macOS's own"),
         _ if name == REPLACED || name.starts_with(EDITED) => {
-            Some("it is of a run that was replaced")
+            Some("it is of a run that was removed")
         }
         _ if name.starts_with(STAGED) => Some("proofbook had not finished writing it"),
         _ => None,

@@ -1,4 +1,4 @@
-//! Files in; facts out, as their producers stated them. Nothing here judges.
+//! Files in; facts out, as their producers stated them, from the runs that count. Nothing here judges.
 
 mod account;
 mod claims;
@@ -16,30 +16,37 @@ mod places;
 mod plans;
 pub mod quotes;
 pub mod readers;
-mod recorded;
 mod rivals;
+mod runs;
 mod unlisted;
 
 use std::collections::HashSet;
 
 use account::Account;
+use code::Checkouts;
+pub use content::test_report;
 use discover::Discovery;
 use facts::{Fact, Snapshot};
 pub use file::{DataFile, Home, Ignored, Reading};
 use found::{Found, Promise};
-pub use recorded::{RunFolder, listed_by};
+use runs::listed_by;
+pub use runs::{Focus, KeptRun, RunFolder};
 
-use crate::config::{Config, RECORD};
+use crate::config::{Config, RECORD, is_run_folder};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
-use crate::source::keyword;
-use crate::verdict::{Scrubber, Subject};
+use crate::route::url;
+use crate::source::{keyword, walk};
+use crate::verdict::{Kind, Role, Scrubber, Subject};
 
 pub struct Evidence {
     /// In order of name.
     pub files: Vec<DataFile>,
     /// In order of name.
     pub ignored: Vec<Ignored>,
+    /// The runs that count or block.
     pub runs: Vec<RunFolder>,
+    /// Every run that has a record, in order of folder.
+    pub kept_runs: Vec<KeptRun>,
     /// Subjects that have a folder of their own, whether or not it holds anything.
     pub filed: Vec<Subject>,
     /// Entries of `data` and of `plans` in the configuration that match nothing, each after its key.
@@ -64,8 +71,9 @@ pub(crate) use each_fact;
 impl Evidence {
     /// Reads every data file. One that cannot be read is recorded, and costs only itself.
     pub fn load(config: &Config) -> Fallible<Self> {
-        let mut evidence = Self::read(config, |_| true, claims::read(config));
-        code::compare_all(&mut evidence.runs, &evidence.files, &config.layout);
+        let checkouts = Checkouts::new(config);
+        let mut evidence =
+            Self::read(config, |_| true, claims::read(config), Some(&checkouts), None);
         places::settle(&mut evidence.files, config);
         if let Some(path) = &config.previous {
             evidence.history_only = config.history_only;
@@ -77,10 +85,34 @@ impl Evidence {
 
     /// Reads the plans, and the data files whose names are wanted. It compares no run with the code.
     pub fn load_some(config: &Config, is_wanted: impl Fn(&str) -> bool) -> Self {
-        Self::read(config, is_wanted, Vec::new())
+        Self::read(config, is_wanted, Vec::new(), None, None)
     }
 
-    fn read(config: &Config, is_wanted: impl Fn(&str) -> bool, trackers: Vec<DataFile>) -> Self {
+    /// Reads only what is needed to judge the recorded runs in `focus`; or, with none, all recorded runs.
+    pub fn load_runs(config: &Config, checkouts: &Checkouts, focus: Option<&Focus>) -> Self {
+        // A plugin is judged with its recordings, and a red-proof with its baselines.
+        let needs_all = focus.is_some_and(|focus| focus.subject.kind() != Kind::Suite);
+        let is_wanted = |file: &str| {
+            needs_all
+                || matches!(&*walk::extension(file), "toml" | "yml" | "yaml")
+                || is_run_folder(url::split(file).0)
+        };
+        Self::read(config, is_wanted, Vec::new(), Some(checkouts), focus)
+    }
+
+    /// The kept run in the folder with this name.
+    pub fn kept_run(&self, folder: &str) -> Option<&KeptRun> {
+        let at = self.kept_runs.binary_search_by(|run| (*run.folder).cmp(folder)).ok()?;
+        Some(&self.kept_runs[at])
+    }
+
+    fn read(
+        config: &Config,
+        is_wanted: impl Fn(&str) -> bool,
+        trackers: Vec<DataFile>,
+        checkouts: Option<&Checkouts>,
+        focus: Option<&Focus>,
+    ) -> Self {
         let Discovery {
             files: mut found,
             mut ignored,
@@ -88,10 +120,14 @@ impl Evidence {
             mut run_folders,
             absent,
             mut diagnostics,
-        } = discover::discover(config);
+        } = discover::discover(config, focus.map(|focus| focus.new));
         found.retain(|file| is_wanted(&file.name));
-        let Account { mut files, ignored: unread, empty_logs, unread_reports } =
-            read_all(found, &config.scrubber);
+        let (mut account, recorded, scrub) = read_all_but_recorded(found, &config.scrubber);
+        let registry = home::Registry::new(&account.files);
+        account.files.iter_mut().for_each(|file| registry.rename(&mut file.home));
+        let mut kept_runs = runs::choose(&account.files, config, checkouts, focus);
+        read_recorded(&mut account, recorded, &kept_runs, &scrub);
+        let Account { mut files, ignored: unread, empty_logs, unread_reports } = account;
         let absent_plans = plans::add(&mut files, config);
         files.retain(|file| trackers.iter().all(|tracker| tracker.path != file.path));
         files.extend(trackers);
@@ -99,7 +135,6 @@ impl Evidence {
         ignored.extend(unread.into_iter().filter(|it| !names.contains(&it.name)));
         files.sort_by(|a, b| a.name.cmp(&b.name));
 
-        let registry = home::Registry::new(&files);
         let homes = files.iter_mut().map(|file| &mut file.home).chain(&mut filed);
         homes
             .chain(run_folders.iter_mut().map(|(_, home)| home))
@@ -107,15 +142,20 @@ impl Evidence {
 
         neighbours::forgive(&mut files, &empty_logs);
         unlisted::drop_ignored(&mut files, &mut ignored, &unread_reports, &config.layout);
+        let mut runs = runs::gather(&files, run_folders, &config.layout.root);
+        dating::date_reports(&mut files, &runs, &config.policy);
+        runs::keep_what_counts(&mut kept_runs, &mut runs, &mut files, &mut ignored);
         ignored.sort_by(|a, b| a.name.cmp(&b.name));
-        let runs = recorded::gather(&files, run_folders, &config.layout.root);
-        dating::date_reports(&mut files, &runs);
         dating::date_trials(&mut files, config.policy.as_of);
         rivals::refuse(&mut files);
-        places::go_logs::leave_out(&mut files, config);
+        places::logs::leave_out(&mut files, config);
 
         diagnostics.extend(files.iter().flat_map(problems));
-        let filed = filed.iter().filter_map(Home::owner).cloned().collect();
+        // A folder that holds only retired runs does not ask for evidence.
+        let retired = kept_runs.iter().filter(|run| run.role == Role::Retired);
+        let retired: HashSet<_> = retired.map(|run| &run.subject).collect();
+        let filed = filed.iter().filter_map(Home::owner).filter(|it| !retired.contains(it));
+        let filed = filed.cloned().collect();
         for entry in &absent_plans {
             let message = format!("`{entry}` in `plans` matches nothing");
             let problem = Problem::new(message, "Correct the entry, or remove it.");
@@ -127,6 +167,7 @@ impl Evidence {
             files,
             ignored,
             runs,
+            kept_runs,
             filed,
             absent,
             last_build: None,
@@ -156,13 +197,16 @@ impl Evidence {
 
 /// Records are read first, because a file that one lists is evidence whatever it is called. The
 /// project's rules come next, because a stored report may hide a credential that they spell out.
-fn read_all(found: Vec<Found>, scrub: &Scrubber) -> Account {
+/// Also gives the files that records list, which are still unread, and the scrubber for reading those.
+fn read_all_but_recorded(found: Vec<Found>, scrub: &Scrubber) -> (Account, Vec<Found>, Scrubber) {
     let mut all = Account::default();
-    let (records, mut others): (Vec<_>, Vec<_>) =
+    let (records, others): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|it| keyword(it.file_name()) == RECORD);
     all.add(&records, scrub);
     let listed: HashSet<_> = all.files.iter().flat_map(listed_by).map(|(name, _)| name).collect();
-    for file in others.iter_mut().filter(|file| listed.contains(&file.name)) {
+    let (mut recorded, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|file| listed.contains(&file.name));
+    for file in &mut recorded {
         (file.promise, file.is_pointed_at) = (Promise::Usual, true);
     }
     let (rules, others): (Vec<_>, Vec<_>) =
@@ -170,7 +214,17 @@ fn read_all(found: Vec<Found>, scrub: &Scrubber) -> Account {
     all.add(&rules, scrub);
     let restoring = scrub.restoring(quotes::credentials(&quotes::all(&all.files), scrub));
     all.add(&others, &restoring);
-    all
+    (all, recorded, restoring)
+}
+
+/// Reads the reports of the runs that may count. Those of other code are never opened.
+fn read_recorded(all: &mut Account, mut recorded: Vec<Found>, runs: &[KeptRun], scrub: &Scrubber) {
+    let may_count = runs.iter().filter(|run| run.role.is_shown() || run.role.is_of_this_code());
+    let folders: HashSet<_> = may_count.map(|run| &*run.folder).collect();
+    let records = all.files.iter().filter(|file| folders.contains(file.folder()));
+    let wanted: HashSet<_> = records.flat_map(listed_by).map(|(name, _)| name).collect();
+    recorded.retain(|file| wanted.contains(&file.name));
+    all.add(&recorded, scrub);
 }
 
 fn problems(file: &DataFile) -> Vec<Diagnostic> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::file::{DataFile, Ignored, Reading};
-use super::recorded::listed_by;
+use super::runs::listed_by;
 use crate::config::Layout;
 
 /// Takes the other ignored files out of both lists, and adds one entry for each data folder that had any.

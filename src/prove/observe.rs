@@ -5,6 +5,7 @@ use crate::assess::LAST_SIGNAL_EXIT;
 use crate::assess::trial::{could_not_start, was_killed};
 use crate::evidence::facts::trials::{Baseline, Observed};
 use crate::plan::{Ask, Check};
+use crate::runners;
 use crate::source::regex;
 use crate::verdict::{Scrubber, Text};
 
@@ -78,7 +79,7 @@ impl Observation {
             Ending::Exited(0) => Some("`start` exited 0, and nothing listened on its port".into()),
             Ending::Overran if !is_given_port => Some("`start` is not told its `{port}`".into()),
             _ => (is_unbuilt.is_match(output.written())
-                || failed_to_load(output.written()).next().is_some())
+                || runners::output::lines_on_not_loading(output.written()).next().is_some())
             .then(|| "`start` could not load its program; build or install that first".into()),
         };
         if let Some(why) = error {
@@ -128,47 +129,13 @@ impl Observation {
 
 fn ran_no_test(check: &Check, status: i32, output: &str) -> bool {
     if status == 0 {
-        let ran_none = regex!(
-            r"(?m)^(?:test result: ok\. 0 passed|Ran 0 tests|ok .*\[no tests to run\]|\? .*\[no test files\]|No tests? (?:files )?(?:were )?found)"
-        );
-        let ran_some = regex!(r"(?m)[1-9]\d* (?:passed|ignored)|^Ran [1-9]|^ok .*(?:s|\))$");
-        return ran_none.is_match(output) && !ran_some.is_match(output);
+        return runners::output::ran_no_test(output);
     }
     // A check may be a compiler, whose errors are its failures. Its `fails-with` then names one.
-    let mut signs = failed_to_load(output).peekable();
+    let mut signs = runners::output::lines_on_not_loading(output).peekable();
     if signs.peek().is_some() {
         return !signs.any(|line| check.names_failure_in(line));
     }
-    // pytest exits 1 when a test fails. pytest-xdist makes that 2 under `-x`, and so does make.
-    let is_pytest = matches!(&check.probe.ask, Ask::Run(script) if regex!(r"\bpy\.?test\b").is_match(script))
-        || output.contains("= test session starts =");
-    is_pytest && (2..=5).contains(&status) && !regex!(r"\b[1-9]\d* failed").is_match(output)
-}
-
-/// The lines in which a runner or a compiler says that there was no test, or that one could not be loaded.
-fn failed_to_load(output: &str) -> impl Iterator<Item = &str> {
-    regex!(
-        r"(?mx)^(?:
-            # pytest and unittest
-            .*\bno\ tests\ ran\ in | .*errors?\ during\ collection | _+\ ERROR\ collecting\ | ImportError\ while\ loading\ conftest
-          | ERROR:\ (?:file\ or\ directory\ )?not\ found | Ran\ 0\ tests | ERROR:\ .*\b_FailedTest\b
-            # Python itself
-          | (?:E?\ +\^+\n(?:E\ +)?Syntax|(?:E\ +)?(?:Indentation|Tab|ModuleNotFound))Error: | .*:\ can't\ open\ file\ '
-            # A shell
-          | .*sh:\ (?:line\ )?\d+:\ cd:
-            # cargo and nextest
-          | error(?:\[E\d+\]:|:\ could\ not\ compile|:\ no\ tests\ to\ run|:\ no\ test\ target)
-            # Go
-          | .*FAIL(?:\s|\\t).*\[(?:build|setup)\ failed\] | go:\ (?:errors\ parsing|go\.mod\ file\ not\ found|cannot\ find\ main\ module)
-            # Jest, Vitest, Mocha, Playwright and Node
-          | (?:Error:\ )?No\ tests?\ (?:files\ )?(?:were\ )?found | .*Test\ suite\ failed\ to\ run
-          | \s*Tests\s+no\ tests | \s*Exception\ during\ run: | (?:\#\ )?Error(?:\ \[\w+\])?:\ Cannot\ find\ (?:module|package)
-          | Could\ not\ find\ '/ | \#?\s+at\ (?:wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)\b
-            # Maven, Gradle, .NET, TypeScript, and compilers of C and Java
-          | .*COMPILATION\ ERROR | >\ Compilation\ (?:failed|error) | .*\ error\ (?:CS|TS)\d+:
-          | \S+\.(?:c|cc|cpp|h|hpp|java):\d+:(?:\d+:)?\ (?:fatal\ )?error:
-        ).*"
-    )
-    .find_iter(output)
-    .map(|found| found.as_str())
+    let script = if let Ask::Run(script) = &check.probe.ask { &**script } else { "" };
+    runners::output::broke_before_its_tests(script, status, output)
 }

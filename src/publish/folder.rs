@@ -9,10 +9,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::{Sink, cannot_write, lock, manifest};
+use super::{Sink, cannot_write, lock};
 use crate::config::MANIFEST;
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::route::{OutPath, url};
+use crate::source::manifest;
 
 const STAGE: &str = ".proofbook-stage";
 
@@ -50,7 +51,7 @@ impl Folder {
         let failed = |error| cannot_write(dest, &error);
         fs::create_dir_all(dest).map_err(failed)?;
         let lock = lock(dest).map_err(failed)?;
-        let ours_before = match manifest::read(&dest.join(MANIFEST)) {
+        let ours_before = match manifest::read(&dest.join(MANIFEST)).map(within_the_folder) {
             Ok(files) => files,
             Err(_) if overwrite => BTreeSet::new(),
             Err(problem) => {
@@ -184,8 +185,8 @@ impl Folder {
 
     fn record<'a>(&self, files: impl Iterator<Item = &'a OutPath>) -> Fallible<()> {
         let (staged, target) = (self.stage.join("manifest"), self.dest.join(MANIFEST));
-        let written =
-            fs::write(&staged, manifest::encode(files)).and_then(|()| fs::rename(&staged, &target));
+        let written = fs::write(&staged, manifest::encode(files.map(|file| &**file)))
+            .and_then(|()| fs::rename(&staged, &target));
         written.map_err(|error| cannot_write(&target, &error))
     }
 
@@ -269,4 +270,9 @@ fn merge(from: &Path, into: &Path) -> Fallible<()> {
 fn ignoring_absence(result: io::Result<()>) -> io::Result<()> {
     result
         .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// The paths of a manifest, without any that leaves the output folder.
+fn within_the_folder(files: Vec<String>) -> BTreeSet<OutPath> {
+    files.iter().filter_map(|file| OutPath::new(file)).collect()
 }

@@ -1,7 +1,6 @@
 //! Where a site's files go. On disk, every file is always whole, and only ours are touched.
 
 mod folder;
-mod manifest;
 
 use std::collections::HashMap;
 use std::fs::{File, TryLockError};

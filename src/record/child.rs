@@ -1,15 +1,17 @@
 //! The test command: its output is shown as it comes, and signals are passed on to it.
 
 use std::collections::VecDeque;
-use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::io::{self, PipeReader, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::signals::{Signals, exit_status};
-use crate::diagnostic::{Fallible, Problem};
+use crate::diagnostic::{Diagnostic, Fallible, Problem};
+use crate::runners::command::split_variables;
+use crate::runners::launch::{Launch, Translator};
 use crate::source::limits::EVIDENCE_BYTES;
 
 /// How much output is passed on at a time.
@@ -22,6 +24,8 @@ const TICK: Duration = Duration::from_millis(1);
 
 pub struct Child {
     process: std::process::Child,
+    output: PipeReader,
+    translator: Option<Translator>,
     signals: Signals,
 }
 
@@ -35,23 +39,55 @@ pub struct Ended {
     pub output: Option<Vec<u8>>,
 }
 
-pub fn start(words: &[OsString], signals: Signals) -> Fallible<Child> {
-    let program = words.first().cloned().unwrap_or_default();
-    let mut command = Command::new(&program);
-    command.args(words.iter().skip(1)).stdout(Stdio::piped()).stderr(Stdio::piped());
+fn cannot_start(program: &str, why: impl std::fmt::Display) -> Diagnostic {
+    let hint = "Check that it is installed and on PATH. No shell is used: for one, write `-- sh -c '…'`. Nothing was recorded.";
+    Problem::new(format!("the command cannot be started: {why}"), hint)
+        .error("cannot-start", program)
+}
+
+/// The file that `words` would start in `folder`. On Windows, `npx` is the file `npx.cmd`.
+pub fn find_program(words: &[String], folder: &Path) -> Fallible<PathBuf> {
+    let (variables, words) = split_variables(words);
+    let program = words.first().map_or("", String::as_str);
+    let own_path = variables.iter().rfind(|(name, _)| *name == "PATH").map(|(_, path)| path.into());
+    which::which_in(program, own_path.or_else(|| std::env::var_os("PATH")), folder)
+        .map_err(|_| cannot_start(program, "there is no such program"))
+}
+
+pub fn start(launch: &mut Launch, signals: Signals) -> Fallible<Child> {
+    let name = launch.words.first().cloned().unwrap_or_default();
+    // Elsewhere the system finds the program, which then sees its own name as it was typed.
+    let program = if cfg!(windows) {
+        find_program(&launch.words, launch.folder)?
+    } else {
+        name.clone().into()
+    };
+    let mut command = Command::new(program);
+    command
+        .args(launch.words.iter().skip(1))
+        .envs(launch.variables.clone())
+        .current_dir(launch.folder);
+    // Some runners believe this variable, and not the system, about where they are.
+    command.env("PWD", launch.folder);
     signals.prepare(&mut command);
-    let process = command.spawn().map_err(|error| {
-        let hint = "Check that it is installed and on PATH. No shell is used: for one, write `-- sh -c '…'`. Nothing was recorded.";
-        Problem::new(format!("the command cannot be started: {error}"), hint).error("cannot-start", &program.to_string_lossy())
-    })?;
-    Ok(Child { process, signals })
+    let mut spawn = || {
+        let (output, writer) = io::pipe()?;
+        let errors = if launch.joins_streams { writer.try_clone()?.into() } else { Stdio::piped() };
+        Ok::<_, io::Error>((command.stdout(writer).stderr(errors).spawn()?, output))
+    };
+    let (process, output) = spawn().map_err(|error| cannot_start(&name, error))?;
+    Ok(Child { process, output, translator: launch.translator.take(), signals })
 }
 
 impl Child {
     /// Waits for the command to end. Output is kept only in memory, since it may hold credentials.
     pub fn finish(mut self, keeps_output: bool) -> Fallible<Ended> {
+        let console: Box<dyn Write + Send> = match self.translator {
+            Some(translator) => Box::new(Translating { translator, line: Vec::new() }),
+            None => Box::new(io::stdout()),
+        };
         let streams = [
-            self.process.stdout.take().map(|from| Stream::relay(from, io::stdout(), keeps_output)),
+            Some(Stream::relay(self.output, console, keeps_output)),
             self.process.stderr.take().map(|from| Stream::relay(from, io::stderr(), false)),
         ];
         let (status, signal) = self.signals.wait_for(&mut self.process);
@@ -66,6 +102,31 @@ impl Child {
             last_output: [out.tail.into(), err.tail.into()],
             output: out.whole,
         })
+    }
+}
+
+/// Standard output, to which each whole line goes through a runner's translator.
+struct Translating {
+    translator: Translator,
+    /// The start of a line whose end has not come yet.
+    line: Vec<u8>,
+}
+
+impl Write for Translating {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            self.line.extend_from_slice(piece);
+            if piece.ends_with(b"\n") {
+                let shown =
+                    (self.translator)(&String::from_utf8_lossy(&std::mem::take(&mut self.line)));
+                io::stdout().write_all(shown.as_bytes())?;
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
     }
 }
 

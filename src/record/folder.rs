@@ -7,13 +7,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::reports::OUTPUT;
-use crate::config::{EDITED, RECORD, REPLACED, STAGED, is_run_folder};
+use crate::config::{Config, EDITED, RECORD, REPLACED, STAGED};
 use crate::diagnostic::Fallible;
+use crate::evidence::KeptRun;
 use crate::evidence::facts::run::RunRecord;
 use crate::evidence::readers::run::RunToml;
 use crate::publish::{Existing, cannot_write, is_locked, lock, write_whole};
 use crate::source::{ALL_DIGITS, git, limits, sha256, sha256_of_lines, text};
 
+const REMOVED: &str = "The run that was recorded here has been removed.\n";
 const GITIGNORE: &str = ".gitignore";
 const KEEP_TOGETHER: &str = "# A run is committed whole.\n!*\n";
 
@@ -21,15 +23,14 @@ pub struct Folder {
     pub path: PathBuf,
     /// The nearest folder above that was there before.
     existing: PathBuf,
-    /// Held while the command runs, so that another run does not take this for an earlier one.
+    /// Held while the command runs, so that nothing removes the run meanwhile.
     _lock: File,
 }
 
 impl Folder {
     /// Makes a folder with a name of its own under `home`, holding `record`.
     pub fn create(home: &Path, started: jiff::Timestamp, record: &RunToml) -> Fallible<Self> {
-        let random = format!("{:016x}", RandomState::new().hash_one(started));
-        let name = format!("run-{}-{}", started.strftime("%Y%m%d-%H%M%S"), &random[..10]);
+        let name = format!("run-{}-{}", started.strftime("%Y%m%d-%H%M%S"), &random_digits()[..10]);
         let existing = home.ancestors().find(|above| above.exists()).unwrap_or(home).to_owned();
         let (staged, path) = (existing.join(format!("{STAGED}{name}")), home.join(name));
         let made = save(&staged, record)
@@ -56,11 +57,16 @@ impl Folder {
 
     /// Writes the finished record, and then puts in place the reports that it lists.
     pub fn complete(&self, record: &RunToml) -> Fallible<()> {
-        save(&self.path, record).map_err(|error| cannot_write(&self.path.join(RECORD), &error))?;
+        self.amend(record)?;
         record.reports.iter().flatten().try_for_each(|(name, _)| {
             let path = self.path.join(name);
             fs::rename(self.staged(name), &path).map_err(|error| cannot_write(&path, &error))
         })
+    }
+
+    /// Writes the record again, with what reading the reports has shown.
+    pub fn amend(&self, record: &RunToml) -> Fallible<()> {
+        save(&self.path, record).map_err(|error| cannot_write(&self.path.join(RECORD), &error))
     }
 
     /// Keeps git from taking the record without its reports, as a line `junit.xml` in `.gitignore` would.
@@ -79,6 +85,7 @@ impl Folder {
         let _ = discard(&self.path);
         let made = self.path.ancestors().skip(1).take_while(|above| *above != self.existing);
         made.for_each(|above| drop(fs::remove_dir(above)));
+        let _ = fs::create_dir(self.existing);
     }
 }
 
@@ -87,22 +94,43 @@ fn save(folder: &Path, record: &RunToml) -> io::Result<()> {
     write_whole(&folder.join(RECORD), text.as_bytes(), Existing::Replace)
 }
 
-/// The folders directly under `home`, apart from those of runs that are still going.
-pub fn list(home: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(home).into_iter().flatten().flatten();
-    let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-    folders.map(|entry| entry.path()).filter(|path| !is_locked(path)).collect()
+/// Sixteen hexadecimal digits.
+pub fn random_digits() -> String {
+    format!("{:016x}", RandomState::new().hash_one(jiff::Timestamp::now()))
 }
 
-/// Whether `proofbook run` made this folder. A person may write a record too, and lists no reports there.
-pub fn is_ours(name: &str, record: &RunRecord) -> bool {
-    is_run_folder(name) && (record.reports.is_some() || record.exit.is_none())
+/// Whether `proofbook run` recorded this run in this project, and the run has ended.
+pub fn can_remove(config: &Config, run: &KeptRun) -> bool {
+    let path = config.layout.root.join(&run.folder);
+    run.record.is_ours(&run.folder)
+        && !run.folder.starts_with("..")
+        && path.is_dir()
+        && !is_locked(&path)
+}
+
+/// Removes a run whose record is gone or cannot be read. Nothing then says which files `run` wrote,
+/// so each is kept under a name that no build reads. Says whether there were any.
+pub fn set_aside(folder: &Path) -> Fallible<bool> {
+    let rename_all = || {
+        let names = fs::read_dir(folder)?
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+        let mut names = names.collect::<io::Result<Vec<_>>>()?;
+        if names.is_empty() {
+            return discard(folder).map(|()| false);
+        }
+        names.retain(|name| !name.starts_with(STAGED));
+        names.iter().try_for_each(|name| {
+            fs::rename(folder.join(name), folder.join(format!("{EDITED}{name}")))
+        })?;
+        fs::write(folder.join(REPLACED), REMOVED).map(|()| true)
+    };
+    rename_all().map_err(|error| cannot_write(folder, &error))
 }
 
 /// Removes the files that `proofbook run` wrote in one of its folders. Says whether others remain.
 pub fn remove(folder: &Path, record: &RunRecord) -> Fallible<bool> {
     match remove_own_files(folder, record) {
-        // Another run may have replaced this run first.
+        // Another command may have removed this run first.
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         removed => removed.map_err(|error| cannot_write(folder, &error)),
     }
@@ -118,7 +146,7 @@ fn remove_own_files(folder: &Path, record: &RunRecord) -> io::Result<bool> {
     }
     // Without the mark, the folder would block as a run that has lost its record.
     let mark = folder.join(REPLACED);
-    fs::write(&mark, "A later run has replaced the run that was recorded here.\n")?;
+    fs::write(&mark, REMOVED)?;
     // The record goes last, so that an interruption leaves no report without its record.
     own.sort_by_key(|path| path.ends_with(RECORD));
     own.iter().filter(|path| **path != mark).try_for_each(fs::remove_file).map(|()| true)
@@ -160,5 +188,8 @@ fn discard(folder: &Path) -> io::Result<()> {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let hidden = folder.with_file_name(format!("{STAGED}{name}-{}", std::process::id()));
     fs::rename(folder, &hidden)?;
-    fs::remove_dir_all(hidden)
+    fs::remove_dir_all(hidden)?;
+    // A subject's folder that holds nothing would ask for evidence.
+    folder.parent().into_iter().for_each(|home| drop(fs::remove_dir(home)));
+    Ok(())
 }

@@ -1,140 +1,203 @@
 //! `proofbook run`: running a test command, and recording what it tested and how it ended.
 
 mod child;
-mod command;
-mod console;
+mod clean;
+mod code;
 mod folder;
+mod job;
 mod mask;
-mod replace;
+mod prune;
 mod reports;
+mod save;
 #[cfg_attr(not(unix), path = "signals_windows.rs")]
 mod signals;
+mod turn;
+mod vanished;
 
-pub use command::quoted;
-pub use replace::Earlier;
+pub use clean::{Cleaned, clean};
+pub use job::{Job, Request, not_saved};
+pub use save::save;
 
-use std::ffi::OsString;
 use std::path::Path;
+use std::time::Instant;
 
 use crate::assess::{self, RunAnswer};
-use crate::config::{Config, Layout, RECORD, is_run_folder};
+use crate::config::{Config, Layout, Suite};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
-use crate::evidence::Evidence;
-use crate::evidence::code::Checkout;
-use crate::evidence::code::left_out::{self, LeftOut};
-use crate::evidence::facts::run::Shard;
+use crate::evidence::code::{Checkout, Checkouts};
+use crate::evidence::facts::run::command_id;
 use crate::evidence::readers::run::{FORMAT, RunToml};
-use crate::route::url;
-use crate::source::git::{self, Tree};
+use crate::evidence::{Evidence, Focus};
+use crate::publish::cannot_write;
+use crate::runners::launch::Launch;
+use crate::runners::{command, output};
 use crate::source::walk;
-use crate::verdict::{Kind, Subject};
+use crate::verdict::Role;
 use folder::Folder;
 use mask::Mask;
 use reports::Wanted;
 use signals::Signals;
 
-/// A record names at most this many modified files.
-const MODIFIED_NAMED: usize = 100;
-
-pub struct Request {
-    pub subject: Subject,
-    pub env: Option<String>,
-    pub shard: Option<Shard>,
-    /// Paths or globs from the current folder; `-` is standard output.
-    pub reports: Vec<String>,
-    /// The program and its arguments.
-    pub command: Vec<OsString>,
-}
-
 pub struct Recorded {
     /// From the project's root.
     pub folder: String,
     pub record: RunToml,
+    /// If the command wrote no report, this is the answer of the earlier run that stays in force.
     pub answer: RunAnswer,
-    pub earlier: Earlier,
+    pub role: Role,
+    /// Whether proofbook was told to stop while the command ran.
+    pub was_interrupted: bool,
     /// The variables whose values were taken out of its reports.
     pub masked: Vec<String>,
 }
 
-pub fn run(config: &mut Config, request: &Request) -> Fallible<Recorded> {
-    let home =
-        config.layout.runs.join(request.subject.kind().plural()).join(request.subject.name());
-    let earlier: Vec<_> = folder::list(&home).iter().map(|path| config.layout.name(path)).collect();
-    // A build folder may lie outside the repository whose code it tests.
-    let here = walk::resolve(Path::new("."));
-    let top = git::top(&here).or(git::top(&config.layout.root));
-    let (tree, mask) =
-        rayon::join(|| top.and_then(Tree::of), || Mask::new(config, &request.command));
-    let (folder, record) = record(&config.layout, &mask, request, &home, &here, tree.as_ref())?;
-    let masked = mask.variables.take().into_iter().collect();
-
-    config.layout.add_run(&folder.path);
-    let name = config.layout.name(&folder.path);
-    let evidence =
-        Evidence::load_some(config, |file| bears_on(file, &name, request.subject.kind()));
-    let answer = assess::one_run(config, &evidence, &name).ok_or_else(|| {
-        Problem::new(
-            "the run was recorded, but the project does not read it",
-            "Remove what matches it from `exclude`.",
-        )
-        .error("bad-config", &name)
-    })?;
-    let checkout = tree.map(|tree| Checkout::new(tree, &config.layout));
-    let earlier = replace::earlier_runs(config, &name, &earlier, &evidence, checkout.as_ref())?;
-    // The process is about to end, and freeing a large report piece by piece takes a while.
-    std::mem::forget(evidence);
-    Ok(Recorded { folder: name, record, answer, earlier, masked })
+/// Refuses a job whose suite is wrongly configured, so that several can be checked before any starts.
+pub fn check(config: &Config, job: &Job) -> Fallible<()> {
+    code::check_globs(config, job)
 }
 
-/// Runs the command in `here`, and stores its record and its reports in a new folder under `home`.
-fn record(
-    layout: &Layout,
-    mask: &Mask,
-    request: &Request,
-    home: &Path,
-    here: &Path,
-    tree: Option<&Tree>,
-) -> Fallible<(Folder, RunToml)> {
-    let wanted = Wanted::new(&request.reports, here, layout)?;
-    let started = jiff::Timestamp::now();
-    let mut record = opening(layout, mask, request, here, tree, started);
+/// The saved suites that have a whole, fresh and passing run of this code in the environment `env`.
+pub fn settled_suites<'c>(config: &'c Config, env: Option<&str>) -> Vec<&'c Suite> {
+    let evidence = Evidence::load_runs(config, &Checkouts::new(config), None);
+    assess::settled_suites(config, &evidence, env)
+}
+
+/// `on_wait` is told the folder of each other run for which this one has to wait.
+pub fn run(config: &Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible<Recorded> {
+    let Stored { folder, mut record, end, masked, was_interrupted } = record(config, job, on_wait)?;
+    let top = end.as_ref().map(|checkout| checkout.tree.top.clone());
+    let checkouts = end.into_iter().fold(Checkouts::new(config), Checkouts::with);
+    let (name, subject) = (config.layout.name(&folder.path), &job.request.subject);
+    let load = |alone| {
+        Evidence::load_runs(config, &checkouts, Some(&Focus { subject, new: &folder.path, alone }))
+    };
+    let evidence = load(false);
+    let unread = || {
+        let hint = "Remove what matches it from `exclude`.";
+        Problem::new("the run was recorded, but the project does not read it", hint)
+            .error("bad-config", &name)
+    };
+    let own = evidence.kept_run(&name).ok_or_else(unread)?;
+    let in_force =
+        evidence.kept_runs.iter().filter(|it| it.role == Role::Counts && it.part() == own.part());
+    let (answer, vanished) = rayon::join(
+        || match (own.role, in_force.max_by_key(|it| it.record.began())) {
+            (Role::NoReport, Some(earlier)) => assess::one_run(config, &evidence, &earlier.folder),
+            (Role::Counts | Role::Partial, _) => assess::one_run(config, &evidence, &name),
+            _ => assess::one_run(config, &load(true), &name),
+        },
+        || (own.role == Role::Counts).then(|| vanished::since_previous_run(config, &evidence, own)),
+    );
+    let answer = answer.ok_or_else(unread)?;
+    record.vanished = vanished.filter(|_| answer.faults.is_empty()).unwrap_or_default();
+    record.empty = answer.has_only_empty_reports;
+    if record.empty || !record.vanished.is_empty() {
+        folder.amend(&record)?;
+    }
+    drop(folder);
+    prune::prune(config, &evidence.kept_runs, top.as_deref());
+    let role = own.role;
+    // The process is about to end, and freeing a large report piece by piece takes a while.
+    std::mem::forget((evidence, checkouts));
+    Ok(Recorded { folder: name, record, answer, role, was_interrupted, masked })
+}
+
+/// A run that has ended, and has not been judged.
+struct Stored<'c> {
+    folder: Folder,
+    record: RunToml,
+    /// The checkout as the command left it.
+    end: Option<Checkout<'c>>,
+    masked: Vec<String>,
+    was_interrupted: bool,
+}
+
+/// Runs the command, and stores its record and its reports in a new folder.
+fn record<'c>(config: &'c Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible<Stored<'c>> {
+    let (layout, subject) = (&config.layout, &job.request.subject);
+    let no_scratch = |error| cannot_write(&std::env::temp_dir(), &error);
+    let scratch = tempfile::Builder::new().prefix("proofbook-").tempdir().map_err(no_scratch)?;
+    let mut launch =
+        Launch::new(&job.words, job.runner, job.reports.clone(), &job.folder, scratch.path())
+            .map_err(no_scratch)?;
+    let shared = reports::in_shared_places(&launch, scratch.path());
+    let turn = turn::wait_for(config, &shared, on_wait)?;
+
+    let (start, mask) =
+        rayon::join(|| code::Start::read(config, job), || Mask::new(config, &job.words));
+    let wanted = Wanted::new(&launch, job.saved.is_some_and(|suite| suite.is_cached), config)?;
+    let (started, clock) = (jiff::Timestamp::now(), Instant::now());
+    let mut record = opening(layout, &mask, job, started);
+    start.iter().for_each(|start| start.describe(&mut record));
     let signals = Signals::catch()?;
-    let folder = Folder::create(home, started, &record)?;
-    let ended = match child::start(&request.command, signals) {
+    let folder = Folder::create(
+        &layout.runs.join(subject.kind().plural()).join(subject.name()),
+        started,
+        &record,
+    )?;
+    turn::claim(&folder.path, &shared).map_err(|error| cannot_write(&folder.path, &error))?;
+    drop(turn);
+    let ended = match child::start(&mut launch, signals) {
         Ok(child) => child.finish(wanted.takes_output())?,
         Err(problem) => {
             folder.abandon();
             return Err(problem);
         }
     };
+    record.took_ms = clock.elapsed().as_millis().try_into().ok();
 
-    let mut later = None;
-    let taken = rayon::in_place_scope(|scope| {
-        scope.spawn(|_| later = tree.and_then(|tree| Tree::of(&tree.top)));
-        wanted.take(ended.output, &folder, mask)
-    })?;
-    let mut seen = Vec::new();
-    if ended.exit != 0 {
-        seen.extend(console::faults(&ended.last_output));
-        seen.extend(command::stops_at_a_failure(&request.command));
+    let mut seen = launch.finish();
+    // A wrapper such as `jest | tee log` can hide a runner's exit status, and a runner's own is believed.
+    if ended.exit != 0 || !launch.is_direct() {
+        seen.extend(output::faults(&ended.last_output));
     }
-    let of_reports = taken.faults.iter().map(|fault| mask.words(fault));
-    record.faults = ended.interruption.into_iter().chain(seen).chain(of_reports).collect();
+    seen.extend(command::fail_fast_flag(&job.words).filter(|_| ended.exit != 0).map(|flag| {
+        format!("`{flag}` stops it at its first failure, so later tests may not have run. Leave that out.")
+    }));
+    let mut end = None;
+    let taken = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| end = start.as_ref().and_then(code::Start::read_again));
+        wanted.take(ended.output, &folder, &mask)
+    })?;
+    let seen = seen.iter().chain(&taken.faults).map(|fault| mask.words(fault));
+    let was_interrupted = ended.interruption.is_some();
+    record.faults.extend(ended.interruption.into_iter().chain(seen));
+    record.unwritten = taken.unwritten.iter().map(|sentence| mask.words(sentence)).collect();
+    start.into_iter().for_each(|start| start.complete(&mut record, &taken, end.as_ref(), &mask));
     (record.exit, record.report_count) = (Some(ended.exit), Some(taken.hashes.len()));
     record.reports = Some(taken.hashes);
-    if let Some(tree) = tree {
-        let own = taken.origins.iter().filter(|path| !path.starts_with(&layout.runs));
-        let own = own.filter_map(|path| left_out::glob_for(path, &tree.top));
-        // A report's path may hold a credential too.
-        record.left_out.extend(own.filter(|glob| mask.file_name(glob) == *glob));
-        describe_code(&mut record, tree);
-        let changed = later.map(|later| tree.changed_in(&later)).unwrap_or_default();
-        record.rewritten = LeftOut::new(&record.left_out).keep_code(changed);
-        record.rewritten.truncate(MODIFIED_NAMED);
-    }
     folder.complete(&record)?;
-    tree.map(|_| folder.keep_together()).transpose()?;
-    Ok((folder, record))
+    turn::release(&folder.path);
+    end.as_ref().map(|_| folder.keep_together()).transpose()?;
+    let masked = mask.variables.take().into_iter().collect();
+    Ok(Stored { folder, record, end, masked, was_interrupted })
+}
+
+/// The record as it stands before the command starts, without its code.
+fn opening(layout: &Layout, mask: &Mask, job: &Job, started: jiff::Timestamp) -> RunToml {
+    let (words, place) = (job.with_variables(), layout.name(&job.folder));
+    let written = command::line(&words);
+    // The record is uploaded or committed, so it holds no credential.
+    let masked = |all: &[String]| all.iter().map(|word| mask.words(word)).collect::<Vec<_>>();
+    let command = mask.words(&command::line(&masked(&words)));
+    RunToml {
+        format: Some(FORMAT.into()),
+        ran_at: format!("{started:.3}").parse().ok().map(toml::Value::Datetime),
+        command_id: (command != written || !place.is_empty()).then(|| command_id(&place, &written)),
+        command: Some(command),
+        dir: (!place.is_empty()).then(|| mask.file_name(&place)),
+        asked_for: Some(masked(&job.reports)),
+        runner: job.runner.map(|runner| runner.key.into()),
+        saved: job.suite.is_some(),
+        definition: job.saved.map(|suite| suite.definition.clone()),
+        narrowed_by: job.narrowed_by().map(|by| mask.words(&by)),
+        cached: job.saved.is_some_and(|suite| suite.is_cached),
+        retries: job.saved.is_some_and(|suite| suite.has_retries),
+        env: job.request.env.clone(),
+        shard: job.request.shard.map(|shard| shard.to_string()),
+        faults: job.flaw_of_saved_command().into_iter().collect(),
+        ..RunToml::default()
+    }
 }
 
 /// A warning if the project's folder has no configuration and one above it has: `--root` may be forgotten.
@@ -146,64 +209,9 @@ pub fn outer_project(config: &Config) -> Option<Diagnostic> {
     let way = walk::relative(outer, &walk::resolve(Path::new(".")));
     let problem = Problem::new(
         format!(
-            "the run is recorded in a folder with no book.toml, so the project in `{way}` may not read it"
+            "this folder has no book.toml, and the project in `{way}` does not read runs from here"
         ),
-        format!("If it belongs to that project, pass `--root {way}`."),
+        format!("If the tests belong to that project, pass `--root {way}`."),
     );
     Some(problem.warning("other-project", ""))
-}
-
-/// The record as it stands before the command starts.
-fn opening(
-    layout: &Layout,
-    mask: &Mask,
-    request: &Request,
-    here: &Path,
-    tree: Option<&Tree>,
-    started: jiff::Timestamp,
-) -> RunToml {
-    let written = command::line(&request.command, str::to_owned);
-    // The record is uploaded or committed, so it holds no credential.
-    let command = mask.words(&command::line(&request.command, |word| mask.words(word)));
-    let place = layout.name(here);
-    let mut record = RunToml {
-        format: Some(FORMAT.into()),
-        ran_at: format!("{started:.0}").parse().ok().map(toml::Value::Datetime),
-        command_id: (command != written || !place.is_empty())
-            .then(|| command::id(&place, &written)),
-        command: Some(command),
-        env: request.env.clone(),
-        shard: request.shard.map(|shard| shard.to_string()),
-        ..RunToml::default()
-    };
-    if let Some(tree) = tree {
-        // Without a name, a run in another checkout would be compared with the project's.
-        let folder_name = || {
-            tree.top
-                .file_name()
-                .filter(|_| tree.top != layout.repository)
-                .map(|name| name.to_string_lossy().into())
-        };
-        record.repository = tree.names.first().cloned().or_else(folder_name);
-        record.commit = Some(tree.commit.clone());
-        record.left_out = left_out::of_project(layout, &tree.top);
-        describe_code(&mut record, tree);
-    }
-    record
-}
-
-fn describe_code(record: &mut RunToml, tree: &Tree) {
-    let left_out = LeftOut::new(&record.left_out);
-    record.code = Some(left_out.hash(tree));
-    record.modified = left_out.keep_code(tree.modified());
-    record.modified.truncate(MODIFIED_NAMED);
-}
-
-/// Whether a data file is needed to judge the run in `folder`. Reading the rest would only take time.
-fn bears_on(file: &str, folder: &str, kind: Kind) -> bool {
-    let (above, name) = url::split(file);
-    // A plugin is judged with its recordings, and a red-proof with its baselines.
-    let is_context =
-        matches!(&*walk::extension(name), "toml" | "yml" | "yaml") || kind != Kind::Suite;
-    url::is_in(folder, file) || name == RECORD || is_context && !is_run_folder(above)
 }

@@ -7,11 +7,14 @@ use std::time::SystemTime;
 
 use super::folder::Folder;
 use super::mask::Mask;
-use crate::config::{Layout, RECORD, is_run_folder};
+use crate::config::{Config, RECORD, is_run_folder};
 use crate::diagnostic::{Fallible, Problem};
+use crate::evidence::test_report;
 use crate::publish::{Existing, cannot_write, write_whole};
+use crate::runners::launch::{self, Launch};
 use crate::source::text::read_bytes;
 use crate::source::{keyword, limits, publishable_path, sha256_of_lines, walk};
+use crate::verdict::first_few;
 
 /// The name under which standard output is kept.
 pub const OUTPUT: &str = "stdout.txt";
@@ -20,9 +23,11 @@ pub const OUTPUT: &str = "stdout.txt";
 type Stamp = (Option<SystemTime>, u64);
 
 pub struct Wanted<'a> {
-    patterns: &'a [String],
+    patterns: Vec<String>,
     here: &'a Path,
-    layout: &'a Layout,
+    config: &'a Config,
+    /// Whether a report that the command leaves alone is still valid.
+    is_cached: bool,
     before: HashMap<PathBuf, Stamp>,
 }
 
@@ -32,13 +37,25 @@ pub struct Taken {
     pub hashes: BTreeMap<String, String>,
     /// Where the command wrote them.
     pub origins: BTreeSet<PathBuf>,
-    /// A sentence for each report that was asked for and is not there.
+    /// A sentence for each report that was asked for, and that the command did not write.
+    pub unwritten: Vec<String>,
+    /// A sentence for each report that could not be taken, and for leftovers that hold a failure.
     pub faults: Vec<String>,
+    /// The names of Markdown files that the reports hold, as a doctest's name does.
+    pub page_names: BTreeSet<String>,
+}
+
+/// The reports that another run could write too, as absolute paths and globs.
+pub fn in_shared_places(launch: &Launch, scratch: &Path) -> Vec<PathBuf> {
+    let on_disk =
+        launch.reports.iter().filter(|it| *it != launch::OUTPUT).map(|it| launch.folder.join(it));
+    on_disk.filter(|path| !path.starts_with(scratch)).map(|path| walk::resolve(&path)).collect()
 }
 
 impl<'a> Wanted<'a> {
-    /// Notes what `patterns` match before the command starts.
-    pub fn new(patterns: &'a [String], here: &'a Path, layout: &'a Layout) -> Fallible<Self> {
+    /// Notes what the launch's reports match before the command starts.
+    pub fn new(launch: &Launch<'a>, is_cached: bool, config: &'a Config) -> Fallible<Self> {
+        let patterns = launch.reports.clone();
         // A name with a stray bracket is no glob, but can still be a file's.
         if let Some((pattern, error)) = patterns
             .iter()
@@ -47,17 +64,19 @@ impl<'a> Wanted<'a> {
         {
             let problem = Problem::new(
                 format!("`{pattern}` is not a valid glob: {}", error.msg),
-                "Correct `--report`.",
+                "Correct `--report`, or the suite's `report`.",
             );
             return Err(problem.error("bad-usage", ""));
         }
-        let mut wanted = Self { patterns, here, layout, before: HashMap::new() };
-        wanted.before = patterns.iter().flat_map(|pattern| wanted.matching(pattern)).collect();
+        let mut wanted =
+            Self { patterns, here: launch.folder, config, is_cached, before: HashMap::new() };
+        wanted.before =
+            wanted.patterns.iter().flat_map(|pattern| wanted.matching(pattern)).collect();
         Ok(wanted)
     }
 
     pub fn takes_output(&self) -> bool {
-        self.patterns.iter().any(|pattern| pattern == "-")
+        self.patterns.iter().any(|pattern| pattern == launch::OUTPUT)
     }
 
     /// Gives `folder` a copy of `output`, and of each report that is new or was written again.
@@ -67,22 +86,24 @@ impl<'a> Wanted<'a> {
             let checked = limits::check_size(output.len() as u64, limits::EVIDENCE_BYTES);
             taken.copy(OUTPUT, checked.map(|()| output), folder, mask)?;
         }
-        for pattern in self.patterns.iter().filter(|pattern| *pattern != "-") {
+        let mut all_left_over = BTreeSet::new();
+        for pattern in self.patterns.iter().filter(|pattern| *pattern != launch::OUTPUT) {
             let (left_over, fresh): (Vec<_>, Vec<_>) = self
                 .matching(pattern)
                 .into_iter()
-                .partition(|(path, stamp)| self.before.get(path) == Some(stamp));
+                .partition(|(path, stamp)| !self.is_cached && self.before.get(path) == Some(stamp));
             if fresh.is_empty() {
                 let why = if left_over.is_empty() {
                     ""
                 } else {
-                    " What is there is left over from before, and was not taken."
+                    " What is there is left over from before, and was not taken. If the build tool leaves a valid report alone, set `cached = true` for the saved suite."
                 };
-                taken.faults.push(format!(
+                taken.unwritten.push(format!(
                     "The command wrote no report at `{}`.{why}",
                     publishable_path(pattern)
                 ));
             }
+            all_left_over.extend(left_over.into_iter().map(|(path, _)| path));
             for (path, _) in fresh {
                 if !taken.origins.insert(path.clone()) {
                     continue;
@@ -92,30 +113,44 @@ impl<'a> Wanted<'a> {
                 let masked = taken.copy(&name, bytes, folder, mask)?;
                 // A build reads such an original too. It would publish the original's credentials,
                 // and take the original for a second report.
-                if let Some(masked) = masked.filter(|_| self.layout.would_be_data(&path)) {
+                if let Some(masked) = masked.filter(|_| self.config.layout.would_be_data(&path)) {
                     write_whole(&path, &masked, Existing::Replace)
                         .map_err(|error| cannot_write(&path, &error))?;
                 }
             }
         }
+        if !taken.hashes.is_empty() {
+            taken.faults.extend(self.leftover_failures(&all_left_over));
+        }
         Ok(taken)
+    }
+
+    /// A sentence, if some of these reports hold a failure. The tests in those were not run again.
+    fn leftover_failures(&self, paths: &BTreeSet<PathBuf>) -> Option<String> {
+        let has_failure = |path: &&PathBuf| {
+            test_report(path, &self.config.scrubber).is_some_and(|report| report.has_failure())
+        };
+        let names: Vec<_> =
+            paths.iter().filter(has_failure).map(|it| walk::relative(it, self.here)).collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "A report that the command did not write again holds a failure: {}. Have the command run those tests, or clear its old reports first.",
+                first_few(&names)
+            )
+        })
     }
 
     /// The files that `pattern` names, or that lie in a folder which it names.
     fn matching(&self, pattern: &str) -> Vec<(PathBuf, Stamp)> {
-        let literal = self.here.join(pattern);
-        let found = match pattern {
-            "-" => Vec::new(),
-            _ if literal.exists() => vec![literal],
-            _ => glob::glob(pattern).into_iter().flatten().flatten().collect(),
-        };
+        let found =
+            if pattern == launch::OUTPUT { Vec::new() } else { walk::matching(self.here, pattern) };
         let files = found
             .into_iter()
             .flat_map(|path| walkdir::WalkDir::new(walk::resolve(&path)).sort_by_file_name())
             .flatten();
         let stamped = files.filter_map(|entry| {
             let metadata = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file)?;
-            let is_a_copy = is_run_folder(&self.layout.name(entry.path().parent()?));
+            let is_a_copy = is_run_folder(&self.config.layout.name(entry.path().parent()?));
             (!is_a_copy)
                 .then(|| (entry.path().to_owned(), (metadata.modified().ok(), metadata.len())))
         });
@@ -154,9 +189,24 @@ impl Taken {
         let numbered = (self.hashes.len() + 1..).map(|number| format!("{number}-{own}"));
         let name = [own.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
         let bytes = masked.as_ref().unwrap_or(&original);
+        self.page_names.extend(page_names(bytes));
         let (staged, hash) = rayon::join(|| folder.stage(&name, bytes), || sha256_of_lines(bytes));
         staged?;
         self.hashes.insert(name, hash);
         Ok(masked)
     }
+}
+
+/// Each word of a report that ends as the name of a Markdown file does.
+fn page_names(report: &[u8]) -> impl Iterator<Item = String> {
+    const LONGEST_PATH: usize = 1000;
+    memchr::memmem::find_iter(report, b".m").filter_map(|dot| {
+        let ending = report[dot + 1..].split(|byte| !byte.is_ascii_alphanumeric()).next()?;
+        matches!(ending, b"md" | b"mdx" | b"markdown").then(|| {
+            let before = &report[dot.saturating_sub(LONGEST_PATH)..dot];
+            let start = before.rsplit(|byte| b" \t\r\n\"'<>[](),:;=&".contains(byte)).next();
+            String::from_utf8_lossy(&[start.unwrap_or_default(), b".", ending].concat())
+                .into_owned()
+        })
+    })
 }

@@ -51,11 +51,17 @@ impl Signals {
                     first = first.or(Some(origin.signal));
                     let Some(signal) = Signal::from_named_raw(origin.signal) else { continue };
                     // These fail only if the command has just ended.
-                    let _ = match origin.cause {
-                        _ if self.has_own_group => kill_process_group(pid, signal),
-                        // The terminal has sent it to the command already, and a second Ctrl-C would cost the report.
-                        Cause::Kernel => Ok(()),
-                        _ => kill_process(pid, signal),
+                    let _ = if self.has_own_group {
+                        kill_process_group(pid, signal)
+                    } else if is_from_terminal(
+                        origin.signal,
+                        origin.cause,
+                        cfg!(target_os = "linux"),
+                    ) {
+                        // The command has had it already, and a second Ctrl-C would cost the report.
+                        Ok(())
+                    } else {
+                        kill_process(pid, signal)
                     };
                 }
                 first.or(self.caught.pending().next().map(|origin| origin.signal))
@@ -67,6 +73,23 @@ impl Signals {
     }
 }
 
+/// Linux says when a signal is the terminal's. macOS does not, so there the two that have a key are taken to be.
+fn is_from_terminal(signal: i32, cause: Cause, system_says: bool) -> bool {
+    cause == Cause::Kernel || !system_says && matches!(signal, SIGINT | SIGQUIT)
+}
+
 pub fn exit_status(status: ExitStatus) -> i64 {
     status.code().map_or(SIGNAL_EXIT + i64::from(status.signal().unwrap_or(0)), i64::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ctrl_c_is_not_sent_again_where_the_system_does_not_name_its_source() {
+        assert!(is_from_terminal(SIGINT, Cause::Unknown, false));
+        assert!(!is_from_terminal(SIGTERM, Cause::Unknown, false));
+        assert!(!is_from_terminal(SIGINT, Cause::Unknown, true));
+    }
 }

@@ -13,12 +13,14 @@ pub struct Signals;
 
 impl Signals {
     pub fn catch() -> Fallible<Self> {
-        ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).map(|()| Self).map_err(
-            |error| {
-                Problem::new(format!("cannot catch Ctrl-C: {error}"), "Run the command again.")
-                    .error("cannot-start", "")
-            },
-        )
+        match ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)) {
+            // An earlier suite of the same `proofbook run` has set the handler.
+            Ok(()) | Err(ctrlc::Error::MultipleHandlers) => Ok(Self),
+            Err(error) => {
+                Err(Problem::new(format!("cannot catch Ctrl-C: {error}"), "Run the command again.")
+                    .error("cannot-start", ""))
+            }
+        }
     }
 
     pub fn prepare(&self, _: &mut Command) {}

@@ -92,7 +92,7 @@ impl Watch {
         globs.for_each(|glob| self.await_matches(&layout.root, glob));
         self.dest = Some(layout.dest.clone());
         // Noted before the project is loaded, so that an edit during the build starts another.
-        self.code = git::top(&layout.root).and_then(Tree::of);
+        self.code = git::top(&layout.root).and_then(|top| Tree::of(top).ok());
     }
 
     /// Watches each folder in which the next step of `glob` could appear.
@@ -187,7 +187,10 @@ impl Watch {
     }
 
     fn has_other_code(&self) -> bool {
-        let differs = |then: &Tree| Some(!then.changed_in(&Tree::of(&then.top)?).is_empty());
+        let differs = |then: &Tree| {
+            let now = Tree::of(&then.top).ok()?;
+            Some(now.untracked != then.untracked || !then.changed_in(&now).is_empty())
+        };
         self.code.as_ref().and_then(differs).unwrap_or(false)
     }
 

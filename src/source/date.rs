@@ -30,6 +30,27 @@ impl Moment {
             _ => self.day > other.day,
         }
     }
+
+    /// A day's grace is given, for time zones.
+    pub fn is_in_the_future(self, today: Date) -> bool {
+        today.tomorrow().is_ok_and(|latest| self.day > latest)
+    }
+
+    /// Seconds since 1970.
+    pub fn as_second(self) -> Option<i64> {
+        let time = self.day.to_datetime(self.time.unwrap_or_default());
+        Offset::UTC.to_timestamp(time).ok().map(|it| it.as_second())
+    }
+
+    pub fn plus_milliseconds(self, count: u32) -> Self {
+        let later = self.time.and_then(|time| {
+            self.day
+                .to_datetime(time)
+                .checked_add(jiff::SignedDuration::from_millis(count.into()))
+                .ok()
+        });
+        later.map_or(self, |later| Self { day: later.date(), time: Some(later.time()) })
+    }
 }
 
 impl From<Timestamp> for Moment {

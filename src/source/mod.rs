@@ -5,6 +5,7 @@ pub mod date;
 pub mod git;
 pub mod json;
 pub mod limits;
+pub mod manifest;
 pub mod table;
 pub mod text;
 pub mod toml;

@@ -55,16 +55,19 @@ codes! {
         "Mend the file or produce it again, or list it under `exclude` if it is not evidence.";
     NoEvidence = "no-evidence", Block, "No evidence",
         "No gated subject has a verdict.",
-        "Record a run with `proofbook run`, put test reports in the data folder, or name them with `--data`.";
+        "Record a run of the tests with `proofbook run`.";
     SpecError = "spec-error", Block, "Errors in the specification",
         "The specification has an error, so its requirements cannot be trusted.",
         "Run `proofbook check` and mend each error.";
     IncompleteRun = "incomplete-run", Block, "Incomplete runs",
-        "A run did not finish, failed in a way that no report shows, or lacks a report or a shard.",
-        "Remove the cause, and run the same command again. If the command has to change, or the run is no longer wanted, delete the run's folder.";
+        "A run did not finish, failed in a way that no report shows, ran only some tests, or lacks a report or a shard.",
+        "Remove the cause, and run the suite again.";
     OtherCode = "other-code", Block, "Runs of other code",
         "A run tested other code than this checkout holds.",
-        "Run the tests again with `proofbook run`. If what differs is not code, list it under `not-code` first. If that environment or shard no longer runs, delete the run's folder.";
+        "Run the tests on this code. If what differs is not code, have git ignore it or list it under `not-code` first.";
+    UnboundEvidence = "unbound-evidence", Block, "Evidence of unknown code",
+        "Nothing shows that a suite's results are of this code. For a plugin with no manifest, a red-proof with no plan, or a folder in no repository, it is a notice.",
+        "Record the tests with `proofbook run` in a git checkout, and take any report that has no record out of the data. List a checkout of another repository under `sources`, or a suite that is tested elsewhere under `any-commit`.";
     Failed = "failed", Block, "Failed checks",
         "A check failed, or a report records a failure outside any test.",
         "Fix the failure. If it is known and acceptable, declare it with `proofbook declare`.";
@@ -93,8 +96,8 @@ codes! {
         "A subject that should have reported gave no verdict, or a report is empty.",
         "Run its checks and add the report, or stop listing the subject.";
     StaleEvidence = "stale-evidence", Block, "Stale test reports",
-        "A test report is older than `outcome-max-age-days`.",
-        "Run the tests again and replace the old report.";
+        "A test report is older than `outcome-max-age-days`, or is dated in the future.",
+        "Run the tests again.";
     SweepSilent = "sweep-silent", Block, "The sweep has gone silent",
         "The newest sweep is stale; or plans have had results for that long, and no sweep.",
         "Find out why the sweep stopped, and run it: `proofbook prove` on the whole folder of plans.";
@@ -125,9 +128,6 @@ codes! {
     KnownBadGrade = "known-bad-grade", Notice, "Bad grades tracked upstream",
         "A cell is WRONG, CRASH or HANG, and an upstream entry tracks it.",
         "Grade the library again when its fix is released.";
-    UnboundEvidence = "unbound-evidence", Notice, "Evidence of unknown code",
-        "Nothing says which code a suite's or a plugin's outcomes came from, or that repository or a red-proof's plan is not at hand.",
-        "Run the tests through `proofbook run`, in a git checkout. For a plan, check it out and list it under `plans`.";
     ShrunkSuite = "shrunk-suite", Notice, "Shrunken suites",
         "A suite has lost over a fifth of its checks since the previous report.",
         "Look for a filter or a fail-fast flag, or confirm that the tests were removed on purpose.";
@@ -138,7 +138,7 @@ codes! {
         "A runner's own expected failure names no constraint, or a constraint has under three characters, so almost any failure passes for it.",
         "Declare it in `declarations.toml`, with a constraint that tells this failure from others.";
     Flaky = "flaky", Notice, "Flaky tests",
-        "A test passed only on a retry.",
+        "A test passed only on a retry, or in a later run of the same code.",
         "Find what differs between the attempts.";
     Skipped = "skipped", Notice, "Skipped tests",
         "A test runner was told to leave a test out.",
@@ -162,7 +162,7 @@ codes! {
         "A requirement's wording changed after it was accepted, or an older revision of it is cited.",
         "Check that its evidence still shows it. Then run `proofbook accept ID`, or raise the revision in the citation.";
     VanishedCheck = "vanished-check", Notice, "Vanished checks",
-        "A check in the previous report, or a cell in a library's previous version, is gone.",
+        "A check in the previous report or run, or a cell in a library's previous version, is gone.",
         "Confirm that it was removed on purpose.";
     NoLifecycle = "no-lifecycle", Notice, "Services missing from the lifecycle file",
         "A service reports, but the lifecycle file does not list it.",
@@ -198,14 +198,9 @@ impl Code {
         !self.is_fixed() && !matches!(self, Self::Failed | Self::Unproven | Self::StaleWaiver)
     }
 
-    /// For a code that means something is unknown, what one such finding is counted as.
-    pub fn doubt(self) -> Option<&'static str> {
-        match self {
-            Self::UnboundEvidence => Some("unbound subject"),
-            Self::ShrunkSuite => Some("shrunken suite"),
-            Self::UnlistedTests => Some("miscounted report"),
-            _ => None,
-        }
+    /// Whether a notice of this code means only that something is unknown.
+    pub fn is_doubt(self) -> bool {
+        matches!(self, Self::UnboundEvidence | Self::ShrunkSuite | Self::UnlistedTests)
     }
 
     /// Whether many of these in one subject make one finding with a count.

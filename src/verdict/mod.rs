@@ -21,6 +21,6 @@ pub use outcomes::{Mark, Outcomes};
 pub use pattern::Pattern;
 pub use red_proof::{Freshness, RedProof};
 pub use sieve::Sieve;
-pub use standing::{Fate, GoalState, RunState, Standing, State, Status};
+pub use standing::{Fate, GoalState, Role, RunState, Standing, State, Status};
 pub use subject::{Kind, Subject};
 pub use text::{Filled, Scrubber, Text, abridge, one_line};

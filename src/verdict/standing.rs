@@ -49,12 +49,13 @@ vocabulary! {
         Inconclusive = "inconclusive", "?", Doubt, "inconclusive", "Its red-proof is inconclusive.";
         Incomplete = "incomplete-run", "?", Doubt, "in an incomplete run", "It was reported by a run that is not whole.";
         OtherCode = "other-code", "≠", Doubt, "of other code", "It was reported by a run of other code.";
+        Unbound = "unbound", "?", Doubt, "of unknown code", "Nothing shows which code it was run on.";
         Changed = "changed-check", "≠", Doubt, "changed since its trial", "It is no longer what it was when it was tried.";
         Stale = "stale", "◷", Doubt, "stale", "Its outcome or its red-proof is too old to count.";
         Undated = "undated", "?", Doubt, "undated", "Its red-proof has no date.";
         BlindShape = "blind-shape", "?", Doubt, "looks blind", "Its form is known to survive a dead backend, and no trial has shown it to fail.";
         Declared = "failing-as-declared", "◆", Declared, "failing as declared", "Its outcome is failing as declared.";
-        Flaky = "flaky", "↻", Doubt, "flaky", "It passed only on a retry.";
+        Flaky = "flaky", "↻", Doubt, "flaky", "It passed only on a retry, or in a later run of the same code.";
         Skipped = "skipped", "–", Quiet, "skipped", "It was left out.";
         Untried = "untried", "–", Quiet, "untried", "It has no outcome, and nothing was broken for it.";
         Proved = "proved", "✓", Good, "proved", "It has a current red-proof, and nothing speaks against it.";
@@ -73,6 +74,7 @@ impl State {
             Self::Inconclusive => "has an inconclusive red-proof",
             Self::Incomplete => "is in an incomplete run",
             Self::OtherCode => "was run on other code",
+            Self::Unbound => "was run on code that is not known",
             Self::Changed => "has changed since its trial",
             Self::Stale => "has a result that is too old to count",
             Self::Undated => "has a red-proof with no date",
@@ -115,8 +117,35 @@ vocabulary! {
     /// Whether a run can be relied on. That says nothing of whether its tests passed.
     RunState {
         Complete = "complete", "✓", Quiet, "complete", "It ended, its reports are whole, and they explain its exit status.";
+        Unbound = "unbound", "?", Bad, "unknown code", "Nothing shows which code it tested.";
         OtherCode = "other-code", "≠", Bad, "other code", "It tested other code than this checkout holds.";
         Incomplete = "incomplete", "✗", Bad, "incomplete", "It did not finish, it failed in a way that no report shows, or a report is gone or altered.";
+    }
+}
+
+vocabulary! {
+    /// What a kept run means for the gate.
+    Role {
+        Counts = "counts", "●", Quiet, "counts", "It is the newest run of its command on this code.";
+        AddsFailures = "adds-failures", "✗", Bad, "adds failures", "It has a failure on this code that no later run has cleared, or it has lost a report.";
+        Owed = "owed", "≠", Bad, "owed", "Its command has not been run on this code.";
+        Partial = "partial", "✗", Bad, "partial", "It ran only some tests, and the suite has no whole run.";
+        Superseded = "superseded", "–", Quiet, "superseded", "Its command was run again on this code.";
+        NotTheSuite = "not-the-suite", "–", Quiet, "not the suite", "It ran another command, or only some tests, and adds no failure.";
+        NoReport = "no-report", "–", Quiet, "no report", "It exited with 0 and wrote no report, so another run of this code stays in force.";
+        OtherCode = "other-code", "–", Quiet, "other code", "It tested other code.";
+        Retired = "retired", "–", Quiet, "retired", "Its suite is no longer in the configuration.";
+    }
+}
+
+impl Role {
+    /// Whether the gate and the site take notice of such a run.
+    pub fn is_shown(self) -> bool {
+        matches!(self, Self::Counts | Self::AddsFailures | Self::Owed | Self::Partial)
+    }
+
+    pub fn is_of_this_code(self) -> bool {
+        !matches!(self, Self::Owed | Self::OtherCode | Self::Retired)
     }
 }
 

@@ -50,6 +50,19 @@ impl Subject {
         })
     }
 
+    /// Refuses a subject whose name cannot be that of a folder in the data, on every system.
+    pub fn with_a_folder(self) -> Result<Self, String> {
+        let name = self.name();
+        let is_plain = name.starts_with(char::is_alphanumeric)
+            && name.chars().all(|c| c.is_alphanumeric() || "-_.+ ".contains(c));
+        if !is_plain || name.ends_with(['.', ' ']) || matches!(name, "target" | "node_modules") {
+            return Err(format!(
+                "`{name}` cannot name a folder of evidence: use letters, digits, `-`, `_` and `.`, and `--env` for an environment"
+            ));
+        }
+        Ok(self)
+    }
+
     pub fn kind(&self) -> Kind {
         self.kind
     }

@@ -4,14 +4,19 @@ pub mod coverage;
 pub mod findings;
 mod keys;
 pub mod one_run;
+mod steps;
 mod waivers;
 
 use std::collections::BTreeSet;
 
-use super::model::{Doubt, Finding, Gate, OnClaims, ReleaseGoals, Trace, Verdicts, status};
+use super::model::{
+    Doubt, Finding, Gate, OnClaims, ReleaseGoals, Step, Tally, Trace, Verdicts, status,
+};
 use crate::project::Project;
 use crate::spec::Spec;
-use crate::verdict::{Code, GoalState, Pattern, Standing, Status, Subject, counted, first_few};
+use crate::verdict::{
+    Code, GoalState, Kind, Pattern, Standing, Status, Subject, counted, first_few,
+};
 
 /// Gives each finding its level, applies waivers, and puts the findings in order.
 pub fn gate<'a>(
@@ -35,9 +40,21 @@ pub fn gate<'a>(
             && policy.claims_meet_goals
             && trace.standings.contains(&Standing::Claimed),
     };
-    findings.extend(lack.filter(|_| !on_claims.is_all));
+    let first_run = || match policy.suites.is_empty() {
+        true => steps::save_usual(
+            &Subject::new(Kind::Suite, "unit"),
+            project.config.layout.usual_test_command(),
+        ),
+        false => Step::new("proofbook run".into()),
+    };
+    // A run that is incomplete or of other code has a finding and a command of its own.
+    let has_no_run = subjects.iter().all(|it| it.runs.is_empty());
+    findings.extend(
+        lack.filter(|_| !on_claims.is_all)
+            .map(|it| Finding { commands: has_no_run.then(first_run).into_iter().collect(), ..it }),
+    );
     for finding in &mut findings {
-        finding.level = policy.level(finding.code);
+        finding.level = policy.level_of(finding.code, finding.usual_level);
         finding.wording = finding.requirement.as_deref().and_then(|id| wording(&project.spec, id));
     }
     let stale = waivers::apply(project, subjects, &mut findings);
@@ -47,7 +64,16 @@ pub fn gate<'a>(
     findings.sort_by(|a, b| order(a).cmp(&order(b)));
     let (doubts, mut findings) = (doubts(subjects.iter(), &findings), fold(findings));
     keys::assign(&mut findings, subjects);
-    Gate::new(policy.release.as_deref(), findings, doubts, on_claims)
+    let are_goals_unchecked =
+        policy.release.is_none() && releases.iter().any(|it| !it.goals.is_empty());
+    Gate::new(
+        policy.release.as_deref(),
+        findings,
+        doubts,
+        on_claims,
+        Tally::of(subjects.iter()),
+        are_goals_unchecked,
+    )
 }
 
 fn wording<'a>(spec: &'a Spec, id: &str) -> Option<&'a str> {
@@ -85,7 +111,14 @@ pub fn narrowed<'a>(
     findings.sort_by(|a, b| order(a).cmp(&order(b)));
     keys::assign(&mut findings, subjects);
     let doubts = doubts(chosen(), &findings);
-    Gate::new(project.config.policy.release.as_deref(), findings, doubts, gate.on_claims)
+    Gate::new(
+        project.config.policy.release.as_deref(),
+        findings,
+        doubts,
+        gate.on_claims,
+        Tally::of(chosen()),
+        gate.are_goals_unchecked,
+    )
 }
 
 /// Stores what the gate says of each subject. It is ready only where [`narrowed`] to it would be.
@@ -120,8 +153,11 @@ fn may_be_about(finding: &Finding, verdicts: &Verdicts) -> bool {
 /// Drops what merely follows from an unsound run, but only while that run blocks: once it is
 /// waived or lowered, its failures must block in its place.
 fn leave_out_consequences(findings: &mut Vec<Finding>) {
-    let is_of_a_run =
-        |it: &&Finding| it.blocks() && matches!(it.code, Code::IncompleteRun | Code::OtherCode);
+    let is_of_a_run = |it: &&Finding| {
+        it.blocks()
+            && !it.follows_from_run
+            && matches!(it.code, Code::IncompleteRun | Code::OtherCode)
+    };
     let blocked: BTreeSet<_> =
         findings.iter().filter(is_of_a_run).map(|it| it.subject.clone()).collect();
     findings.retain(|it| !(it.follows_from_run && blocked.contains(&it.subject)));
@@ -131,27 +167,21 @@ fn doubts<'s>(
     subjects: impl Iterator<Item = &'s Verdicts<'s>>,
     findings: &[Finding],
 ) -> Vec<Doubt> {
-    let noticed = findings.iter().filter(|it| it.is_doubt()).filter_map(|it| {
-        Some(Doubt {
-            noun: it.code.doubt()?,
-            code: Some(it.code),
-            subject: it.subject.clone(),
-            message: it.message.clone(),
-            url: it.url.clone(),
+    const EXCUSED_EXIT: &str = "Only declared failures explain its exit status, so something outside the tests may have failed too.";
+    let noticed = findings.iter().filter(|it| it.is_doubt()).map(|it| Doubt {
+        code: Some(it.code),
+        subject: it.subject.clone(),
+        message: it.message.clone(),
+        url: it.url.clone(),
+    });
+    let of_runs = subjects.filter(|it| it.ungated.is_none()).flat_map(|verdicts| {
+        verdicts.runs.iter().filter(|it| it.has_excused_exit).map(|verdict| Doubt {
+            code: None,
+            subject: Some(verdicts.subject.clone()),
+            message: format!("{}: {EXCUSED_EXIT}", verdict.run.name().unwrap_or_default()),
+            url: verdicts.url.clone(),
         })
     });
-    let of_runs = subjects
-        .filter(|it| it.ungated.is_none())
-        .flat_map(|verdicts| verdicts.runs.iter().map(move |verdict| (verdicts, verdict)))
-        .flat_map(|(verdicts, verdict)| {
-            verdict.doubts().map(|(noun, why)| Doubt {
-                noun,
-                code: None,
-                subject: Some(verdicts.subject.clone()),
-                message: format!("{}: {why}", verdict.run.name().unwrap_or_default()),
-                url: verdicts.url.clone(),
-            })
-        });
     noticed.chain(of_runs).collect()
 }
 

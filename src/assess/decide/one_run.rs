@@ -1,14 +1,16 @@
-//! What `proofbook run` says of the run that it has just recorded, by the same rules as the gate.
+//! What `proofbook run` says of one run, by the same rules as the gate.
 //!
 //! It leaves aside whatever only other runs could settle, such as a shard that is still to come.
 
-use std::collections::BTreeSet;
-
 use super::findings::subject;
-use crate::assess::model::{RunId, SubjectId, Verdicts};
-use crate::config::Config;
+use crate::assess::model::{
+    Check, Finding, RunId, RunVerdict, Source, Statement, SubjectId, Verdicts,
+};
+use crate::config::{Config, Suite};
 use crate::evidence::Reading;
-use crate::verdict::{Code, Level, OutcomeKind};
+use crate::evidence::facts::Fact;
+use crate::evidence::facts::run::{Shard, Tested, is_same_env};
+use crate::verdict::{Code, Level, OutcomeKind, Role};
 
 #[derive(Default)]
 pub struct RunAnswer {
@@ -18,8 +20,10 @@ pub struct RunAnswer {
     pub failures: Vec<(String, String)>,
     /// How many of its results had each outcome, in the order of [`OutcomeKind::ALL`].
     pub counts: [usize; 5],
-    /// What it leaves in doubt, as sentences.
-    pub doubts: BTreeSet<String>,
+    /// The tests that passed only on a retry, or that failed in an earlier run of this code.
+    pub flaky: Vec<String>,
+    /// Whether it has test reports, and none of them holds a result.
+    pub has_only_empty_reports: bool,
 }
 
 impl RunAnswer {
@@ -37,47 +41,148 @@ pub fn answer(config: &Config, subjects: &[Verdicts], folder: &str) -> Option<Ru
         else {
             continue;
         };
-        let answer = answer.get_or_insert_with(|| {
-            let unreadable = verdict.run.files.iter().filter_map(|file| match &file.reading {
-                Reading::Unreadable(problem) => Some((
-                    file.name.clone(),
-                    format!("It cannot be read: {}. {}", problem.message, problem.hint),
-                )),
-                _ => None,
-            });
-            RunAnswer {
-                faults: verdict.faults.clone(),
-                failures: unreadable.collect(),
-                ..RunAnswer::default()
-            }
-        });
-        answer.doubts.extend(verdict.doubts().map(|(_, why)| why.into()));
-        for check in &verdicts.checks {
-            let mut own: Vec<_> =
-                check.statements.iter().filter(|it| it.run == Some(run)).collect();
-            // A runner may write one result in two formats, which counts once. Two results in the
-            // same file are different tests with one id, and both count.
-            own.dedup_by(|a, b| a.file.name != b.file.name && a.outcome.kind() == b.outcome.kind());
-            for outcome in own.iter().map(|it| &it.outcome) {
-                answer.counts[outcome.kind() as usize] += 1;
-                if matches!(outcome.kind(), OutcomeKind::Failed | OutcomeKind::Unproven) {
-                    answer.failures.push((check.id.to_string(), outcome.explain()));
-                }
-            }
-        }
+        let answer = answer.get_or_insert_with(|| of_files(verdict));
+        let own = OwnRun { verdicts, id: run, verdict };
+        verdicts.checks.iter().for_each(|check| own.add_check(check, answer));
+        let twins = verdicts.shard_faults.iter().filter(|it| it.run == run && it.is_of_twins);
+        answer.faults.extend(twins.map(|fault| fault.message.clone()));
+
         let mut findings = Vec::new();
         subject::raise(config, id, verdicts, &mut findings);
-        let others = findings.into_iter().filter(|it| {
-            let is_said_above = it.code == Code::IncompleteRun
-                || it.check.is_some()
-                    && matches!(it.code, Code::Failed | Code::Unproven | Code::BaselineFailed);
-            let is_its_own = verdict.run.files.iter().any(|file| it.file == Some(&file.name));
-            is_its_own
-                && !is_said_above
-                && it.code.default_level() == Level::Block
-                && config.policy.level(it.code) == Level::Block
+        findings.retain(|it| {
+            own.has(it) && config.policy.level_of(it.code, it.usual_level) == Level::Block
         });
-        answer.failures.extend(others.map(|it| (it.assertion.unwrap_or_default(), it.message)));
+        findings.retain(|it| !it.follows_from_run || answer.faults.is_empty());
+        answer
+            .failures
+            .extend(findings.into_iter().map(|it| (it.assertion.unwrap_or_default(), it.message)));
     }
     answer
+}
+
+fn of_files(verdict: &RunVerdict) -> RunAnswer {
+    let unreadable = verdict.run.files.iter().filter_map(|file| match &file.reading {
+        Reading::Unreadable(problem) => Some((
+            file.name.clone(),
+            format!("It cannot be read: {}. {}", problem.message, problem.hint),
+        )),
+        _ => None,
+    });
+    let mut facts = verdict.run.files.iter().map(|file| file.fact());
+    RunAnswer {
+        faults: verdict.faults.clone(),
+        failures: unreadable.collect(),
+        has_only_empty_reports: !verdict.run.files.is_empty()
+            && facts
+                .all(|fact| matches!(fact, Some(Fact::Tests(report)) if report.cases.is_empty())),
+        ..RunAnswer::default()
+    }
+}
+
+/// A run, among the others of its subject.
+struct OwnRun<'r, 'a> {
+    verdicts: &'r Verdicts<'a>,
+    id: RunId,
+    verdict: &'r RunVerdict<'a>,
+}
+
+impl OwnRun<'_, '_> {
+    fn is_unsplit(&self) -> bool {
+        self.verdict.run.record().is_some_and(|record| record.split() == Shard::WHOLE)
+    }
+
+    /// Whether this run answers for a statement that is not its own: an earlier failure that it has
+    /// not cleared, or what a declaration makes of its results.
+    fn answers_for(&self, statement: &Statement, has_the_check: bool) -> bool {
+        let run = &self.verdict.run;
+        let is_whole_suite = run.is_saved_command() && self.is_unsplit();
+        match statement.run.map(|RunId(at)| &self.verdicts.runs[at].run) {
+            Some(other) => {
+                other.role() == Role::AddsFailures
+                    && is_whole_suite
+                    && is_same_env(other.env().map(|it| &**it), run.env().map(|it| &**it))
+            }
+            None if !matches!(statement.source, Source::Silence) => false,
+            None if statement.outcome.kind() == OutcomeKind::Failed => has_the_check,
+            // A declared test that did not run may belong to another shard, command or environment.
+            None => is_whole_suite && run.env().is_none(),
+        }
+    }
+
+    fn add_check(&self, check: &Check, answer: &mut RunAnswer) {
+        let mut own: Vec<_> =
+            check.statements.iter().filter(|it| it.run == Some(self.id)).collect();
+        // A runner may write one result in two formats, which counts once. Two results in the
+        // same file are different tests with one id, and both count.
+        own.dedup_by(|a, b| a.file.name != b.file.name && a.outcome.kind() == b.outcome.kind());
+        own.iter().for_each(|it| answer.counts[it.outcome.kind() as usize] += 1);
+        let is_flaky = |it: &&Statement| matches!(it.source, Source::Test(case) if case.flaky);
+        answer.flaky.extend(own.iter().any(is_flaky).then(|| check.id.to_string()));
+
+        let is_bad = |it: &&Statement| {
+            matches!(it.outcome.kind(), OutcomeKind::Failed | OutcomeKind::Unproven)
+        };
+        let mut bad: Vec<_> =
+            own.iter().copied().filter(is_bad).map(|it| it.outcome.explain()).collect();
+        if bad.is_empty() && self.verdict.faults.is_empty() {
+            let others = check.statements.iter().filter(|it| self.answers_for(it, !own.is_empty()));
+            bad.extend(others.filter(is_bad).take(1).map(|it| match it.run {
+                Some(_) => format!(
+                    "It failed in another run of this code, and this run did not pass it. {}",
+                    it.outcome.explain()
+                ),
+                None => it.outcome.explain(),
+            }));
+        }
+        answer.failures.extend(bad.into_iter().map(|why| (check.id.to_string(), why)));
+    }
+
+    /// Whether a finding is about this run, and is not among its faults or its checks' failures.
+    fn has(&self, finding: &Finding) -> bool {
+        let run = &self.verdict.run;
+        let is_said_already = finding.code == Code::IncompleteRun
+            || finding.check.is_some()
+                && matches!(finding.code, Code::Failed | Code::Unproven | Code::BaselineFailed);
+        let is_of_its_files = finding.file.is_some_and(|name| {
+            run.file() == Some(name) || run.files.iter().any(|file| file.name == name)
+        });
+        let shows_nothing = finding.code == Code::MissingEvidence
+            && finding.file.is_none()
+            && self.is_unsplit()
+            && !self.verdicts.has_verdict();
+        !is_said_already && (is_of_its_files || shows_nothing)
+    }
+}
+
+/// The saved suites that have a whole, fresh and passing run of this code in the environment `env`.
+pub fn settled_suites<'c>(
+    config: &'c Config,
+    subjects: &[Verdicts],
+    env: Option<&str>,
+) -> Vec<&'c Suite> {
+    let is_settled = |suite: &&Suite| {
+        let Some(verdicts) = subjects.iter().find(|it| it.subject == suite.subject) else {
+            return false;
+        };
+        let is_in_env = |it: &RunVerdict| is_same_env(it.run.env().map(|it| &**it), env);
+        let mut runs = verdicts
+            .runs
+            .iter()
+            .filter(|it| {
+                it.run.is_saved_command() && it.run.role() == Role::Counts && is_in_env(it)
+            })
+            .peekable();
+        let is_good = |it: &RunVerdict| {
+            matches!(it.run.tested, Tested::SameCode)
+                && it
+                    .run
+                    .folder
+                    .and_then(|folder| answer(config, subjects, folder))
+                    .is_some_and(|it| it.is_good())
+        };
+        runs.peek().is_some()
+            && runs.all(is_good)
+            && !verdicts.shard_faults.iter().any(|fault| is_in_env(&verdicts.runs[fault.run.0]))
+    };
+    config.policy.suites.iter().filter(is_settled).collect()
 }

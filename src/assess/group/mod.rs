@@ -25,6 +25,9 @@ pub fn gather<'a>(evidence: &'a Evidence, policy: &'a Policy) -> Dossiers<'a> {
     for subject in &evidence.filed {
         all.entry(subject.clone()).or_default().has_folder = true;
     }
+    for suite in &policy.suites {
+        all.entry(suite.subject.clone()).or_default().saved = Some(suite);
+    }
     policy.expect.iter().for_each(|expected| expect(&mut all, expected));
     for (file, entries) in each_fact!(evidence, Fact::Declarations) {
         for entry in entries {
@@ -75,7 +78,8 @@ fn file_under<'a>(all: &mut Dossiers<'a>, file: &'a DataFile, fact: &'a Fact) {
             .push((file, results)),
         Fact::Registry(entries) => {
             for entry in entries {
-                all.entry(Subject::new(Kind::Plugin, &entry.id)).or_default().is_registered = true;
+                let dossier = all.entry(Subject::new(Kind::Plugin, &entry.id)).or_default();
+                (dossier.is_registered, dossier.named_manifest) = (true, entry.manifest.as_ref());
             }
         }
         Fact::Lifecycle(services) => {

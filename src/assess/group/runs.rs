@@ -56,7 +56,10 @@ pub fn gather<'a>(all: &mut Dossiers<'a>, evidence: &'a Evidence, copies: &HashS
         }
         let record =
             folder.record.map(|at| &evidence.files[at]).zip(folder.record(&evidence.files));
-        let run = Run { folder: Some(&folder.name), record, files, tested: &folder.tested };
+        let kept = evidence.kept_run(&folder.name);
+        let tested = kept.map_or(&Tested::Unstated, |kept| &kept.tested);
+        let run =
+            Run { folder: Some(&folder.name), record, files, tested, kept, lost: &folder.lost };
         subjects
             .into_iter()
             .for_each(|subject| all.entry(subject).or_default().runs.push(run.clone()));
@@ -83,6 +86,8 @@ pub fn gather<'a>(all: &mut Dossiers<'a>, evidence: &'a Evidence, copies: &HashS
             record: None,
             files,
             tested: &Tested::Unstated,
+            kept: None,
+            lost: &[],
         });
     }
 }

@@ -6,8 +6,8 @@ use crate::evidence::facts::snapshot::{Assertion, StoredDeclaration, verdict};
 use crate::verdict::{Freshness, OutcomeKind, RedProof, State, Tone};
 
 /// The states that neither a check's outcome nor its red-proof shows.
-const HIDDEN_STATES: [State; 4] =
-    [State::Incomplete, State::OtherCode, State::Stale, State::BlindShape];
+const HIDDEN_STATES: [State; 5] =
+    [State::Incomplete, State::OtherCode, State::Unbound, State::Stale, State::BlindShape];
 
 pub fn change(before: Option<&Assertion>, after: Option<&Assertion>) -> Option<Move> {
     let Some(after) = after else {

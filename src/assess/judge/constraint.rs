@@ -1,7 +1,8 @@
 //! Whether a failure says what a declaration's constraint names.
 
 use super::gist;
-use crate::evidence::facts::tests::Failure;
+use crate::runners::output::error_lines;
+use crate::runners::results::Failure;
 use crate::source::regex;
 
 /// How many bytes before a match are looked at, to see whether it starts within a number.
@@ -29,26 +30,6 @@ impl<'f> Said<'f> {
         let is_in = |texts: &[String]| texts.iter().any(|text| holds_whole(text, constraint));
         is_in(&self.written) || constraint.contains(gist::GAP) && is_in(&self.with_gaps)
     }
-}
-
-pub fn error_lines(text: &str) -> String {
-    // pytest marks its error lines with `E`, and ends with the place and the type of the error.
-    let pytest_error = regex!(r"(?m)^E {3}");
-    if pytest_error.is_match(text) {
-        let kept = regex!(r"(?m)^E(?: .*)?$|^[^ \n]+:[0-9]+: ([A-Za-z_.]+)$").captures_iter(text);
-        let kept: Vec<_> =
-            kept.map(|line| line.get(1).unwrap_or(line.get_match()).as_str()).collect();
-        return kept.join("\n");
-    }
-    // Jest, Vitest and Playwright number their lines of source; a stack names functions and tests.
-    const NUMBERED_SOURCE: &str = r"^[ \t]*>?[ \t]*[0-9]*[ \t]*\|(?: .*)?$";
-    const STACK_FRAME: &str = r"^[ \t]+(?:at|❯) .*(?:\)|[0-9])$";
-    const PYTHON_FRAME: &str = r#"^ +File ".*", line [0-9]+.*(?:\n {4,}.*)*"#;
-    const PLAYWRIGHT_TITLE: &str = r"^ +(?:\[.*\] › )?[^ \n]+:[0-9]+:[0-9]+ › .*";
-    let source = regex!(&format!(
-        "(?m)(?:{NUMBERED_SOURCE}|{STACK_FRAME}|{PYTHON_FRAME}|{PLAYWRIGHT_TITLE})\n?"
-    ));
-    source.replace_all(text, "").into_owned()
 }
 
 /// A number at either end of `constraint` matches only a whole number: `0.37` is not `0.3799`.

@@ -23,7 +23,7 @@ pub fn constraints(
             "Declare it in the plugin's manifest.",
         ));
     }
-    if declarations::stops_other_tests(check) {
+    if crate::runners::marks::stops_other_tests(&check.id) {
         return Err(Problem::new(
             format!("`{id}` is a hook, whose failure keeps other tests from running"),
             "Mend the hook, or skip its tests.",

@@ -9,8 +9,8 @@ use super::constraint::Said;
 use crate::assess::model::{Check, Dossier, Source, Statement};
 use crate::evidence::DataFile;
 use crate::evidence::facts::policy::DeclarationEntry;
-use crate::evidence::facts::tests::Failure;
-use crate::source::regex;
+use crate::runners::marks::stops_other_tests;
+use crate::runners::results::Failure;
 use crate::verdict::{Cause, Declaration, Outcome, Text};
 
 pub fn apply<'a>(dossier: &Dossier<'a>, as_of: Date, checks: &mut Checks<'a>) {
@@ -58,7 +58,7 @@ fn apply_to<'a>(check: &mut Check<'a>, entries: &[(&'a DataFile, &DeclarationEnt
         _ if check.statements.iter().any(|it| matches!(it.source, Source::Proof(..))) => {
             Some(Outcome::invalid("a plugin's assertions are declared in its manifest"))
         }
-        _ if stops_other_tests(check) => {
+        _ if stops_other_tests(&check.id) => {
             Some(Outcome::invalid("a failed hook keeps other tests from running"))
         }
         Err(flaw) => Some(Outcome::invalid(&flaw)),
@@ -70,12 +70,6 @@ fn apply_to<'a>(check: &mut Check<'a>, entries: &[(&'a DataFile, &DeclarationEnt
             .statements
             .extend(conclusions.map(|outcome| Statement::undated(file, outcome, Source::Silence)));
     }
-}
-
-/// Mocha reports a failed hook as a test, and leaves out the tests that it then did not run.
-pub fn stops_other_tests(check: &Check) -> bool {
-    regex!(r#""(?:before all|before each|after each)" hook(?:$|:| for "| in ")"#)
-        .is_match(&check.id)
 }
 
 /// A declaration that is whole and in date; or a clause that says why it is not.
@@ -114,7 +108,7 @@ fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Opt
         let undescribed: Vec<_> = undescribed.collect();
         if failures.is_empty() || !undescribed.is_empty() {
             here.iter().for_each(|(at, _)| is_stale[*at] = false);
-            // pytest's JUnit does not say how an expected failure failed, so that one stays loose.
+            // A report may not say how an expected failure failed, and then that one stays loose.
             if !(is_loose && failures.is_empty()) {
                 let declared: Vec<_> = here.iter().map(|(_, it)| *it).collect();
                 let why = difference(&undescribed, &declared);

@@ -1,8 +1,8 @@
 //! What a failure says, without what changes from one run to the next.
 
-use super::constraint::error_lines;
-use crate::evidence::facts::tests::Failure;
 use crate::redact::CHANGING_MARK;
+use crate::runners::output;
+use crate::runners::results::Failure;
 use crate::source::regex;
 
 /// Failures that start with this many equal lines have one cause.
@@ -31,20 +31,9 @@ fn changing() -> &'static regex::Regex {
 
 /// Its error lines, as they are published.
 fn said(failure: &Failure) -> String {
-    // gotestsum's message is `Failed`, and nextest's is only the place of the panic.
-    let is_label =
-        regex!(r"\A(?:(?i-u:failed)|thread .* panicked at \S+)\z").is_match(failure.message.trim());
-    let words =
-        if is_label && !failure.trace.is_empty() { &failure.trace } else { failure.words() };
-    let said = error_lines(words);
-    let said = said.trim_start().trim_start_matches("E ").trim();
-    // pytest's first line has the values, and the rest depends on how verbose it was told to be.
-    if regex!(r"^(?:\w+: )?assert ").is_match(said) {
-        return first_lines(said, 1).into();
-    }
-    // What follows these depends on the runner's settings, or on how long it waited.
-    let end = regex!("(?m)^(?:note: run with|stack backtrace:|Call log:)").find(said);
-    said[..end.map_or(said.len(), |it| it.start())].trim_end().into()
+    let needs_trace = output::is_empty_message(&failure.message) && !failure.trace.is_empty();
+    let said = output::error_lines(if needs_trace { &failure.trace } else { failure.words() });
+    output::steady_part(said.trim_start().trim_start_matches("E ").trim()).into()
 }
 
 fn first_lines(text: &str, count: usize) -> &str {
@@ -81,7 +70,7 @@ pub fn constraint(failure: &Failure) -> Constraint {
         text = text[..text.floor_char_boundary(BYTES_OF_A_CONSTRAINT)]
             .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     }
-    // pytest, Vitest and NUnit shorten long values in these ways.
+    // Runners shorten long values in these ways.
     let is_partial = text.len() < whole.len() || text.contains("...") || text.contains("…(");
     let text = text.trim_matches(|c: char| c.is_whitespace() || GAP.contains(c)).into();
     Constraint { text, is_partial }

@@ -1,5 +1,6 @@
 //! The second phase: dossiers in; the verdicts of each subject out. Each kind of evidence has a module.
 
+mod binding;
 mod checks;
 mod constraint;
 pub mod declarable;
@@ -13,6 +14,7 @@ pub mod plugin;
 mod red_proof;
 pub mod runs;
 mod shape;
+mod shards;
 mod subtests;
 pub mod summary;
 mod tests;
@@ -46,7 +48,7 @@ pub fn all<'a>(
     let dossiers: Vec<_> = dossiers.into_iter().collect();
     let judged = dossiers.into_par_iter().map(|(subject, dossier)| {
         let mut runs: Vec<_> =
-            dossier.runs.iter().map(|run| runs::judge(run, &subject, policy)).collect();
+            dossier.runs.iter().map(|run| runs::judge(run, &subject, &dossier, config)).collect();
 
         let mut checks =
             Checks::with_capacity(dossier.tests.iter().map(|(_, report)| report.cases.len()).sum());
@@ -72,7 +74,7 @@ pub fn all<'a>(
                 .iter()
                 .map(|(file, run)| mutation::judge(file, run, policy))
                 .collect(),
-            absent_shards: runs::absent_shards(&dossier.runs),
+            shard_faults: shards::faults(&dossier.runs),
             envs: envs(&checks),
             ungated: ungated(&subject, &dossier, has_registry, policy.release.as_deref()),
             escalation: dossier.lifecycle.and_then(|it| escalation(it.stage)),

@@ -3,7 +3,7 @@
 use crate::assess::model::Score;
 use crate::config::Policy;
 use crate::evidence::DataFile;
-use crate::evidence::facts::tests::{Flaw, MutationRun};
+use crate::evidence::facts::mutation::{Flaw, MutationRun};
 use crate::verdict::Freshness;
 
 pub fn judge<'a>(file: &'a DataFile, run: &'a MutationRun, policy: &Policy) -> Score<'a> {

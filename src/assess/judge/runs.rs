@@ -1,20 +1,16 @@
-//! Did the run finish, and did it test this code?
-
-use std::collections::{BTreeMap, BTreeSet};
+//! Did the run finish?
 
 use foldhash::HashMap;
 
-use crate::assess::model::{Binding, Check, Run, RunId, RunVerdict, Source};
-use crate::config::{Policy, RECORD};
+use super::binding;
+use crate::assess::model::{Binding, Check, Dossier, Run, RunId, RunVerdict, Source};
+use crate::config::{Config, RECORD};
+use crate::evidence::DataFile;
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::plugin::Said;
-use crate::evidence::facts::run::{RunRecord, Tested};
-use crate::evidence::facts::tests::Ended;
 use crate::evidence::facts::trials::{Baseline, Observed};
-use crate::evidence::{DataFile, listed_by};
 use crate::route::url;
-use crate::verdict::version::short;
-use crate::verdict::{OutcomeKind, RunState, Scrubber, Subject, first_few};
+use crate::verdict::{Code, Level, OutcomeKind, Role, RunState, Scrubber, Subject};
 
 /// From here on, an exit status means a timeout, a command that could not start, or a signal.
 const FIRST_STOPPED_EXIT: i64 = 124;
@@ -23,21 +19,30 @@ pub const SIGNAL_EXIT: i64 = 128;
 const HIGHEST_SIGNAL: i64 = 64;
 pub const LAST_SIGNAL_EXIT: i64 = SIGNAL_EXIT + HIGHEST_SIGNAL;
 
-pub fn judge<'a>(run: &Run<'a>, subject: &Subject, policy: &Policy) -> RunVerdict<'a> {
-    let (faults, binding) = (faults(run), binding(run, subject, policy));
+pub fn judge<'a>(
+    run: &Run<'a>,
+    subject: &Subject,
+    dossier: &Dossier,
+    config: &Config,
+) -> RunVerdict<'a> {
+    let (faults, binding) = (faults(run), binding::of(run, subject, dossier, config));
+    let blocks_if_unbound = config.policy.level(Code::UnboundEvidence) == Level::Block;
     let state = match binding {
-        _ if !faults.is_empty() => RunState::Incomplete,
         Binding::OtherCode(_) => RunState::OtherCode,
+        _ if !faults.is_empty() => RunState::Incomplete,
+        Binding::Unbound { must_be_bound: true, .. } if blocks_if_unbound && run.has_outcomes() => {
+            RunState::Unbound
+        }
         _ => RunState::Complete,
     };
-    // Whether the code changed during the run is not noted for a run of other code, whose finding
-    // already says so, or for an exempt run, whose code does not matter.
-    let is_in_doubt = !matches!(binding, Binding::OtherCode(_) | Binding::Exempt);
-    let rewritten = run.record().filter(|_| is_in_doubt).and_then(rewritten);
-    RunVerdict { run: run.clone(), faults, binding, state, has_excused_exit: false, rewritten }
+    RunVerdict { run: run.clone(), faults, binding, state, has_excused_exit: false }
 }
 
 fn faults(run: &Run) -> Vec<String> {
+    // A later run, or the saved command, says whether the suite finished.
+    if run.role() == Role::AddsFailures {
+        return run.lost.to_vec();
+    }
     let name = |file: &DataFile| url::split(&file.name).1.to_owned();
     let cut_off = run.files.iter().filter_map(|file| match file.fact()? {
         Fact::Tests(report) => Some((file, report.cut_off.as_ref()?)),
@@ -46,7 +51,7 @@ fn faults(run: &Run) -> Vec<String> {
     });
     let cut_off = cut_off
         .map(|(file, why)| format!("{} shows that the run did not finish: {why}.", name(file)));
-    let Some((file, record)) = run.record else {
+    let Some(record) = run.record() else {
         return run
             .folder
             .map(|_| format!("Its record, {RECORD}, is gone."))
@@ -60,7 +65,8 @@ fn faults(run: &Run) -> Vec<String> {
                 .into(),
         ];
     };
-    let mut faults: Vec<_> = record.faults.iter().map(ToString::to_string).collect();
+    let mut faults: Vec<_> =
+        record.faults.iter().chain(&record.unwritten).map(ToString::to_string).collect();
     if !(0..FIRST_STOPPED_EXIT).contains(&exit) {
         let signal = (SIGNAL_EXIT + 1..=LAST_SIGNAL_EXIT)
             .contains(&exit)
@@ -71,7 +77,7 @@ fn faults(run: &Run) -> Vec<String> {
         ));
     }
     faults.extend(cut_off);
-    faults.extend(lost_reports(file, run));
+    faults.extend_from_slice(run.lost);
     // The next two faults follow from any of those above, so they are added only if there is none.
     if faults.is_empty() && run.reports().next().is_none() {
         faults.push(format!("It exited with {exit}, and has no report that can be read."));
@@ -83,45 +89,20 @@ fn faults(run: &Run) -> Vec<String> {
             format!("It exited with {exit}, and no failure in its reports explains that. Something failed outside the tests: read the runner's output.")
         });
     }
+    let narrowed_by =
+        record.narrowed_by.as_ref().filter(|_| matches!(run.role(), Role::Partial | Role::Owed));
+    faults.extend(narrowed_by.map(|by| {
+        format!("Because of `{by}`, it did not run the whole suite, and no other run did.")
+    }));
     faults
 }
 
-/// The listed reports that are gone, and those that are altered.
-fn lost_reports(record: &DataFile, run: &Run) -> Vec<String> {
-    let by_name: HashMap<_, _> = run.files.iter().map(|file| (&*file.name, file)).collect();
-    let (mut gone, mut altered) = (Vec::new(), Vec::new());
-    for (name, hash) in listed_by(record) {
-        let is_same = |file: &DataFile| {
-            [&file.sha256, &file.sha256_of_lines].iter().any(|it| it.eq_ignore_ascii_case(hash))
-        };
-        match by_name.get(&*name) {
-            Some(file) if is_same(file) => {}
-            Some(_) => altered.push(url::split(&name).1.to_owned()),
-            None => gone.push(url::split(&name).1.to_owned()),
-        }
-    }
-    let gone = (!gone.is_empty()).then(|| {
-        format!("A report that it lists is gone, or git ignores it: {}.", first_few(&gone))
-    });
-    let altered = (!altered.is_empty())
-        .then(|| format!("A report was altered after the run: {}.", first_few(&altered)));
-    gone.into_iter().chain(altered).collect()
-}
-
 /// Whether its reports show something for which a runner exits with an error.
-///
-/// A failure that the runner expected, or that passed on a retry, is no such thing.
 fn explains_an_exit(run: &Run) -> bool {
     let facts = || run.files.iter().filter_map(|file| file.fact());
     let has_tests = facts().any(|fact| matches!(fact, Fact::Tests(_)));
     facts().any(|fact| match fact {
-        Fact::Tests(report) => {
-            let mut endings = report.cases.iter().map(|case| &case.ended);
-            !report.outside.is_empty()
-                || endings.any(|it| {
-                    matches!(it, Ended::Failed | Ended::NeverRan(_) | Ended::UnexpectedPass(_))
-                })
-        }
+        Fact::Tests(report) => report.has_failure(),
         Fact::Proofs(report) => {
             !report.refusals.is_empty()
                 || report
@@ -144,94 +125,6 @@ fn explains_an_exit(run: &Run) -> bool {
         }
         _ => false,
     })
-}
-
-fn binding(run: &Run, subject: &Subject, policy: &Policy) -> Binding {
-    // A red-proof is tied to its plan, and a grade to the version of its library.
-    let is_tied_otherwise =
-        |file: &DataFile| matches!(file.fact(), Some(Fact::Trials(_) | Fact::Grades(_)));
-    if policy.takes_any_commit(subject)
-        || run.reports().next().is_some() && run.reports().all(is_tied_otherwise)
-    {
-        return Binding::Exempt;
-    }
-    let Some(record) = run.record() else {
-        return Binding::Unbound(
-            "no record says which code was tested, or how the run ended".into(),
-        );
-    };
-    match run.tested {
-        Tested::SameCode => Binding::SameCode,
-        Tested::Unstated => {
-            Binding::Unbound("its record names no commit, as happens outside a git checkout or before its first commit".into())
-        }
-        Tested::Elsewhere => Binding::Unbound(match &record.repository {
-            Some(repository) => format!("it ran in {repository}, of which no checkout is at hand"),
-            None => "git can read no checkout here to compare it with".into(),
-        }),
-        Tested::OtherCode { here, differing, modified } => {
-            Binding::OtherCode(other_code(record, here, differing, modified))
-        }
-    }
-}
-
-fn other_code(record: &RunRecord, here: &str, differing: &[String], modified: &[String]) -> String {
-    let (tested, here) = (record.commit.as_deref().map_or("an unnamed commit", short), short(here));
-    let mut said = if here.starts_with(tested) {
-        format!(
-            "It tested {tested}, and this checkout is at {tested} too, but with other uncommitted changes."
-        )
-    } else {
-        format!("It tested {tested}, and this checkout is at {here}.")
-    };
-    if !differing.is_empty() {
-        said += &format!(" Changed since {tested}: {}.", first_few(differing));
-    }
-    if !modified.is_empty() {
-        said += &format!(
-            " Uncommitted when it ran: {}. If an install step rewrites such a file, list it under `not-code`.",
-            first_few(modified)
-        );
-    }
-    said.extend(rewritten(record).map(|sentence| format!(" {sentence}")));
-    said
-}
-
-/// A sentence, if the code at the end of a run was not that at its start.
-fn rewritten(record: &RunRecord) -> Option<String> {
-    let paths: Vec<_> = record.rewritten.iter().map(|path| &**path).collect();
-    (!paths.is_empty()).then(|| {
-        format!(
-            "Changed while it ran, so it may have tested other code than it names: {}. Change such a file before the run, or list it under `not-code`.",
-            first_few(&paths)
-        )
-    })
-}
-
-/// A sentence for each split of a suite, in each environment, that lacks some of its shards.
-pub fn absent_shards(runs: &[Run]) -> Vec<String> {
-    let mut splits = BTreeMap::<_, BTreeSet<u16>>::new();
-    for record in runs.iter().filter_map(Run::record) {
-        if let Some(shard) = record.shard {
-            splits
-                .entry((record.env.as_deref().map(str::to_lowercase), shard.of))
-                .or_default()
-                .insert(shard.number);
-        }
-    }
-    let sentences = splits.into_iter().filter_map(|((env, of), present)| {
-        let absent: Vec<_> = (1..=of)
-            .filter(|number| !present.contains(number))
-            .map(|number| format!("{number}/{of}"))
-            .collect();
-        let within = env.map(|env| format!(" in {env}")).unwrap_or_default();
-        match absent.len() {
-            0 => None,
-            1 => Some(format!("Shard {}{within} has not reported.", first_few(&absent))),
-            _ => Some(format!("Shards {}{within} have not reported.", first_few(&absent))),
-        }
-    });
-    sentences.collect()
 }
 
 /// Tells each statement and trial which run it came from, and in which environment.
@@ -271,6 +164,7 @@ pub fn note_excused_exits(runs: &mut [RunVerdict], checks: &[Check]) {
     for (verdict, worst) in runs.iter_mut().zip(worst) {
         let has_failed = verdict.run.record().is_some_and(|record| record.exit != Some(0));
         verdict.has_excused_exit = has_failed
+            && verdict.run.role() == Role::Counts
             && verdict.state == RunState::Complete
             && worst == OutcomeKind::FailingAsDeclared;
     }

@@ -32,6 +32,7 @@ fn state(check: &Check, worst_run: RunState) -> State {
         (_, Some(RedProof::Inconclusive)) => State::Inconclusive,
         _ if worst_run == RunState::Incomplete => State::Incomplete,
         _ if worst_run == RunState::OtherCode => State::OtherCode,
+        _ if worst_run == RunState::Unbound => State::Unbound,
         _ if check.is_changed => State::Changed,
         _ if check.is_stale() => State::Stale,
         _ if check.freshness() == Some(Freshness::Undated) => State::Undated,

@@ -5,12 +5,15 @@ use foldhash::HashMap;
 use super::checks::Checks;
 use crate::assess::model::{Check, Dossier, Source, Statement};
 use crate::config::Policy;
-use crate::evidence::facts::tests::{Case, Ended, Failure};
+use crate::runners::results::{Case, Ended, Failure};
 use crate::verdict::{Cause, Excuse, Outcome};
 
 pub fn judge<'a>(dossier: &Dossier<'a>, policy: &Policy, checks: &mut Checks<'a>) {
     for &(file, report) in &dossier.tests {
-        let (ran_at, is_stale) = (report.ran_at, policy.is_stale(report.ran_at));
+        let (ran_at, is_stale) = (
+            report.ran_at,
+            policy.is_stale(report.ran_at) || policy.is_in_the_future(report.ran_at),
+        );
         for case in &report.cases {
             let statement = Statement::undated(file, outcome(case), Source::Test(case));
             checks.entry(&case.id).statements.push(Statement { ran_at, is_stale, ..statement });

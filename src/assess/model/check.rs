@@ -8,9 +8,9 @@ use crate::config::Policy;
 use crate::evidence::DataFile;
 use crate::evidence::facts::plugin::{Definition, Entry, ProofReport};
 use crate::evidence::facts::run::is_same_env;
-use crate::evidence::facts::tests::{Case, Place};
 use crate::evidence::facts::trials::{Broken, Task, Trial};
 use crate::plan::Breakage;
+use crate::runners::results::{Case, Place};
 use crate::source::date::Moment;
 use crate::spec::{DecisionId, RequirementId};
 use crate::verdict::{

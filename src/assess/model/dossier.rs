@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::{Run, Tried};
+use crate::config::Suite;
 use crate::evidence::DataFile;
-use crate::evidence::facts::{grading, plugin, policy, tests, trials};
+use crate::evidence::facts::{grading, mutation, plugin, policy, trials};
 use crate::plan::Plan;
+use crate::runners::results::TestReport;
 use crate::verdict::Text;
 
 /// Everything that the data says of one subject.
@@ -19,13 +21,17 @@ pub struct Dossier<'a> {
     pub plans: Vec<(&'a DataFile, &'a Plan)>,
     pub lifecycle: Option<&'a trials::Lifecycle>,
     pub grades: Vec<(&'a DataFile, &'a grading::Results)>,
-    pub tests: Vec<(&'a DataFile, &'a tests::TestReport)>,
-    pub mutations: Vec<(&'a DataFile, &'a tests::MutationRun)>,
+    pub tests: Vec<(&'a DataFile, &'a TestReport)>,
+    pub mutations: Vec<(&'a DataFile, &'a mutation::MutationRun)>,
     pub declarations: Vec<(&'a DataFile, &'a policy::DeclarationEntry)>,
     pub runs: Vec<Run<'a>>,
     /// The environments in which `expect` requires it to report.
     pub expected_envs: Vec<&'a str>,
+    /// Its table in the configuration, if it is a saved suite.
+    pub saved: Option<&'a Suite>,
     pub is_registered: bool,
+    /// The manifest that the plugin registry names for it.
+    pub named_manifest: Option<&'a Text>,
     pub is_expected: bool,
     pub has_folder: bool,
     /// The unreadable files that may have been its evidence.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{CheckId, Escalation};
+use super::{CheckId, Escalation, Step};
 use crate::evidence::facts::policy::Waiver;
 use crate::route::Routes;
 use crate::verdict::{Code, Level, Subject, abridge, one_line};
@@ -30,10 +30,15 @@ pub struct Finding<'a> {
     pub line: Option<usize>,
     /// It stays the same for as long as this is the same problem.
     pub key: String,
+    /// The commands that clear it. The first is the usual way.
+    pub commands: Vec<Step>,
     /// These three are its service's, from the lifecycle file.
     pub route: Option<Escalation>,
     pub epic: Option<&'a str>,
     pub domain: Option<&'a str>,
+    /// Its level, unless the configuration names its code.
+    #[serde(skip)]
+    pub usual_level: Level,
     /// What tells it from others of its code and topic, such as the dependency that was severed.
     #[serde(skip)]
     pub facet: Option<String>,
@@ -69,6 +74,8 @@ impl<'a> Finding<'a> {
             file: None,
             line: None,
             key: String::new(),
+            commands: Vec::new(),
+            usual_level: code.default_level(),
             route: None,
             epic: None,
             domain: None,
@@ -112,7 +119,7 @@ impl<'a> Finding<'a> {
 
     /// Whether it would block, had the configuration not lowered its code.
     pub fn is_lowered(&self) -> bool {
-        !self.blocks() && self.waiver.is_none() && self.code.default_level() == Level::Block
+        !self.blocks() && self.waiver.is_none() && self.usual_level == Level::Block
     }
 
     /// Whether it is a fault that the release is allowed to have.
@@ -125,7 +132,7 @@ impl<'a> Finding<'a> {
 
     /// Whether it says only that something is unknown.
     pub fn is_doubt(&self) -> bool {
-        !self.blocks() && !self.is_excused() && self.code.doubt().is_some()
+        !self.blocks() && !self.is_excused() && self.code.is_doubt()
     }
 
     /// What it is about, in a few words: subject, check and requirement, or else the file.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Finding;
+use super::{Finding, Tally};
 use crate::verdict::{Code, Label, Status, Subject, counted};
 
 #[derive(Serialize, JsonSchema)]
@@ -20,6 +20,11 @@ pub struct Gate<'a> {
     doubts: Vec<Doubt>,
     #[serde(flatten)]
     pub on_claims: OnClaims,
+    #[serde(skip)]
+    tally: Tally,
+    /// Whether some release has goals, and none was named.
+    #[serde(skip)]
+    pub are_goals_unchecked: bool,
 }
 
 /// How much of the answer rests on claims alone.
@@ -34,10 +39,7 @@ pub struct OnClaims {
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Doubt {
-    /// The noun under which the summary counts it, such as "excused exit".
-    #[serde(skip)]
-    pub noun: &'static str,
-    /// That of its finding, if it has one.
+    /// The code of the finding that raised this doubt, if a finding did.
     pub code: Option<Code>,
     #[schemars(with = "Option<String>")]
     pub subject: Option<Subject>,
@@ -89,6 +91,8 @@ impl<'a> Gate<'a> {
         findings: Vec<Finding<'a>>,
         doubts: Vec<Doubt>,
         on_claims: OnClaims,
+        tally: Tally,
+        are_goals_unchecked: bool,
     ) -> Self {
         let forecast =
             version.is_some() && findings.iter().any(|finding| finding.code == Code::OtherVersion);
@@ -99,6 +103,8 @@ impl<'a> Gate<'a> {
             findings,
             doubts,
             on_claims,
+            tally,
+            are_goals_unchecked,
         }
     }
 
@@ -147,56 +153,42 @@ impl<'a> Gate<'a> {
         if self.forecast { format!("Forecast: {answer}") } else { answer }
     }
 
-    /// What follows the answer. "Ready" never stands without the count of what was excused.
+    /// What follows the answer: plain counts, and whatever the answer rests on that is not a pass.
     pub fn because(&self) -> String {
         let count =
             |is: &dyn Fn(&Finding<'a>) -> bool| self.findings.iter().filter(|it| is(it)).count();
-        let of_code = |code| count(&|it| it.code == code && it.is_excused() && it.waiver.is_none());
-        let parts = [
-            (of_code(Code::FailingAsDeclared), "declared failure"),
+        let blocking = match count(&Finding::blocks) {
+            0 => None,
+            1 => Some("1 finding blocks the release.".into()),
+            total => Some(format!("{total} findings block the release.")),
+        };
+        let excuses = [
             (count(&|it| it.waiver.is_some()), "waived finding"),
-            (of_code(Code::KnownBadGrade), "tracked bad grade"),
+            (
+                count(&|it| {
+                    it.code == Code::KnownBadGrade && it.is_excused() && it.waiver.is_none()
+                }),
+                "tracked bad grade",
+            ),
             (count(&Finding::is_lowered), "lowered finding"),
         ];
-        let listed: Vec<_> = parts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, noun)| counted(*count, noun))
-            .collect();
-        let excused = match count(&Finding::is_excused) {
-            0 => "0 findings are excused.".into(),
-            1 => format!("1 finding is excused: {}.", listed.join(", ")),
-            total => format!("{total} findings are excused: {}.", listed.join(", ")),
-        };
-        let blocking = match count(&Finding::blocks) {
-            0 => String::new(),
-            1 => "1 finding blocks the release. ".into(),
-            total => format!("{total} findings block the release. "),
-        };
+        let excuses = excuses.iter().filter(|(count, _)| *count > 0);
+        let excuses: Vec<_> = excuses.map(|(count, noun)| counted(*count, noun)).collect();
+        let excused = (!excuses.is_empty()).then(|| format!("Excused: {}.", excuses.join(", ")));
         let claimed = match self.on_claims {
-            OnClaims { claimed_goals: 0, is_all: false } => String::new(),
-            OnClaims { claimed_goals: 0, is_all: true } => {
-                "There are claims, and no verdicts. ".into()
+            OnClaims { claimed_goals: 0, is_all } => {
+                is_all.then(|| "There are claims, and no verdicts.".into())
             }
-            OnClaims { claimed_goals: 1, .. } => "1 goal rests on claims alone. ".into(),
+            OnClaims { claimed_goals: 1, .. } => Some("1 goal rests on claims alone.".into()),
             OnClaims { claimed_goals, .. } => {
-                format!("{claimed_goals} goals rest on claims alone. ")
+                Some(format!("{claimed_goals} goals rest on claims alone."))
             }
         };
-        format!("{blocking}{claimed}{excused}{}", self.doubted())
-    }
-
-    /// A sentence that counts the doubts, after a space; or nothing.
-    fn doubted(&self) -> String {
-        let mut by_noun = BTreeMap::<_, usize>::new();
-        self.doubts.iter().for_each(|doubt| *by_noun.entry(doubt.noun).or_default() += 1);
-        let listed: Vec<_> =
-            by_noun.into_iter().map(|(noun, count)| counted(count, noun)).collect();
-        match self.doubts.len() {
-            0 => String::new(),
-            1 => format!(" 1 doubt remains: {}.", listed.join(", ")),
-            total => format!(" {total} doubts remain: {}.", listed.join(", ")),
-        }
+        let goals = self
+            .are_goals_unchecked
+            .then(|| "No release is named, so no goals were checked.".into());
+        let sentences = [blocking, self.tally.sentence(), claimed, excused, goals];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     /// The findings of each subject that has any.

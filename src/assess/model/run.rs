@@ -1,9 +1,10 @@
 //! A run: the reports that one command wrote, and what is known of how it went.
 
-use crate::evidence::DataFile;
-use crate::evidence::facts::run::{RunRecord, Tested};
+use crate::evidence::facts::Fact;
+use crate::evidence::facts::run::{RunRecord, Shard, Tested};
+use crate::evidence::{DataFile, KeptRun};
 use crate::id::typed_id;
-use crate::verdict::{RunState, Text};
+use crate::verdict::{Role, RunState, Text};
 
 typed_id! {
     /// A run's place among those of its subject.
@@ -19,11 +20,28 @@ pub struct Run<'a> {
     pub record: Option<(&'a DataFile, &'a RunRecord)>,
     pub files: Vec<&'a DataFile>,
     pub tested: &'a Tested,
+    /// `None` if it has no record.
+    pub kept: Option<&'a KeptRun>,
+    /// Sentences on the listed reports that are gone or altered.
+    pub lost: &'a [String],
 }
 
 impl<'a> Run<'a> {
     pub fn record(&self) -> Option<&'a RunRecord> {
         self.record.map(|(_, record)| record)
+    }
+
+    pub fn role(&self) -> Role {
+        self.kept.map_or(Role::Counts, |kept| kept.role)
+    }
+
+    pub fn is_saved_command(&self) -> bool {
+        self.kept.is_some_and(|kept| kept.is_saved_command)
+    }
+
+    /// Whether it has a report of tests or of a plugin's proofs.
+    pub fn has_outcomes(&self) -> bool {
+        self.files.iter().any(|it| matches!(it.fact(), Some(Fact::Tests(_) | Fact::Proofs(_))))
     }
 
     pub fn env(&self) -> Option<&'a Text> {
@@ -65,17 +83,17 @@ pub struct RunVerdict<'a> {
     pub state: RunState,
     /// Whether only declared failures explain its exit status, so that something else may have failed too.
     pub has_excused_exit: bool,
-    /// Sentences, if it started on the code at hand and that code changed while it ran.
-    pub rewritten: Option<String>,
 }
 
-impl RunVerdict<'_> {
-    /// What its record leaves in doubt: the noun by which each is counted, and why.
-    pub fn doubts(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let excused = "Only declared failures explain its exit status, so something outside the tests may have failed too.";
-        let exit = self.has_excused_exit.then_some(("excused exit", excused));
-        exit.into_iter().chain(self.rewritten.as_deref().map(|why| ("rewritten checkout", why)))
-    }
+/// What keeps some shards from making up their suite.
+pub struct ShardFault {
+    pub message: String,
+    /// The newest of those shards; or the one that repeats another.
+    pub run: RunId,
+    /// The shard that has not reported, if there is just one.
+    pub only_absent: Option<Shard>,
+    /// Whether two shards ran the same tests.
+    pub is_of_twins: bool,
 }
 
 /// What ties a run to the code at hand.
@@ -83,8 +101,12 @@ pub enum Binding {
     SameCode,
     /// The sentences give both commits, and what differs.
     OtherCode(String),
-    /// The clause says why its code is not known.
-    Unbound(String),
+    Unbound {
+        /// A clause on why its code is not known.
+        why: String,
+        /// False where there is no code to compare with, and for a plugin. The finding is then a notice.
+        must_be_bound: bool,
+    },
     /// None is asked of it.
     Exempt,
 }

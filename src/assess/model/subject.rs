@@ -5,10 +5,10 @@ use std::ops::Index;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Check, Dossier, Graded, Library, RunVerdict};
+use super::{Check, Dossier, Graded, Library, RunVerdict, ShardFault};
 use crate::evidence::DataFile;
+use crate::evidence::facts::mutation::MutationRun;
 use crate::evidence::facts::snapshot::Mutation;
-use crate::evidence::facts::tests::MutationRun;
 use crate::id::typed_id;
 use crate::verdict::{Grade, RunState, Status, Subject, Text};
 
@@ -35,8 +35,7 @@ pub struct Verdicts<'a> {
     pub library: Library<'a>,
     pub mutations: Vec<Score<'a>>,
     pub runs: Vec<RunVerdict<'a>>,
-    /// A sentence for each split of it that lacks some shard.
-    pub absent_shards: Vec<String>,
+    pub shard_faults: Vec<ShardFault>,
     /// The environments of its outcomes, in order. `None` stands for outcomes that name none.
     pub envs: Vec<Option<Text>>,
     /// Why it has no say in the release, if it has none.
@@ -62,8 +61,10 @@ impl<'a> Verdicts<'a> {
     pub fn gap(&self, names_one_check: bool) -> Option<String> {
         let lacks = if self.dossier.has_unreadable() {
             "has evidence that cannot be read"
-        } else if !self.absent_shards.is_empty() {
+        } else if !self.shard_faults.is_empty() {
             "lacks a shard"
+        } else if self.lacks_saved_run() {
+            "has no run of its saved command"
         } else if !names_one_check && self.runs.iter().any(|it| it.state == RunState::Incomplete) {
             "has a run that is incomplete"
         } else {
@@ -78,9 +79,19 @@ impl<'a> Verdicts<'a> {
         each.flat_map(|(at, check)| check.spellings().map(move |id| (id, at))).collect()
     }
 
+    /// Whether it is a saved suite whose command, as that is saved now, has never been run.
+    pub fn lacks_saved_run(&self) -> bool {
+        self.dossier.saved.is_some() && !self.runs.iter().any(|it| it.run.is_saved_command())
+    }
+
     /// Whether a run of it is incomplete, absent or of other code.
     pub fn has_unsound_run(&self) -> bool {
-        !self.absent_shards.is_empty() || self.runs.iter().any(|it| it.state != RunState::Complete)
+        !self.shard_faults.is_empty()
+            || self.lacks_saved_run()
+            || self
+                .runs
+                .iter()
+                .any(|it| matches!(it.state, RunState::Incomplete | RunState::OtherCode))
     }
 }
 

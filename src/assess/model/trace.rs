@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::{CellId, CheckId, SubjectId, Verdicts};
 use crate::cite::{Citation, SourceFile};
 use crate::evidence::DataFile;
+use crate::evidence::facts::mutation::Mutant;
 use crate::evidence::facts::policy::{DeclarationEntry, Release, Shows, Waiver};
-use crate::evidence::facts::tests::Mutant;
 use crate::spec::{DecisionId, Provision, RequirementId};
 use crate::verdict::{Fate, GoalState, Label, Standing};
 

@@ -7,9 +7,9 @@ use crate::assess::model::{CheckId, Finding, Item, Linked, SubjectId, Trace, Ver
 use crate::diagnostic::place;
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::policy::{Link, Shows};
-use crate::evidence::facts::tests::Citation;
 use crate::evidence::{DataFile, each_fact};
 use crate::project::Project;
+use crate::runners::results::Citation;
 use crate::spec::Provision;
 use crate::verdict::Code;
 

@@ -170,8 +170,7 @@ pub fn readings(id: &str, file: Option<&str>) -> Vec<String> {
     let end = regex!("::| [>›] ").find(id);
     let (named, titles) = match end.filter(|end| is_script(&id[..end.start()])) {
         Some(end) => (Some(&id[..end.start()]), &id[end.end()..]),
-        // Mocha's own reporter has this for the group of a test that is in none.
-        None => (None, id.trim_start_matches("Mocha Tests::")),
+        None => (None, id.trim_start_matches(crate::runners::marks::NO_GROUP)),
     };
     let mut readings = vec![words(titles)];
     for (at, _) in titles.match_indices("::") {

@@ -9,7 +9,7 @@ use super::inert;
 use super::text::{BOLD, DIM, LISTED, entry, left_out, style};
 use crate::assess::{Assessment, Finding, Group, declarable};
 use crate::config::Options;
-use crate::record::quoted;
+use crate::runners::command::quoted;
 use crate::verdict::{Code, Tone, abridge};
 
 /// Up to this many requirements with one cause get a line each, with their text.
@@ -35,6 +35,13 @@ pub fn group(group: &Group, assessment: &Assessment, options: &Options) -> Strin
             _ => many(same, if is_excused { usize::MAX } else { NAMED }),
         };
         text.extend(first.waiver.map(|waiver| format!("    {}\n", inert(&waiver.terms()))));
+        for step in first.commands.iter().filter(|_| first.blocks()) {
+            let when = step.when_or_run();
+            text += &format!(
+                "    {when}: {BOLD}{}{BOLD:#}\n",
+                inert(&step.line(&project_flags(options, false)))
+            );
+        }
         let command = declaring(first, assessment, options);
         text.extend(command.map(|command| format!("    {DIM}{command}{DIM:#}\n")));
         shown += same.len();
@@ -93,18 +100,22 @@ fn with_text(finding: &Finding) -> String {
     format!("{BOLD}{}{BOLD:#}{text}", inert(&finding.topic()))
 }
 
+/// The flags that lead another command to the same project, each after a space.
+fn project_flags(options: &Options, with_data: bool) -> String {
+    let root = [("--root", &options.root)].into_iter().filter(|it| it.1 != Path::new("."));
+    let data = options.data.iter().filter(|_| with_data).map(|it| ("--data", it));
+    let paths = root.chain(options.config.iter().map(|it| ("--config", it))).chain(data);
+    paths
+        .map(|(flag, path)| format!(" {}", quoted(&format!("{flag}={}", path.display()))))
+        .collect()
+}
+
 /// The command that would declare this failure, quoted for a POSIX shell.
 fn declaring(finding: &Finding, assessment: &Assessment, options: &Options) -> Option<String> {
     let at = finding.check.filter(|_| finding.code == Code::Failed && finding.blocks())?;
     let (verdicts, check) = (&assessment.subjects[at.0], &assessment.subjects[at]);
     declarable::constraints(verdicts, check, None, None).ok()?;
-    let paths = [("--root", &options.root)].into_iter().filter(|it| it.1 != Path::new("."));
-    let paths = paths
-        .chain(options.config.iter().map(|it| ("--config", it)))
-        .chain(options.data.iter().map(|it| ("--data", it)));
-    let flags: String = paths
-        .map(|(flag, path)| format!(" {}", quoted(&format!("{flag}={}", path.display()))))
-        .collect();
+    let flags = project_flags(options, true);
     let (subject, id, reason) =
         (quoted(verdicts.subject.id()), quoted(&check.id), "--reason 'Why it may ship'");
     let command = match check.id.starts_with('-') {

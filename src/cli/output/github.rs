@@ -21,7 +21,13 @@ pub fn gate(gate: &Gate, layout: &Layout) -> String {
         gate.groups().flat_map(|group| group.findings.iter().take(MOST)).map(|finding| {
             let place = finding.file.and_then(|file| place(file, finding.line, layout));
             let more = finding.waiver.map_or_else(
-                || if finding.blocks() { finding.remedy.into() } else { String::new() },
+                || match finding.commands.first() {
+                    _ if !finding.blocks() => String::new(),
+                    Some(step) => {
+                        format!("{} {}: {}", finding.remedy, step.when_or_run(), step.line(""))
+                    }
+                    None => finding.remedy.into(),
+                },
                 |waiver| waiver.terms(),
             );
             let topic = Some(finding.topic())

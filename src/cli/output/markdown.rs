@@ -46,11 +46,14 @@ pub fn gate(gate: &Gate, config: &Config, subjects: &[String]) -> String {
             let terms =
                 finding.waiver.map(|waiver| format!(" {}", waiver.terms())).unwrap_or_default();
             let wording = wording(finding).map(|text| format!("“{text}” ")).unwrap_or_default();
+            let steps = finding.commands.iter().filter(|_| finding.blocks());
+            let steps =
+                steps.map(|step| format!("  - {}: {}\n", step.when_or_run(), code(&step.line(""))));
             line(
                 &finding.topic(),
                 address.as_deref(),
                 &format!("{wording}{}{terms}", abridge(&finding.message, 600)),
-            )
+            ) + &steps.collect::<String>()
         });
         let heading = format!(
             "{} {} ({}): `{}`, {}{remedy}",
@@ -112,6 +115,13 @@ fn within_limit(mut sections: Vec<Section>) -> String {
         .iter()
         .map(|section| format!("\n### {}\n\n{}", section.heading, section.lines.concat()))
         .collect()
+}
+
+/// A code span, which holds any text as text.
+fn code(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, gap) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{fence}{gap}{}{gap}{fence}", one_line(text))
 }
 
 /// Users' text as text: no markup, link, mention or reference.

@@ -1,25 +1,30 @@
-//! The few lines with which `proofbook run` ends.
+//! What `proofbook run` and `proofbook clean` say.
 
 use super::inert;
-use super::text::{DIM, entry, style};
-use crate::record::{Earlier, Recorded, Request};
+use super::text::{BOLD, DIM, entry, style};
+use crate::evidence::facts::run::Shard;
+use crate::record::{Cleaned, Job, Recorded};
+use crate::runners::command;
 use crate::verdict::version::short;
-use crate::verdict::{OutcomeKind, Status, abridge, counted, first_few};
+use crate::verdict::{OutcomeKind, Role, Status, Subject, abridge, counted, first_few};
 
 /// The runner has just printed its failures in full.
 const FAILURES_NAMED: usize = 5;
 
-pub fn summary(request: &Request, recorded: &Recorded, folder: &str) -> String {
-    let Recorded { record, answer, earlier, masked, .. } = recorded;
+pub fn summary(job: &Job, recorded: &Recorded, folder: &str) -> String {
+    let (request, Recorded { record, answer, masked, .. }) = (job.request, recorded);
     let (status, verdict) = if !answer.faults.is_empty() {
         (Status::Blocked, "is incomplete")
     } else if !answer.failures.is_empty() && answer.counts == [0; 5] {
         (Status::Blocked, "finished, with no results")
-    } else if !answer.failures.is_empty() {
+    } else if answer.counts[OutcomeKind::Failed as usize] > 0 {
         (Status::Blocked, "finished, and failed")
+    } else if !answer.failures.is_empty() {
+        (Status::Blocked, "finished, and would block")
     } else if answer.counts[OutcomeKind::FailingAsDeclared as usize] > 0 {
         (Status::Excused, "finished, with declared failures")
-    } else if answer.counts[OutcomeKind::Passed as usize] == 0 {
+    } else if answer.counts[OutcomeKind::Passed as usize] == 0 || recorded.role == Role::NotTheSuite
+    {
         (Status::NoVerdict, "finished")
     } else {
         (Status::Ready, "finished")
@@ -51,7 +56,17 @@ pub fn summary(request: &Request, recorded: &Recorded, folder: &str) -> String {
     if answer.failures.len() > FAILURES_NAMED {
         text += &format!("  … and {} more.\n", answer.failures.len() - FAILURES_NAMED);
     }
-    text.extend(answer.doubts.iter().map(|doubt| entry("", doubt)));
+    if !answer.flaky.is_empty() {
+        text += &entry(
+            "",
+            &format!("Flaky, after failing on the same code: {}.", first_few(&answer.flaky)),
+        );
+    }
+    if !record.vanished.is_empty() {
+        text +=
+            &entry("", &format!("Gone since the previous run: {}.", first_few(&record.vanished)));
+    }
+    text += &standing(job, recorded);
 
     let code = match (&record.commit, record.modified.len()) {
         (None, _) => "with no commit, since git knows of none here".into(),
@@ -66,17 +81,72 @@ pub fn summary(request: &Request, recorded: &Recorded, folder: &str) -> String {
             first_few(masked)
         );
     }
-    text + &format!("{DIM}Recorded in {}, {code}.{}{DIM:#}\n", inert(folder), fate_of(earlier))
+    text + &format!("{DIM}Recorded in {}, {code}.{DIM:#}\n", inert(folder))
 }
 
-fn fate_of(Earlier { replaced, kept, with_other_files, made_by_hand }: &Earlier) -> String {
-    let runs = |count: &usize| (*count > 0).then(|| counted(*count, "earlier run"));
-    let replaced = runs(replaced).map(|runs| format!(" It replaces {runs}."));
-    let kept = runs(kept).map(|runs| format!(" The gate also counts {runs} of another command."));
-    let shared =
-        with_other_files.iter().map(|it| format!(" Your own files are still in {}.", inert(it)));
-    let by_hand = made_by_hand.iter().map(|it| {
-        format!(" The gate also counts {}, which was recorded by hand. Move that folder out of the data if it is outdated.", inert(it))
-    });
-    replaced.into_iter().chain(kept).chain(shared).chain(by_hand).collect()
+/// Lines on a run that cannot stand for its suite, or that leaves an earlier run in force.
+fn standing(job: &Job, recorded: &Recorded) -> String {
+    let subject = inert(job.request.subject.id());
+    let only_failures = format!("This run cannot stand for {subject}: only its failures count.");
+    match (&recorded.record.narrowed_by, job.suite.filter(|_| job.saved.is_none())) {
+        _ if recorded.role == Role::NoReport => entry(
+            "",
+            "The command wrote no report, so the earlier run of this code stays in force.",
+        ),
+        (_, Some(suite)) => {
+            let Shard { number, of } = job.request.shard.unwrap_or(Shard::WHOLE);
+            let within =
+                |dir: &str| if dir.is_empty() { String::new() } else { format!(" (in {dir})") };
+            let saved = command::line(&suite.command(number, of)) + &within(&suite.dir);
+            let own = recorded.record.command.clone().unwrap_or_default()
+                + &within(recorded.record.dir.as_deref().unwrap_or_default());
+            let lines =
+                [only_failures, format!("Saved command: {saved}"), format!("This command: {own}")];
+            lines.iter().map(|line| entry("", line)).collect()
+        }
+        (Some(by), None) if recorded.role != Role::Partial => {
+            entry("", &format!("`{by}` narrowed it. {only_failures}"))
+        }
+        _ => String::new(),
+    }
+}
+
+pub fn saved(subject: &Subject, file: &str) -> String {
+    format!(
+        "{DIM}Saved {subject} in {}. Commit that file. From now on, `proofbook run` runs it.{DIM:#}\n",
+        inert(file)
+    )
+}
+
+pub fn skipped(subject: &Subject) -> String {
+    format!("{DIM}Skipped {subject}: it has a whole, passing run of this code.{DIM:#}\n")
+}
+
+pub fn starting(job: &Job) -> String {
+    format!(
+        "{BOLD}Running {}:{BOLD:#} {}\n",
+        job.request.subject,
+        inert(&command::line(&job.words))
+    )
+}
+
+pub fn waiting(folder: &str) -> String {
+    format!("{DIM}Waiting for the run in {}, which writes the same report.{DIM:#}\n", inert(folder))
+}
+
+pub fn cleaned(cleaned: &Cleaned, is_of_other_code: bool) -> String {
+    let Cleaned { removed, with_other_files, not_ours } = cleaned;
+    let which = if is_of_other_code { " of other code" } else { "" };
+    let mut text = format!("Removed {}{which}.\n", counted(*removed, "run"));
+    text.extend(
+        with_other_files
+            .iter()
+            .map(|it| entry(it, "It holds files that may be your own, so the folder stays.")),
+    );
+    text.extend(
+        not_ours
+            .iter()
+            .map(|it| entry(it, "`proofbook run` did not record this run here, so it stays.")),
+    );
+    text
 }

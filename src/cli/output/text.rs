@@ -46,14 +46,12 @@ pub fn gate(
     options: &Options,
 ) -> String {
     let policy = &assessment.project.config.policy;
-    let is_unasked = policy.release.is_none() && !assessment.releases.is_empty();
-    let goals = if is_unasked { " No release is named, so no goals were checked." } else { "" };
     let scope = if subjects.is_empty() {
         String::new()
     } else {
         format!(", for {} only", inert(&subjects.join(", ")))
     };
-    let mut text = format!("{}{DIM}As of {}{scope}.{goals}{DIM:#}\n", headline(gate), policy.as_of);
+    let mut text = format!("{}{DIM}As of {}{scope}.{DIM:#}\n", headline(gate), policy.as_of);
     text.extend(gate.groups().map(|group| findings::group(&group, assessment, options)));
     let doubts: Vec<_> = gate.doubts_without_findings().collect();
     if !doubts.is_empty() {
@@ -185,7 +183,7 @@ pub fn started(started: &Started, dir: &Path) -> String {
     }
     let there = if dir == Path::new(".") { String::new() } else { format!(" {}", dir.display()) };
     text += &format!(
-        "\nNext: {BOLD}proofbook serve{there} --open{BOLD:#}, and record your tests with {BOLD}proofbook run{BOLD:#}.\n"
+        "\nNext: {BOLD}proofbook serve{there} --open{BOLD:#}, and save your test command with {BOLD}proofbook run unit --save -- COMMAND{BOLD:#}.\n"
     );
     text.extend(started.pipeline.map(|file| {
         format!(

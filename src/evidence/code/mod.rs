@@ -1,125 +1,98 @@
 //! Which code a run tested, compared with the code at hand.
 //!
 //! Commits alone will not do. Committing the evidence or mending a typo makes a new one, and a
-//! shallow clone lacks the old one. So a record holds a hash of the tracked files that are code.
+//! shallow clone lacks the old one. So a record holds a hash of the files that are code.
 
-pub mod left_out;
+mod checkout;
+pub mod scope;
+mod untracked;
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use rayon::prelude::*;
+pub use checkout::Checkout;
 
-use super::facts::run::{RunRecord, Tested};
-use super::file::DataFile;
-use super::recorded::RunFolder;
-use crate::config::Layout;
-use crate::source::git::{self, Tree};
-use crate::source::walk;
-use left_out::LeftOut;
+use super::facts::run::{Mark, RunRecord, Tested};
+use crate::config::Config;
+use crate::source::{git, walk};
 
-/// Says of each recorded run whether it tested the code at hand.
-pub(super) fn compare_all(runs: &mut [RunFolder], files: &[DataFile], layout: &Layout) {
-    // The checkout that holds a run's folder comes first; then the project's, then those of its other data.
-    let others = [&layout.root].into_iter().chain(layout.data.iter().map(|root| &root.path));
-    let mut others: Vec<_> = others.filter_map(|path| git::top(path)).collect();
-    others.dedup();
-    let holder = |run: &RunFolder| git::top(&files[run.record?].path);
-    let mut checkouts = BTreeMap::<&Path, Option<Checkout>>::new();
-    let mut chosen = Vec::new();
-    for run in runs.iter() {
-        let record = run.record(files).filter(|it| it.commit.is_some() || it.code.is_some());
-        let mut candidates = holder(run).into_iter().chain(others.iter().copied());
-        chosen.push(record.map(|record| {
-            candidates.find(|top| {
-                let checkout = checkouts
-                    .entry(top)
-                    .or_insert_with(|| Tree::of(top).map(|tree| Checkout::new(tree, layout)));
-                checkout.as_ref().is_some_and(|checkout| checkout.is_repository_of(record))
-            })
-        }));
-    }
-    runs.par_iter_mut().zip(chosen).for_each(|(run, top)| {
-        let Some((record, top)) = run.record(files).zip(top) else { return };
-        let checkout = top.and_then(|top| checkouts.get(top)?.as_ref());
-        run.tested = checkout.map_or(Tested::Elsewhere, |checkout| checkout.compare(record));
-    });
+/// A checkout; or the reason for which git cannot read it.
+type Reading<'c> = Result<Arc<Checkout<'c>>, String>;
+
+/// The checkouts that are at hand. Each is read when a record first needs it.
+pub struct Checkouts<'c> {
+    config: &'c Config,
+    /// The project's own repository, and those that its data, `sources` and saved suites lead to.
+    tops: Vec<PathBuf>,
+    read: Mutex<BTreeMap<PathBuf, Reading<'c>>>,
 }
 
-/// Many runs share a commit and a list of what is left out, so each answer is worked out once.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K: std::hash::Hash + Eq, V: Clone> Memo<K, V> {
-    fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
-        let answer =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-        answer.get_or_init(work).clone()
-    }
-}
-
-pub struct Checkout<'a> {
-    pub tree: Tree,
-    layout: &'a Layout,
-    hashes: Memo<Vec<String>, String>,
-    changes: Memo<String, Option<Vec<String>>>,
-}
-
-impl<'a> Checkout<'a> {
-    pub fn new(tree: Tree, layout: &'a Layout) -> Self {
-        Self { tree, layout, hashes: Memo(Mutex::default()), changes: Memo(Mutex::default()) }
+impl<'c> Checkouts<'c> {
+    pub fn new(config: &'c Config) -> Self {
+        let layout = &config.layout;
+        let named = layout.sources.iter().map(|(entry, _)| entry);
+        let named = named.chain(config.policy.suites.iter().map(|suite| &suite.dir));
+        // Only a path that leaves the project can be a glob over several checkouts.
+        let named = named.flat_map(|entry| match entry.starts_with("..") {
+            true => walk::matching(&layout.root, entry.split("/**").next().unwrap_or_default()),
+            false => vec![layout.root.join(entry)],
+        });
+        let data = layout.data.iter().map(|root| root.path.clone());
+        let mut tops = Vec::new();
+        for path in [layout.root.clone()].into_iter().chain(data).chain(named) {
+            let top = git::top(&walk::resolve(&path)).map(PathBuf::from);
+            tops.extend(top.filter(|top| !tops.contains(top)));
+        }
+        Self { config, tops, read: Mutex::default() }
     }
 
-    /// A fork or a mirror has another address, so the same commit or the same code counts too.
-    pub fn is_repository_of(&self, record: &RunRecord) -> bool {
-        let Some(named) = &record.repository else { return true };
-        let named = git::repository_at(named).unwrap_or_else(|| named.to_string());
-        let folder = self.tree.top.file_name().map(|name| name.to_string_lossy().into_owned());
-        let mut own = self.tree.names.iter().cloned().chain(folder);
-        own.any(|own| own.eq_ignore_ascii_case(&named))
-            || self.changed_since(record).is_some()
-            || self.has_code_of(record)
+    /// Takes a checkout that has just been read, so that it is not read again.
+    pub fn with(mut self, checkout: Checkout<'c>) -> Self {
+        let read = self.read.get_mut().unwrap_or_else(PoisonError::into_inner);
+        read.insert(checkout.tree.top.clone(), Ok(Arc::new(checkout)));
+        self
     }
 
-    pub fn compare(&self, record: &RunRecord) -> Tested {
+    pub fn at(&self, top: &Path) -> Reading<'c> {
+        let known = self.read.lock().unwrap_or_else(PoisonError::into_inner).get(top).cloned();
+        known.unwrap_or_else(|| {
+            let reading = Checkout::read(top, self.config, false).map(Arc::new);
+            self.read
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(top.into(), reading.clone());
+            reading
+        })
+    }
+
+    /// The checkout with which to compare the record in the file at `path`; or why there is none.
+    pub fn of(&self, record: &RunRecord, path: &Path) -> Result<Arc<Checkout<'c>>, Tested> {
         if record.code.is_none() && record.commit.is_none() {
-            return Tested::Unstated;
+            let refusal = git::top(path).and_then(|top| self.at(top).err());
+            return Err(refusal.map_or(Tested::Unstated, Tested::Refused));
         }
-        if self.has_code_of(record) {
-            return Tested::SameCode;
-        }
-        let left_out = match record.code {
-            Some(_) => LeftOut::new(&record.left_out),
-            None => LeftOut::new(
-                &[left_out::of_project(self.layout, &self.tree.top), record.left_out.clone()]
-                    .concat(),
-            ),
-        };
-        let differing = self.changed_since(record).map(|paths| left_out.keep_code(paths));
-        if record.code.is_none() && differing.as_ref().is_some_and(Vec::is_empty) {
-            return Tested::SameCode;
-        }
-        let from_root = |path: &str| walk::relative(&self.tree.top.join(path), &self.layout.root);
-        Tested::OtherCode {
-            here: self.tree.commit.clone(),
-            differing: differing.iter().flatten().map(|path| from_root(path)).collect(),
-            modified: record.modified.iter().map(|path| from_root(path)).collect(),
+        let tops = || git::top(path).into_iter().chain(self.tops.iter().map(|top| &**top));
+        let is_its_own =
+            |it: &Arc<Checkout>| it.knows(record) || it.has_code_of(record, &HashSet::new());
+        // A record in a checkout is of that checkout, whatever the remote was called where it ran.
+        let holder = git::top(path).or(tops().next().filter(|_| record.repository.is_none()));
+        let holder = holder.filter(|_| !record.is_of_another_repository());
+        let is_in_doubt = record.repository.is_some() && tops().any(|top| Some(top) != holder);
+        let at_hand = || tops().filter(|_| is_in_doubt).filter_map(|top| self.at(top).ok());
+        let found =
+            at_hand().find(|it| it.is_named_by(record)).or_else(|| at_hand().find(is_its_own));
+        match (found, holder) {
+            (Some(checkout), _) => Ok(checkout),
+            (None, Some(top)) => self.at(top).map_err(Tested::Refused),
+            (None, None) => Err(tops()
+                .find_map(|top| self.at(top).err())
+                .map_or(Tested::Elsewhere, Tested::Refused)),
         }
     }
+}
 
-    fn has_code_of(&self, record: &RunRecord) -> bool {
-        let Some(code) = &record.code else { return false };
-        // Runs differ in the names of their reports, which are seldom tracked.
-        let matters = |glob: &&String| {
-            glob.contains(['*', '?', '[', '{', '\\'])
-                || self.tree.files.contains_key(glob.as_bytes())
-        };
-        let globs: Vec<_> = record.left_out.iter().filter(matters).cloned().collect();
-        *code == self.hashes.get(globs.clone(), || LeftOut::new(&globs).hash(&self.tree))
-    }
-
-    fn changed_since(&self, record: &RunRecord) -> Option<Vec<String>> {
-        let commit = record.commit.as_ref()?;
-        self.changes.get(commit.clone(), || self.tree.changed_since(commit))
-    }
+/// The untracked files that runs have written, each as its run left it.
+pub fn outputs<'r>(records: impl Iterator<Item = &'r RunRecord>) -> HashSet<Mark> {
+    records.flat_map(|record| record.written.iter()).collect()
 }

@@ -2,15 +2,16 @@
 
 pub mod claims;
 pub mod grading;
+pub mod mutation;
 pub mod plugin;
 pub mod policy;
 pub mod run;
 pub mod snapshot;
-pub mod tests;
 pub mod trials;
 
 pub use snapshot::Snapshot;
 
+use crate::runners::results::TestReport;
 use crate::source::date::Moment;
 use crate::verdict::Text;
 
@@ -34,11 +35,11 @@ pub enum Fact {
     BugClasses(Vec<grading::BugClass>),
     Fixture(Box<grading::Fixture>),
 
-    Run(Box<run::RunRecord>),
+    Run(std::sync::Arc<run::RunRecord>),
     /// A summary beside reports which shows that their run did not finish, and how.
     CutOff(Text),
-    Tests(tests::TestReport),
-    Mutation(tests::MutationRun),
+    Tests(TestReport),
+    Mutation(mutation::MutationRun),
 
     Links(Vec<policy::Link>),
     Declarations(Vec<policy::DeclarationEntry>),

@@ -156,4 +156,6 @@ pub enum Target {
 pub struct Registered {
     pub id: Text,
     pub repo: Option<Text>,
+    /// The name of its manifest, if the registry gives one.
+    pub manifest: Option<Text>,
 }

@@ -4,38 +4,213 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use crate::config::is_run_folder;
 use crate::source::date::Moment;
+use crate::source::sha256;
 use crate::verdict::Text;
 
 pub struct RunRecord {
     pub ran_at: Option<Moment>,
+    /// Whether `ran_at` is more than a day after the real clock, so that it cannot order this run.
+    pub is_misdated: bool,
+    pub took_ms: Option<u32>,
     pub command: Option<Text>,
-    /// Tells apart commands that read alike.
+    /// Tells commands apart, also those that read alike.
     pub command_id: Option<String>,
+    /// Where the command ran, from the project's root.
+    pub dir: Option<Text>,
+    /// The values of `--report`. `None` in a record that does not say.
+    pub asked_for: Option<Vec<Text>>,
+    /// The known runner that `--runner` named.
+    pub runner: Option<Text>,
+    pub is_of_saved_suite: bool,
+    /// If it ran its suite's saved command, the hash of that suite's keys.
+    pub definition: Option<String>,
+    /// The flag or the word that kept it from running the whole suite.
+    pub narrowed_by: Option<Text>,
+    /// The keys `cached` and `retries` of its suite.
+    pub is_cached: bool,
+    pub has_retries: bool,
     /// `None` if it never ended.
     pub exit: Option<i64>,
+
+    pub repository: Option<Text>,
+    /// Whether it ran in another repository than the one that holds its project.
+    pub is_outside: bool,
     pub commit: Option<String>,
-    /// A hash of the tracked files, apart from those that `left_out` matches.
+    /// A hash of the tracked files in `scope`.
     pub code: Option<String>,
-    pub left_out: Vec<String>,
+    /// Whether `code` leaves files out by their paths alone, and takes no notice of untracked files.
+    pub is_first_version: bool,
+    pub scope: Scope,
+    /// The id of the checkout in which it ran.
+    pub checkout: Option<String>,
+    /// The untracked files in `scope` as they were when it began, and those that it wrote as it left them.
+    pub untracked: Marks,
+    pub written: Marks,
+    pub executable: Marks,
     /// Tracked files that differed from the commit, named from the top of the repository.
     pub modified: Vec<Text>,
     /// Tracked files of code that changed while the command ran, named in the same way.
     pub rewritten: Vec<Text>,
-    pub repository: Option<Text>,
+
     pub env: Option<Text>,
     pub shard: Option<Shard>,
     /// What the recorder saw that shows the run not to be whole, as sentences.
     pub faults: Vec<Text>,
+    /// A sentence for each report that was asked for, and that the command did not write.
+    pub unwritten: Vec<Text>,
+    /// Whether its reports were read, and hold no result.
+    pub is_empty: bool,
+    /// The tests that the previous run of its command had, and that it lacks.
+    pub vanished: Vec<Text>,
     /// The hash of each report, by name. `None` stands for the reports in its folder.
     pub reports: Option<BTreeMap<String, String>>,
 }
 
+impl RunRecord {
+    /// When it began, for putting runs in order. A run with no such time comes before all others.
+    pub fn began(&self) -> Option<Moment> {
+        self.ran_at.filter(|_| !self.is_misdated)
+    }
+
+    /// Whether it began after `earlier` had ended.
+    pub fn follows(&self, earlier: &Self) -> bool {
+        let ended = earlier.began().map(|at| at.plus_milliseconds(earlier.took_ms.unwrap_or(0)));
+        self.began().is_some_and(|began| ended.is_none_or(|ended| began.is_after(ended)))
+    }
+
+    /// Its shard; a run that was not split is shard 1 of 1.
+    pub fn split(&self) -> Shard {
+        self.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    /// Whether it succeeded and wrote no report, as a build tool does that finds nothing to do.
+    pub fn is_idle(&self) -> bool {
+        self.exit == Some(0)
+            && self.faults.is_empty()
+            && self.reports.as_ref().is_some_and(BTreeMap::is_empty)
+    }
+
+    pub fn may_have_results(&self) -> bool {
+        self.exit.is_some()
+            && !self.is_empty
+            && self.reports.as_ref().is_none_or(|it| !it.is_empty())
+    }
+
+    /// `None` if the two records do not say.
+    pub fn has_same_code_as(&self, other: &Self) -> Option<bool> {
+        let hashes = self.code.as_ref().zip(other.code.as_ref()).map(|(a, b)| a == b);
+        let commits = self.commit.as_ref().zip(other.commit.as_ref());
+        hashes.or(commits.map(|(a, b)| a.starts_with(b) || b.starts_with(a)))
+    }
+
+    /// A first-version record shows this by naming its repository after a folder, and not an address.
+    pub fn is_of_another_repository(&self) -> bool {
+        self.is_outside
+            || self.is_first_version && self.repository.as_ref().is_some_and(|it| !it.contains('/'))
+    }
+
+    /// Whether `proofbook run` wrote it in the folder called `folder`. A person lists no reports there.
+    pub fn is_ours(&self, folder: &str) -> bool {
+        is_run_folder(folder) && (self.reports.is_some() || self.exit.is_none())
+    }
+}
+
+/// What tells a command from others. `place` is where it runs, from the project's root.
+pub fn command_id(place: &str, line: &str) -> String {
+    const DIGITS: usize = 8;
+    sha256(format!("{place}\0{line}").as_bytes(), DIGITS)
+}
+
+/// Which files of a repository are a run's code. Each entry is a glob from the top of the repository.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Scope {
+    /// These are never code.
+    pub left_out: Vec<String>,
+    /// The pages and images of the specification, which are not code.
+    pub prose: Vec<String>,
+    /// Among these, evidence and policies are not code.
+    pub data: Vec<String>,
+    /// If there are any, only these are code.
+    pub only: Vec<String>,
+    /// Paths, and not globs, of the pages that a test is named after. Those are code.
+    pub tested_pages: Vec<String>,
+}
+
+/// A file, by 48 bits of a hash of its path and 48 of its blob id. Records are published, and an
+/// untracked file may be private, so no name is kept.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Mark {
+    pub path: u64,
+    content: u64,
+}
+
+const MARK_DIGITS: usize = 12;
+
+fn number(digits: Option<&str>) -> Option<u64> {
+    u64::from_str_radix(digits?, 16).ok()
+}
+
+impl Mark {
+    pub fn of(path: &[u8], blob: &str) -> Self {
+        Self {
+            path: number(Some(&sha256(path, MARK_DIGITS))).unwrap_or(0),
+            content: number(blob.get(..MARK_DIGITS)).unwrap_or(0),
+        }
+    }
+}
+
+/// Marks in order, which a record holds as one string.
+#[derive(Default)]
+pub struct Marks(Vec<Mark>);
+
+impl Marks {
+    pub fn iter(&self) -> impl Iterator<Item = Mark> {
+        self.0.iter().copied()
+    }
+
+    /// The mark that this list has for the same path as `mark`.
+    pub fn at(&self, mark: Mark) -> Option<Mark> {
+        self.0.binary_search_by_key(&mark.path, |it| it.path).ok().map(|at| self.0[at])
+    }
+
+    /// `None` if `text` is not a list of marks.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mark = |word: &str| {
+            Some(Mark {
+                path: number(word.get(..MARK_DIGITS))?,
+                content: number(word.get(MARK_DIGITS..))?,
+            })
+        };
+        text.split_ascii_whitespace().map(mark).collect()
+    }
+
+    /// `None` if there are none.
+    pub fn written(&self) -> Option<String> {
+        let words: Vec<_> =
+            self.iter().map(|it| format!("{:012x}{:012x}", it.path, it.content)).collect();
+        (!words.is_empty()).then(|| words.join(" "))
+    }
+}
+
+impl FromIterator<Mark> for Marks {
+    fn from_iter<T: IntoIterator<Item = Mark>>(marks: T) -> Self {
+        let mut marks = Vec::from_iter(marks);
+        marks.sort_unstable();
+        Self(marks)
+    }
+}
+
 /// One part of a suite that was split, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shard {
     pub number: u16,
     pub of: u16,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { number: 1, of: 1 };
 }
 
 impl FromStr for Shard {
@@ -61,18 +236,28 @@ impl fmt::Display for Shard {
 /// How the code that a run tested compares with the code at hand.
 pub enum Tested {
     SameCode,
-    OtherCode {
-        /// The commit of the checkout.
-        here: String,
-        /// The files that differ from the run's commit, if git has it. Named from the project's root.
-        differing: Vec<String>,
-        /// The record's `modified`, named from the project's root.
-        modified: Vec<String>,
-    },
+    /// The difference is worked out only for a run that is shown.
+    OtherCode(Box<Difference>),
+    /// git cannot read the checkout, for this reason.
+    Refused(String),
     /// No checkout of its repository is at hand.
     Elsewhere,
     /// Nothing says which code it tested.
     Unstated,
+}
+
+/// How a checkout differs from the code that a run tested. Files are named from the project's root.
+#[derive(Default)]
+pub struct Difference {
+    /// The commit of the checkout.
+    pub here: String,
+    /// The tracked files that differ from the run's commit, if git has that commit.
+    pub differing: Vec<String>,
+    /// The record's `modified`.
+    pub modified: Vec<String>,
+    /// The untracked files that are new or changed.
+    pub untracked: Vec<String>,
+    pub no_longer_executable: Vec<String>,
 }
 
 /// Whether two labels name one environment.

@@ -1,13 +1,13 @@
 //! Where each test and each surviving mutant is in the repository.
 
 mod frames;
-pub mod go_logs;
+pub mod logs;
 mod repository;
 
 use super::facts::Fact;
-use super::facts::tests::{Case, Place};
 use super::file::{DataFile, Reading};
 use crate::config::Config;
+use crate::runners::results::{Case, Place};
 use frames::Frame;
 use repository::Repository;
 

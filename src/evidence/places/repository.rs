@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::config::Config;
-use crate::evidence::facts::tests::SourcePath;
 use crate::route::url;
+use crate::runners::results::SourcePath;
 use crate::source::{git, regex, walk};
 
 pub struct Repository<'c> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Fact, Format, Input, Read, Reader};
 use crate::diagnostic::Problem;
-use crate::evidence::facts::tests::{Caught, Flaw, Mutant, MutationRun};
+use crate::evidence::facts::mutation::{Caught, Flaw, Mutant, MutationRun};
 use crate::source::publishable_path;
 use crate::verdict::Scrubber;
 

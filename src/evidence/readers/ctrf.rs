@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Fact, Format, Input, Read, Reader, runner_marks, unknown_format};
-use crate::evidence::facts::tests::{Case, Citation, Ended, Failure, TestReport};
+use super::{Fact, Format, Input, Read, Reader, unknown_format};
+use crate::runners::marks::{self, Said};
+use crate::runners::results::{Case, Citation, Ended, Failure, TestReport};
 use crate::source::keyword;
 use crate::verdict::Scrubber;
 
@@ -108,12 +109,12 @@ fn read(input: &Input) -> Read {
         |test: &Test| matches!(&*test.status(), "passed" | "failed" | "skipped" | "pending");
     Ok(Fact::Tests(TestReport {
         ran_at: [&summary.start, &timestamp].into_iter().filter_map(|at| input.date_in(at)).min(),
-        outside: runner_marks::unshown(summary.failed, count(Test::has_failed), scrub)
+        outside: marks::unshown(summary.failed, count(Test::has_failed), scrub)
             .into_iter()
             .collect(),
         cut_off: (count(Test::never_ended) > 0)
             .then(|| scrub.text("a test started and never ended")),
-        unlisted: unlisted.map(|total| runner_marks::unlisted(total, tests.len(), scrub)),
+        unlisted: unlisted.map(|total| marks::unlisted(total, tests.len(), scrub)),
         undecided: summary.other.saturating_sub(tests.len() - count(has_usual_status)),
         cases: tests.into_iter().map(|test| case(test, scrub)).collect(),
     }))
@@ -136,10 +137,12 @@ fn ending(test: &Test, scrub: &Scrubber) -> Ended {
         ("failed", Some("setup_failed")) => {
             Ended::NeverRan(scrub.text(&format!("Its set-up failed: {message}")))
         }
-        ("failed", _) => runner_marks::unexpected_pass(message, scrub).unwrap_or(Ended::Failed),
-        ("skipped", Some("xfailed")) => runner_marks::expected_failure(message, scrub),
-        ("skipped" | "pending", _) | ("other", Some("todo")) => Ended::Skipped(scrub.text(message)),
-        (word, _) => runner_marks::undecided(word, message, scrub),
+        ("failed", _) => marks::ending(&Said::Failure(message), scrub).unwrap_or(Ended::Failed),
+        ("skipped" | "pending", kind) | ("other", kind @ Some("todo")) => {
+            let skip = Said::Skip { kind: kind.unwrap_or_default(), reason: message };
+            marks::ending(&skip, scrub).unwrap_or_else(|| Ended::Skipped(scrub.text(message)))
+        }
+        (word, _) => marks::undecided(word, message, scrub),
     }
 }
 
@@ -174,7 +177,7 @@ fn case(test: Test, scrub: &Scrubber) -> Case {
         failures: failures.filter(|it| !it.message.is_empty() || !it.trace.is_empty()).collect(),
         cites,
         line: test.line.and_then(|it| it.as_u64()?.try_into().ok()),
-        duration_ms: test.duration.and_then(|it| runner_marks::milliseconds(it.as_f64()?)),
+        duration_ms: test.duration.and_then(|it| marks::milliseconds(it.as_f64()?)),
         file: test
             .file_path
             .and_then(|path| path.as_str().filter(|it| !it.is_empty()).map(Into::into)),

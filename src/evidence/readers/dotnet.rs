@@ -1,6 +1,6 @@
 //! What the three formats of .NET have in common.
 
-use crate::evidence::facts::tests::{Case, Ended, Failure};
+use crate::runners::results::{Case, Ended, Failure};
 use crate::source::regex;
 use crate::verdict::Scrubber;
 

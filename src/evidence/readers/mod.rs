@@ -2,12 +2,10 @@
 
 mod accepted;
 mod cargo_mutants;
-pub mod cargo_test;
 mod ctrf;
 pub mod declarations;
 mod dotnet;
 mod failsafe;
-pub mod go_test;
 mod grading_results;
 mod grading_suite;
 mod junit;
@@ -22,7 +20,7 @@ pub mod red_proof;
 pub mod release;
 pub mod ringer;
 pub mod run;
-mod runner_marks;
+mod runner_output;
 pub mod snapshot;
 mod stryker;
 pub mod tap;
@@ -68,7 +66,7 @@ const READERS: &[Reader] = &[
     trx::READER,
     nunit::READER,
     xunit::READER,
-    go_test::READER,
+    runner_output::EVENTS,
     stryker::READER,
     cargo_mutants::COMPANIONS,
     cargo_mutants::READER,
@@ -76,7 +74,7 @@ const READERS: &[Reader] = &[
     links::READER,
     declarations::READER,
     waivers::READER,
-    cargo_test::READER,
+    runner_output::CONSOLE,
     tap::READER,
     unread::READER,
     LATER_VERSION,

@@ -1,8 +1,9 @@
 //! The XML of NUnit 2 and of NUnit 3 and later, which Pester and Unity write too.
 
 use super::dotnet::{self, Said};
-use super::{Fact, Format, Input, Read, Reader, runner_marks};
-use crate::evidence::facts::tests::{Case, Citation, Ended, TestReport};
+use super::{Fact, Format, Input, Read, Reader};
+use crate::runners::marks;
+use crate::runners::results::{Case, Citation, Ended, TestReport};
 use crate::source::xml::{self, Element, Step};
 use crate::verdict::Scrubber;
 
@@ -73,7 +74,7 @@ fn read(input: &Input) -> Read {
         }
         _ => {}
     })?;
-    report.outside.extend(runner_marks::unshown(
+    report.outside.extend(marks::unshown(
         counted_failures,
         shown_failures + report.outside.len(),
         scrub,
@@ -101,7 +102,7 @@ impl Part {
             class: attribute("classname"),
             label: attribute("label"),
             site: attribute("site"),
-            duration_ms: runner_marks::seconds_as_ms(&element.attribute(time)),
+            duration_ms: marks::seconds_as_ms(&element.attribute(time)),
             result,
             ..Self::default()
         }
@@ -131,7 +132,7 @@ impl Part {
             _ if self.says("Invalid") || self.says("NotRunnable") => {
                 Ended::NeverRan(scrub.text(&format!("It could not be run. {message}")))
             }
-            _ if self.says("Cancelled") => runner_marks::undecided("Cancelled", message, scrub),
+            _ if self.says("Cancelled") => marks::undecided("Cancelled", message, scrub),
             "Failed" if self.site == "Parent" => {
                 Ended::NeverRan(scrub.text(&format!("Its set-up failed: {message}")))
             }
@@ -144,7 +145,7 @@ impl Part {
             "Passed" | "Success" | "Warning" => Ended::Passed,
             "Failed" | "Failure" | "Error" => Ended::Failed,
             "Skipped" | "Ignored" => Ended::Skipped(scrub.text(message)),
-            word => runner_marks::undecided(word, message, scrub),
+            word => marks::undecided(word, message, scrub),
         };
         // Version 2 gives only the full name.
         let before_arguments = self.name.split(['(', ' ']).next().unwrap_or_default();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Fact, Format, Input, Read, Reader};
-use crate::evidence::facts::tests::{Caught, Flaw, Killer, Mutant, MutationRun};
+use crate::evidence::facts::mutation::{Caught, Flaw, Killer, Mutant, MutationRun};
 use crate::source::xml::{self, Node};
 use crate::source::{publishable_path, regex};
 use crate::verdict::Scrubber;

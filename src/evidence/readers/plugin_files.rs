@@ -65,10 +65,12 @@ fn registry(input: &Input) -> Read {
     struct Plugin {
         id: String,
         repo: Option<String>,
+        manifest: Option<String>,
     }
     let registered = |plugin: Plugin| Registered {
         id: input.scrub.text(&plugin.id),
         repo: input.scrub.optional(plugin.repo),
+        manifest: input.scrub.optional(plugin.manifest),
     };
     Ok(Fact::Registry(input.toml::<RegistryFile>()?.plugin.into_iter().map(registered).collect()))
 }

@@ -8,12 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::{Fact, Input, Read, Reader, unknown_format};
 use crate::config::RECORD;
 use crate::diagnostic::{Problem, closest};
-use crate::evidence::facts::run::RunRecord;
-use crate::source::date::Moment;
+use crate::evidence::facts::run::{Marks, RunRecord, Scope, command_id};
+use crate::runners::command;
+use crate::source::date::{self, Moment};
 use crate::source::text::line_at;
 use crate::source::{keyword, regex};
 
 pub const FORMAT: &str = "proofbook.run/v1";
+
+pub const CODE_VERSION: u8 = 2;
 
 pub const READER: Reader = Reader::new(|_| false, read).named(&[RECORD]).of_results();
 
@@ -29,21 +32,67 @@ pub struct RunToml {
     #[serde(rename = "ran_at", alias = "ran-at")]
     #[schemars(with = "Moment", required)]
     pub ran_at: Option<toml::Value>,
+    /// How long the command took, in milliseconds.
+    pub took_ms: Option<u32>,
     pub command: Option<String>,
     /// Tells apart commands that differ only in a credential, or in the folder where they ran.
     pub command_id: Option<String>,
+    /// Where the command ran, from the project's root.
+    pub dir: Option<String>,
+    /// The values of `--report`.
+    pub asked_for: Option<Vec<String>>,
+    /// The known runner that `--runner` named.
+    pub runner: Option<String>,
+    /// Whether `book.toml` had this suite.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub saved: bool,
+    /// If the command is the suite's saved one, a hash of the suite's keys.
+    pub definition: Option<String>,
+    /// The flag or the word that kept the command from running the whole suite.
+    pub narrowed_by: Option<String>,
+    /// The suite's key of this name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cached: bool,
+    /// The suite's key of this name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub retries: bool,
     /// A label for the environment, such as "windows".
     pub env: Option<String>,
     /// Which part of the suite this is, such as "2/4".
     pub shard: Option<String>,
     /// Where the code came from, such as "forge.example/team/shop".
     pub repository: Option<String>,
+    /// Whether that is another repository than the one that holds the project.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub outside: bool,
     pub commit: Option<String>,
     /// A hash of the paths and blob ids of the tracked files when the command started.
     pub code: Option<String>,
+    /// 2; or absent, if `code` leaves out only what `left-out` matches, and untracked files play no part.
+    pub code_version: Option<u8>,
     /// Globs, from the top of the repository, of the files that `code` leaves out.
     #[serde(default, alias = "left_out", skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
+    /// Globs of the specification's pages and images, which `code` leaves out too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prose: Vec<String>,
+    /// Globs of the data, in which `code` leaves out evidence and policies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub data: Vec<String>,
+    /// Globs from the suite's key `code`. If there are any, no other file is code.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<String>,
+    /// The pages that a test is named after, which are code.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tested_pages: Vec<String>,
+    /// A random id of the checkout in which the command ran.
+    pub checkout: Option<String>,
+    /// For each untracked file when the command started, 12 digits of a hash of its path and 12 of its blob id.
+    pub untracked: Option<String>,
+    /// The same for each untracked file that the command wrote, as the command left it.
+    pub written: Option<String>,
+    /// The same for each tracked file that was executable.
+    pub executable: Option<String>,
     /// Tracked files that differed from the commit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub modified: Vec<String>,
@@ -53,6 +102,15 @@ pub struct RunToml {
     /// What was seen that shows the run not to be whole, as sentences.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub faults: Vec<String>,
+    /// A sentence for each report that was asked for, and that the command did not write.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unwritten: Vec<String>,
+    /// Whether the reports hold no result.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub empty: bool,
+    /// The tests that the previous run of this command had, and that this run lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub vanished: Vec<String>,
     /// How many entries `reports` has.
     pub report_count: Option<usize>,
     /// The command's exit status: 128 + N for a signal, and absent if it never ended.
@@ -69,7 +127,7 @@ struct DateOnly {
 
 fn read(input: &Input) -> Read {
     match input.format_name() {
-        FORMAT => record(input).map(|record| Fact::Run(Box::new(record))),
+        FORMAT => record(input).map(|record| Fact::Run(record.into())),
         other if other.starts_with("proofbook.") => Err(unknown_format(other)),
         _ => {
             refuse_misspelt(input, &["format"])?;
@@ -82,7 +140,7 @@ fn record(input: &Input) -> Result<RunRecord, Problem> {
     refuse_misspelt(input, &["commit", "shard", "env", "exit", "reports", "repository"])?;
     let (file, scrub): (RunToml, _) = (input.toml()?, input.scrub);
     let refuse = |key: &str, message: String| {
-        Problem::new(message, "Correct the record; or delete its folder, and run the tests again.")
+        Problem::new(message, "Correct the record; or remove the run with `proofbook clean --run` and the name of its folder.")
             .at(line_of(key, input))
     };
     let listed = file.reports.as_ref().map_or(0, BTreeMap::len);
@@ -101,16 +159,44 @@ fn record(input: &Input) -> Result<RunRecord, Problem> {
     }
     let ran_at =
         file.ran_at.ok_or_else(|| refuse("ran_at", "the record has no `ran_at`".into()))?;
-    let texts = |all: &[String]| all.iter().map(|text| scrub.text(text)).collect();
+    let ran_at = input.date(&ran_at.as_str().map_or_else(|| ran_at.to_string(), str::to_owned));
+    let texts = |all: &[String]| all.iter().map(|text| scrub.text(text)).collect::<Vec<_>>();
+    let marks = |key: &str, text: Option<String>| {
+        Marks::parse(&text.unwrap_or_default())
+            .ok_or_else(|| refuse(key, format!("`{key}` is damaged")))
+    };
+    // `run` has looked at its own command. Of any other record, only the command's text can tell.
+    let words = file.command.as_deref().filter(|_| file.asked_for.is_none()).and_then(shlex::split);
+    let narrowed_by = file.narrowed_by.or_else(|| Some(command::narrowing(&words?, None)?.by));
+    let RunToml { left_out, prose, data, only, tested_pages, .. } = file;
     Ok(RunRecord {
-        ran_at: input.date(&ran_at.as_str().map_or_else(|| ran_at.to_string(), str::to_owned)),
+        is_misdated: ran_at.is_some_and(|at| at.is_in_the_future(date::today())),
+        ran_at,
+        took_ms: file.took_ms,
+        command_id: file.command_id.or_else(|| Some(command_id("", file.command.as_ref()?))),
         command: scrub.optional(file.command),
-        command_id: file.command_id,
+        dir: scrub.optional(file.dir),
+        asked_for: file.asked_for.as_deref().map(texts),
+        runner: scrub.optional(file.runner),
+        is_of_saved_suite: file.saved,
+        definition: file.definition,
+        narrowed_by: scrub.optional(narrowed_by),
+        is_cached: file.cached,
+        has_retries: file.retries,
         exit: file.exit,
+        is_outside: file.outside,
         code: filled(file.code),
-        left_out: file.left_out,
+        is_first_version: file.code_version.is_none(),
+        scope: Scope { left_out, prose, data, only, tested_pages },
+        checkout: file.checkout,
+        untracked: marks("untracked", file.untracked)?,
+        written: marks("written", file.written)?,
+        executable: marks("executable", file.executable)?,
         modified: texts(&file.modified),
         rewritten: texts(&file.rewritten),
+        unwritten: texts(&file.unwritten),
+        is_empty: file.empty,
+        vanished: texts(&file.vanished),
         repository: scrub.optional(file.repository),
         env: scrub.optional(file.env),
         shard: filled(file.shard)

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Fact, Format, Input, Read, Reader, unknown_format};
-use crate::evidence::facts::tests::{Caught, Flaw, Killer, Mutant, MutationRun};
+use crate::evidence::facts::mutation::{Caught, Flaw, Killer, Mutant, MutationRun};
 use crate::source::{publishable_path, sha256_of_source};
 use crate::verdict::{abridge, one_line};
 

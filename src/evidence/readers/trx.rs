@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use super::dotnet::{self, Said};
-use super::{Fact, Format, Input, Read, Reader, runner_marks};
-use crate::evidence::facts::tests::{Case, Ended, TestReport};
+use super::{Fact, Format, Input, Read, Reader};
+use crate::runners::marks;
+use crate::runners::results::{Case, Ended, TestReport};
 use crate::source::regex;
 use crate::source::xml::{self, Element, Step};
 use crate::verdict::Scrubber;
@@ -40,7 +41,7 @@ impl TestResult {
                 Ended::NeverRan(scrub.text(message))
             }
             "NotExecuted" => Ended::Skipped(scrub.text(message)),
-            word => runner_marks::undecided(word, message, scrub),
+            word => marks::undecided(word, message, scrub),
         }
     }
 }
@@ -167,9 +168,9 @@ impl Run {
         {
             report.outside.push(scrub.text("The run failed, and none of its tests did."));
         }
-        report.outside.extend(runner_marks::unshown(self.counted.0, self.shown.0, scrub));
+        report.outside.extend(marks::unshown(self.counted.0, self.shown.0, scrub));
         report.unlisted = (self.counted.1 > self.shown.1)
-            .then(|| runner_marks::unlisted(self.counted.1, self.shown.1, scrub));
+            .then(|| marks::unlisted(self.counted.1, self.shown.1, scrub));
     }
 }
 
@@ -177,5 +178,5 @@ impl Run {
 fn duration_ms(written: &str) -> Option<u32> {
     let seconds =
         written.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?));
-    runner_marks::milliseconds(seconds? * 1000.0)
+    marks::milliseconds(seconds? * 1000.0)
 }

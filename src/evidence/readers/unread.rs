@@ -33,13 +33,13 @@ const RUNNERS: &[Runner] = &[
                     && input.outline["success"] != false,
             )
         },
-        flag: "`jest --reporters=jest-junit` or `vitest --reporter=junit`",
+        flag: "`proofbook run`, which needs no flag for these",
     },
     Runner {
         name: "Mocha's JSON",
         recognises: |input| input.json_has("/stats/passes") || input.json_has("/tests/0/fullTitle"),
         is_clean: |input| are_zero(input, &["/stats/failures"]),
-        flag: "`--reporter mocha-junit-reporter`",
+        flag: "`proofbook run`, which needs no flag for Mocha",
     },
     Runner {
         name: "RSpec's JSON",
@@ -92,6 +92,27 @@ const RUNNERS: &[Runner] = &[
                 .filter(|_| input.json_has("/summary"))
         },
         flag: "`--junitxml=junit.xml`",
+    },
+    Runner {
+        name: "a result of Allure's",
+        recognises: |input| {
+            input.json_has("/uuid")
+                && (input.json_has("/historyId") || input.name.ends_with("-result.json"))
+        },
+        is_clean: |input| Some(matches!(input.outline["status"].as_str()?, "passed" | "skipped")),
+        flag: "your runner's own reporter",
+    },
+    Runner {
+        name: "Robot Framework's output.xml",
+        recognises: |input| {
+            input.is_xml(&["robot"]) && regex!(r#"<robot\s[^>]*generator="R"#).is_match(&input.text)
+        },
+        is_clean: |input| {
+            let total =
+                regex!(r#"<total>\s*<stat [^>]*\bfail="([0-9]+)""#).captures(&input.text)?;
+            Some(&total[1] == "0")
+        },
+        flag: "`--xunit junit.xml`",
     },
     Runner {
         name: "Dart's JSON",

@@ -1,8 +1,9 @@
 //! The XML of xUnit.net.
 
 use super::dotnet::{self, Said};
-use super::{Fact, Format, Input, Read, Reader, runner_marks};
-use crate::evidence::facts::tests::{Case, Citation, Ended, TestReport};
+use super::{Fact, Format, Input, Read, Reader};
+use crate::runners::marks;
+use crate::runners::results::{Case, Citation, Ended, TestReport};
 use crate::source::regex;
 use crate::source::xml::{self, Element, Step};
 use crate::verdict::Scrubber;
@@ -77,10 +78,10 @@ fn read(input: &Input) -> Read {
     })?;
     let shown =
         report.cases.iter().filter(|it| it.ended == Ended::Failed).count() + report.outside.len();
-    report.outside.extend(runner_marks::unshown(counted_failures, shown, scrub));
+    report.outside.extend(marks::unshown(counted_failures, shown, scrub));
     let listed = report.cases.len();
     report.unlisted =
-        (counted_tests > listed).then(|| runner_marks::unlisted(counted_tests, listed, scrub));
+        (counted_tests > listed).then(|| marks::unlisted(counted_tests, listed, scrub));
     Ok(Fact::Tests(report))
 }
 
@@ -91,7 +92,7 @@ impl Test {
                 .filter(|it| !it.is_empty())
                 .map(Into::into),
             line: element.attribute("source-line").parse().ok(),
-            duration_ms: runner_marks::seconds_as_ms(&element.attribute("time")),
+            duration_ms: marks::seconds_as_ms(&element.attribute("time")),
             ..Case::default()
         };
         let [class, name, result] =
@@ -105,7 +106,7 @@ impl Test {
             "Fail" => Ended::Failed,
             // An explicit test is `NotRun` unless it is asked for.
             "Skip" | "NotRun" => Ended::Skipped(scrub.text(said.message.trim())),
-            word => runner_marks::undecided(word, &said.message, scrub),
+            word => marks::undecided(word, &said.message, scrub),
         };
         let Case { id, ended, failures, .. } =
             dotnet::case(&self.class, &self.name, ended, said, scrub);

@@ -12,7 +12,6 @@ mod suspects;
 use std::borrow::Cow;
 use std::cell::{Cell, LazyCell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashSet};
-use std::ffi::OsString;
 use std::io::{self, Cursor};
 
 use rayon::prelude::*;
@@ -46,8 +45,8 @@ struct Unpacked {
 
 impl<'c> Mask<'c> {
     /// Masks the values that `command` inherits from this process, and those that it sets itself.
-    pub fn new(config: &'c Config, command: &[OsString]) -> Self {
-        let own = command.iter().filter_map(|word| word.to_str()).flat_map(redact::assigned_in);
+    pub fn new(config: &'c Config, command: &[String]) -> Self {
+        let own = command.iter().flat_map(|word| redact::assigned_in(word));
         let values = Values::new(redact::variables().chain(own), []);
         Self { config, values, quoted: OnceCell::new(), variables: RefCell::default() }
     }

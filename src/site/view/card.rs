@@ -9,8 +9,8 @@ use super::{About, DeclarationView, Listed, PageLink, Traces, against};
 use crate::assess::{Check, Comparison, Fit, Judged, Listing, Source, Statement, Verdicts};
 use crate::diagnostic::place;
 use crate::evidence::facts::plugin::Remedy;
-use crate::evidence::facts::tests::Failure;
 use crate::evidence::facts::trials::{Method, Observed};
+use crate::runners::results::Failure;
 use crate::site::Site;
 use crate::verdict::{Cause, Freshness, Label, Outcome, RedProof, RunState, Text, Tone, abridge};
 

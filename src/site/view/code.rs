@@ -7,8 +7,8 @@ use crate::assess::{Item, Linked, Mutants, Run, Traced};
 use crate::cite::{SourceFile, Verb};
 use crate::diagnostic::place;
 use crate::evidence::facts::policy::Shows;
-use crate::evidence::facts::tests::SourcePath;
 use crate::route::url;
+use crate::runners::results::SourcePath;
 use crate::site::Site;
 use crate::verdict::{Fate, Label, Standing, Text, first_few};
 

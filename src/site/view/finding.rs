@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::{DeclarationView, Listed, PageLink, decision_link};
-use crate::assess::{Finding, Group};
+use crate::assess::{Finding, Group, Step};
 use crate::diagnostic::place;
 use crate::evidence::facts::policy::Waiver;
 use crate::site::Site;
@@ -55,6 +55,7 @@ pub struct FindingView<'a> {
     see: Option<&'static str>,
     source: Option<Source>,
     message: Cow<'a, str>,
+    commands: &'a [Step],
     cause: Option<Label>,
     declared: Vec<DeclarationView<'a>>,
     waiver: Option<&'a Waiver>,
@@ -72,6 +73,7 @@ impl<'a> FindingView<'a> {
         Self {
             code: finding.code.key(),
             blocks: finding.blocks(),
+            commands: if finding.blocks() { &finding.commands } else { &[] },
             topic: finding.topic(),
             title: title.or(finding.wording.map(|text| abridge(text, 300))),
             see: see(site, finding),

@@ -7,7 +7,7 @@ use super::card::unless_doubtful;
 use crate::assess::{Binding, Check, RunVerdict, Verdicts};
 use crate::site::Site;
 use crate::verdict::version::short;
-use crate::verdict::{Label, RunState, Text, Tone, abridge, counted, first_few};
+use crate::verdict::{Label, Role, RunState, Text, Tone, abridge, counted, first_few};
 
 const NOT_RECORDED: Label =
     Label { key: "not-recorded", glyph: "?", tone: Tone::Doubt, word: "not recorded", meaning: "" };
@@ -26,8 +26,6 @@ pub struct RunView<'a> {
     /// The files that had uncommitted changes.
     modified: Option<String>,
     ending: String,
-    /// Sentences, if its code changed while it ran.
-    rewritten: Option<&'a str>,
     ran_at: Option<String>,
     command: Option<String>,
     reports: String,
@@ -43,7 +41,9 @@ impl<'a> RunView<'a> {
         Self {
             subject: verdicts.subject.id(),
             url: &verdicts.url,
-            label: if is_recorded || verdict.state != RunState::Complete {
+            label: if run.role() == Role::AddsFailures {
+                Role::AddsFailures.label()
+            } else if is_recorded || verdict.state != RunState::Complete {
                 verdict.state.label()
             } else {
                 NOT_RECORDED
@@ -54,19 +54,22 @@ impl<'a> RunView<'a> {
             relation: match verdict.binding {
                 Binding::SameCode => "the same code as this checkout",
                 Binding::OtherCode(_) => "other code than this checkout holds",
-                Binding::Unbound(_) => "which could not be compared with this checkout",
+                Binding::Unbound { .. } => "which could not be compared with this checkout",
                 Binding::Exempt => "which need not be this code",
             },
             modified: (!modified.is_empty()).then(|| first_few(&modified)),
             ending: match record.map(|it| it.exit) {
                 None => "How it ended is unknown.".into(),
+                _ if run.role() == Role::AddsFailures => {
+                    "It does not stand for the suite, and no later run has cleared its failures."
+                        .into()
+                }
                 Some(None) => "It never ended.".into(),
                 Some(Some(exit)) if verdict.has_excused_exit => {
                     format!("It exited with {exit}, which only declared failures explain.")
                 }
                 Some(Some(exit)) => format!("It exited with {exit}."),
             },
-            rewritten: verdict.rewritten.as_deref(),
             ran_at: record.and_then(|it| it.ran_at).map(|at| match at.time {
                 Some(time) => format!("{} {} UTC", at.day, time.strftime("%H:%M")),
                 None => at.day.to_string(),

@@ -38,7 +38,18 @@ pub fn ignored_in(folder: &Path) -> Vec<String> {
 
 /// The files of the repository at `top` that are tracked, or that could be added.
 pub fn not_ignored(top: &Path) -> Option<BTreeSet<PathBuf>> {
-    listed(top, &["--cached", "--others"])
+    Some(names_not_ignored(top)?.iter().map(|name| top.join(name)).collect())
+}
+
+/// The same, named from `top`.
+pub fn names_not_ignored(top: &Path) -> Option<Vec<String>> {
+    let listed = git(top, &["ls-files", "--exclude-standard", "-z", "--cached", "--others"])?;
+    Some(listed.split_terminator('\0').map(str::to_owned).collect())
+}
+
+/// The files in `folder` that git tracks.
+pub fn tracked_in(folder: &Path) -> BTreeSet<PathBuf> {
+    listed(folder, &["--cached"]).unwrap_or_default()
 }
 
 /// Whether git tracks a file that matches `pathspec`, from `folder`.
@@ -54,6 +65,30 @@ pub fn untracked(top: &Path) -> Option<BTreeSet<PathBuf>> {
 fn listed(top: &Path, which: &[&str]) -> Option<BTreeSet<PathBuf>> {
     let listed = git(top, &[&["ls-files", "--exclude-standard", "-z"], which].concat())?;
     Some(listed.split_terminator('\0').map(|name| top.join(name)).collect())
+}
+
+/// The file that holds a checkout's id. It lies in git's own folder, which no clone or artifact carries.
+fn id_file(top: &Path) -> PathBuf {
+    let link = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
+    top.join(link.trim().strip_prefix("gitdir: ").unwrap_or(".git")).join("proofbook-checkout")
+}
+
+/// What tells the checkout at `top` from every other, once a run has been made there.
+pub fn checkout_id(top: &Path) -> Option<String> {
+    std::fs::read_to_string(id_file(top)).ok().filter(|id| !id.is_empty())
+}
+
+/// Gives the checkout the id `new`, unless it has one. `None` if git's folder cannot be written.
+pub fn ensure_checkout_id(top: &Path, new: &str) -> Option<String> {
+    checkout_id(top).or_else(|| std::fs::write(id_file(top), new).ok().map(|()| new.into()))
+}
+
+/// The commit of each local branch and each tag, with the second at which it was made, oldest first.
+pub fn tips(top: &Path) -> Option<Vec<(String, i64)>> {
+    let log = ["log", "--no-walk", "--reverse", "--no-show-signature", "--format=%H %ct"];
+    let listed = git(top, &[&log[..], &["--branches", "--tags", "--"]].concat())?;
+    let tips = listed.lines().filter_map(|line| line.split_once(' '));
+    Some(tips.map(|(commit, second)| (commit.into(), second.parse().unwrap_or(0))).collect())
 }
 
 pub fn is_shallow(folder: &Path) -> bool {

@@ -1,6 +1,7 @@
-//! The tracked files of a checkout as they are now, each with the id that git would give its content.
+//! The files of a checkout as they are now, each tracked one with the id that git would give its content.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -11,24 +12,32 @@ use crate::source::{ALL_DIGITS, sha256};
 /// The fields of a line of `git status --porcelain=v2`. The last is a path, which may hold spaces.
 const CHANGE_FIELDS: usize = 9;
 const CONFLICT_FIELDS: usize = 11;
+const LIST_INDEX: [&str; 4] = ["ls-files", "--stage", "-v", "-z"];
+const EXECUTABLE: &[u8] = b"100755";
 
 /// A path from the top of the repository, as git spells it. It need not be UTF-8.
 type GitPath = Vec<u8>;
 
+#[derive(Default)]
 pub struct Tree {
     pub top: PathBuf,
     pub commit: String,
-    /// Each path's blob id; for a submodule, its commit, and a hash if it has changes. Modes play no part.
+    /// Each tracked path's blob id; for a submodule, its commit, and a hash if it has changes.
     pub files: BTreeMap<GitPath, String>,
+    /// The files that git has as executable. A `chmod` that is not staged plays no part.
+    pub executables: BTreeSet<GitPath>,
+    /// The files that git neither tracks nor ignores.
+    pub untracked: Vec<String>,
     /// The names that its remotes give it, that of `origin` first.
     pub names: Vec<String>,
-    /// What the commit holds at each path that git calls changed. `None` if it holds nothing.
+    /// What the commit holds at each path that may have changed. `None` if it holds nothing.
     committed: BTreeMap<GitPath, Option<String>>,
 }
 
 impl Tree {
-    /// `None` before the first commit, without git, or if git refuses the repository.
-    pub fn of(top: &Path) -> Option<Self> {
+    /// # Errors
+    /// The reason, if git is missing, refuses the repository, or has no commit there.
+    pub fn of(top: &Path) -> Result<Self, String> {
         let status = [
             "status",
             "--porcelain=v2",
@@ -36,75 +45,105 @@ impl Tree {
             "--branch",
             "--no-ahead-behind",
             "--no-renames",
-            "--untracked-files=no",
+            "--untracked-files=all",
             "--ignore-submodules=untracked",
         ];
-        let (status, (files, names)) = rayon::join(
+        let (status, (index, names)) = rayon::join(
             || output(&mut command(top, &status)),
-            || (staged(top, None), remote::names(top)),
+            || (output(&mut command(top, &LIST_INDEX)), remote::names(top)),
         );
-        let mut tree = Self {
-            top: top.into(),
-            commit: String::new(),
-            files: files?,
-            names,
-            committed: BTreeMap::new(),
-        };
-        let mut changed_submodules = Vec::new();
-        for entry in status?.split(|byte| *byte == 0) {
-            // git-status(1) gives the fields of a changed path (1) and of one in conflict (u).
-            let fields: Vec<_> = entry
-                .splitn(
-                    if entry.starts_with(b"u") { CONFLICT_FIELDS } else { CHANGE_FIELDS },
-                    |byte| *byte == b' ',
-                )
-                .collect();
-            match fields[..] {
-                [b"#", b"branch.oid", commit] if commit != b"(initial)" => {
-                    tree.commit = text(commit)
-                }
-                [b"1", _, submodule, _, _, _, in_commit, _, path]
-                | [b"u", _, submodule, _, _, _, _, _, in_commit, _, path] => {
-                    if matches!(submodule, [b'S', _, b'M', _]) {
-                        changed_submodules.push(path.to_vec());
-                    }
-                    tree.committed.entry(path.into()).or_insert(blob(in_commit));
-                }
-                _ => {}
+        let (status, mut tree) = (status?, Self { top: top.into(), names, ..Self::default() });
+        let index = index?;
+        let mut files = Vec::new();
+        for (path, [tag, mode, blob]) in listed(&index) {
+            // `git status` passes over a file that is assumed unchanged, or left out of a sparse checkout.
+            if tag != b"H" && (tag == b"h" || top.join(text(path)).symlink_metadata().is_ok()) {
+                tree.committed.insert(path.into(), Some(text(blob)));
             }
+            tree.executables.extend((mode == EXECUTABLE).then(|| path.into()));
+            files.push((path.into(), text(blob)));
+        }
+        tree.files = files.into_iter().collect();
+        let changed_submodules = tree.take_status(&status);
+        if tree.commit.is_empty() {
+            return Err("the repository has no commit yet".into());
         }
         tree.take_changes_from_disk()?;
         for path in changed_submodules {
             // Changes that cannot be read may be anything, so their id matches no other.
-            let unknown = || format!("unread at {}", jiff::Timestamp::now());
+            let unknown = |_| format!("unread at {}", jiff::Timestamp::now());
             let id =
                 Self::of(&top.join(text(&path))).map_or_else(unknown, |it| it.id_with_changes());
             tree.files.insert(path, id);
         }
-        (!tree.commit.is_empty()).then_some(tree)
+        Ok(tree)
     }
 
-    /// Has git hash the changed files into an index of our own. It stores nothing in the repository.
-    fn take_changes_from_disk(&mut self) -> Option<()> {
-        let changed: Vec<_> =
-            self.committed.keys().filter(|path| self.files.remove(*path).is_some()).collect();
-        if changed.is_empty() {
-            return Some(());
+    /// The files that `commit`, which is hexadecimal, holds.
+    pub fn at(top: &Path, commit: &str) -> Option<Self> {
+        let listing =
+            output(&mut command(top, &["ls-tree", "-r", "-z", "--full-tree", commit])).ok()?;
+        let programs = listed(&listing).filter(|(_, [mode, ..])| *mode == EXECUTABLE);
+        Some(Self {
+            top: top.into(),
+            commit: commit.into(),
+            files: listed(&listing).map(|(path, [.., blob])| (path.into(), text(blob))).collect(),
+            executables: programs.map(|(path, _)| path.into()).collect(),
+            ..Self::default()
+        })
+    }
+
+    /// Reads what `git status` printed, and gives the submodules that have changes of their own.
+    fn take_status(&mut self, status: &[u8]) -> Vec<GitPath> {
+        let (mut changed, mut submodules) = (BTreeMap::new(), Vec::new());
+        for entry in status.split(|byte| *byte == 0) {
+            if let Some(path) = entry.strip_prefix(b"? ") {
+                self.untracked.push(text(path));
+                continue;
+            }
+            // git-status(1) gives the fields of a changed path (1) and of one in conflict (u).
+            let count = if entry.starts_with(b"u") { CONFLICT_FIELDS } else { CHANGE_FIELDS };
+            match entry.splitn(count, |byte| *byte == b' ').collect::<Vec<_>>()[..] {
+                [b"#", b"branch.oid", commit] if commit != b"(initial)" => {
+                    self.commit = text(commit)
+                }
+                [b"1", _, submodule, _, _, _, in_commit, _, path]
+                | [b"u", _, submodule, _, _, _, _, _, in_commit, _, path] => {
+                    submodules
+                        .extend(matches!(submodule, [b'S', _, b'M', _]).then(|| path.to_vec()));
+                    changed.entry(path.to_vec()).or_insert(blob(in_commit));
+                }
+                _ => {}
+            }
         }
+        self.committed.extend(changed);
+        submodules
+    }
+
+    fn take_changes_from_disk(&mut self) -> Result<(), String> {
         // A file that became a plain folder is gone, and git would refuse it.
         let is_plain_folder = |path: &[u8]| {
             let path = self.top.join(text(path));
             path.symlink_metadata().is_ok_and(|it| it.is_dir()) && !path.join(".git").exists()
         };
-        let names: Vec<u8> = changed
-            .into_iter()
-            .filter(|path| !is_plain_folder(path))
-            .flat_map(|path| path.iter().copied().chain([0]))
-            .collect();
-        let scratch = tempfile::tempdir().ok()?;
+        let changed = self.committed.keys().filter(|path| self.files.remove(*path).is_some());
+        let changed = changed.map(Vec::as_slice).filter(|path| !is_plain_folder(path)).collect();
+        self.files.extend(self.blobs_on_disk(changed)?);
+        Ok(())
+    }
+
+    /// The id that git would give each of these files, if it exists. Nothing is stored in the repository.
+    pub fn blobs_on_disk(&self, paths: Vec<&[u8]>) -> Result<Vec<(GitPath, String)>, String> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let unwritable = |error| format!("no temporary file can be written: {error}");
+        let scratch = tempfile::tempdir().map_err(unwritable)?;
         let (index, list) = (scratch.path().join("index"), scratch.path().join("list"));
-        fs::write(&list, names).ok()?;
+        fs::write(&list, [paths.join(&0), vec![0]].concat()).map_err(unwritable)?;
         let update = [
+            "-c",
+            "core.safecrlf=false",
             "update-index",
             "--no-split-index",
             "--add",
@@ -113,23 +152,25 @@ impl Tree {
             "-z",
             "--stdin",
         ];
-        output(
-            command(&self.top, &update).env("GIT_INDEX_FILE", &index).stdin(File::open(list).ok()?),
-        )?;
-        self.files.extend(staged(&self.top, Some(&index))?);
-        Some(())
+        let list = File::open(list).map_err(unwritable)?;
+        output(command(&self.top, &update).env("GIT_INDEX_FILE", &index).stdin(list))?;
+        let hashed = output(command(&self.top, &LIST_INDEX).env("GIT_INDEX_FILE", &index))?;
+        Ok(listed(&hashed).map(|(path, [.., blob])| (path.into(), text(blob))).collect())
     }
 
-    /// The hash of the files whose paths count. Records store it, so it must never change.
-    pub fn hash(&self, counts: impl Fn(&str) -> bool) -> String {
+    /// The tracked paths, in order.
+    pub fn paths(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.files.keys().map(|path| String::from_utf8_lossy(path))
+    }
+
+    /// The hash of the tracked files at the places that count. Records store it, so it must never change.
+    pub fn hash(&self, counts: impl Fn(usize) -> bool) -> String {
         let mut listing = Vec::new();
-        for (path, blob) in &self.files {
-            if counts(&String::from_utf8_lossy(path)) {
-                listing.extend_from_slice(path);
-                listing.push(0);
-                listing.extend_from_slice(blob.as_bytes());
-                listing.push(b'\n');
-            }
+        for (_, (path, blob)) in self.files.iter().enumerate().filter(|(at, _)| counts(*at)) {
+            listing.extend_from_slice(path);
+            listing.push(0);
+            listing.extend_from_slice(blob.as_bytes());
+            listing.push(b'\n');
         }
         sha256(&listing, ALL_DIGITS)
     }
@@ -167,7 +208,7 @@ impl Tree {
             &self.commit,
             "--",
         ];
-        let diff = output(&mut command(&self.top, &diff))?;
+        let diff = output(&mut command(&self.top, &diff)).ok()?;
         let (mut then, mut entries) = (self.committed.clone(), diff.split(|byte| *byte == 0));
         while let (Some(modes_and_ids), Some(path)) = (entries.next(), entries.next()) {
             then.insert(path.into(), blob(modes_and_ids.split(|byte| *byte == b' ').nth(2)?));
@@ -181,15 +222,13 @@ impl Tree {
     }
 }
 
-/// The files in the repository's index, or in another.
-fn staged(top: &Path, index: Option<&Path>) -> Option<BTreeMap<GitPath, String>> {
-    let mut list = command(top, &["ls-files", "--stage", "-z"]);
-    let listed = output(list.envs(index.map(|index| ("GIT_INDEX_FILE", index))))?;
-    let entries = listed.split(|byte| *byte == 0).filter_map(|entry| {
-        let (mode_and_id, path) = entry.split_at(memchr::memchr(b'\t', entry)?);
-        Some((path[1..].into(), text(mode_and_id.split(|byte| *byte == b' ').nth(1)?)))
-    });
-    Some(entries.collect())
+/// Each path that `git ls-files` or `git ls-tree` printed, with the first three fields before it.
+fn listed(listing: &[u8]) -> impl Iterator<Item = (&[u8], [&[u8]; 3])> {
+    listing.split(|byte| *byte == 0).filter_map(|entry| {
+        let (fields, path) = entry.split_at(memchr::memchr(b'\t', entry)?);
+        let mut fields = fields.split(|byte| *byte == b' ');
+        Some((&path[1..], [fields.next()?, fields.next()?, fields.next()?]))
+    })
 }
 
 /// git writes zeros for a file that is not there.

@@ -1,16 +1,27 @@
 //! The findings that one check raises.
 
-use crate::assess::model::{Check, Dossier, Finding, Fit, Source, Statement};
-use crate::config::{Policy, is_run_folder};
-use crate::verdict::{Cause, Code, Freshness, Outcome, OutcomeKind, RedProof, RunState, first_few};
+use crate::assess::decide::steps;
+use crate::assess::model::{Check, Dossier, Finding, Fit, Source, Statement, Step, Verdicts};
+use crate::config::Policy;
+use crate::verdict::{
+    Cause, Code, Freshness, Outcome, OutcomeKind, RedProof, Role, RunState, first_few,
+};
 
-pub fn outcome<'a>(check: &Check<'a>, findings: &mut Vec<Finding<'a>>) {
+pub fn outcome<'a>(check: &Check<'a>, verdicts: &Verdicts, findings: &mut Vec<Finding<'a>>) {
     let Some(statement) = check.deciding() else { return };
     let line = if let Source::Baseline(trial) = statement.source { trial.line } else { None };
+    let is_bad = matches!(statement.outcome.kind(), OutcomeKind::Failed | OutcomeKind::Unproven);
+    let (elsewhere, commands) =
+        is_bad.then(|| in_another_run(check, statement, verdicts)).flatten().unwrap_or_default();
     let mut raise = |code, message: &str| {
         let finding = Finding::new(code, message, &check.url).at(&statement.file.name, line);
         let remedy = other_remedy(statement).filter(|_| code == Code::Failed);
-        findings.push(Finding { remedy: remedy.unwrap_or(finding.remedy), ..finding })
+        let commands = if matches!(code, Code::Failed | Code::Unproven) {
+            commands.clone()
+        } else {
+            Vec::new()
+        };
+        findings.push(Finding { remedy: remedy.unwrap_or(finding.remedy), commands, ..finding })
     };
     let outcome = &statement.outcome;
     let within =
@@ -29,10 +40,9 @@ pub fn outcome<'a>(check: &Check<'a>, findings: &mut Vec<Finding<'a>>) {
             }
         }
         Outcome::Failed(..) => {
-            let elsewhere = passed_in_another_run(check, statement).unwrap_or_default();
             raise(Code::Failed, &format!("{within}{}{elsewhere}", outcome.explain()))
         }
-        Outcome::Unproven(why) => raise(Code::Unproven, &format!("{within}{why}")),
+        Outcome::Unproven(why) => raise(Code::Unproven, &format!("{within}{why}{elsewhere}")),
         Outcome::Skipped(reason) if statement.has_twin => raise(
             Code::Skipped,
             &format!(
@@ -52,7 +62,7 @@ pub fn outcome<'a>(check: &Check<'a>, findings: &mut Vec<Finding<'a>>) {
         );
     }
     if check.is_flaky() {
-        raise(Code::Flaky, "It passed only on a retry.");
+        raise(Code::Flaky, "It failed, and then passed on the same code.");
     }
     // Only a stale baseline is raised here. A stale test report has one finding for the whole
     // report, and a stale red-proof has its own, which covers its baseline.
@@ -85,15 +95,33 @@ fn other_remedy(statement: &Statement) -> Option<&'static str> {
     })
 }
 
-/// A pass does not erase a failure of another command, so say where the failure is kept.
-fn passed_in_another_run(check: &Check, failed: &Statement) -> Option<String> {
+/// For a failure that a later run has not cleared: a sentence on where it is, and the commands that clear it.
+fn in_another_run(
+    check: &Check,
+    failed: &Statement,
+    verdicts: &Verdicts,
+) -> Option<(String, Vec<Step>)> {
+    let run = &verdicts.runs[failed.run?.0].run;
     let has_passed = check.statements.iter().any(|it| {
         it.run != failed.run && it.env == failed.env && matches!(it.outcome, Outcome::Passed)
     });
-    let folder = failed.file.folder();
-    (has_passed && is_run_folder(folder)).then(|| {
-        format!(" (It failed in {folder}, and passed in another run. If this run is outdated, delete its folder.)")
-    })
+    let (folder, subject) = (run.folder?, &verdicts.subject);
+    let (sentence, again) = match (run.role(), verdicts.dossier.saved) {
+        (Role::AddsFailures, Some(_)) => (
+            "and no later run of the saved command has passed it",
+            Some(steps::run_saved(subject, run.env().map(|it| &**it), None)),
+        ),
+        (Role::AddsFailures, None) => {
+            ("and no later run has passed it", steps::again(subject, run))
+        }
+        _ if has_passed => ("and passed in another run", steps::again(subject, run)),
+        _ => return None,
+    };
+    let remove = steps::remove(run).map(|it| it.when("If that run was a mistake"));
+    Some((
+        format!(" (It failed in {folder}, {sentence}.)"),
+        again.into_iter().chain(remove).collect(),
+    ))
 }
 
 pub fn red_proof<'a>(check: &Check<'a>, policy: &Policy, findings: &mut Vec<Finding<'a>>) {
@@ -193,11 +221,10 @@ fn envs_with(check: &Check, kind: OutcomeKind) -> Option<String> {
 
 /// Whether its outcome rests only on runs that are incomplete or of other code, or on their silence.
 pub fn follows_from_run(check: &Check) -> bool {
-    let is_sound = |it: &Statement| {
-        it.run_state == RunState::Complete && !matches!(it.source, Source::Silence)
-    };
+    let has_ended_here =
+        |it: &Statement| matches!(it.run_state, RunState::Complete | RunState::Unbound);
+    let is_sound = |it: &Statement| has_ended_here(it) && !matches!(it.source, Source::Silence);
     let has_sound_report = check.statements.iter().any(is_sound);
-    let sound = check
-        .outcome_among(|it| is_sound(it) || has_sound_report && it.run_state == RunState::Complete);
+    let sound = check.outcome_among(|it| is_sound(it) || has_sound_report && has_ended_here(it));
     sound.map(Outcome::kind) != check.kind()
 }

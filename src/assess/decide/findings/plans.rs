@@ -4,7 +4,7 @@ use crate::assess::model::{Check, Finding, Fit, Gate, Planned, Verdicts};
 use crate::config::Layout;
 use crate::diagnostic::{Diagnostic, Problem, place};
 use crate::evidence::facts::trials::Observed;
-use crate::verdict::{Code, first_few};
+use crate::verdict::{Code, Level, first_few};
 
 pub fn of_check<'a>(check: &Check<'a>, layout: &Layout, findings: &mut Vec<Finding<'a>>) {
     let Some(Planned { file, check: planned, .. }) = check.planned else { return };
@@ -69,7 +69,8 @@ pub fn of_subject<'a>(verdicts: &Verdicts<'a>, findings: &mut Vec<Finding<'a>>) 
             plan.map(|it| it.first_line()).unwrap_or_default()
         );
         let finding = Finding::new(Code::UnboundEvidence, &message, &verdicts.url);
-        findings.push(finding.at(&judged.file.name, None).telling_apart("plan"));
+        let finding = finding.at(&judged.file.name, None).telling_apart("plan");
+        findings.push(Finding { usual_level: Level::Notice, ..finding });
     }
 }
 

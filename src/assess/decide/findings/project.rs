@@ -120,10 +120,15 @@ fn vanished<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut 
             subject: Subject::parse(&old.id).ok(),
             ..Finding::new(Code::VanishedCheck, &message, &url)
         };
+        // The record of a run may have named some of them already.
+        let named = findings
+            .iter()
+            .filter(|it| it.code == Code::VanishedCheck && it.subject == finding.subject);
+        let named: HashSet<_> = named.filter_map(|it| it.assertion.clone()).collect();
         findings.extend(
             old.assertions
                 .iter()
-                .filter(|it| !checks.contains(&*it.id))
+                .filter(|it| !checks.contains(&*it.id) && !named.contains(&*it.id))
                 .map(|gone| finding.clone().on(&gone.id)),
         );
         // Only the count matters, so that renaming tests does not shrink a suite.

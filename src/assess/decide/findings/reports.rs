@@ -1,11 +1,12 @@
 //! What is wrong with a report as a whole, and evidence that should be there and is not.
 
-use crate::assess::model::{Check, Finding, Verdicts};
+use crate::assess::decide::steps;
+use crate::assess::model::{Check, Finding, Step, Verdicts};
 use crate::config::Policy;
 use crate::evidence::DataFile;
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::plugin::{Against, ProofReport, Target};
-use crate::evidence::facts::tests::Ended;
+use crate::runners::results::Ended;
 use crate::source::date::Moment;
 use crate::verdict::{Code, Kind, OutcomeKind, RunState, counted, version};
 
@@ -16,14 +17,20 @@ pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Fi
     let unsound: Vec<_> = verdicts
         .runs
         .iter()
-        .filter(|it| it.state != RunState::Complete)
+        .filter(|it| matches!(it.state, RunState::Incomplete | RunState::OtherCode))
         .flat_map(|it| &it.run.files)
         .collect();
     let mut raise = |file: &'a DataFile, code: Code, message: Option<String>| {
-        findings.extend(message.map(|message| Finding {
-            follows_from_run: unsound.iter().any(|it| it.name == file.name),
-            remedy: if code == Code::Failed { OUTSIDE_ANY_CHECK } else { code.remedy() },
-            ..Finding::new(code, &message, &verdicts.url).at(&file.name, None)
+        findings.extend(message.map(|message| {
+            Finding {
+                follows_from_run: unsound.iter().any(|it| it.name == file.name),
+                remedy: if code == Code::Failed { OUTSIDE_ANY_CHECK } else { code.remedy() },
+                commands: (verdicts.run_of(file).filter(|_| code == Code::StaleEvidence))
+                    .and_then(|it| steps::again(&verdicts.subject, &it.run))
+                    .into_iter()
+                    .collect(),
+                ..Finding::new(code, &message, &verdicts.url).at(&file.name, None)
+            }
         }))
     };
     let stale = |name: &str, ran_at: Option<Moment>| {
@@ -54,7 +61,11 @@ pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Fi
             Code::UnlistedTests,
             report.unlisted.as_ref().map(|how| format!("{name} {how}.")),
         );
-        raise(file, Code::StaleEvidence, stale(name, report.ran_at));
+        let misdated = report.ran_at.filter(|_| policy.is_in_the_future(report.ran_at));
+        let misdated = misdated.map(|at| {
+            format!("{name} is dated {}, which is in the future, so its age is not known.", at.day)
+        });
+        raise(file, Code::StaleEvidence, misdated.or_else(|| stale(name, report.ran_at)));
     }
     for &(file, report) in &dossier.reports {
         for refusal in &report.refusals {
@@ -69,9 +80,10 @@ pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Fi
     }
     let silence =
         if empty.is_empty() && !dossier.has_unreadable() { silence(verdicts) } else { Vec::new() };
-    findings.extend(silence.iter().map(|why| Finding {
+    findings.extend(silence.into_iter().map(|(why, step)| Finding {
         follows_from_run: true,
-        ..Finding::new(Code::MissingEvidence, why, &verdicts.url)
+        commands: step.into_iter().collect(),
+        ..Finding::new(Code::MissingEvidence, &why, &verdicts.url)
     }));
     if dossier.lifecycle.is_some_and(|lifecycle| lifecycle.planless) {
         findings.push(Finding::new(Code::NoPlan, "It has no test plan yet.", &verdicts.url));
@@ -120,9 +132,25 @@ fn empty_reports<'a>(verdicts: &Verdicts<'a>) -> Vec<&'a DataFile> {
     proofs.chain(tests).chain(grades.map(|it| it.0)).collect()
 }
 
-/// Sentences on what should have reported, and has not.
-fn silence(verdicts: &Verdicts) -> Vec<String> {
+/// Sentences on what should have reported and has not, each with the command that makes it report.
+fn silence(verdicts: &Verdicts) -> Vec<(String, Option<Step>)> {
     let Verdicts { subject, dossier, checks, library, .. } = verdicts;
+    if verdicts.lacks_saved_run() {
+        let why = "Its command, as it is saved now, has not been run.";
+        return vec![(
+            why.into(),
+            Some(steps::run_saved(subject, dossier.expected_envs.first().copied(), None)),
+        )];
+    }
+    if let Some(name) = dossier
+        .named_manifest
+        .filter(|_| dossier.manifests.is_empty() && !dossier.reports.is_empty())
+    {
+        return vec![(
+            format!("The plugin registry names its manifest, {name}, and that is not here."),
+            None,
+        )];
+    }
     let is_excused = dossier.lifecycle.is_some_and(|lifecycle| !lifecycle.is_red_provable());
     let needs_outcome = dossier.is_expected && matches!(subject.kind(), Kind::Plugin | Kind::Suite);
     let mut cases = dossier.tests.iter().flat_map(|(_, report)| &report.cases);
@@ -150,16 +178,22 @@ fn silence(verdicts: &Verdicts) -> Vec<String> {
     } else {
         "Its files give no verdict."
     };
-    vec![why.into()]
+    vec![(why.into(), None)]
 }
 
-fn silent_envs(verdicts: &Verdicts) -> Vec<String> {
+fn silent_envs(verdicts: &Verdicts) -> Vec<(String, Option<Step>)> {
     let statements = || verdicts.checks.iter().flat_map(|check| &check.statements);
     let is_silent = |env: &&&str| {
         !statements().any(|it| it.outcome.kind() != OutcomeKind::Skipped && it.is_in(env))
     };
     let silent = verdicts.dossier.expected_envs.iter().filter(is_silent);
     silent
-        .map(|env| format!("`expect` requires it in {env}, and no check has an outcome there."))
+        .map(|env| {
+            let step = verdicts
+                .dossier
+                .saved
+                .map(|_| steps::run_saved(&verdicts.subject, Some(env), None));
+            (format!("`expect` requires it in {env}, and no check has an outcome there."), step)
+        })
         .collect()
 }

@@ -1,54 +1,160 @@
-//! The findings that a subject's runs raise.
+//! The findings that a subject's runs raise, each with the commands that clear it.
 
-use crate::assess::model::{Binding, Finding, RunId, RunVerdict, Verdicts};
-use crate::evidence::facts::Fact;
-use crate::verdict::{Code, Kind, OutcomeKind, first_few};
+use foldhash::HashSet;
 
-pub fn raise<'a>(verdicts: &Verdicts<'a>, findings: &mut Vec<Finding<'a>>) {
-    let finding = |code, message: &str, verdict: &RunVerdict<'a>| Finding {
+use crate::assess::decide::steps;
+use crate::assess::model::{Binding, Finding, Run, RunId, RunVerdict, ShardFault, Step, Verdicts};
+use crate::config::Config;
+use crate::evidence::facts::run::{Shard, Tested};
+use crate::verdict::{Code, Kind, Level, OutcomeKind, Role, RunState, first_few};
+
+const IF_A_MISTAKE: &str = "If that run was a mistake";
+
+pub fn raise<'a>(config: &Config, verdicts: &Verdicts<'a>, findings: &mut Vec<Finding<'a>>) {
+    for (id, verdict) in RunId::each(&verdicts.runs) {
+        let name = verdict.run.name().map(|name| format!("{name}: ")).unwrap_or_default();
+        if !verdict.faults.is_empty() {
+            let message = format!("{name}{}{}", verdict.faults.join(" "), failures(verdicts, id));
+            findings.push(Finding {
+                commands: to_complete(verdicts, &verdict.run),
+                // How a run of other code ended matters only once its own finding is excused.
+                follows_from_run: matches!(verdict.binding, Binding::OtherCode(_)),
+                ..about_run(Code::IncompleteRun, &message, verdicts, verdict)
+            });
+        }
+        if let Binding::OtherCode(why) = &verdict.binding {
+            let finding = about_run(Code::OtherCode, &format!("{name}{why}"), verdicts, verdict);
+            findings.push(Finding { commands: to_bring_here(verdicts, &verdict.run), ..finding });
+        }
+    }
+    findings.extend(verdicts.shard_faults.iter().map(|fault| of_shards(verdicts, fault)));
+    findings.extend(unbound(config, verdicts));
+    findings.extend(vanished(verdicts));
+}
+
+fn about_run<'a>(
+    code: Code,
+    message: &str,
+    verdicts: &Verdicts,
+    verdict: &RunVerdict<'a>,
+) -> Finding<'a> {
+    Finding {
         file: verdict.run.file(),
         facet: verdict.run.record().map(|record| {
             let shard = record.shard.map(|shard| shard.to_string()).unwrap_or_default();
             format!("{} {shard}", verdict.run.env().map_or("", |env| env))
         }),
         ..Finding::new(code, message, &verdicts.url)
-    };
-    for (id, verdict) in RunId::each(&verdicts.runs) {
-        let name = verdict.run.name().map(|name| format!("{name}: ")).unwrap_or_default();
-        if !verdict.faults.is_empty() {
-            let message = format!("{name}{}{}", verdict.faults.join(" "), failures(verdicts, id));
-            findings.push(finding(Code::IncompleteRun, &message, verdict));
-        }
-        if let Binding::OtherCode(why) = &verdict.binding {
-            findings.push(finding(Code::OtherCode, &format!("{name}{why}"), verdict));
-        }
     }
-    findings.extend(
-        verdicts
-            .absent_shards
-            .iter()
-            .map(|why| Finding::new(Code::IncompleteRun, why, &verdicts.url)),
-    );
+}
 
-    let has_outcomes = |verdict: &RunVerdict| {
-        verdict
-            .run
-            .files
-            .iter()
-            .any(|it| matches!(it.fact(), Some(Fact::Tests(_) | Fact::Proofs(_))))
+fn to_complete(verdicts: &Verdicts, run: &Run) -> Vec<Step> {
+    let subject = &verdicts.subject;
+    let steps = match run.role() {
+        Role::Partial => [
+            steps::whole(subject, run),
+            steps::save(subject, run).map(|it| it.when("If those tests are the whole suite")),
+        ],
+        _ if run.role() == Role::AddsFailures || run.record.is_none() => [steps::remove(run), None],
+        _ if run.is_saved_command() => [steps::again(subject, run), None],
+        _ => [steps::again(subject, run), steps::remove(run).map(|it| it.when(IF_A_MISTAKE))],
     };
-    let unbound = verdicts.runs.iter().filter(|it| has_outcomes(it)).find_map(|verdict| {
-        match &verdict.binding {
-            Binding::Unbound(why) => Some((verdict, why)),
-            _ => None,
-        }
-    });
-    if let Some((verdict, why)) =
-        unbound.filter(|_| matches!(verdicts.subject.kind(), Kind::Suite | Kind::Plugin))
-    {
-        let message = format!("Its outcomes may be of other code: {why}.");
-        findings.push(finding(Code::UnboundEvidence, &message, verdict));
+    steps.into_iter().flatten().collect()
+}
+
+fn to_bring_here(verdicts: &Verdicts, run: &Run) -> Vec<Step> {
+    let subject = &verdicts.subject;
+    let is_partial = run.record().is_some_and(|record| record.narrowed_by.is_some());
+    let again = if is_partial { steps::whole(subject, run) } else { steps::again(subject, run) };
+    if run.is_saved_command() || again.is_none() && steps::remove(run).is_none() {
+        return again.into_iter().collect();
     }
+    let counting = verdicts.runs.iter().map(|it| &it.run).filter(|it| it.role() == Role::Counts);
+    let newest = counting.filter(|it| it.kept.is_some()).max_by_key(|it| it.record()?.began());
+    let save = steps::save(subject, newest.unwrap_or(run)).filter(|_| !is_partial);
+    let clean = newest.map(|_| steps::clean(subject).when("If that run is no longer needed"));
+    [again, save.map(|it| it.when("If this one command is the whole suite")), clean]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn of_shards<'a>(verdicts: &Verdicts<'a>, fault: &ShardFault) -> Finding<'a> {
+    let run = &verdicts.runs[fault.run.0].run;
+    let saved = |shard: Option<Shard>| {
+        steps::run_saved(&verdicts.subject, run.env().map(|it| &**it), shard)
+    };
+    let commands = match run.is_saved_command() {
+        true => vec![saved(fault.only_absent)],
+        false => Vec::from_iter(steps::remove(run).map(|it| it.when(IF_A_MISTAKE))),
+    };
+    Finding { commands, ..Finding::new(Code::IncompleteRun, &fault.message, &verdicts.url) }
+}
+
+/// One finding for the whole subject, if nothing ties some of its outcomes to this code.
+fn unbound<'a>(config: &Config, verdicts: &Verdicts<'a>) -> Option<Finding<'a>> {
+    let (subject, dossier) = (&verdicts.subject, &verdicts.dossier);
+    // A plugin's manifest says what its report is of.
+    if subject.kind() != Kind::Suite
+        && (subject.kind() != Kind::Plugin || !dossier.manifests.is_empty())
+    {
+        return None;
+    }
+    let mut with_outcomes = verdicts.runs.iter().filter(|it| it.run.has_outcomes());
+    let (verdict, why, must_be_bound) =
+        with_outcomes.find_map(|verdict| match &verdict.binding {
+            Binding::Unbound { why, must_be_bound } => Some((verdict, why, *must_be_bound)),
+            _ => None,
+        })?;
+    let finding = about_run(
+        Code::UnboundEvidence,
+        &format!("Its outcomes may be of other code: {why}."),
+        verdicts,
+        verdict,
+    );
+    if !must_be_bound {
+        return Some(Finding { usual_level: Level::Notice, ..finding });
+    }
+    let rerun = || match dossier.saved {
+        Some(_) => steps::run_saved(subject, verdict.run.env().map(|it| &**it), None),
+        None => steps::again(subject, &verdict.run)
+            .unwrap_or_else(|| steps::save_usual(subject, config.layout.usual_test_command())),
+    };
+    let commands = match verdict.run.tested {
+        Tested::Refused(reason) if reason.contains("dubious ownership") => {
+            let step = Step::new("git config --global --add safe.directory \"$PWD\"".into());
+            vec![step.when("At the top of the checkout, if you trust its owner")]
+        }
+        Tested::Elsewhere => Vec::new(),
+        Tested::Refused(_) if verdict.run.record().is_some_and(|it| it.code.is_some()) => {
+            vec![Step::new("git status".into()).when("To see why")]
+        }
+        _ if verdict.run.record.is_some() => {
+            vec![rerun().when("Once git has a commit of the project")]
+        }
+        _ => vec![rerun().when("In place of that report")],
+    };
+    // A run that has lost its record is incomplete, and says so.
+    let follows_from_run = verdict.run.folder.is_some() && verdict.run.record.is_none();
+    Some(Finding { commands, follows_from_run, ..finding })
+}
+
+/// The tests that the previous run of a command had, and that no run of this code has.
+fn vanished<'a>(verdicts: &Verdicts<'a>) -> Vec<Finding<'a>> {
+    let complete = verdicts
+        .runs
+        .iter()
+        .filter(|it| it.state == RunState::Complete && it.run.role() == Role::Counts);
+    let mut gone: Vec<_> =
+        complete.filter_map(|it| it.run.record()).flat_map(|it| &it.vanished).collect();
+    if gone.is_empty() || !verdicts.shard_faults.is_empty() {
+        return Vec::new();
+    }
+    let mut seen: HashSet<&str> =
+        verdicts.checks.iter().flat_map(|check| check.spellings()).collect();
+    gone.retain(|id| seen.insert(id));
+    let message = "It was in the previous run of the same command, and is gone.";
+    gone.iter().map(|id| Finding::new(Code::VanishedCheck, message, &verdicts.url).on(id)).collect()
 }
 
 /// The checks of an incomplete run raise nothing of their own, so its finding names those that failed.

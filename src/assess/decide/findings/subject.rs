@@ -15,7 +15,7 @@ pub fn raise<'a>(
     let mut raiser = Raiser { config, verdicts, findings };
     for (position, check) in verdicts.checks.iter().enumerate() {
         let first = raiser.findings.len();
-        check::outcome(check, raiser.findings);
+        check::outcome(check, verdicts, raiser.findings);
         raiser.findings.extend(check::outranked_skip(check));
         raiser.findings[first..]
             .iter_mut()
@@ -33,7 +33,7 @@ pub fn raise<'a>(
     raiser.mutations();
     reports::raise(verdicts, &config.policy, findings);
     plans::of_subject(verdicts, findings);
-    runs::raise(verdicts, findings);
+    runs::raise(config, verdicts, findings);
     for finding in &mut findings[start..] {
         finding.subject = Some(verdicts.subject.clone());
     }

@@ -1,7 +1,7 @@
 //! How one case ended, from its children and attributes.
 
-use crate::evidence::facts::tests::{Citation, Ended, Failure};
-use crate::evidence::readers::runner_marks;
+use crate::runners::marks::{self, Said};
+use crate::runners::results::{Citation, Ended, Failure};
 use crate::source::keyword;
 use crate::verdict::{Scrubber, Text};
 
@@ -45,14 +45,14 @@ pub struct OpenCase {
     pub file: Option<std::sync::Arc<str>>,
     pub line: Option<u32>,
     pub duration_ms: Option<u32>,
-    /// The reason that Playwright's `test.fail()` gives.
+    /// The reason in its property `fail`, which says that the test failed as its author expects.
     pub expected_to_fail: Option<String>,
     /// Whether its class is its name, as CTest writes them.
     pub is_own_class: bool,
     /// Whether its time is written as a plain `0`.
     pub took_no_time: bool,
-    /// Whether GoogleTest only listed it.
-    pub is_only_listed: bool,
+    /// A sentence, if the report shows that the test was only listed.
+    pub why_never_run: Option<&'static str>,
 }
 
 impl OpenCase {
@@ -63,28 +63,26 @@ impl OpenCase {
         // node writes "true" where no reason was given.
         let reason = reason.filter(|reason| *reason != "true").unwrap_or_default();
         let failures: Vec<_> = self.marks.iter().filter(|mark| mark.is_failure()).collect();
-        let never_ran = |mark: &&Mark| {
-            let before_the_test = ["failed on setup", "test setup failure", "collection failure"];
-            mark.element == "error"
-                && before_the_test.iter().any(|start| mark.message.starts_with(start))
-        };
+        let special = |said: Said| marks::ending(&said, scrub);
+        let never_ran =
+            |mark: &&Mark| mark.element == "error" && special(Said::Error(&mark.message)).is_some();
         let is_catch2_tag = reason.contains("!mayfail") || reason.contains("!shouldfail");
         match (&failures[..], skip.map(|skip| &*skip.kind)) {
-            ([], Some("pytest.xfail")) => runner_marks::expected_failure(reason, scrub),
             ([], Some(_)) if self.could_not_start(reason) => {
                 Ended::NeverRan(scrub.text(&format!("It could not be started: {reason}")))
             }
-            ([], Some(_)) => Ended::Skipped(scrub.text(reason)),
+            ([], Some(kind)) => special(Said::Skip { kind, reason })
+                .unwrap_or_else(|| Ended::Skipped(scrub.text(reason))),
             ([], None) => self.without_marks(scrub),
             (_, Some(kind)) if kind == "todo" || is_catch2_tag => {
                 Ended::ExpectedFailure(scrub.text(reason))
             }
             ([first, ..], _) if failures.iter().all(never_ran) => {
-                Ended::NeverRan(scrub.text(&format!("It never ran: {}", first.message)))
+                special(Said::Error(&first.message)).unwrap_or(Ended::Failed)
             }
             ([only], _) => {
                 let said = if only.message.is_empty() { only.text.trim() } else { &only.message };
-                runner_marks::unexpected_pass(said, scrub).unwrap_or(Ended::Failed)
+                special(Said::Failure(said)).unwrap_or(Ended::Failed)
             }
             _ => Ended::Failed,
         }
@@ -148,8 +146,8 @@ impl OpenCase {
             Ended::NeverRan(scrub.text(&format!(
                 "The runner's status is `{word}`, which does not say that it passed."
             )))
-        } else if self.is_only_listed {
-            Ended::NeverRan(scrub.text("The runner only listed it, as `--gtest_list_tests` does."))
+        } else if let Some(why) = self.why_never_run {
+            Ended::NeverRan(scrub.text(why))
         } else {
             self.expected_to_fail
                 .as_ref()

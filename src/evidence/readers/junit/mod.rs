@@ -1,20 +1,20 @@
-//! JUnit XML from pytest, nextest, node, Surefire and their like.
+//! JUnit XML. What differs between its producers is in `runners::habits`.
 //!
 //! Cases are counted here, because the count attributes of real producers mislead.
 
 mod case;
-mod producer;
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Fact, Format, Input, Read, Reader, runner_marks};
-use crate::evidence::facts::tests::{Case, Citation, Ended, TestReport};
+use super::{Fact, Format, Input, Read, Reader};
+use crate::runners::habits::Habits;
+use crate::runners::marks;
+use crate::runners::results::{Case, Citation, Ended, TestReport};
 use crate::source::xml::{self, Element, Node};
 use crate::verdict::{Scrubber, Text, counted};
 use case::{Mark, OpenCase};
-use producer::Producer;
 
 pub const READER: Reader = Reader::new(|input| input.is_xml(&["testsuites", "testsuite"]), read)
     .of_results()
@@ -53,7 +53,7 @@ struct Tally {
     hidden: usize,
     /// Case elements.
     listed: usize,
-    /// Case elements that pytest wrote as a further entry for the same test. Its totals may leave
+    /// Case elements that are a further entry for the same test. The totals may leave
     /// them out.
     repeated: usize,
 }
@@ -67,15 +67,17 @@ struct Parser<'a> {
     cases: Vec<OpenCase>,
     mark: Option<Mark>,
     in_captured_output: bool,
-    producer: Producer,
-    /// Whether the last case had no mark, as pytest writes a failed attempt that it reran.
+    habits: &'static Habits,
+    /// Whether the suite's properties say that it was only walked through.
+    is_dry_run: bool,
+    /// Whether the last case had no mark, as some runners write a failed attempt that they reran.
     last_was_bare: bool,
     tally: Tally,
     /// Failures according to node's closing comments.
     counted_by_node: usize,
     /// The totals and the case elements of the suites in which the two differ.
     miscounted: Option<(usize, usize)>,
-    /// The places of the passes that took no time, which is how Jest and Vitest write tests that never ran.
+    /// The places of the passes that took no time, which is how some runners write tests that never ran.
     instant: Vec<usize>,
 }
 
@@ -89,7 +91,8 @@ impl<'a> Parser<'a> {
             cases: Vec::new(),
             mark: None,
             in_captured_output: false,
-            producer: Producer::Other,
+            habits: &Habits::PLAIN,
+            is_dry_run: false,
             last_was_bare: false,
             tally: Tally::default(),
             counted_by_node: 0,
@@ -128,11 +131,15 @@ impl<'a> Parser<'a> {
             "testsuites" | "testsuite" => self.open_suite(element, attribute("name").into()),
             "testcase" => self.open_case(element, &attribute("classname"), &attribute("name")),
             "property"
-                if self.producer != Producer::Pytest && element.attribute("name") == "fail" =>
+                if !self.habits.has_only_users_properties
+                    && element.attribute("name") == "fail" =>
             {
                 if let Some(case) = self.cases.last_mut() {
                     case.expected_to_fail = Some(attribute("value").into());
                 }
+            }
+            "property" if self.cases.is_empty() && element.attribute("name") == "DryRun" => {
+                self.is_dry_run = element.attribute("value") == "true"
             }
             "property" => {
                 let citation =
@@ -144,7 +151,7 @@ impl<'a> Parser<'a> {
                     .for_each(|cites| cites.extend(citation.clone()));
             }
             "failure" | "error" | "skipped" | "flakyFailure" | "flakyError" | "rerunFailure"
-            | "rerunError" | "rerun" => {
+            | "rerunError" | "rerun" | "warning" => {
                 let mark = || Mark {
                     element: element.name.into(),
                     kind: attribute("type").into(),
@@ -159,7 +166,7 @@ impl<'a> Parser<'a> {
     }
 
     fn open_suite(&mut self, element: &Element<'_>, name: String) {
-        self.producer = Producer::shown_by(element).unwrap_or(self.producer);
+        self.habits = Habits::shown_by(element).unwrap_or(self.habits);
         let number = |name| element.attribute(name).parse::<usize>().ok();
         let dates =
             self.report.ran_at.into_iter().chain(self.input.date(&element.attribute("timestamp")));
@@ -170,8 +177,7 @@ impl<'a> Parser<'a> {
             name: if element.name == "testsuite" { name } else { String::new() },
             cites: Vec::new(),
             claimed: number("failures").unwrap_or(0).saturating_add(number("errors").unwrap_or(0)),
-            // Catch2 counts assertions here.
-            total: number("tests").filter(|_| self.producer != Producer::Catch2),
+            total: number("tests").filter(|_| !self.habits.counts_assertions),
             host: self.scrub.optional(Some(element.attribute("hostname"))),
             file: file_of(element),
             has_suites: false,
@@ -191,21 +197,22 @@ impl<'a> Parser<'a> {
         let words: Vec<_> = words.map(str::to_owned).collect();
         self.cases.push(OpenCase {
             id: self.scrub.text(&id),
-            is_nameless: class.is_empty() && name.is_empty(),
+            is_nameless: class.is_empty() && name.is_empty() && !self.habits.has_untitled_tests,
             cites: self.suites.iter().flat_map(|suite| &suite.cites).cloned().collect(),
             file: file_of(element).or_else(|| self.suites.last()?.file.clone()),
-            // pytest counts lines from 0.
             line: element
                 .attribute("line")
                 .parse()
                 .ok()
-                .map(|line: u32| line.saturating_add((self.producer == Producer::Pytest).into())),
-            duration_ms: runner_marks::seconds_as_ms(&element.attribute("time")),
+                .map(|line: u32| line.saturating_add(self.habits.counts_lines_from_zero.into())),
+            duration_ms: marks::seconds_as_ms(&element.attribute("time")),
             is_own_class: class == name,
             took_no_time: element.attribute("time") == "0",
-            is_only_listed: self.producer == Producer::GoogleTest
-                && words.is_empty()
-                && !element.has("time"),
+            why_never_run: match self.is_dry_run {
+                true => Some("The report is of a dry run, which runs no test."),
+                false => (self.habits.if_only_listed)
+                    .filter(|_| words.is_empty() && !element.has("time")),
+            },
             words,
             ..OpenCase::default()
         });
@@ -225,8 +232,8 @@ impl<'a> Parser<'a> {
         // Producers differ on whether a suite counts the tests of those within it.
         let speaks_for_all = self.suites.is_empty() && self.miscounted.is_none();
         match total {
-            Some(0) if self.producer == Producer::Pytest && !has_suites => {
-                self.doubt_what_pytest_did_not_count(distinct)
+            Some(0) if self.habits.if_none_is_counted.is_some() && !has_suites => {
+                self.doubt_the_uncounted(distinct)
             }
             Some(total) if total > listed && (!has_suites || speaks_for_all) => {
                 self.miscount(total, listed)
@@ -244,27 +251,28 @@ impl<'a> Parser<'a> {
         self.miscounted = Some((totals.saturating_add(total), cases + listed));
     }
 
-    /// Under `--setup-only` and `--setup-plan`, pytest counts no test, and lists each as if it had passed.
-    fn doubt_what_pytest_did_not_count(&mut self, count: usize) {
-        let why = self.scrub.text("pytest lists it and counts no test, as under `--setup-only`.");
+    /// The suite counts no test, and lists its last `count` cases as if they had passed.
+    fn doubt_the_uncounted(&mut self, count: usize) {
+        let why = self.scrub.text(self.habits.if_none_is_counted.unwrap_or_default());
         let last = self.report.cases.iter_mut().rev().take(count);
         last.filter(|case| case.ended == Ended::Passed)
             .for_each(|case| case.ended = Ended::NeverRan(why.clone()));
     }
 
-    /// Jest left `uncounted` of the last `count` cases out of its total. They are `test.todo`, but a
+    /// The total leaves out `uncounted` of the last `count` cases. Those are yet to be written, but a
     /// fast test is written alike, so they are known for certain only if no other case took no time.
     fn doubt_todos(&mut self, uncounted: usize, count: usize) {
         let first = self.report.cases.len().saturating_sub(count);
         let candidates = &self.instant[self.instant.partition_point(|at| *at < first)..];
-        let is_certain = self.producer == Producer::Jest && candidates.len() == uncounted;
+        let reason = self.habits.if_left_out_of_total;
+        let is_certain = reason.is_some() && candidates.len() == uncounted;
         for at in candidates {
             let Some(case) = self.report.cases.get_mut(*at) else { continue };
             if is_certain {
-                case.ended = Ended::Skipped(self.scrub.text("It is a `test.todo`."));
+                case.ended = Ended::Skipped(self.scrub.text(reason.unwrap_or_default()));
             }
             case.may_not_have_run = !is_certain;
-            case.may_be_todo = !is_certain && self.producer == Producer::Jest;
+            case.may_be_todo = !is_certain && reason.is_some();
         }
     }
 
@@ -283,12 +291,12 @@ impl<'a> Parser<'a> {
     fn close_case(&mut self) {
         let Some(open) = self.cases.pop() else { return };
         if open.is_nameless && open.marks.is_empty() {
-            let why = "it has a case with no name, which pytest writes when it is interrupted";
+            let why = "it has a case with no name, which a runner writes when it is interrupted";
             self.report.cut_off = Some(self.scrub.text(why));
             return;
         }
         let ended = open.ending(self.scrub);
-        let is_repeat = self.producer == Producer::Pytest
+        let is_repeat = self.habits.repeats_cases
             && self.report.cases.last().is_some_and(|last| last.id == open.id);
         let is_rerun = is_repeat && self.last_was_bare && self.report.cases.pop().is_some();
         self.tally.listed += 1;
@@ -305,10 +313,11 @@ impl<'a> Parser<'a> {
             .filter(|mark| mark.element != "skipped")
             .map(|mark| mark.failure(self.scrub))
             .collect();
-        self.tally.shown += failures.len().max(usize::from(ended == Ended::Failed));
+        let counted = open.marks.iter().filter(|it| !matches!(&*it.element, "skipped" | "warning"));
+        self.tally.shown += counted.count().max(usize::from(ended == Ended::Failed));
         let env = self.suites.last().and_then(|suite| suite.host.clone());
         let OpenCase { id, cites, file, line, duration_ms, .. } = open;
-        self.report.cases.push(Case {
+        let mut case = Case {
             id,
             ended,
             failures,
@@ -319,7 +328,9 @@ impl<'a> Parser<'a> {
             duration_ms,
             env,
             ..Case::default()
-        });
+        };
+        marks::doubt_a_pass(&mut case, self.scrub);
+        self.report.cases.push(case);
     }
 
     fn finish(mut self) -> TestReport {
@@ -332,11 +343,11 @@ impl<'a> Parser<'a> {
             );
             self.report.outside.push(self.scrub.text(&what));
         }
-        self.report.unlisted = self
-            .miscounted
-            .map(|(total, listed)| runner_marks::unlisted(total, listed, self.scrub));
-        if self.producer == Producer::Vitest && failed > 0 && !self.instant.is_empty() {
-            self.doubt_what_vitest_bailed_on();
+        self.report.unlisted =
+            self.miscounted.map(|(total, listed)| marks::unlisted(total, listed, self.scrub));
+        let doubt = self.habits.instant_passes.as_ref().filter(|_| !self.instant.is_empty());
+        if let Some(doubt) = doubt.filter(|it| failed > 0 || !it.needs_a_failure) {
+            self.doubt_instant_passes(doubt.clause);
         }
         if !self.hosts_are_projects() {
             self.report.cases.iter_mut().for_each(|case| case.env = None);
@@ -344,8 +355,8 @@ impl<'a> Parser<'a> {
         self.report
     }
 
-    /// Under `--bail`, Vitest writes the tests that it never reached as passes that took no time.
-    fn doubt_what_vitest_bailed_on(&mut self) {
+    /// The runner writes a test that never ran as a pass that took no time.
+    fn doubt_instant_passes(&mut self, clause: &str) {
         for at in &self.instant {
             self.report
                 .cases
@@ -354,19 +365,16 @@ impl<'a> Parser<'a> {
                 .for_each(|case| case.may_not_have_run = true);
         }
         let count = counted(self.instant.len(), "passing test");
-        let why = format!(
-            "lists {count} that took no time, as Vitest does with those that `--bail` kept from running"
-        );
+        let why = format!("lists {count} that took no time, {clause}");
         self.report.unlisted = Some(self.scrub.text(&why));
     }
 
-    /// Playwright gives its project as a suite's `hostname`, where others give the machine. So does
-    /// any runner that lists one test under two hosts.
+    /// Whether a suite's `hostname` is an environment. It is for any runner that lists one test under two hosts.
     fn hosts_are_projects(&self) -> bool {
         let cases = &self.report.cases;
         let mut first_host = HashMap::default();
         let has_several = cases.iter().any(|case| case.env != cases[0].env);
-        self.producer == Producer::Playwright
+        self.habits.hosts_are_projects
             || has_several
                 && cases
                     .iter()

@@ -2,8 +2,9 @@
 
 mod parse;
 
-use super::{Fact, Input, Read, Reader, runner_marks};
-use crate::evidence::facts::tests::{Case, Ended, Failure, TestReport};
+use super::{Fact, Input, Read, Reader};
+use crate::runners::marks;
+use crate::runners::results::{Case, Ended, Failure, TestReport};
 use crate::source::regex;
 use crate::verdict::Scrubber;
 use parse::{Directive, Point};
@@ -80,13 +81,15 @@ fn add(
         let has_failed = matches!(ended, Ended::Failed | Ended::ExpectedFailure(_));
         let milliseconds =
             point.field("duration_ms").and_then(|it| it.parse().ok()).or(point.time_ms);
-        cases.push(Case {
+        let mut case = Case {
             id: scrub.text(&id),
             failures: if has_failed { failures(point, scrub) } else { Vec::new() },
-            duration_ms: milliseconds.and_then(runner_marks::milliseconds),
+            duration_ms: milliseconds.and_then(marks::milliseconds),
             ended,
             ..Case::default()
-        });
+        };
+        marks::doubt_a_pass(&mut case, scrub);
+        cases.push(case);
     }
 }
 

@@ -33,8 +33,7 @@ impl Point<'_> {
         let rest = found.get(3).map_or("", |it| it.as_str());
         let timed = regex!(r"(?:^| )# time=([0-9.]+)ms$").captures(rest);
         let rest = &rest[..timed.as_ref().map_or(rest.len(), |it| it.get_match().start())];
-        let marked =
-            regex!(r"(?:^|\s)#\s*(?i-u:(skip)[a-z]*|todo)(?:[\s:-]+(.*))?$").captures(rest);
+        let marked = regex!(r"(?:^|\s)#\s*(?i-u:(skip)[a-z]*|todo\b)[\s:,.-]*(.*)$").captures(rest);
         let directive = marked.as_ref().map(|it| {
             let why = it.get(2).map_or("", |why| why.as_str()).into();
             if it.get(1).is_some() { Directive::Skip(why) } else { Directive::Todo(why) }
@@ -152,7 +151,11 @@ impl<'t> Parser<'t> {
     }
 
     fn take(&mut self, line: &'t str, indent: usize) {
-        if let Some(mut point) = Point::new(line) {
+        // `prove -v` prints a bare `ok` when a file has given all the tests that it planned.
+        let planned = self.top.plans.iter().fold(0, |sum, it| it.saturating_add(sum));
+        if line == "ok" && indent == 0 && planned > 0 && planned == self.top.points.len() {
+            self.follows_point = false;
+        } else if let Some(mut point) = Point::new(line) {
             point.inner = self.close_to(indent);
             self.level().is_braced = line.ends_with(" {");
             self.level().points.push(point);

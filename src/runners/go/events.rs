@@ -4,32 +4,26 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::{Fact, Format, Input, Read, Reader, runner_marks};
 use crate::diagnostic::Problem;
-use crate::evidence::facts::tests::{Case, Ended, Failure, TestReport};
+use crate::runners::marks;
+use crate::runners::results::{Case, Ended, Failure, TestReport};
 use crate::source::{PRODUCE_AGAIN, date, regex};
 use crate::verdict::Scrubber;
 
-pub const READER: Reader = Reader::new(
-    // With its standard error, other lines may come first, such as one for each module that is downloaded.
-    |input| {
-        regex!(r#"\A(?:[^{\n][^\n]*\n|\n)*\{[^\n]*"Action" ?: ?"(?:start|run|output|pass|fail|skip|build-output|build-fail)""#).is_match(&input.text)
-            && regex!(r#""(?:Package|Test|ImportPath)" ?:"#).is_match(&input.text)
-    },
-    |input: &Input| read(&input.text, input.scrub),
-)
-.of_results()
-.in_any_syntax()
-.damaged(Format::Json, r#"\{"Time":"[^"]*","Action""#);
+/// With its standard error, other lines may come first, such as one for each module that is downloaded.
+pub fn recognises(text: &str) -> bool {
+    regex!(r#"\A(?:[^{\n][^\n]*\n|\n)*\{[^\n]*"Action" ?: ?"(?:start|run|output|pass|fail|skip|build-output|build-fail)""#).is_match(text)
+        && regex!(r#""(?:Package|Test|ImportPath)" ?:"#).is_match(text)
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct Event {
+pub struct Event {
     time: String,
-    action: String,
-    package: String,
-    test: String,
-    output: String,
+    pub action: String,
+    pub package: String,
+    pub test: String,
+    pub output: String,
     /// From Go 1.27, `error` for the first line of what `t.Error` or `t.Fatal` says.
     output_type: String,
     elapsed: Option<f64>,
@@ -55,7 +49,7 @@ struct Package {
     tests: BTreeMap<String, Vec<Unit>>,
 }
 
-pub fn read(text: &str, scrub: &Scrubber) -> Read {
+pub fn read(text: &str, scrub: &Scrubber) -> Result<TestReport, Problem> {
     let (mut report, mut packages) = (TestReport::default(), BTreeMap::<String, Package>::new());
     let mut builds = BTreeMap::<String, String>::new();
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
@@ -87,7 +81,7 @@ pub fn read(text: &str, scrub: &Scrubber) -> Read {
         }
     }
     packages.into_iter().for_each(|(name, package)| package.close(&name, &mut report, scrub));
-    Ok(Fact::Tests(report))
+    Ok(report)
 }
 
 impl Package {
@@ -158,6 +152,17 @@ impl Package {
             "" => fault = fault.or(Some(format!("the package `{name}` never ended"))),
             // The failure of its build has been noted.
             "fail" if self.own.output.contains("[build failed]") && !report.outside.is_empty() => {}
+            // A package whose tests ran to their end says PASS, even if it has none.
+            "pass"
+                if self.tests.is_empty()
+                    && self.own.output.lines().any(|it| it.starts_with("ok "))
+                    && !self.own.output.lines().any(|it| it == "PASS") =>
+            {
+                let why =
+                    scrub.text("The package ran no test, as when `TestMain` exits before them.");
+                let id = scrub.text(&format!("{name}::TestMain"));
+                report.cases.push(Case { id, ended: Ended::Skipped(why), ..Case::default() });
+            }
             "fail" if !has_failed_test && fault.is_none() => {
                 report.outside.push(scrub.text(&format!(
                     "The package `{name}` failed outside its tests. {}",
@@ -202,9 +207,7 @@ impl Unit {
                 .then(whole)
                 .into_iter()
                 .collect(),
-            duration_ms: self
-                .elapsed
-                .and_then(|seconds| runner_marks::milliseconds(seconds * 1000.0)),
+            duration_ms: self.elapsed.and_then(|seconds| marks::milliseconds(seconds * 1000.0)),
             ended,
             ..Case::default()
         }

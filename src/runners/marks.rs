@@ -1,23 +1,38 @@
 //! What runners say that reaches us alike through several formats.
 
-use crate::evidence::facts::tests::Ended;
+pub use super::mocha::{NO_GROUP, stops_other_tests};
+pub use super::nextest::STORE;
+
+use super::all;
+use super::results::{Case, Ended};
 use crate::verdict::{Scrubber, Text, counted};
 
-/// An expected failure, unless it was marked as not to be run.
-pub fn expected_failure(reason: &str, scrub: &Scrubber) -> Ended {
-    match reason.trim_start_matches("reason: ").strip_prefix("[NOTRUN]") {
-        Some(reason) => Ended::NeverRan(
-            scrub.text(&format!("It is expected to fail, and was not run:{reason}")),
-        ),
-        None => Ended::ExpectedFailure(scrub.text(reason)),
-    }
+/// What a report says of how a test ended.
+pub enum Said<'a> {
+    Skip {
+        kind: &'a str,
+        reason: &'a str,
+    },
+    /// The message of an error, which some formats tell from a failure.
+    Error(&'a str),
+    Failure(&'a str),
 }
 
-/// A failure whose message says that a strict expected failure passed.
-pub fn unexpected_pass(message: &str, scrub: &Scrubber) -> Option<Ended> {
-    message
-        .strip_prefix("[XPASS(strict)]")
-        .map(|reason| Ended::UnexpectedPass(scrub.text(reason.trim())))
+/// How the test ended, if some runner gives these words a meaning of their own.
+pub fn ending(said: &Said, scrub: &Scrubber) -> Option<Ended> {
+    all().find_map(|runner| (runner.ending)(said, scrub))
+}
+
+/// Whether a case is no test, and stands for a file or a hook that failed.
+pub fn is_stand_in(case: &Case) -> bool {
+    all().any(|runner| (runner.is_stand_in)(case))
+}
+
+/// Corrects a case that its runner reports as a pass, if it is not one.
+pub fn doubt_a_pass(case: &mut Case, scrub: &Scrubber) {
+    if case.ended == Ended::Passed {
+        all().for_each(|runner| (runner.doubt_a_pass)(case, scrub));
+    }
 }
 
 /// How a report's total and its cases disagree, as a clause.

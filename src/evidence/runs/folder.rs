@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::facts::Fact;
-use super::facts::run::{RunRecord, Tested};
-use super::file::{DataFile, Home, Reading};
 use crate::config::{RECORD, REPLACED, is_run_folder};
+use crate::evidence::facts::Fact;
+use crate::evidence::facts::run::RunRecord;
+use crate::evidence::file::{DataFile, Home, Reading};
 use crate::route::url;
+use crate::verdict::first_few;
 
 /// The folder of one recorded run. Files are given by their place in the evidence.
 pub struct RunFolder {
@@ -16,7 +17,8 @@ pub struct RunFolder {
     /// `None` if the folder is one that `proofbook run` made, and its record is gone.
     pub record: Option<usize>,
     pub files: Vec<usize>,
-    pub tested: Tested,
+    /// A sentence on the listed reports that are gone, and one on those that are altered.
+    pub lost: Vec<String>,
 }
 
 impl RunFolder {
@@ -42,10 +44,7 @@ pub fn gather(files: &[DataFile], made: Vec<(String, Home)>, root: &Path) -> Vec
         .filter(|it| is_run_folder(it.folder()))
         .map(|it| (it.folder().into(), it.home.clone()));
     let open = |name: String, home, record| {
-        (
-            name.clone(),
-            RunFolder { name, home, record, files: Vec::new(), tested: Tested::Unstated },
-        )
+        (name.clone(), RunFolder { name, home, record, files: Vec::new(), lost: Vec::new() })
     };
     let mut runs: BTreeMap<_, _> =
         made.into_iter().chain(in_archives).map(|(name, home)| open(name, home, None)).collect();
@@ -84,5 +83,30 @@ pub fn gather(files: &[DataFile], made: Vec<(String, Home)>, root: &Path) -> Vec
             run.files.push(at);
         }
     }
+    for run in runs.values_mut() {
+        run.lost = lost_reports(run, files);
+    }
     runs.into_values().collect()
+}
+
+fn lost_reports(run: &RunFolder, files: &[DataFile]) -> Vec<String> {
+    let by_name: HashMap<_, _> =
+        run.files.iter().map(|at| (&*files[*at].name, &files[*at])).collect();
+    let (mut gone, mut altered) = (Vec::new(), Vec::new());
+    for (name, hash) in run.record.into_iter().flat_map(|at| listed_by(&files[at])) {
+        let is_same = |file: &DataFile| {
+            [&file.sha256, &file.sha256_of_lines].iter().any(|it| it.eq_ignore_ascii_case(hash))
+        };
+        match by_name.get(&*name) {
+            Some(file) if is_same(file) => {}
+            Some(_) => altered.push(url::split(&name).1.to_owned()),
+            None => gone.push(url::split(&name).1.to_owned()),
+        }
+    }
+    let gone = (!gone.is_empty()).then(|| {
+        format!("A report that it lists is gone, or git ignores it: {}.", first_few(&gone))
+    });
+    let altered = (!altered.is_empty())
+        .then(|| format!("A report was altered after the run: {}.", first_few(&altered)));
+    gone.into_iter().chain(altered).collect()
 }

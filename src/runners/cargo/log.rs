@@ -3,26 +3,22 @@
 //! Tests print too, and may print what looks like a verdict. So the counts and the list of failures
 //! at the end of each binary have the last word.
 
-mod binaries;
-
 use foldhash::{HashMap, HashSet};
 
-use super::{Fact, Input, Read, Reader, runner_marks};
+use super::binaries::Binaries;
 use crate::diagnostic::Problem;
-use crate::evidence::facts::tests::{Case, Ended, Failure, TestReport};
+use crate::runners::marks;
+use crate::runners::results::{Case, Ended, Failure, TestReport};
 use crate::source::regex;
 use crate::verdict::{Scrubber, counted};
-use binaries::Binaries;
 
-pub const READER: Reader = Reader::new(
-    |input| {
-        input.may_be_console_output && regex!("(?m)^running [0-9]+ tests? *$").is_match(&input.text)
-    },
-    |input: &Input| read(&input.text, input.scrub),
-)
-.of_results();
+/// With `--no-fail-fast`, cargo prints the same error for each binary, and then counts them.
+pub fn stopped_at_a_failure(output: &str) -> bool {
+    regex!("(?m)^error: test failed, to rerun pass").is_match(output)
+        && !regex!("(?m)^error: [0-9]+ targets? failed").is_match(output)
+}
 
-pub fn read(text: &str, scrub: &Scrubber) -> Read {
+pub fn read(text: &str, scrub: &Scrubber) -> Result<TestReport, Problem> {
     let plain = anstream::adapter::strip_str(text).to_string();
     let mut log = Log {
         scrub,
@@ -58,12 +54,11 @@ pub fn read(text: &str, scrub: &Scrubber) -> Read {
         }
     }
     open.map_or(Ok(()), |it| log.end(it, None))?;
-    let went_on = regex!("(?m)^error: [0-9]+ targets? failed").is_match(&plain);
-    if !went_on && regex!("(?m)^error: test failed, to rerun pass").is_match(&plain) {
+    if stopped_at_a_failure(&plain) {
         let why = "`cargo test` stopped at the first test binary that failed, as it does without `--no-fail-fast`";
         log.report.cut_off.get_or_insert_with(|| scrub.text(why));
     }
-    Ok(Fact::Tests(log.report))
+    Ok(log.report)
 }
 
 struct Log<'s> {
@@ -141,6 +136,10 @@ impl<'t> Binary<'t> {
         }) else {
             return false;
         };
+        // trybuild prints such a line for each file that it compiles. A test's own name has no dot.
+        if regex!(r"^\S+\.rs(?: \[should [a-z ]+\])?$").is_match(name) {
+            return true;
+        }
         let modes = [" - should panic", " - compile fail", " - compile"];
         let name = modes.iter().find_map(|mode| name.strip_suffix(mode)).unwrap_or(name).trim_end();
         let first = self.said.entry(name).or_insert_with(|| {
@@ -274,7 +273,7 @@ impl Log<'_> {
                 .filter(|it| **it == Ended::Passed)
                 .for_each(|it| *it = Ended::NeverRan(why.clone()));
         } else if endings.len() != planned {
-            self.report.unlisted = Some(runner_marks::unlisted(planned, endings.len(), scrub));
+            self.report.unlisted = Some(marks::unlisted(planned, endings.len(), scrub));
         }
     }
 }

@@ -1,12 +1,10 @@
 //! The list of our files in an output folder.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Problem;
-use crate::route::OutPath;
 use crate::source::text::{Stray, decode, read_bytes};
 use crate::source::{json, limits};
 
@@ -19,10 +17,10 @@ struct Manifest<T> {
     files: Vec<T>,
 }
 
-/// Anyone may have edited the list, so a path that leaves the folder is dropped.
-pub fn read(path: &Path) -> Result<BTreeSet<OutPath>, Problem> {
+/// Anyone may have edited the list, so a path may lead anywhere.
+pub fn read(path: &Path) -> Result<Vec<String>, Problem> {
     if path.symlink_metadata().is_err() {
-        return Ok(BTreeSet::new());
+        return Ok(Vec::new());
     }
     let manifest: Manifest<String> =
         json::parse(&decode(read_bytes(path, limits::EVIDENCE_BYTES)?, Stray::Refuse)?)?;
@@ -32,10 +30,10 @@ pub fn read(path: &Path) -> Result<BTreeSet<OutPath>, Problem> {
             "",
         ));
     }
-    Ok(manifest.files.iter().filter_map(|file| OutPath::new(file)).collect())
+    Ok(manifest.files)
 }
 
-pub fn encode<'a>(files: impl Iterator<Item = &'a OutPath>) -> Vec<u8> {
-    let manifest = Manifest { format: FORMAT.into(), files: files.map(|file| &**file).collect() };
+pub fn encode<'a>(files: impl Iterator<Item = &'a str>) -> Vec<u8> {
+    let manifest = Manifest { format: FORMAT.into(), files: files.collect() };
     serde_json::to_vec_pretty(&manifest).unwrap_or_default()
 }

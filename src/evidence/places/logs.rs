@@ -1,4 +1,4 @@
-//! Before 1.27, Go writes what a test logs just as it writes its errors. The source tells them apart.
+//! Some runners write what a test logs just as they write its errors. The source tells them apart.
 
 use std::path::Path;
 
@@ -8,9 +8,10 @@ use super::frames;
 use super::repository::Repository;
 use crate::config::Config;
 use crate::evidence::facts::Fact;
-use crate::evidence::facts::tests::{Case, Failure};
 use crate::evidence::file::{DataFile, Reading};
-use crate::source::{regex, text, walk::Fence};
+use crate::runners::output::only_logs;
+use crate::runners::results::{Case, Failure};
+use crate::source::{text, walk::Fence};
 
 pub fn leave_out(files: &mut [DataFile], config: &Config) {
     let (top, repository) = (&config.layout.repository, Repository::new(config));
@@ -25,7 +26,7 @@ pub fn leave_out(files: &mut [DataFile], config: &Config) {
 struct Logs<'c> {
     top: &'c Path,
     repository: Repository<'c>,
-    /// By file, the numbers of the lines that start with a call of `Log` or `Logf`.
+    /// By file, the numbers of the lines that only log something.
     lines: HashMap<String, Vec<u32>>,
 }
 
@@ -48,7 +49,7 @@ impl Logs<'_> {
 
     fn is_log(&mut self, part: &Failure, id: &str) -> bool {
         let frame = frames::of(part.trace.written(), id).next();
-        frame.filter(|it| it.path.ends_with(".go")).is_some_and(|frame| {
+        frame.is_some_and(|frame| {
             let file =
                 self.repository.find(frame.path, &frame.folder).filter(|it| it.can_be_linked);
             file.is_some_and(|file| self.lines_of(file.name.written()).contains(&frame.line))
@@ -59,11 +60,11 @@ impl Logs<'_> {
         self.lines.entry(file.into()).or_insert_with(|| {
             let path = Fence(vec![self.top.into()]).admit(&self.top.join(file)).ok();
             let source = path.and_then(|it| text::read(&it).ok()).unwrap_or_default();
-            let only_logs = |line: &str| {
-                regex!(r"^\s*\w+(?:\.T\(\))?\.Logf?\(").is_match(line)
-                    && !regex!(r"\.(?:(?:Error|Fatal)f?\([^)]|Fail(?:Now)?\()").is_match(line)
-            };
-            (1..).zip(source.lines()).filter(|(_, it)| only_logs(it)).map(|(at, _)| at).collect()
+            (1..)
+                .zip(source.lines())
+                .filter(|(_, it)| only_logs(file, it))
+                .map(|(at, _)| at)
+                .collect()
         })
     }
 }

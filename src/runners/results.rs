@@ -1,9 +1,6 @@
-//! The results of test runners and of mutation testing.
+//! What a test report says, in types that no longer depend on its format.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
-
-use serde::Serialize;
 
 use crate::source::date::Moment;
 use crate::verdict::Text;
@@ -21,6 +18,17 @@ pub struct TestReport {
     pub unlisted: Option<Text>,
     /// How many tests its totals count as neither passed nor failed, beyond those that it lists.
     pub undecided: usize,
+}
+
+impl TestReport {
+    /// Whether it shows something for which a runner exits with an error. A failure that the runner
+    /// expected, or that passed on a retry, is no such thing.
+    pub fn has_failure(&self) -> bool {
+        let is_bad = |case: &Case| {
+            matches!(case.ended, Ended::Failed | Ended::NeverRan(_) | Ended::UnexpectedPass(_))
+        };
+        !self.outside.is_empty() || self.cases.iter().any(is_bad)
+    }
 }
 
 #[derive(Default)]
@@ -127,60 +135,4 @@ impl Citation {
             _ => None,
         }
     }
-}
-
-#[derive(Default)]
-pub struct MutationRun {
-    pub tool: &'static str,
-    pub ran_at: Option<Moment>,
-    /// Those that a test killed, or that made the tests run out of time.
-    pub caught: Vec<Caught>,
-    /// Mutants that did not build, were ignored, or never ran.
-    pub left_out: usize,
-    pub survivors: Vec<Mutant>,
-    pub flaw: Option<Flaw>,
-    /// By file, the hash of the source that the report embeds.
-    pub sources: BTreeMap<Text, String>,
-    /// By the file of each survivor, where that is in the repository.
-    pub paths: BTreeMap<Text, Arc<SourcePath>>,
-}
-
-impl MutationRun {
-    pub fn timed_out(&self) -> usize {
-        self.caught.iter().filter(|it| it.has_timed_out).count()
-    }
-
-    pub fn killed(&self) -> usize {
-        self.caught.len() - self.timed_out()
-    }
-}
-
-pub struct Caught {
-    pub mutant: Mutant,
-    pub has_timed_out: bool,
-    /// The tests that killed it, where the tool names them.
-    pub killers: Vec<Arc<Killer>>,
-}
-
-/// A test, named as a test report would name it.
-pub struct Killer {
-    pub id: Text,
-    pub file: Option<Text>,
-}
-
-/// Why a mutation run's numbers cannot be trusted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flaw {
-    BaselineFailed,
-    BaselineSkipped,
-    Unfinished,
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Mutant {
-    pub file: Text,
-    pub line: u32,
-    pub change: Text,
-    /// Whether any test reached it.
-    pub covered: bool,
 }

@@ -1,0 +1,111 @@
+//! The commands that clear the findings about runs. They are for a POSIX shell.
+
+use crate::assess::model::{Run, Step};
+use crate::config::is_run_folder;
+use crate::evidence::facts::run::{RunRecord, Shard};
+use crate::route::url;
+use crate::runners::{self, command};
+use crate::verdict::{Kind, Subject};
+
+/// A longer command is not worth printing.
+const LONGEST: usize = 1500;
+
+fn name(subject: &Subject) -> String {
+    command::quoted(if subject.kind() == Kind::Suite { subject.name() } else { subject.id() })
+}
+
+/// Runs a suite's saved command.
+pub fn run_saved(subject: &Subject, env: Option<&str>, shard: Option<Shard>) -> Step {
+    // After `=`, a label that starts with a dash is not taken for a flag.
+    let env = env.map(|env| {
+        format!(" --env{}{}", if env.starts_with('-') { "=" } else { " " }, command::quoted(env))
+    });
+    let shard = shard.filter(|it| *it != Shard::WHOLE).map(|shard| format!(" --shard {shard}"));
+    Step::new(format!(
+        "proofbook run {}{}{}",
+        name(subject),
+        env.unwrap_or_default(),
+        shard.unwrap_or_default()
+    ))
+}
+
+/// Makes `run` again, on the code at hand. `None` if its record does not say how.
+pub fn again(subject: &Subject, run: &Run) -> Option<Step> {
+    let record = run.record()?;
+    match run.kept?.is_saved_command {
+        true => Some(run_saved(subject, record.env.as_deref(), record.shard)),
+        false => recording(subject, run, &words(record)?, false),
+    }
+}
+
+/// Saves the command of `run` as the whole suite, and runs it.
+pub fn save(subject: &Subject, run: &Run) -> Option<Step> {
+    let record =
+        run.record().filter(|it| subject.kind() == Kind::Suite && it.split() == Shard::WHOLE)?;
+    let words = words(record)?;
+    let can_be_saved = command::narrowing(&words, runner(record)).is_none_or(|it| it.can_be_saved);
+    recording(subject, run, &words, true).filter(|_| can_be_saved)
+}
+
+/// Runs the command of a partial run, without what narrowed it.
+pub fn whole(subject: &Subject, run: &Run) -> Option<Step> {
+    let record = run.record()?;
+    recording(subject, run, &command::without_narrowing(&words(record)?, runner(record))?, false)
+}
+
+/// Saves and runs the project's usual command, for a suite that has no record to go by.
+pub fn save_usual(subject: &Subject, usual: Option<&str>) -> Step {
+    let end = usual.map_or(" --report FILE -- COMMAND".into(), |usual| format!(" -- {usual}"));
+    Step {
+        dir: Some(String::new()),
+        end,
+        ..Step::new(format!("proofbook run {} --save", name(subject)))
+    }
+}
+
+/// Removes one run. `None` if `proofbook run` did not record it.
+pub fn remove(run: &Run) -> Option<Step> {
+    let folder = run
+        .folder
+        .filter(|it| is_run_folder(it) && run.record().is_none_or(|record| record.is_ours(it)))?;
+    Some(Step::new(format!("proofbook clean --run {}", url::split(folder).1)))
+}
+
+/// Removes a subject's runs of other code.
+pub fn clean(subject: &Subject) -> Step {
+    Step::new(format!("proofbook clean {}", name(subject)))
+}
+
+fn runner(record: &RunRecord) -> Option<&'static runners::Runner> {
+    runners::named(record.runner.as_ref()?)
+}
+
+/// A record may come from anywhere, so its command is split into words and quoted anew.
+fn words(record: &RunRecord) -> Option<Vec<String>> {
+    let line = record
+        .command
+        .as_ref()
+        .filter(|it| it.len() < LONGEST && !it.contains(char::is_control))?;
+    shlex::split(line).filter(|words| !words.is_empty())
+}
+
+fn recording(subject: &Subject, run: &Run, words: &[String], saves: bool) -> Option<Step> {
+    let record = run.record().filter(|record| run.folder.is_some_and(|it| record.is_ours(it)))?;
+    let mut flags = Vec::from_iter(saves.then(|| "--save".to_owned()));
+    flags.extend(runner(record).iter().flat_map(|runner| ["--runner".into(), runner.key.into()]));
+    // A first-version record has only the names of the copies.
+    let copies = || {
+        record.reports.iter().flatten().map(|(name, _)| name.replace("stdout.txt", "-")).collect()
+    };
+    let reports: Vec<String> = record
+        .asked_for
+        .as_ref()
+        .map_or_else(copies, |all| all.iter().map(ToString::to_string).collect());
+    flags.extend(reports.into_iter().flat_map(|report| ["--report".into(), report]));
+    let start = run_saved(subject, record.env.as_deref(), record.shard).start;
+    Some(Step {
+        dir: Some(record.dir.as_deref().unwrap_or_default().into()),
+        end: format!(" -- {}", command::line(words)),
+        ..Step::new(format!("{start} {}", command::line(&flags)).trim_end().into())
+    })
+}

@@ -1,0 +1,58 @@
+//! A command that clears a finding.
+
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use crate::runners::command::quoted;
+
+#[derive(Clone, JsonSchema)]
+#[schemars(with = "Shown")]
+pub struct Step {
+    /// When to choose this command. Empty for the usual way.
+    pub when: &'static str,
+    /// The start of the command, up to where `--root` would go.
+    pub start: String,
+    /// Where the test command runs, from the project's root, if the step gives a test command.
+    pub dir: Option<String>,
+    /// `--` and the test command; or nothing.
+    pub end: String,
+}
+
+/// A command that clears a finding, as it is typed in the project's root.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Command")]
+struct Shown {
+    /// When to choose this command. Empty for the usual way.
+    when: &'static str,
+    command: String,
+}
+
+impl Step {
+    pub fn new(start: String) -> Self {
+        Self { when: "", start, dir: None, end: String::new() }
+    }
+
+    pub fn when(self, when: &'static str) -> Self {
+        Self { when, ..self }
+    }
+
+    /// The words that come before the command where it is shown.
+    pub fn when_or_run(&self) -> &'static str {
+        if self.when.is_empty() { "Run" } else { self.when }
+    }
+
+    /// The whole command. `project_flags` lead to the project from the current folder, each after a space.
+    pub fn line(&self, project_flags: &str) -> String {
+        let flags = if self.start.starts_with("proofbook ") { project_flags } else { "" };
+        let dir = self.dir.as_deref().filter(|dir| !dir.is_empty() || !flags.is_empty());
+        let dir =
+            dir.map(|dir| format!(" --dir {}", quoted(if dir.is_empty() { "." } else { dir })));
+        format!("{}{flags}{}{}", self.start, dir.unwrap_or_default(), self.end)
+    }
+}
+
+impl Serialize for Step {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Shown { when: self.when, command: self.line("") }.serialize(serializer)
+    }
+}

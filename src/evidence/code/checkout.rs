@@ -1,0 +1,265 @@
+//! One checkout as it is now, and whether it holds the code that a run tested.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+
+use super::scope::{self, Matcher, Place};
+use super::untracked::{self, Untracked};
+use crate::config::{Config, MANIFEST, Need};
+use crate::evidence::content;
+use crate::evidence::facts::run::{Difference, Mark, Marks, RunRecord, Scope};
+use crate::route::url;
+use crate::source::git::{self, Tree};
+use crate::source::{manifest, walk};
+
+/// Many runs share a commit and a scope, so each answer is worked out once.
+struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: std::hash::Hash + Eq, V: Clone> Memo<K, V> {
+    fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
+        let answer =
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        answer.get_or_init(work).clone()
+    }
+}
+
+pub struct Checkout<'c> {
+    pub tree: Tree,
+    pub untracked: Vec<Untracked>,
+    config: &'c Config,
+    /// What tells this checkout from a clone of it.
+    id: Option<String>,
+    /// The tracked files that a built site's manifest lists.
+    built: HashSet<String>,
+    /// The place of each tracked file, by the hash of its path.
+    by_path: OnceLock<HashMap<u64, (usize, Mark)>>,
+    codes: Memo<(Scope, bool), Arc<Code>>,
+    is_evidence: Memo<String, bool>,
+    changes: Memo<String, Option<Vec<String>>>,
+    project_scope: OnceLock<Scope>,
+}
+
+/// The files of a checkout that one scope takes in.
+pub struct Code {
+    /// For each tracked file in order, whether it is code.
+    is_code: Vec<bool>,
+    /// Places among the checkout's untracked files, each with whether tracked code has its extension.
+    untracked: Vec<(usize, bool)>,
+    /// The hash, for each list of tracked files that were still untracked when a run was made.
+    hashes: Memo<Vec<usize>, String>,
+}
+
+impl<'c> Checkout<'c> {
+    /// `is_for_a_record` also notes untracked files that can only come to count by being committed.
+    ///
+    /// # Errors
+    /// git's reason, if git cannot read the checkout.
+    pub fn read(top: &Path, config: &'c Config, is_for_a_record: bool) -> Result<Self, String> {
+        let tree = Tree::of(top)?;
+        Ok(Self { untracked: untracked::of(&tree, is_for_a_record)?, ..Self::new(tree, config) })
+    }
+
+    /// With no untracked files.
+    pub fn new(tree: Tree, config: &'c Config) -> Self {
+        let untracked = tree.untracked.iter().map(|path| Cow::Borrowed(&**path));
+        let manifests = tree.paths().chain(untracked).filter(|path| path.ends_with(MANIFEST));
+        let built = manifests.flat_map(|path| {
+            let listed = manifest::read(&tree.top.join(&*path)).unwrap_or_default();
+            listed.into_iter().map(move |file| url::join(url::split(&path).0, &file))
+        });
+        Self {
+            built: built.collect(),
+            id: git::checkout_id(&tree.top),
+            untracked: Vec::new(),
+            by_path: OnceLock::new(),
+            codes: Memo::default(),
+            is_evidence: Memo::default(),
+            changes: Memo::default(),
+            project_scope: OnceLock::new(),
+            tree,
+            config,
+        }
+    }
+
+    /// The first version of the hash left files out by their paths alone.
+    fn is_code(&self, path: &str, matcher: &Matcher, is_first_version: bool) -> bool {
+        let is_evidence = || {
+            let file = self.tree.top.join(path);
+            self.is_evidence.get(path.into(), || content::is_evidence(&file, &self.config.scrubber))
+        };
+        match matcher.place(path) {
+            Place::LeftOut => false,
+            _ if is_first_version => true,
+            _ if untracked::is_proofbooks(path) || self.built.contains(path) => false,
+            Place::Data => !is_evidence(),
+            Place::Code => true,
+        }
+    }
+
+    /// Those of `paths` that are code.
+    pub fn keep_code(&self, mut paths: Vec<String>, scope: &Scope) -> Vec<String> {
+        let matcher = Matcher::new(scope);
+        paths.retain(|path| self.is_code(path, &matcher, false));
+        paths
+    }
+
+    fn code(&self, scope: &Scope, is_first_version: bool) -> Arc<Code> {
+        self.codes.get((scope.clone(), is_first_version), || {
+            let matcher = Matcher::new(scope);
+            let counts = |path: &str| self.is_code(path, &matcher, is_first_version);
+            let is_code: Vec<_> = self.tree.paths().map(|path| counts(&path)).collect();
+            let code = self.tree.paths().zip(&is_code).filter(|(_, is_code)| **is_code);
+            let mut extensions: HashSet<_> = code.map(|(path, _)| walk::extension(&path)).collect();
+            extensions.remove("");
+            let untracked = self.untracked.iter().enumerate().filter(|(_, it)| counts(&it.path));
+            let untracked =
+                untracked.map(|(at, it)| (at, extensions.contains(&walk::extension(&it.path))));
+            Arc::new(Code { untracked: untracked.collect(), is_code, hashes: Memo::default() })
+        })
+    }
+
+    /// The hash of the tracked code, without the files at the places `without`, which are in order.
+    fn hash_without(&self, code: &Code, without: Vec<usize>) -> String {
+        let counts = |at: usize| code.is_code[at] && without.binary_search(&at).is_err();
+        code.hashes.get(without.clone(), || self.tree.hash(counts))
+    }
+
+    /// The hash of the tracked code.
+    pub fn hash(&self, scope: &Scope) -> String {
+        self.hash_without(&self.code(scope, false), Vec::new())
+    }
+
+    pub fn untracked_marks(&self, scope: &Scope) -> Marks {
+        self.code(scope, false).untracked.iter().map(|(at, _)| self.untracked[*at].mark).collect()
+    }
+
+    pub fn executable_marks(&self, scope: &Scope) -> Marks {
+        let code = self.code(scope, false);
+        let files = self.tree.files.iter().zip(&code.is_code);
+        let programs =
+            files.filter(|((path, _), is_code)| **is_code && self.tree.executables.contains(*path));
+        programs.map(|((path, blob), _)| Mark::of(path, blob)).collect()
+    }
+
+    /// The place and the mark of the tracked file that `mark` names.
+    fn tracked(&self, mark: Mark) -> Option<(usize, Mark)> {
+        let index = || {
+            let marks = self.tree.files.iter().map(|(path, blob)| Mark::of(path, blob));
+            marks.enumerate().map(|(at, mark)| (mark.path, (at, mark))).collect()
+        };
+        self.by_path.get_or_init(index).get(&mark.path).copied()
+    }
+
+    /// Whether the record is of this repository. A fork or a mirror has another address, and the same commits.
+    pub fn knows(&self, record: &RunRecord) -> bool {
+        self.is_named_by(record) || self.changed_since(record).is_some()
+    }
+
+    pub fn is_named_by(&self, record: &RunRecord) -> bool {
+        let named = record.repository.as_ref();
+        let named = named.map(|it| git::repository_at(it).unwrap_or_else(|| it.to_string()));
+        let folder = self.tree.top.file_name().map(|name| name.to_string_lossy().into_owned());
+        let mut own = self.tree.names.iter().cloned().chain(folder);
+        named.is_some_and(|named| own.any(|own| own.eq_ignore_ascii_case(&named)))
+    }
+
+    /// `outputs` are the untracked files that any run has written, as that run left them.
+    pub fn has_code_of(&self, record: &RunRecord, outputs: &HashSet<Mark>) -> bool {
+        let Some(hash) = &record.code else {
+            return self.changed_code(record).is_some_and(|paths| paths.is_empty());
+        };
+        let code = self.code(&record.scope, record.is_first_version);
+        if self.changed_untracked(record, &code, outputs).next().is_some() {
+            return false;
+        }
+        // A file that was untracked then, and has been committed as it was, is not in the record's hash.
+        let marks = record.untracked.iter().chain(record.written.iter());
+        let committed = marks.filter_map(|mark| self.tracked(mark).filter(|(_, now)| *now == mark));
+        let mut committed: Vec<_> = committed.map(|(at, _)| at).collect();
+        committed.sort_unstable();
+        *hash == self.hash_without(&code, committed) && self.no_longer_executable(record).is_empty()
+    }
+
+    /// The untracked files that count, and that are not as they were when the run was made.
+    fn changed_untracked<'s>(
+        &'s self,
+        record: &'s RunRecord,
+        code: &'s Code,
+        outputs: &'s HashSet<Mark>,
+    ) -> impl Iterator<Item = &'s str> {
+        // Another checkout has downloads and tools of its own, which the run never saw.
+        let is_made_here = record.checkout.is_none() || record.checkout == self.id;
+        let counting =
+            code.untracked.iter().filter(|(_, counts)| *counts && !record.is_first_version);
+        let changed = counting.map(|(at, _)| &self.untracked[*at]).filter(move |file| {
+            let is_changed =
+                record.untracked.at(file.mark).map_or(is_made_here, |it| it != file.mark);
+            is_changed
+                && record.written.at(file.mark).is_none()
+                && !outputs.contains(&file.mark)
+                && !self.is_for_this_command(&self.tree.top.join(&file.path))
+        });
+        changed.map(|file| &*file.path)
+    }
+
+    /// Whether the file is an input that the command line names, or the command's own output.
+    fn is_for_this_command(&self, file: &Path) -> bool {
+        let mut named = self.config.layout.data.iter().filter(|root| root.need == Need::Argument);
+        named.any(|root| file.starts_with(&root.path))
+            && content::is_evidence(file, &self.config.scrubber)
+            || untracked::is_our_output(file)
+    }
+
+    fn no_longer_executable(&self, record: &RunRecord) -> Vec<String> {
+        if record.executable.iter().next().is_none() {
+            return Vec::new();
+        }
+        let now: Marks = self.tree.executables.iter().map(|path| Mark::of(path, "")).collect();
+        let lost = record.executable.iter().filter(|mark| now.at(*mark).is_none());
+        let places = lost.filter_map(|mark| self.tracked(mark));
+        places.filter_map(|(at, _)| Some(self.tree.paths().nth(at)?.into())).collect()
+    }
+
+    /// The tracked code that differs from the record's commit. `None` if git lacks that commit.
+    fn changed_code(&self, record: &RunRecord) -> Option<Vec<String>> {
+        let changed = self.changed_since(record)?;
+        if record.code.is_some() || changed.is_empty() {
+            return Some(self.keep_code(changed, &record.scope));
+        }
+        // A record that a person wrote has only a commit, so the project says what is code.
+        let of_project = || scope::of_project(self.config, &[], &self.tree.top);
+        let mut scope = self.project_scope.get_or_init(of_project).clone();
+        scope.left_out.extend_from_slice(&record.scope.left_out);
+        Some(self.keep_code(changed, &scope))
+    }
+
+    fn changed_since(&self, record: &RunRecord) -> Option<Vec<String>> {
+        let commit = record.commit.as_ref()?;
+        self.changes.get(commit.clone(), || self.tree.changed_since(commit))
+    }
+
+    /// How this checkout differs from the code of a run that tested other code.
+    pub fn difference(&self, record: &RunRecord, outputs: &HashSet<Mark>) -> Difference {
+        let name = |path: &str| self.config.layout.name(&self.tree.top.join(path));
+        let names = |paths: Vec<String>| paths.iter().map(|path| name(path)).collect();
+        let code = self.code(&record.scope, record.is_first_version);
+        let untracked = self.changed_untracked(record, &code, outputs);
+        Difference {
+            here: self.tree.commit.clone(),
+            differing: names(self.changed_code(record).unwrap_or_default()),
+            modified: record.modified.iter().map(|path| name(path)).collect(),
+            untracked: untracked.filter(|_| record.code.is_some()).map(name).collect(),
+            no_longer_executable: names(self.no_longer_executable(record)),
+        }
+    }
+}

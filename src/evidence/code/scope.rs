@@ -1,0 +1,150 @@
+//! Which files of a repository are a run's code, so that changing any other leaves the run standing.
+
+use std::path::Path;
+
+use globset::{Glob, GlobSet};
+
+use crate::config::{Config, Layout, Need, RUN_FILES, is_run_folder, matches_everything};
+use crate::evidence::facts::run::Scope;
+use crate::route::url;
+use crate::source::walk;
+use crate::spec::Spec;
+
+const PAGES: &str = "**/*.{md,markdown,mdx}";
+const IMAGES: &str = "**/*.{png,jpg,jpeg,gif,svg,webp,avif,ico}";
+
+/// A [`Scope`], compiled.
+pub struct Matcher<'s> {
+    scope: &'s Scope,
+    left_out: GlobSet,
+    prose: GlobSet,
+    data: GlobSet,
+    only: GlobSet,
+}
+
+/// What a file's path says of it.
+#[derive(PartialEq, Eq)]
+pub enum Place {
+    Code,
+    /// It is code, unless its content shows it to be evidence or a policy.
+    Data,
+    LeftOut,
+}
+
+impl<'s> Matcher<'s> {
+    pub fn new(scope: &'s Scope) -> Self {
+        // A glob that would leave out the whole repository leaves out nothing.
+        let leaving_out = |globs: &[String]| set(globs.iter().filter(|it| !matches_everything(it)));
+        Self {
+            left_out: leaving_out(&scope.left_out),
+            prose: leaving_out(&scope.prose),
+            data: set(scope.data.iter()),
+            only: set(scope.only.iter()),
+            scope,
+        }
+    }
+
+    /// `path` is from the top of the repository.
+    pub fn place(&self, path: &str) -> Place {
+        let file = globset::Candidate::new(path);
+        let is_chosen = || match self.scope.only.is_empty() {
+            true => !self.prose.is_match_candidate(&file),
+            false => self.only.is_match_candidate(&file),
+        };
+        let is_tested_page = || self.scope.tested_pages.iter().any(|page| page == path);
+        if !is_chosen() && !is_tested_page() || self.left_out.is_match_candidate(&file) {
+            Place::LeftOut
+        } else if self.data.is_match_candidate(&file) {
+            Place::Data
+        } else {
+            Place::Code
+        }
+    }
+}
+
+/// A glob that is not valid matches nothing.
+pub fn set<'g>(globs: impl Iterator<Item = &'g String>) -> GlobSet {
+    GlobSet::new(globs.filter_map(|glob| Glob::new(glob).ok())).unwrap_or_default()
+}
+
+/// The glob for one file or folder. `None` if it is the whole repository at `top`, or outside it.
+pub fn glob_for(path: &Path, top: &Path) -> Option<String> {
+    (path.starts_with(top) && path != top).then(|| globset::escape(&walk::relative(path, top)))
+}
+
+/// `glob`, which is written from `folder`, as it would be written from `top`.
+fn under(folder: &Path, glob: &str, top: &Path) -> Option<String> {
+    let is_plain = |name: &&str| !name.contains(['*', '?', '[', '{', '\\']);
+    let names: Vec<_> = glob.split('/').filter(|name| !name.is_empty()).collect();
+    let plain = names.iter().copied().take_while(is_plain).count();
+    let start = url::join(&walk::relative(folder, top), &names[..plain].join("/"));
+    // `..` may lead out of a sibling checkout and back into it.
+    let start = match start.starts_with("..") {
+        true => walk::relative(&walk::resolve(&top.join(start)), top),
+        false => start,
+    };
+    let whole = [globset::escape(&start), names[plain..].join("/")].join("/");
+    (!start.starts_with("..")).then(|| whole.trim_matches('/').to_owned())
+}
+
+/// A glob that a person wrote may name a folder, and then stands for all that the folder holds.
+fn with_contents(glob: String) -> impl Iterator<Item = String> {
+    let contents = (!glob.ends_with("**")).then(|| url::join(&glob, "**"));
+    [glob].into_iter().chain(contents)
+}
+
+/// One glob of a suite's `code`, as globs from `top`.
+pub fn of_code(glob: &str, layout: &Layout, top: &Path) -> Vec<String> {
+    under(&layout.root, glob, top).into_iter().flat_map(with_contents).collect()
+}
+
+/// The scope that a project gives the repository at `top`. `code` is the suite's key of that name.
+pub fn of_project(config: &Config, code: &[String], top: &Path) -> Scope {
+    let layout = &config.layout;
+    // Another project in the same repository may commit its runs too.
+    let mut left_out = vec![RUN_FILES.to_owned()];
+    left_out.extend(glob_for(&layout.config_file, top));
+    left_out.extend(under(&layout.releases, "*.toml", top).filter(|_| layout.releases != top));
+    let mut data = Vec::new();
+    // `--data` is left aside, because the run and the gate must agree.
+    for root in layout.data.iter().filter(|root| root.need != Need::Argument) {
+        if root.path.is_file() {
+            left_out.extend(glob_for(&root.path, top));
+        } else if !is_run_folder(&layout.name(&root.path)) {
+            data.extend(under(&root.path, "**", top));
+            left_out.extend(under(&root.path, "suites/*/**", top));
+        }
+    }
+    left_out
+        .extend([&layout.accepted, &layout.declarations].iter().filter_map(|it| glob_for(it, top)));
+    for glob in &layout.not_code {
+        // It may be written from the project's root or from the repository's top.
+        let spellings = under(&layout.root, glob, top).into_iter().chain([glob.clone()]);
+        left_out.extend(spellings.filter(|it| !it.starts_with("..")).flat_map(with_contents));
+    }
+    left_out.sort();
+    left_out.dedup();
+    let only: Vec<_> = code.iter().flat_map(|glob| of_code(glob, layout, top)).collect();
+    let prose = if only.is_empty() { prose(config, top) } else { Vec::new() };
+    Scope { left_out, prose, data, only, tested_pages: Vec::new() }
+}
+
+/// Globs of the specification's pages and images.
+fn prose(config: &Config, top: &Path) -> Vec<String> {
+    let layout = &config.layout;
+    // Where the pages lie among the code, other Markdown may be a prompt or a template of the product.
+    let is_among_code =
+        |folder: &&Path| *folder == top || *folder == layout.root && config.book.src.is_none();
+    let folders = [&*layout.src].into_iter().chain(layout.specs.iter().map(|spec| &*spec.base));
+    let (among_code, own): (Vec<_>, Vec<_>) = folders.partition(is_among_code);
+    let globs = own.iter().flat_map(|folder| [PAGES, IMAGES].map(|glob| under(folder, glob, top)));
+    let mut globs: Vec<_> = globs.flatten().collect();
+    if let Some(spec) = (!among_code.is_empty()).then(|| Spec::load(config).ok()).flatten() {
+        let pages = spec.requirements.all.iter().map(|it| it.page);
+        let pages = pages.chain(spec.decisions.all.iter().map(|it| it.page));
+        globs.extend(pages.filter_map(|page| glob_for(&spec.pages[page].path, top)));
+    }
+    globs.sort();
+    globs.dedup();
+    globs
+}

@@ -1,0 +1,84 @@
+//! The files that git neither tracks nor ignores, and that may be code all the same.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use crate::config::{MANIFEST, is_run_folder};
+use crate::evidence::facts::run::Mark;
+use crate::route::url;
+use crate::source::git::Tree;
+use crate::source::{limits, text, walk};
+
+/// Of the files that cannot count as code, a record notes this many small ones, in case they are committed.
+const MOST_OTHERS: usize = 1000;
+/// A folder that holds one of these is a built site, a virtual environment or a tool's cache.
+const SIGNS_OF_OUTPUT: [&str; 3] = [MANIFEST, "pyvenv.cfg", "CACHEDIR.TAG"];
+
+pub struct Untracked {
+    /// From the top of the repository.
+    pub path: String,
+    pub mark: Mark,
+}
+
+/// The untracked files with an extension that some tracked file has; and, `with_others`, some more.
+pub fn of(tree: &Tree, with_others: bool) -> Result<Vec<Untracked>, String> {
+    if tree.untracked.is_empty() {
+        return Ok(Vec::new());
+    }
+    let tracked: HashSet<_> = tree.paths().map(|path| walk::extension(&path)).collect();
+    let (mut folders, mut others_left) =
+        (HashMap::default(), MOST_OTHERS * usize::from(with_others));
+    let wanted = tree.untracked.iter().filter(|path| {
+        if is_proofbooks(path) || is_output(url::split(path).0, &tree.top, &mut folders) {
+            return false;
+        }
+        let (file, extension) = (tree.top.join(path), walk::extension(path));
+        let Ok(metadata) = file.symlink_metadata() else { return false };
+        // git would refuse them all for one that it cannot read.
+        let can_be_read =
+            || metadata.is_symlink() || metadata.is_file() && File::open(&file).is_ok();
+        if !extension.is_empty() && tracked.contains(&extension) {
+            return can_be_read();
+        }
+        let is_taken = others_left > 0 && metadata.len() <= limits::MIB && can_be_read();
+        others_left -= usize::from(is_taken);
+        is_taken
+    });
+    let blobs = tree.blobs_on_disk(wanted.map(String::as_bytes).collect())?;
+    let each = blobs.into_iter().map(|(path, blob)| Untracked {
+        mark: Mark::of(&path, &blob),
+        path: String::from_utf8_lossy(&path).into(),
+    });
+    Ok(each.collect())
+}
+
+/// Whether the file or a folder above it is named as proofbook and its pipelines name their own.
+pub fn is_proofbooks(path: &str) -> bool {
+    path.starts_with(".proofbook") || path.contains("/.proofbook")
+}
+
+fn is_output<'p>(folder: &'p str, top: &Path, known: &mut HashMap<&'p str, bool>) -> bool {
+    if folder.is_empty() {
+        return false;
+    }
+    if let Some(answer) = known.get(folder) {
+        return *answer;
+    }
+    let (above, name) = url::split(folder);
+    let answer = is_output(above, top, known)
+        || name == "node_modules"
+        || is_run_folder(name)
+        || SIGNS_OF_OUTPUT.iter().any(|sign| top.join(folder).join(sign).exists());
+    known.insert(folder, answer);
+    answer
+}
+
+/// Whether a JSON file holds what proofbook printed, or is about to, as after `gate --format json > gate.json`.
+pub fn is_our_output(file: &Path) -> bool {
+    let is_ours =
+        |head: Vec<u8>| head.is_empty() || head.starts_with(b"{\n  \"format\": \"proofbook.");
+    file.extension().is_some_and(|it| it == "json") && text::read_head(file).is_ok_and(is_ours)
+}

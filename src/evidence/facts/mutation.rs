@@ -1,0 +1,66 @@
+//! The results of mutation testing.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::runners::results::SourcePath;
+use crate::source::date::Moment;
+use crate::verdict::Text;
+
+#[derive(Default)]
+pub struct MutationRun {
+    pub tool: &'static str,
+    pub ran_at: Option<Moment>,
+    /// Those that a test killed, or that made the tests run out of time.
+    pub caught: Vec<Caught>,
+    /// Mutants that did not build, were ignored, or never ran.
+    pub left_out: usize,
+    pub survivors: Vec<Mutant>,
+    pub flaw: Option<Flaw>,
+    /// By file, the hash of the source that the report embeds.
+    pub sources: BTreeMap<Text, String>,
+    /// By the file of each survivor, where that is in the repository.
+    pub paths: BTreeMap<Text, Arc<SourcePath>>,
+}
+
+impl MutationRun {
+    pub fn timed_out(&self) -> usize {
+        self.caught.iter().filter(|it| it.has_timed_out).count()
+    }
+
+    pub fn killed(&self) -> usize {
+        self.caught.len() - self.timed_out()
+    }
+}
+
+pub struct Caught {
+    pub mutant: Mutant,
+    pub has_timed_out: bool,
+    /// The tests that killed it, where the tool names them.
+    pub killers: Vec<Arc<Killer>>,
+}
+
+/// A test, named as a test report would name it.
+pub struct Killer {
+    pub id: Text,
+    pub file: Option<Text>,
+}
+
+/// Why a mutation run's numbers cannot be trusted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    BaselineFailed,
+    BaselineSkipped,
+    Unfinished,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Mutant {
+    pub file: Text,
+    pub line: u32,
+    pub change: Text,
+    /// Whether any test reached it.
+    pub covered: bool,
+}

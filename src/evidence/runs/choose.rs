@@ -1,0 +1,172 @@
+//! The role of each run of one subject, from the records alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::KeptRun;
+use crate::config::Policy;
+use crate::evidence::facts::run::{RunRecord, Tested};
+use crate::verdict::{Role, Subject};
+
+type Runs<'r> = Vec<&'r mut KeptRun>;
+
+/// Every run starts as one of other code. `is_the_projects` says whether this project recorded a run.
+pub fn roles(
+    subject: &Subject,
+    runs: &mut [&mut KeptRun],
+    policy: &Policy,
+    is_the_projects: impl Fn(&KeptRun) -> bool,
+) {
+    runs.sort_by(|a, b| (a.record.began(), &a.folder).cmp(&(b.record.began(), &b.folder)));
+    let definition = match policy.suite(subject) {
+        Some(suite) => Some(suite.definition.clone()),
+        None => saved_elsewhere(runs, is_the_projects),
+    };
+    let runs: Runs =
+        runs.iter_mut().map(|run| &mut **run).filter(|it| it.role != Role::Retired).collect();
+    let (here, other) = by_code(runs, policy.takes_any_commit(subject));
+    match definition {
+        Some(definition) => {
+            of_saved_suite(here, other, &definition, &policy.expected_envs(subject))
+        }
+        None => of_unsaved_suite(here, other),
+    }
+}
+
+/// For a suite that `book.toml` does not have. If another project saves the suite, gives that
+/// project's definition. Otherwise the runs from the time when it was saved are retired.
+fn saved_elsewhere(
+    runs: &mut [&mut KeptRun],
+    is_the_projects: impl Fn(&KeptRun) -> bool,
+) -> Option<String> {
+    let last_saved = runs.iter().rposition(|run| run.record.is_of_saved_suite)?;
+    if last_saved + 1 == runs.len() && !is_the_projects(runs[last_saved]) {
+        let saved = runs.iter().filter(|run| run.record.definition.is_some());
+        let newest = saved.max_by_key(|run| matches!(run.tested, Tested::SameCode));
+        return Some(newest.and_then(|run| run.record.definition.clone()).unwrap_or_default());
+    }
+    for run in &mut runs[..=last_saved] {
+        if run.record.is_of_saved_suite || !matches!(run.tested, Tested::SameCode) {
+            run.role = Role::Retired;
+        }
+    }
+    None
+}
+
+/// The runs of this code, and the others. Where no checkout decides, this code is that of the newest run.
+fn by_code(runs: Runs, takes_any_commit: bool) -> (Runs, Runs) {
+    let is_compared =
+        |run: &&mut KeptRun| matches!(run.tested, Tested::SameCode | Tested::OtherCode(_));
+    let newest = runs.last().filter(|_| takes_any_commit || !runs.iter().any(is_compared));
+    let newest = newest.map(|run| run.record.clone());
+    runs.into_iter().partition(|run| match &newest {
+        Some(newest) => run.record.has_same_code_as(newest) != Some(false),
+        None => matches!(run.tested, Tested::SameCode),
+    })
+}
+
+fn grouped<K: Ord>(runs: Runs, key: impl Fn(&KeptRun) -> K) -> BTreeMap<K, Runs> {
+    let mut groups = BTreeMap::<_, Runs>::new();
+    runs.into_iter().for_each(|run| groups.entry(key(run)).or_default().push(run));
+    groups
+}
+
+/// Gives `role` to the newest run of each part of a suite, and returns those runs.
+/// Runs that overlap in time are no reruns of one another, so each of them is the newest.
+fn newest_of_each_part(runs: Runs, role: Role) -> Runs {
+    let mut newest = Vec::new();
+    for runs in grouped(runs, KeptRun::part).into_values() {
+        let with_results = runs.iter().rfind(|run| !run.record.is_idle());
+        let Some(last) = with_results.or(runs.last()).map(|run| run.record.clone()) else {
+            continue;
+        };
+        for run in runs {
+            run.role = match run.record.is_idle() && !last.is_idle() {
+                true => Role::NoReport,
+                false if last.follows(&run.record) => Role::Superseded,
+                false => role,
+            };
+            newest.extend((run.role == role).then_some(run));
+        }
+    }
+    newest
+}
+
+fn of_saved_suite(here: Runs, other: Runs, definition: &str, expected_envs: &[String]) {
+    let is_saved_command = |run: &&mut KeptRun| {
+        run.record.definition.as_deref() == Some(definition) && run.record.narrowed_by.is_none()
+    };
+    let (mut here, not_the_suite): (Runs, Runs) = here.into_iter().partition(is_saved_command);
+    let mut other: Runs = other.into_iter().filter(is_saved_command).collect();
+    not_the_suite.into_iter().for_each(|run| run.role = Role::NotTheSuite);
+    here.iter_mut().chain(&mut other).for_each(|run| run.is_saved_command = true);
+
+    let here = grouped(here, KeptRun::env);
+    let last = other.last().filter(|_| here.is_empty()).map(|run| run.record.clone());
+    for (env, runs) in
+        grouped(other, KeptRun::env).into_iter().filter(|it| !here.contains_key(&it.0))
+    {
+        let is_expected = env.is_some_and(|env| expected_envs.contains(&env));
+        let shown =
+            if is_expected { runs.last().map(|run| run.record.clone()) } else { last.clone() };
+        shown.into_iter().zip([runs]).for_each(|(shown, runs)| owe(runs, &shown));
+    }
+    here.into_values().for_each(|runs| choose_a_split(newest_of_each_part(runs, Role::Counts)));
+}
+
+/// Shows the newest run, or its whole split, among the runs that have the same code as `last`.
+fn owe(runs: Runs, last: &RunRecord) {
+    let of_its_code =
+        runs.into_iter().filter(|run| run.record.has_same_code_as(last) != Some(false));
+    let mut newest = BTreeMap::new();
+    for run in of_its_code.filter(|run| run.record.split().of == last.split().of) {
+        if !run.record.is_idle() || !newest.contains_key(&run.record.split()) {
+            newest.insert(run.record.split(), run);
+        }
+    }
+    newest.into_values().for_each(|run| run.role = Role::Owed);
+}
+
+/// One full set of shards is enough. `runs` are the newest of each shard, in one environment.
+fn choose_a_split(runs: Runs) {
+    let mut splits: Vec<_> = grouped(runs, |run| run.record.split().of).into_iter().collect();
+    let last_of =
+        |runs: &Runs| runs.iter().map(|run| run.record.clone()).max_by_key(|it| it.began());
+    splits.sort_by_key(|(count, runs)| {
+        let numbers: BTreeSet<_> = runs.iter().map(|run| run.record.split().number).collect();
+        (numbers.len() == usize::from(*count), last_of(runs).and_then(|last| last.began()))
+    });
+    let Some((last, chosen)) = splits.pop().and_then(|(_, runs)| last_of(&runs).zip(Some(runs)))
+    else {
+        return;
+    };
+    chosen.into_iter().for_each(|run| run.needs_its_shards = true);
+    let others = splits.into_iter().flat_map(|(_, runs)| runs);
+    others.filter(|run| last.follows(&run.record)).for_each(|run| run.role = Role::Superseded);
+}
+
+/// Each command that was recorded is a part of the suite.
+fn of_unsaved_suite(here: Runs, other: Runs) {
+    let is_whole = |run: &&mut KeptRun| run.record.narrowed_by.is_none();
+    let (whole, partial): (Runs, Runs) = here.into_iter().partition(is_whole);
+    let (other_whole, other_partial): (Runs, Runs) = other.into_iter().partition(is_whole);
+    if whole.is_empty() && other_whole.is_empty() {
+        let last = other_partial.into_iter().last().filter(|_| partial.is_empty());
+        last.into_iter().for_each(|run| run.role = Role::Owed);
+        newest_of_each_part(partial, Role::Partial);
+        return;
+    }
+    partial.into_iter().for_each(|run| run.role = Role::NotTheSuite);
+
+    let mut owed = grouped(other_whole, KeptRun::part);
+    whole.iter().for_each(|run| drop(owed.remove(&run.part())));
+    // A run that found no test does not say which tests its command stands for.
+    let owed = owed
+        .into_values()
+        .filter_map(|runs| runs.into_iter().max_by_key(|run| run.record.may_have_results()));
+    for run in owed {
+        (run.role, run.needs_its_shards, run.could_be_owed) = (Role::Owed, true, true);
+    }
+    newest_of_each_part(whole, Role::Counts)
+        .into_iter()
+        .for_each(|run| run.needs_its_shards = true);
+}

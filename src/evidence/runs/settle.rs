@@ -1,0 +1,249 @@
+//! What the runs of one subject mean for one another, once their reports have been read.
+//!
+//! A run that does not count keeps only the failures that still stand. A failure that a later run
+//! has passed moves to that pass, which is then flaky, just as a retry within one report is.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
+
+use super::{KeptRun, RunFolder};
+use crate::evidence::facts::Fact;
+use crate::evidence::file::{DataFile, Reading};
+use crate::runners::marks::is_stand_in;
+use crate::runners::results::{Case, Ended, Failure, TestReport};
+use crate::verdict::Role;
+
+/// A test's id as it was written, and the environment that its report gives it.
+type Test = (String, Option<String>);
+
+/// A run, with the places of its files in the evidence.
+struct Run<'r> {
+    kept: &'r mut KeptRun,
+    folder: &'r RunFolder,
+}
+
+/// Gives each run its final role. Returns the places of the files that no longer count.
+pub fn settle(
+    kept: &mut [KeptRun],
+    folders: &[RunFolder],
+    files: &mut [DataFile],
+) -> HashSet<usize> {
+    let by_name: HashMap<_, _> = folders.iter().map(|folder| (&folder.name, folder)).collect();
+    let mut by_subject = BTreeMap::<_, Vec<_>>::new();
+    for kept in kept {
+        let Some(folder) = by_name.get(&kept.folder) else { continue };
+        by_subject.entry(kept.subject.clone()).or_default().push(Run { kept, folder });
+    }
+    let mut spent = HashSet::default();
+    for runs in by_subject.values_mut() {
+        for run in
+            runs.iter().filter(|it| it.kept.record.has_retries && it.kept.record.exit == Some(0))
+        {
+            join_attempts(run, files);
+        }
+        release_covered(runs, files);
+        for at in 0..runs.len() {
+            if matches!(runs[at].kept.role, Role::Superseded | Role::NotTheSuite) {
+                mark_flaky(at, runs, files);
+            }
+        }
+        let standing: Vec<_> =
+            (0..runs.len()).map(|at| standing_failures(at, runs, files)).collect();
+        for (run, standing) in runs.iter_mut().zip(standing) {
+            spent.extend(keep_only(run, standing, files));
+        }
+    }
+    spent
+}
+
+fn test_of(case: &Case) -> Test {
+    (case.id.written().into(), case.env.as_deref().map(str::to_owned))
+}
+
+fn report_in(file: &mut DataFile) -> Option<&mut TestReport> {
+    if let Reading::Fact(Fact::Tests(report)) = &mut file.reading { Some(report) } else { None }
+}
+
+impl Run<'_> {
+    fn cases<'f>(&self, files: &'f [DataFile]) -> impl Iterator<Item = &'f Case> {
+        let reports = self.folder.files.iter().filter_map(|at| match files[*at].fact()? {
+            Fact::Tests(report) => Some(report),
+            _ => None,
+        });
+        reports.flat_map(|report| &report.cases)
+    }
+
+    fn edit_cases(&self, files: &mut [DataFile], mut edit: impl FnMut(&mut Vec<Case>)) {
+        for at in &self.folder.files {
+            report_in(&mut files[*at]).into_iter().for_each(|report| edit(&mut report.cases));
+        }
+    }
+
+    /// Whether `case` is a test's own failure, which outlasts this run.
+    fn is_lasting(&self, case: &Case) -> bool {
+        let has_failed = match case.ended {
+            Ended::Failed | Ended::UnexpectedPass(_) => true,
+            Ended::NeverRan(_) => self.kept.role == Role::Superseded && !case.failures.is_empty(),
+            _ => false,
+        };
+        // With no hash or commit, the code may have been mended before the rerun.
+        let has_known_code = self.kept.record.code.is_some() || self.kept.record.commit.is_some();
+        has_failed && !is_stand_in(case) && (has_known_code || self.kept.role == Role::NotTheSuite)
+    }
+
+    /// Whether a pass in this run clears a failure in `earlier`.
+    fn can_clear(&self, earlier: &Run) -> bool {
+        let (later, earlier) = (&self.kept, &earlier.kept);
+        let is_for_it = match later.record.is_of_saved_suite || later.is_saved_command {
+            true => later.is_saved_command,
+            false => {
+                later.part() == earlier.part()
+                    || earlier.record.narrowed_by.is_some() && later.record.narrowed_by.is_none()
+            }
+        };
+        later.role.is_of_this_code()
+            && later.env() == earlier.env()
+            && later.record.follows(&earlier.record)
+            && is_for_it
+    }
+}
+
+/// For `retries = true`: a test with a failed and a passed attempt in one run is passed, and flaky.
+fn join_attempts(run: &Run, files: &mut [DataFile]) {
+    let passed: HashSet<_> =
+        run.cases(files).filter(|it| it.ended == Ended::Passed).map(test_of).collect();
+    let mut attempts = HashMap::<Test, Vec<Failure>>::default();
+    run.edit_cases(files, |cases| {
+        for case in
+            cases.extract_if(.., |it| it.ended == Ended::Failed && passed.contains(&test_of(it)))
+        {
+            attempts.entry(test_of(&case)).or_default().extend(case.failures);
+        }
+    });
+    add_attempts(run, &attempts, files);
+}
+
+fn add_attempts(run: &Run, attempts: &HashMap<Test, Vec<Failure>>, files: &mut [DataFile]) {
+    run.edit_cases(files, |cases| {
+        for case in cases.iter_mut().filter(|case| case.ended == Ended::Passed) {
+            let Some(failures) = attempts.get(&test_of(case)) else { continue };
+            case.flaky = true;
+            case.failures.extend_from_slice(failures);
+        }
+    });
+}
+
+/// A command that last ran on other code is not owed if the runs of this code have all of its tests.
+fn release_covered(runs: &mut [Run], files: &[DataFile]) {
+    for at in 0..runs.len() {
+        let owed = &runs[at];
+        if owed.kept.role != Role::Owed || owed.kept.is_saved_command {
+            continue;
+        }
+        let has_only_tests =
+            owed.folder.files.iter().all(|at| {
+                !files[*at].is_report() || matches!(files[*at].fact(), Some(Fact::Tests(_)))
+            });
+        let is_read_whole = owed.folder.lost.is_empty()
+            && owed
+                .folder
+                .files
+                .iter()
+                .all(|at| !matches!(files[*at].reading, Reading::Unreadable(_)));
+        let has_run = |case: &&Case| !matches!(case.ended, Ended::Skipped(_));
+        let mut lacking: HashSet<_> = owed.cases(files).filter(has_run).map(test_of).collect();
+        let counting = || runs.iter().filter(|run| run.kept.role == Role::Counts);
+        for run in counting().filter(|run| run.kept.env() == owed.kept.env()) {
+            for case in run.cases(files).filter(has_run) {
+                lacking.remove(&test_of(case));
+            }
+        }
+        if has_only_tests && is_read_whole && lacking.is_empty() && counting().next().is_some() {
+            runs[at].kept.role = Role::OtherCode;
+        }
+    }
+}
+
+/// Gives the failures of the run at `earlier` to the same tests where a later run that counts passes them.
+fn mark_flaky(earlier: usize, runs: &[Run], files: &mut [DataFile]) {
+    let run = &runs[earlier];
+    let mut attempts = HashMap::<Test, Vec<Failure>>::default();
+    for case in run.cases(files).filter(|case| run.is_lasting(case) || case.flaky) {
+        attempts.entry(test_of(case)).or_default().extend_from_slice(&case.failures);
+    }
+    let shown = runs.iter().filter(|it| matches!(it.kept.role, Role::Counts | Role::Partial));
+    for later in shown.filter(|later| !attempts.is_empty() && later.can_clear(run)) {
+        add_attempts(later, &attempts, files);
+    }
+}
+
+/// The tests whose failure in the run at `earlier` no later run has cleared or repeated.
+fn standing_failures(earlier: usize, runs: &[Run], files: &[DataFile]) -> HashSet<Test> {
+    let run = &runs[earlier];
+    if !matches!(run.kept.role, Role::Superseded | Role::NotTheSuite) {
+        return HashSet::default();
+    }
+    let mut failed = HashMap::<Test, Vec<&Case>>::default();
+    for case in run.cases(files).filter(|case| run.is_lasting(case)) {
+        failed.entry(test_of(case)).or_default().push(case);
+    }
+    let says = |case: &Case| case.failures.iter().map(|it| it.words().clone()).collect::<Vec<_>>();
+    for later in runs.iter().filter(|later| later.can_clear(run)) {
+        if failed.is_empty() {
+            break;
+        }
+        let mut now = HashMap::<Test, Vec<&Case>>::default();
+        later.cases(files).for_each(|case| now.entry(test_of(case)).or_default().push(case));
+        let ids: BTreeSet<_> = now.keys().map(|(id, _)| id.as_str()).collect();
+        failed.retain(|test, cases| {
+            let Some(again) = now.get(test) else { return !is_a_group(&test.0, &ids) };
+            let has_passed =
+                again.iter().all(|it| it.ended == Ended::Passed && !it.may_not_have_run);
+            let is_repeated = |case: &&Case| {
+                again.iter().any(|it| it.ended == case.ended && says(it) == says(case))
+            };
+            !has_passed && !cases.iter().all(is_repeated)
+        });
+    }
+    failed.into_keys().collect()
+}
+
+/// Whether `id` is that of a group around some of `ids`. A runner reports a group only if its hook fails.
+fn is_a_group(id: &str, ids: &BTreeSet<&str>) -> bool {
+    ["::", " > ", " › "].iter().any(|separator| {
+        let start = format!("{id}{separator}");
+        ids.range(&*start..).next().is_some_and(|first| first.starts_with(&start))
+    })
+}
+
+/// Cuts a run that does not count down to the failures of the `standing` tests. Gives the files left with nothing.
+fn keep_only(run: &mut Run, standing: HashSet<Test>, files: &mut [DataFile]) -> Vec<usize> {
+    if run.kept.role.is_shown() {
+        return Vec::new();
+    }
+    run.edit_cases(files, |cases| {
+        cases.retain(|it| run.is_lasting(it) && standing.contains(&test_of(it)))
+    });
+    // A report that is gone may have held a failure.
+    let has_lost_some = run.kept.role.is_of_this_code() && !run.folder.lost.is_empty();
+    if !standing.is_empty() || has_lost_some {
+        run.kept.role = Role::AddsFailures;
+    }
+    let is_listed = run.kept.record.reports.is_some();
+    let mut spent = Vec::from_iter(run.folder.record.filter(|_| !run.kept.role.is_shown()));
+    for &at in &run.folder.files {
+        // Where a person's record lists no reports, its folder may hold policies too.
+        let is_its_own =
+            is_listed || files[at].is_report() || matches!(files[at].fact(), Some(Fact::CutOff(_)));
+        match report_in(&mut files[at]).filter(|report| !report.cases.is_empty()) {
+            // The run that counts says whether the suite finished, and how old its results are.
+            Some(report) => {
+                *report =
+                    TestReport { cases: std::mem::take(&mut report.cases), ..TestReport::default() }
+            }
+            None => spent.extend(is_its_own.then_some(at)),
+        }
+    }
+    spent
+}

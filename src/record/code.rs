@@ -1,0 +1,172 @@
+//! What a record says of the code that its run tested.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use super::folder::random_digits;
+use super::job::Job;
+use super::mask::Mask;
+use super::reports::Taken;
+use crate::config::Config;
+use crate::diagnostic::{Fallible, Problem};
+use crate::evidence::code::{Checkout, scope};
+use crate::evidence::facts::run::{Marks, Scope};
+use crate::evidence::readers::run::{CODE_VERSION, RunToml};
+use crate::source::{git, walk};
+
+/// A record names at most this many modified files.
+const MODIFIED_NAMED: usize = 100;
+
+/// The checkout as it was when a command started.
+pub struct Start<'c> {
+    checkout: Checkout<'c>,
+    scope: Scope,
+    config: &'c Config,
+}
+
+/// The top of the repository whose code the job tests. A build folder may lie outside that.
+fn top_of<'j>(config: &'j Config, job: &'j Job) -> Option<&'j Path> {
+    git::top(&job.folder).or(git::top(&config.layout.root))
+}
+
+/// Refuses a glob in the suite's `code` that matches no file: a change to the code that was meant would go unseen.
+pub fn check_globs(config: &Config, job: &Job) -> Fallible<()> {
+    let Some(suite) = job.suite.filter(|suite| !suite.code.is_empty()) else { return Ok(()) };
+    let top = top_of(config, job).unwrap_or(&config.layout.root);
+    let on_disk =
+        || walkdir::WalkDir::new(top).into_iter().flatten().map(|it| it.into_path()).collect();
+    let files: Vec<_> = git::names_not_ignored(top).unwrap_or_else(|| {
+        let paths: Vec<_> = on_disk();
+        paths.iter().map(|path| walk::relative(path, top)).collect()
+    });
+    let is_idle = |glob: &&String| {
+        let globs = scope::set(scope::of_code(glob, &config.layout, top).iter());
+        !files.iter().any(|file| globs.is_match(file))
+    };
+    suite.code.iter().find(is_idle).map_or(Ok(()), |glob| {
+        let problem = Problem::new(
+            format!("`{glob}` in `code` matches no file that git tracks or could add"),
+            "Correct the glob: it is written from the project's root.",
+        );
+        Err(problem.at(suite.code_line).error("bad-config", config.file_name()))
+    })
+}
+
+impl<'c> Start<'c> {
+    /// `None` if git cannot say what the code is, or tracks nothing of the project.
+    pub fn read(config: &'c Config, job: &Job) -> Option<Self> {
+        let top = top_of(config, job)?;
+        let code = job.suite.map_or(&[][..], |suite| &suite.code);
+        let (checkout, scope) = rayon::join(
+            || Checkout::read(top, config, true),
+            || scope::of_project(config, code, top),
+        );
+        let checkout = checkout.ok()?;
+        let is_tracked = |folder: &Path| {
+            let start = walk::relative(folder, top) + "/";
+            checkout.tree.paths().any(|path| start == "/" || path.starts_with(&start))
+        };
+        (is_tracked(&job.folder) || is_tracked(&config.layout.root)).then_some(Self {
+            checkout,
+            scope,
+            config,
+        })
+    }
+
+    /// The same checkout as it is now.
+    pub fn read_again(&self) -> Option<Checkout<'c>> {
+        Checkout::read(&self.checkout.tree.top, self.config, true).ok()
+    }
+
+    pub fn describe(&self, record: &mut RunToml) {
+        let (Self { checkout, scope, config }, tree) = (self, &self.checkout.tree);
+        record.outside = tree.top != config.layout.repository;
+        // Without a name, a run in another checkout would be compared with the project's.
+        let folder =
+            tree.top.file_name().filter(|_| record.outside).map(|it| it.to_string_lossy().into());
+        record.repository = tree.names.first().cloned().or(folder);
+        record.commit = Some(tree.commit.clone());
+        (record.code, record.code_version) = (Some(checkout.hash(scope)), Some(CODE_VERSION));
+        record.checkout = git::ensure_checkout_id(&tree.top, &random_digits());
+        record.untracked = checkout.untracked_marks(scope).written();
+        record.executable = checkout.executable_marks(scope).written();
+        record.modified = checkout.keep_code(tree.modified(), scope);
+        record.modified.truncate(MODIFIED_NAMED);
+        let Scope { left_out, prose, data, only, tested_pages } = scope.clone();
+        (record.left_out, record.prose, record.data) = (left_out, prose, data);
+        (record.only, record.tested_pages) = (only, tested_pages);
+    }
+
+    /// Adds what is known once the command has ended. `end` is the checkout as the command left it.
+    pub fn complete(
+        mut self,
+        record: &mut RunToml,
+        taken: &Taken,
+        end: Option<&Checkout>,
+        mask: &Mask,
+    ) {
+        let (tree, before) = (&self.checkout.tree, self.scope.clone());
+        // A report that git ignores is no code in any case. A report's path may hold a credential too.
+        let is_seen = |path: &&std::path::PathBuf| {
+            let name = walk::relative(path, &tree.top);
+            tree.files.contains_key(name.as_bytes())
+                || end.is_some_and(|it| it.tree.untracked.contains(&name))
+        };
+        let reports = taken
+            .origins
+            .iter()
+            .filter(is_seen)
+            .filter_map(|path| scope::glob_for(path, &tree.top));
+        self.scope.left_out.extend(reports.filter(|glob| mask.file_name(glob) == *glob));
+        self.scope.tested_pages = tested_pages(&taken.page_names, &self.checkout);
+        if self.scope != before {
+            self.describe(record);
+        }
+        let Some(end) = end else {
+            record
+                .faults
+                .push("git could not read the checkout when the command had ended.".into());
+            return;
+        };
+        record.rewritten = self.checkout.keep_code(tree.changed_in(&end.tree), &self.scope);
+        record.rewritten.truncate(MODIFIED_NAMED);
+        let at_start: Marks = self.checkout.untracked.iter().map(|file| file.mark).collect();
+        let at_end = end.untracked.iter().map(|file| file.mark);
+        record.written =
+            at_end.filter(|mark| at_start.at(*mark) != Some(*mark)).collect::<Marks>().written();
+    }
+}
+
+/// The Markdown files that a report names, as it does for a doctest. A runner may write `/` as `.`.
+fn tested_pages(names: &BTreeSet<String>, checkout: &Checkout) -> Vec<String> {
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let from_end =
+        |path: &str| path.rsplit(['.', '/', '\\', ' ']).map(str::to_owned).collect::<Vec<_>>();
+    let files =
+        checkout.tree.paths().map(String::from).chain(checkout.tree.untracked.iter().cloned());
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for page in files.filter(|path| walk::is_markdown(path)) {
+        let parts = from_end(&page);
+        by_name.entry(parts.get(..2).map(<[_]>::to_vec)).or_default().push((parts, page));
+    }
+    // In this order, a name that only ends another comes just before that other.
+    let names: Vec<_> =
+        names.iter().map(|name| from_end(name)).collect::<BTreeSet<_>>().into_iter().collect();
+    let mut pages = BTreeSet::new();
+    for (at, name) in names.iter().enumerate() {
+        let is_short_form = names.get(at + 1).is_some_and(|next| next.starts_with(name));
+        let namesakes =
+            by_name.get(&name.get(..2).map(<[_]>::to_vec)).map_or(&[][..], Vec::as_slice);
+        let shared = |parts: &[String]| parts.iter().zip(name).take_while(|(a, b)| a == b).count();
+        let most = namesakes.iter().map(|(parts, _)| shared(parts)).max();
+        let fits = |parts: &[String]| {
+            if is_short_form { parts == name } else { Some(shared(parts)) == most }
+        };
+        pages.extend(
+            namesakes.iter().filter(|(parts, _)| fits(parts)).map(|(_, page)| page.clone()),
+        );
+    }
+    pages.into_iter().collect()
+}

@@ -1,0 +1,38 @@
+//! The tests that a run lacks, and that the previous run of its command had.
+//!
+//! They are noted in the new record, so that the gate never has to open an old run's reports.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
+use crate::config::Config;
+use crate::evidence::facts::Fact;
+use crate::evidence::{Evidence, KeptRun, each_fact, test_report};
+use crate::runners::marks::is_stand_in;
+
+/// A record names at most this many.
+const MOST: usize = 200;
+
+pub fn since_previous_run(config: &Config, evidence: &Evidence, run: &KeptRun) -> Vec<String> {
+    let earlier = evidence.kept_runs.iter().filter(|it| {
+        it.part() == run.part() && run.record.follows(&it.record) && it.record.may_have_results()
+    });
+    // A run that was cut short did not see every test.
+    let previous = earlier.max_by_key(|it| (it.record.faults.is_empty(), it.record.began()));
+    let Some(KeptRun { record, folder, .. }) = previous else { return Vec::new() };
+    let is_rerun = record.has_same_code_as(&run.record) == Some(true);
+    let mut had: BTreeSet<_> =
+        record.vanished.iter().filter(|_| is_rerun).map(ToString::to_string).collect();
+    let names = record.reports.iter().flatten().filter(|_| record.reports != run.record.reports);
+    let paths = names.map(|(name, _)| config.layout.root.join(folder).join(name));
+    let reports: Vec<_> = paths.filter_map(|path| test_report(&path, &config.scrubber)).collect();
+
+    let own = each_fact!(evidence, Fact::Tests).filter(|(file, _)| file.folder() == run.folder);
+    let has: HashSet<_> = own.flat_map(|(_, report)| &report.cases).map(|case| &*case.id).collect();
+    let cases = reports.iter().flat_map(|report| &report.cases);
+    had.extend(
+        cases.filter(|it| !has.contains(&*it.id) && !is_stand_in(it)).map(|it| it.id.to_string()),
+    );
+    had.into_iter().filter(|id| !has.contains(&**id)).take(MOST).collect()
+}

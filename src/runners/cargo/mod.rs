@@ -1,0 +1,56 @@
+//! `cargo test`. Stable Rust writes no report, so what cargo prints is read.
+
+mod binaries;
+mod log;
+
+use super::launch::OUTPUT;
+use super::{OwnFormat, Runner};
+use crate::source::regex;
+
+/// The flags of cargo, nextest and the test harness whose value could be taken for a filter word.
+const FLAGS_WITH_VALUES: &str = "-p= --package= --exclude= --bin= --example= --test= --bench= -F= --features= \
+    -j= --jobs= --profile= --target= --target-dir= --manifest-path= --lockfile-path= --message-format= --color= \
+    --config= -Z= --test-threads= --format= --logfile= --shuffle-seed=";
+
+pub const RUNNER: Runner = Runner {
+    key: "cargo",
+    programs: &[("cargo", "test"), ("cargo", "t")],
+    usual_command: |folder| folder.join("Cargo.toml").exists().then_some("cargo test"),
+    filters: &["--skip="],
+    filter_word: |args| args.first_plain_word(&flags_with_values("")),
+    never_whole: &["--no-run", "--list"],
+    guard: |launch| {
+        if !launch.args().has(&["--no-fail-fast"]) {
+            launch.add(["--no-fail-fast"]);
+        }
+        Ok(())
+    },
+    ask_for_report: |launch| {
+        // Quiet output names no test that passed, and only standard error names the binaries.
+        launch.remove(&["-q", "--quiet"]);
+        launch.joins_streams = true;
+        launch.reports.push(OUTPUT.into());
+        Ok(())
+    },
+    signs: &[(
+        log::stopped_at_a_failure,
+        "`cargo test` stopped at the first test binary that failed. Pass `--no-fail-fast`.",
+    )],
+    not_loaded: Some(r"error(?:\[E\d+\]:|: could not compile|: no test target)"),
+    ran_none_or_some: Some((r"test result: ok\. 0 passed", r"[1-9]\d* (?:passed|ignored)")),
+    // What follows depends on `RUST_BACKTRACE`.
+    steady_part: |error| {
+        Some(&error[..regex!("(?m)^(?:note: run with|stack backtrace:)").find(error)?.start()])
+    },
+    own_format: Some(OwnFormat {
+        recognises: |text, may_be_console_output| {
+            may_be_console_output && regex!("(?m)^running [0-9]+ tests? *$").is_match(text)
+        },
+        read: log::read,
+    }),
+    ..Runner::PLAIN
+};
+
+pub(super) fn flags_with_values(more: &'static str) -> Vec<&'static str> {
+    FLAGS_WITH_VALUES.split_whitespace().chain(more.split_whitespace()).collect()
+}

@@ -1,0 +1,347 @@
+//! What the words of a test command say: which runner it starts, and whether it runs the whole suite.
+
+use super::{KNOWN, Runner, all};
+use crate::source::regex;
+
+/// Programs that start the program which a later word names, and pass the rest on.
+const LAUNCHERS: &str = "bunx|c8|conda|coverage|cross-env|dotenv|env|hatch|micromamba|nice|npx|nyc|pdm|pipenv|pipx|pixi|pnpm|pnpx|poetry|py|pypy[0-9.]*|python[0-9.]*|rustup|rye|time|timeout|uv|uvx|xvfb-run|yarn";
+/// After these flags of a launcher, a runner's name is that of a package to install.
+const NAMES_A_PACKAGE: [&str; 7] =
+    ["--with", "--from", "--package", "-p", "--group", "--extra", "--filter"];
+const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
+/// Flags that mean the same to every runner that has them, so they count behind any wrapper.
+const ANY_RUNNER: Runner = Runner {
+    filters: &[
+        "--grep=",
+        "--test-name-pattern=",
+        "--testNamePattern=",
+        "--gtest_filter=",
+        "-Dtest=",
+    ],
+    never_whole: &["--lf", "--last-failed", "--dry-run", "--dryrun", "--collect-only"],
+    fail_fast: &["--stop-on-failure", "--gtest_fail_fast", "--abort", "-failfast"],
+    ..Runner::PLAIN
+};
+
+/// The arguments that a runner is given.
+#[derive(Clone, Copy)]
+pub struct Args<'a>(pub &'a [String]);
+
+impl<'a> Args<'a> {
+    /// Each use of one of `flags`: the flag, its value or nothing, and the places of its words.
+    fn uses<'f>(
+        self,
+        flags: &'f [&'f str],
+    ) -> impl Iterator<Item = (&'f str, &'a str, std::ops::Range<usize>)> {
+        self.0.iter().enumerate().filter_map(move |(at, word)| {
+            flags.iter().find_map(|flag| {
+                let (name, takes_value) = (flag.trim_end_matches('='), flag.ends_with('='));
+                let rest = match name.as_bytes() {
+                    // Short flags can be run together, as in `-xk fees` and `-kfees`.
+                    [b'-', letter] if takes_value => (word.strip_prefix('-')?)
+                        .trim_start_matches(['v', 'q', 'x', 's', 'l'])
+                        .strip_prefix(char::from(*letter))?,
+                    _ => {
+                        word.strip_prefix(name).filter(|it| it.is_empty() || it.starts_with('='))?
+                    }
+                };
+                Some(match self.0.get(at + 1).filter(|_| takes_value && rest.is_empty()) {
+                    Some(next) => (name, next.as_str(), at..at + 2),
+                    None => (name, rest.strip_prefix('=').unwrap_or(rest), at..at + 1),
+                })
+            })
+        })
+    }
+
+    pub fn has(self, flags: &[&str]) -> bool {
+        self.uses(flags).next().is_some()
+    }
+
+    pub fn values(self, flags: &[&str]) -> Vec<&'a str> {
+        self.uses(flags).map(|(_, value, _)| value).collect()
+    }
+
+    /// The value of the last use of one of `flags`.
+    pub fn value(self, flags: &[&str]) -> Option<&'a str> {
+        self.values(flags).pop()
+    }
+
+    /// The arguments, without these flags and their values.
+    pub fn without(self, flags: &[&str]) -> Vec<&'a str> {
+        let used: Vec<_> = self.uses(flags).flat_map(|(.., places)| places).collect();
+        let kept = self.0.iter().enumerate().filter(|(at, _)| !used.contains(at));
+        kept.map(|(_, word)| word.as_str()).collect()
+    }
+
+    /// The first argument that is neither a flag, nor the value of one of `flags_with_values`.
+    pub fn first_plain_word(self, flags_with_values: &[&str]) -> Option<&'a str> {
+        let mut words = self.without(flags_with_values).into_iter();
+        words.find(|word| !word.is_empty() && !word.starts_with(['-', '$']))
+    }
+
+    /// The first of `flags` that is given. One with an empty value, as in `-k "$FILTER"`, does nothing.
+    fn first_of<'f>(self, flags: &'f [&'f str]) -> Option<&'f str> {
+        let takes_value = |name: &str| !flags.contains(&name);
+        let mut uses = self.uses(flags);
+        uses.find(|(name, value, _)| !value.is_empty() || !takes_value(name)).map(|it| it.0)
+    }
+}
+
+/// A known runner in a command.
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub runner: &'static Runner,
+    /// The place of its first argument among the words. `None` if a wrapper hides the runner.
+    pub start: Option<usize>,
+}
+
+/// The known runner that `words` start. `behind_wrapper` is the one that the suite's `runner` names.
+pub fn find(words: &[String], behind_wrapper: Option<&'static Runner>) -> Option<Found> {
+    let first = program(words.first()?);
+    let is_launcher = regex!(&format!("^(?:{LAUNCHERS})$")).is_match(first)
+        || first == "npm" && matches!(words.get(1).map(String::as_str), Some("exec" | "x"));
+    let mut places = 0..if is_launcher { words.len() } else { 1 };
+    let seen = places.find_map(|at| {
+        let runners =
+            KNOWN.into_iter().filter(|it| behind_wrapper.is_none_or(|own| own.key == it.key));
+        let mut found = runners.map(|runner| Found { runner, start: starts_at(runner, words, at) });
+        found.find(|it| it.start.is_some())
+    });
+    seen.or(behind_wrapper.map(|runner| Found { runner, start: None }))
+}
+
+/// If the word at `at` starts `runner`, the place of the runner's first argument.
+fn starts_at(runner: &Runner, words: &[String], at: usize) -> Option<usize> {
+    let is_package = at > 0 && NAMES_A_PACKAGE.contains(&&*words[at - 1]);
+    let mut spellings =
+        runner.programs.iter().filter(|it| !is_package && it.0 == program(&words[at]));
+    spellings.find_map(|(_, verb)| {
+        let mut later = words[at + 1..].iter().map(String::as_str);
+        let distance = match verb.chars().next() {
+            None => return Some(at + 1),
+            Some('-') => later.position(|word| word == *verb)?,
+            // A toolchain or a flag may come between a program and its subcommand.
+            Some(_) => later.position(|word| !word.starts_with(['+', '-']))?,
+        };
+        let is_flag = verb.starts_with('-');
+        (words[at + 1 + distance] == *verb).then_some(if is_flag {
+            at + 1
+        } else {
+            at + 2 + distance
+        })
+    })
+}
+
+/// A program's name, without its folder, its version or the ending that Windows gives it.
+pub(super) fn program(word: &str) -> &str {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or_default();
+    let name = [".exe", ".cmd", ".bat"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name);
+    name.split('@').next().unwrap_or_default()
+}
+
+pub(super) fn is_package_manager(word: &str) -> bool {
+    PACKAGE_MANAGERS.contains(&program(word))
+}
+
+/// The words of a command, without the flags that only ask its runner for a report.
+pub fn without_report_flags(words: &[String], found: Option<Found>) -> Vec<&str> {
+    let mut kept = Args(words).without(found.map_or(&[], |it| it.runner.report_flags));
+    kept.pop_if(|last| *last == "--");
+    kept
+}
+
+/// The variables that some runner reads as more arguments.
+pub fn variables() -> impl Iterator<Item = &'static str> {
+    all().filter_map(|runner| runner.variable)
+}
+
+/// Divides `A=1 B=2 program …` into the variables that it sets, and the rest.
+pub fn split_variables(words: &[String]) -> (Vec<(&str, &str)>, &[String]) {
+    let is_name = |it: &(&str, &str)| regex!("^[A-Za-z_][A-Za-z0-9_]*$").is_match(it.0);
+    let set: Vec<_> = words.iter().map_while(|word| word.split_once('=').filter(is_name)).collect();
+    let rest = &words[set.len()..];
+    (set, rest)
+}
+
+/// What keeps a run from being one of the whole suite.
+pub struct Narrowing {
+    /// The flag or the word, as a person would look for it in the command.
+    pub by: String,
+    /// Whether it picks the same tests each time, so that a team may save it as its suite.
+    pub can_be_saved: bool,
+}
+
+/// `words` may start with variables, and may hand a script to a shell.
+pub fn narrowing(words: &[String], behind_wrapper: Option<&'static Runner>) -> Option<Narrowing> {
+    let mut found = Vec::new();
+    for command in commands(words) {
+        let (variables, words) = split_variables(&command);
+        found.extend(variables.iter().filter_map(|(name, value)| by_variable(name, value, false)));
+        let mut runners = runners_in(words);
+        runners.push((&ANY_RUNNER, words));
+        found.extend(runners.into_iter().filter_map(|(runner, args)| by_arguments(runner, args)));
+        // The script behind `npm test` is likely to be one of JavaScript's runners.
+        let script = words.iter().position(|word| word == "run" || word.starts_with("test"));
+        let script =
+            script.filter(|_| is_package_manager(&words[0])).map_or(&[][..], |at| &words[at..]);
+        let hidden = behind_wrapper.map(|it| Args(words).first_of(it.filters));
+        let flag = hidden.unwrap_or_else(|| Args(script).first_of(&["-t=", "-g="]));
+        found.extend(flag.map(|flag| Narrowing { by: flag.into(), can_be_saved: true }));
+        let flag = behind_wrapper.and_then(|it| Args(words).first_of(it.never_whole));
+        found.extend(flag.map(|flag| Narrowing { by: flag.into(), can_be_saved: false }));
+    }
+    found.into_iter().min_by_key(|it| it.can_be_saved)
+}
+
+/// `words` without what narrows their run. `None` if that is hidden in a script.
+pub fn without_narrowing(
+    words: &[String],
+    behind_wrapper: Option<&'static Runner>,
+) -> Option<Vec<String>> {
+    let (variables, command) = split_variables(words);
+    let kept = variables
+        .iter()
+        .zip(words)
+        .filter(|((name, value), _)| by_variable(name, value, false).is_none());
+    let (runner, start) = find(command, behind_wrapper)
+        .map_or((&ANY_RUNNER, 1), |it| (it.runner, it.start.unwrap_or(1)));
+    let args = Args(command.get(start..)?);
+    let filter_word = (runner.filter_word)(args);
+    let args = args.without(&[runner.filters, runner.never_whole].concat()).into_iter();
+    let args = args.filter(|word| Some(*word) != filter_word).map(String::from);
+    let whole: Vec<_> =
+        kept.map(|(_, word)| word).chain(&command[..start]).cloned().chain(args).collect();
+    narrowing(&whole, behind_wrapper).is_none().then_some(whole)
+}
+
+fn by_arguments(runner: &Runner, args: &[String]) -> Option<Narrowing> {
+    let args = Args(args);
+    let by_name = || args.first_of(runner.filters).or_else(|| (runner.filter_word)(args));
+    let found = args.first_of(runner.never_whole).map(|flag| (flag, false));
+    let (by, can_be_saved) = found.or_else(|| Some((by_name()?, true)))?;
+    Some(Narrowing { by: by.into(), can_be_saved })
+}
+
+/// What a variable's value narrows a run by. For a saved suite, leaving out files or marked tests counts too.
+pub fn by_variable(name: &str, value: &str, is_saved: bool) -> Option<Narrowing> {
+    let runner = all().find(|runner| runner.variable == Some(name))?;
+    let args = shlex::split(value).unwrap_or_default();
+    let is_path = args.first().is_some_and(|word| !word.starts_with('-'));
+    let selects = is_saved && (Args(&args).has(runner.selectors) || is_path);
+    let found = by_arguments(runner, &args).map(|it| it.can_be_saved).or(selects.then_some(true));
+    found.map(|can_be_saved| Narrowing { by: format!("{name}={value}"), can_be_saved })
+}
+
+/// Whether a command of `runner` takes notice of this variable. An unknown runner may be any.
+pub fn reads_variable(runner: Option<&Runner>, name: &str) -> bool {
+    runner.is_none_or(|runner| runner.variable == Some(name))
+}
+
+/// The flag with which `words` stop a runner at its first failure, where its output does not show that.
+pub fn fail_fast_flag(words: &[String]) -> Option<&'static str> {
+    commands(words).iter().find_map(|words| {
+        let mut runners = runners_in(words).into_iter().chain([(&ANY_RUNNER, &words[..])]);
+        runners.find_map(|(runner, args)| Args(args).first_of(runner.fail_fast))
+    })
+}
+
+/// Each runner that any of `words` names, with the arguments that follow it.
+fn runners_in(words: &[String]) -> Vec<(&'static Runner, &[String])> {
+    let each = (0..words.len()).flat_map(|at| {
+        all().filter_map(move |runner| Some((runner, &words[starts_at(runner, words, at)?..])))
+    });
+    each.collect()
+}
+
+/// The command itself; and each command of a script that it hands to a shell with `-c`.
+fn commands(words: &[String]) -> Vec<Vec<String>> {
+    let is_script_flag = |word: &str| regex!("^(?:-[a-z]*c|/[cC]|-Command)$").is_match(word);
+    let scripts = words.windows(2).filter(|pair| is_script_flag(&pair[0]));
+    let inner = scripts.flat_map(|pair| {
+        let script = regex!(r"[0-9&]?(?:>>?|<)&? *[^\s;|&]+").replace_all(&pair[1], "");
+        let script = regex!(r"(?m)[;|&]+|$").replace_all(&script, " ; ");
+        let words = shlex::split(&script).unwrap_or_default();
+        words.split(|word| word == ";").map(<[String]>::to_vec).collect::<Vec<_>>()
+    });
+    [words.to_vec()].into_iter().chain(inner).collect()
+}
+
+/// As one word of a POSIX shell.
+pub fn quoted(word: &str) -> String {
+    let is_plain =
+        !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=./:,@%+".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// `words` as a shell would need them.
+pub fn line(words: &[String]) -> String {
+    let (variables, words) = split_variables(words);
+    let variables = variables.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
+    variables.chain(words.iter().map(|word| quoted(word))).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(line: &str) -> Vec<String> {
+        shlex::split(line).unwrap()
+    }
+
+    #[test]
+    fn a_runner_is_found_behind_a_launcher_and_not_among_other_words() {
+        for (line, key) in [
+            (".venv/bin/pytest -q", "pytest"),
+            ("python3.12 -X dev -m pytest", "pytest"),
+            ("uv run --with pytest-cov pytest", "pytest"),
+            ("npx --yes vitest@4 run", "vitest"),
+            ("npm exec -- jest", "jest"),
+            (r"'node_modules\.bin\mocha.cmd'", "mocha"),
+            ("pnpm exec playwright test", "playwright"),
+            ("node --import tsx --test tests", "node"),
+            ("go test ./...", "go"),
+            ("cargo +nightly test", "cargo"),
+            ("cargo nextest run", "nextest"),
+            ("uv run --with pytest make check", ""),
+            ("make pytest", ""),
+            ("npm run jest", ""),
+            ("cargo run test", ""),
+            ("node server.js", ""),
+            ("sh -c pytest", ""),
+        ] {
+            assert_eq!(find(&words(line), None).map_or("", |it| it.runner.key), key, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_name_narrows_a_run_and_a_path_or_a_marker_does_not() {
+        for (line, by) in [
+            ("pytest -xk fees", "-k"),
+            ("pytest tests/test_a.py::test_b", "tests/test_a.py::test_b"),
+            ("pytest --lf", "--lf"),
+            ("'PYTEST_ADDOPTS=-k fees' make check", "PYTEST_ADDOPTS=-k fees"),
+            ("GOFLAGS=-run=TestA go test ./...", "GOFLAGS=-run=TestA"),
+            ("sh -c 'cd web && npx vitest run -t adds | tee log'", "-t"),
+            ("npm test -- -t adds", "-t"),
+            ("mocha --dry-run", "--dry-run"),
+            ("go test -run TestA ./...", "-run"),
+            ("cargo test -p till fees", "fees"),
+            ("cargo test -- --test-threads 1 fees", "fees"),
+            ("cargo nextest run -E 'test(fees)'", "-E"),
+            ("dotnet test --filter Name=Adds", "--filter"),
+            ("pytest -m slow tests/unit -k ''", ""),
+            ("sh -c 'cargo test --locked -p till --features a,b 2>&1 > log'", ""),
+            ("cargo test --test it -- --test-threads 1", ""),
+            ("sh -c 'npm install -g jest && npm test'", ""),
+            ("pnpm --filter web test", ""),
+            ("make -k check", ""),
+            ("docker run -t image pytest", ""),
+        ] {
+            assert_eq!(
+                narrowing(&words(line), None).map_or(String::new(), |it| it.by),
+                by,
+                "{line}"
+            );
+        }
+    }
+}

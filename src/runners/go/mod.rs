@@ -1,0 +1,49 @@
+//! `go test`.
+
+mod console;
+mod events;
+
+use super::launch::OUTPUT;
+use super::{OwnFormat, Runner};
+use crate::source::regex;
+
+const JSON: &[&str] = &["-json", "--json"];
+
+pub const RUNNER: Runner = Runner {
+    key: "go",
+    programs: &[("go", "test")],
+    usual_command: |folder| folder.join("go.mod").exists().then_some("go test ./..."),
+    filters: &["-run=", "--run=", "-test.run=", "-skip=", "--skip=", "-test.skip="],
+    never_whole: &["-list=", "-n"],
+    variable: Some("GOFLAGS"),
+    selectors: &["-short"],
+    report_flags: JSON,
+    ask_for_report: |launch| {
+        launch.reports.push(OUTPUT.into());
+        if !launch.args().has(JSON) {
+            launch.translator = Some(console::translator(launch.args().has(&["-v", "--v"])));
+            launch.add_first(["-json"]);
+        }
+        Ok(())
+    },
+    not_loaded: Some(
+        r".*FAIL(?:\s|\\t).*\[(?:build|setup) failed\]|go: (?:errors parsing|go\.mod file not found|cannot find main module)",
+    ),
+    ran_none_or_some: Some((
+        r"ok .*\[no tests to run\]|\? .*\[no test files\]",
+        r"^ok .*(?:s|\))$",
+    )),
+    // This is all that gotestsum's message says.
+    empty_message: Some("(?i-u:failed)"),
+    // Before 1.27, Go writes what a test logs just as it writes its errors.
+    only_logs: |path, line| {
+        path.ends_with(".go")
+            && regex!(r"^\s*\w+(?:\.T\(\))?\.Logf?\(").is_match(line)
+            && !regex!(r"\.(?:(?:Error|Fatal)f?\([^)]|Fail(?:Now)?\()").is_match(line)
+    },
+    own_format: Some(OwnFormat {
+        recognises: |text, _| events::recognises(text),
+        read: events::read,
+    }),
+    ..Runner::PLAIN
+};

@@ -1,0 +1,164 @@
+//! A test command on its way to being started, while its runner's module adds what proofbook needs.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::command::{self, Args, Found};
+use super::written::Written;
+
+/// Among the paths of reports, this stands for standard output.
+pub const OUTPUT: &str = "-";
+
+/// Turns each line that a runner prints into what the user is shown of it.
+pub type Translator = Box<dyn FnMut(&str) -> String + Send>;
+/// Runs when the command has ended, and gives a sentence for each fault that it finds.
+type Finisher = fn(&Launch) -> io::Result<Vec<String>>;
+
+pub struct Launch<'a> {
+    pub words: Vec<String>,
+    /// What is added to the command's environment.
+    pub variables: Vec<(String, String)>,
+    /// Where the command runs.
+    pub folder: &'a Path,
+    /// The paths of the reports, from `folder`.
+    pub reports: Vec<String>,
+    /// Whether standard error joins standard output, because the report needs both in their order.
+    pub joins_streams: bool,
+    pub translator: Option<Translator>,
+    /// A folder outside the checkout, which is removed after the run.
+    scratch: &'a Path,
+    found: Option<Found>,
+    pub(super) finishers: Vec<Finisher>,
+}
+
+impl<'a> Launch<'a> {
+    /// `words` may start with variables. A known runner is asked for a report unless `reports` names one.
+    pub fn new(
+        words: &[String],
+        behind_wrapper: Option<&'static super::Runner>,
+        reports: Vec<String>,
+        folder: &'a Path,
+        scratch: &'a Path,
+    ) -> io::Result<Self> {
+        let (variables, words) = command::split_variables(words);
+        let mut launch = Self {
+            words: words.to_vec(),
+            variables: variables.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
+            found: command::find(words, behind_wrapper),
+            joins_streams: false,
+            translator: None,
+            finishers: Vec::new(),
+            folder,
+            reports,
+            scratch,
+        };
+        if let Some(Found { runner, .. }) = launch.found {
+            (runner.guard)(&mut launch)?;
+            if launch.reports.is_empty() {
+                (runner.ask_for_report)(&mut launch)?;
+            }
+        }
+        Ok(launch)
+    }
+
+    /// Whether the command's exit status is a known runner's own, and not that of a wrapper.
+    pub fn is_direct(&self) -> bool {
+        self.found.is_some_and(|it| it.start.is_some())
+    }
+
+    /// Completes the reports once the command has ended. Gives a sentence for each fault.
+    pub fn finish(&self) -> Vec<String> {
+        let each = self.finishers.iter().map(|finisher| finisher(self));
+        let failed = |error| vec![format!("Its report could not be made: {error}.")];
+        each.flat_map(|faults| faults.unwrap_or_else(failed)).collect()
+    }
+
+    fn start(&self) -> usize {
+        let after_dashes = || {
+            let dashes = self.words.iter().position(|word| word == "--");
+            dashes.map_or(self.words.len().min(1), |at| at + 1)
+        };
+        self.found.and_then(|it| it.start).unwrap_or_else(after_dashes)
+    }
+
+    pub(super) fn args(&self) -> Args<'_> {
+        Args(&self.words[self.start()..])
+    }
+
+    /// Adds flags after the runner's own, and before any `--` that ends those.
+    pub(super) fn add<const N: usize>(&mut self, flags: [&str; N]) {
+        // npm keeps flags for itself unless they follow `--`.
+        if command::program(&self.words[0]) == "npm" && !self.words.iter().any(|word| word == "--")
+        {
+            self.words.push("--".into());
+            self.found.iter_mut().for_each(|it| it.start = None);
+        }
+        let dashes = self.args().0.iter().position(|word| word == "--");
+        let at = dashes.map_or(self.words.len(), |at| self.start() + at);
+        self.words.splice(at..at, flags.map(String::from));
+    }
+
+    /// Adds flags before the runner's own. Behind a wrapper, they can only come last.
+    pub(super) fn add_first<const N: usize>(&mut self, flags: [&str; N]) {
+        match self.found.and_then(|it| it.start) {
+            Some(at) => drop(self.words.splice(at..at, flags.map(String::from))),
+            None => self.add(flags),
+        }
+    }
+
+    pub(super) fn remove(&mut self, flags: &[&str]) {
+        let kept: Vec<_> = self.args().without(flags).into_iter().map(String::from).collect();
+        self.words.splice(self.start().., kept);
+    }
+
+    /// The value that the command will see in a variable.
+    pub(super) fn variable(&self, name: &str) -> String {
+        let own = self.variables.iter().rfind(|it| it.0 == name).map(|it| it.1.clone());
+        own.or_else(|| std::env::var(name).ok()).unwrap_or_default()
+    }
+
+    /// The path of a file in the scratch folder.
+    pub(super) fn scratch(&self, name: &str) -> String {
+        self.scratch.join(name).to_string_lossy().into_owned()
+    }
+
+    /// Writes a helper file into the scratch folder, and gives its path.
+    pub(super) fn helper(&self, name: &str, text: &str) -> io::Result<String> {
+        fs::write(self.scratch(name), text).map(|()| self.scratch(name))
+    }
+
+    /// Says that the report will be a JUnit file in the scratch folder, and gives its path.
+    pub(super) fn expect_junit(&mut self) -> String {
+        self.reports.push(self.junit());
+        self.junit()
+    }
+
+    pub(super) fn junit(&self) -> String {
+        self.scratch("junit.xml")
+    }
+
+    /// Has a helper's `results.json` turned into the report when the command has ended.
+    pub(super) fn expect_results(&mut self) {
+        self.expect_junit();
+        self.finishers.push(|launch| {
+            let Ok(bytes) = fs::read(launch.scratch("results.json")) else { return Ok(Vec::new()) };
+            launch.write_junit(&serde_json::from_slice(&bytes)?)
+        });
+    }
+
+    pub(super) fn write_junit(&self, results: &Written) -> io::Result<Vec<String>> {
+        fs::write(self.junit(), results.to_junit()).map(|()| Vec::new())
+    }
+
+    /// `path` from the folder of the command, with `/` between its names.
+    pub(super) fn relative(&self, path: &str) -> String {
+        crate::source::walk::relative(&self.folder.join(path), self.folder)
+    }
+
+    /// The nearest of `names` in the command's folder or above it.
+    pub(super) fn nearest(&self, names: &[&str]) -> Option<PathBuf> {
+        let paths = self.folder.ancestors().flat_map(|above| names.iter().map(|it| above.join(it)));
+        paths.into_iter().find(|path| path.is_file())
+    }
+}

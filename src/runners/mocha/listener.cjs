@@ -1,0 +1,40 @@
+// Listens to a Mocha run, and writes its results beside this file. `written.rs` gives their form.
+
+const { writeFileSync } = require("node:fs");
+const { join, relative, sep } = require("node:path");
+
+/**
+ * @typedef {{ titlePath(): string[], file?: string, duration?: number }} Test
+ * @typedef {{ name?: string, message?: string, stack?: string, actual?: unknown, expected?: unknown }} Thrown
+ * @typedef {{ message: string, trace: string }} Failure
+ */
+
+/** @param {Thrown} thrown @returns {Failure} */
+function failure(thrown) {
+  return { message: String(thrown.message ?? thrown), trace: String(thrown.stack ?? "") };
+}
+
+/**
+ * Mocha calls this once, in its main process, with the runner as `this`.
+ * @this {import("node:events").EventEmitter & { _opts?: { dryRun?: boolean } }}
+ */
+exports.mochaGlobalSetup = function () {
+  /** @type {object[]} */
+  const tests = [];
+  /** @type {Map<string, Failure[]>} The failed attempts of each test that is being retried. */
+  const attempts = new Map();
+  const key = (/** @type {Test} */ test) => JSON.stringify([test.file, test.titlePath()]);
+
+  /** @param {Test} test @param {string} status @param {Failure[]} errors */
+  const add = (test, status, errors) => {
+    const file = relative(process.cwd(), test.file ?? "").split(sep).join("/");
+    tests.push({ file, name: test.titlePath().join(" > "), ms: test.duration, status, errors });
+    attempts.delete(key(test));
+  };
+  this.on("retry", (test, thrown) => attempts.set(key(test), [...(attempts.get(key(test)) ?? []), failure(thrown)]));
+  this.on("pass", (test) => add(test, this._opts?.dryRun ? "dry-run" : "passed", attempts.get(key(test)) ?? []));
+  this.on("fail", (test, thrown) => add(test, "failed", [failure(thrown)]));
+  this.on("pending", (test) => add(test, "skipped", []));
+  // A process that exits before this event leaves no results, so its run is incomplete.
+  this.on("end", () => writeFileSync(join(__dirname, "results.json"), JSON.stringify({ tests })));
+};

@@ -1,0 +1,39 @@
+//! Mocha. It takes only one reporter, so a helper listens beside the project's own.
+
+use super::{Runner, depends_on};
+use crate::source::regex;
+
+pub const RUNNER: Runner = Runner {
+    key: "mocha",
+    programs: &[("mocha", ""), ("_mocha", "")],
+    usual_command: |folder| depends_on(folder, "mocha").then_some("npx mocha"),
+    filters: &["-g=", "--grep=", "-f=", "--fgrep="],
+    never_whole: &["--dry-run"],
+    report_flags: &["--reporter=", "-R=", "--reporter-option=", "--reporter-options=", "-O="],
+    fail_fast: &["--bail", "-b"],
+    guard: |launch| {
+        launch.add(["--forbid-only"]);
+        Ok(())
+    },
+    ask_for_report: |launch| {
+        let helper = launch.helper("listener.cjs", include_str!("listener.cjs"))?;
+        launch.add(["--require", &helper]);
+        launch.expect_results();
+        Ok(())
+    },
+    not_loaded: Some(r"\s*Exception during run:"),
+    // A failed hook is reported as a test, and the tests that it kept from running are left out.
+    is_stand_in: |case| {
+        regex!(r#""(?:before|after) (?:all|each)" hook(?:$|:| for "| in ")|Uncaught error outside test suite"#)
+            .is_match(&case.id)
+    },
+    ..Runner::PLAIN
+};
+
+/// Whether the check with this id is a failed hook that kept other tests from running.
+pub fn stops_other_tests(id: &str) -> bool {
+    regex!(r#""(?:before all|before each|after each)" hook(?:$|:| for "| in ")"#).is_match(id)
+}
+
+/// The class that Mocha's own reporter gives a test that is in no group.
+pub const NO_GROUP: &str = "Mocha Tests::";

@@ -1,0 +1,170 @@
+//! What proofbook knows of each test runner. Each has one module, and the rest of the program asks here.
+//!
+//! To add a runner, write a module that fills in a [`Runner`], and list it in [`KNOWN`].
+
+mod cargo;
+pub mod command;
+mod go;
+pub mod habits;
+mod jest;
+pub mod launch;
+pub mod marks;
+mod mocha;
+mod nextest;
+mod node;
+mod others;
+pub mod output;
+mod playwright;
+mod pytest;
+pub mod results;
+mod vitest;
+mod written;
+
+use std::io;
+use std::path::Path;
+
+use crate::diagnostic::Problem;
+use crate::source::text;
+use crate::verdict::Scrubber;
+use command::Args;
+use habits::Habits;
+use launch::Launch;
+use results::{Case, Ended, TestReport};
+
+/// The runners that `proofbook run` can ask for a report.
+pub const KNOWN: [&Runner; 9] = [
+    &pytest::RUNNER,
+    &vitest::RUNNER,
+    &jest::RUNNER,
+    &mocha::RUNNER,
+    &playwright::RUNNER,
+    &node::RUNNER,
+    &go::RUNNER,
+    &nextest::RUNNER,
+    &cargo::RUNNER,
+];
+
+/// The known runners, and those of which we know only some flags or some habits of their reports.
+pub fn all() -> impl Iterator<Item = &'static Runner> {
+    KNOWN.into_iter().chain(others::ALL)
+}
+
+/// The known runner that the key `runner` of a suite names.
+pub fn named(key: &str) -> Option<&'static Runner> {
+    KNOWN.into_iter().find(|runner| runner.key.eq_ignore_ascii_case(key))
+}
+
+/// The command with which the project in `folder` seems to run its tests.
+pub fn usual_command(folder: &Path) -> Option<&'static str> {
+    KNOWN.into_iter().find_map(|runner| (runner.usual_command)(folder))
+}
+
+/// One test runner. A flag that ends in `=` takes a value, after `=` or as the next word.
+pub struct Runner {
+    /// Its name in `book.toml`.
+    pub key: &'static str,
+    /// Each way to start it: the program's name, and a word that must follow, or nothing.
+    programs: &'static [(&'static str, &'static str)],
+    /// The usual command, if the project in this folder seems to use this runner.
+    usual_command: fn(&Path) -> Option<&'static str>,
+
+    /// The flags that choose tests by name.
+    filters: &'static [&'static str],
+    /// An argument that chooses tests by name and is no flag.
+    filter_word: for<'a> fn(Args<'a>) -> Option<&'a str>,
+    /// The flags that run no test, or choose tests by what happened earlier.
+    never_whole: &'static [&'static str],
+    /// The variable that the runner reads as more arguments.
+    variable: Option<&'static str>,
+    /// The flags that leave out files or marked tests. Given in `variable`, they change a saved suite.
+    selectors: &'static [&'static str],
+    /// The flags that only ask for a report.
+    report_flags: &'static [&'static str],
+    /// The flags that stop the runner at its first failure, where its output does not show that.
+    fail_fast: &'static [&'static str],
+
+    /// Adds what every run needs, such as the switch against a committed `.only`.
+    guard: fn(&mut Launch) -> io::Result<()>,
+    /// Adds what makes the runner write a report.
+    ask_for_report: fn(&mut Launch) -> io::Result<()>,
+
+    /// What the end of its output shows, where its report does not.
+    signs: &'static [Sign],
+    /// A regular expression for the start of a line which says that no test was found or could be loaded.
+    not_loaded: Option<&'static str>,
+    /// Regular expressions for a line of a run with no test, and for a line of a run with some.
+    ran_none_or_some: Option<(&'static str, &'static str)>,
+    /// Whether this command, exit status and output are those of a run in which no test failed.
+    broke_before_its_tests: fn(&str, i32, &str) -> bool,
+    /// The lines of a failure's text that are its error. `None` if the text is not in this runner's form.
+    error_lines: fn(&str) -> Option<String>,
+    /// The start of a failure's error that is the same under any settings. `None` if all of it is.
+    steady_part: fn(&str) -> Option<&str>,
+    /// A regular expression for a failure's message that says nothing, so that its trace must be read.
+    empty_message: Option<&'static str>,
+    /// Whether this line, of a source file with this path, logs something and reports no error.
+    only_logs: fn(&str, &str) -> bool,
+
+    /// The reader of what the runner prints, where that is its report.
+    pub own_format: Option<OwnFormat>,
+    /// How its JUnit XML differs from that of others.
+    habits: Option<Habits>,
+    /// How a test ended, where the runner says so in a skip's type or a failure's message.
+    ending: fn(&marks::Said, &Scrubber) -> Option<Ended>,
+    /// Whether this case is no test, and stands for a file or a hook that failed.
+    is_stand_in: fn(&Case) -> bool,
+    /// Corrects a case that the runner reports as a pass, and that is not one.
+    doubt_a_pass: fn(&mut Case, &Scrubber),
+}
+
+/// Whether the end of a command's output shows a fault, and the sentence for that fault.
+type Sign = (fn(&str) -> bool, &'static str);
+
+pub struct OwnFormat {
+    /// The second argument says whether the file lies where console output counts as a report.
+    pub recognises: fn(&str, bool) -> bool,
+    pub read: fn(&str, &Scrubber) -> Result<TestReport, Problem>,
+}
+
+impl Runner {
+    /// A runner of which nothing is known. Each module fills in the rest.
+    const PLAIN: Self = Self {
+        key: "",
+        programs: &[],
+        usual_command: |_| None,
+        filters: &[],
+        filter_word: |_| None,
+        never_whole: &[],
+        variable: None,
+        selectors: &[],
+        report_flags: &[],
+        fail_fast: &[],
+        guard: |_| Ok(()),
+        ask_for_report: |_| Ok(()),
+        signs: &[],
+        not_loaded: None,
+        ran_none_or_some: None,
+        broke_before_its_tests: |_, _, _| false,
+        error_lines: |_| None,
+        steady_part: |_| None,
+        empty_message: None,
+        only_logs: |_, _| false,
+        own_format: None,
+        habits: None,
+        ending: |_, _| None,
+        is_stand_in: |_| false,
+        doubt_a_pass: |_, _| {},
+    };
+}
+
+/// The text of a project's file, or nothing if the file cannot be read.
+fn text_of(folder: &Path, name: &str) -> String {
+    text::read(&folder.join(name)).unwrap_or_default()
+}
+
+/// Whether the `package.json` in `folder` depends on this package.
+fn depends_on(folder: &Path, package: &str) -> bool {
+    let manifest: serde_json::Value =
+        serde_json::from_str(&text_of(folder, "package.json")).unwrap_or_default();
+    ["dependencies", "devDependencies"].iter().any(|list| manifest[list].get(package).is_some())
+}

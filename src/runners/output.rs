@@ -1,0 +1,121 @@
+//! What runners print, asked of all of them at once: a command's output does not say whose it is.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Runner, all};
+use crate::source::regex;
+
+/// A sentence for each sign that a runner stopped early, or failed outside any test.
+/// `streams` are the ends of standard output and of standard error.
+pub fn faults(streams: &[Vec<u8>]) -> Vec<String> {
+    let plain = anstream::adapter::strip_bytes(&streams.join(&b'\n')).into_vec();
+    let text = String::from_utf8_lossy(&plain).replace("\r\n", "\n").replace('\r', "\n");
+    let shown = all().flat_map(|runner| runner.signs).filter(|(shows, _)| shows(&text));
+    shown.map(|(_, sentence)| (*sentence).into()).collect()
+}
+
+/// Whether the counts of a summary such as "1 failed | 2 passed (5)" add up to less than its total.
+pub(super) fn falls_short(summary: regex::Captures) -> bool {
+    let counts = regex!("([0-9]+) [a-z]")
+        .captures_iter(&summary[1])
+        .filter_map(|count| count[1].parse().ok());
+    summary[2].parse().is_ok_and(|total: usize| counts.fold(0, usize::saturating_add) < total)
+}
+
+/// `form`, with each runner's own pattern as one choice in the place of `{}`.
+fn any_of(form: &str, own: fn(&Runner) -> Option<&'static str>) -> Regex {
+    let choices: Vec<_> = all().filter_map(own).collect();
+    Regex::new(&form.replace("{}", &choices.join("|"))).expect("a built-in pattern is valid")
+}
+
+/// Whether the output of a command that succeeded says that it ran no test.
+pub fn ran_no_test(output: &str) -> bool {
+    static NONE: LazyLock<Regex> =
+        LazyLock::new(|| any_of("(?m)^(?:{})", |it| Some(it.ran_none_or_some?.0)));
+    static SOME: LazyLock<Regex> =
+        LazyLock::new(|| any_of("(?m){}", |it| Some(it.ran_none_or_some?.1)));
+    NONE.is_match(output) && !SOME.is_match(output)
+}
+
+/// The lines in which a runner or a compiler says that there was no test, or that one could not be loaded.
+pub fn lines_on_not_loading(output: &str) -> impl Iterator<Item = &str> {
+    static LINE: LazyLock<Regex> = LazyLock::new(|| any_of("(?m)^(?:{}).*", |it| it.not_loaded));
+    LINE.find_iter(output).map(|found| found.as_str())
+}
+
+/// Whether the exit status of `script` says that its runner broke before any test failed.
+pub fn broke_before_its_tests(script: &str, status: i32, output: &str) -> bool {
+    all().any(|runner| (runner.broke_before_its_tests)(script, status, output))
+}
+
+/// The lines of a failure's text that are its error, without the source and the stack around them.
+pub fn error_lines(text: &str) -> String {
+    const NUMBERED_SOURCE: &str = r"^[ \t]*>?[ \t]*[0-9]*[ \t]*\|(?: .*)?$";
+    const STACK_FRAME: &str = r"^[ \t]+(?:at|❯) .*(?:\)|[0-9])$";
+    const PYTHON_FRAME: &str = r#"^ +File ".*", line [0-9]+.*(?:\n {4,}.*)*"#;
+    const TEST_TITLE: &str = r"^ +(?:\[.*\] › )?[^ \n]+:[0-9]+:[0-9]+ › .*";
+    let around =
+        regex!(&format!("(?m)(?:{NUMBERED_SOURCE}|{STACK_FRAME}|{PYTHON_FRAME}|{TEST_TITLE})\n?"));
+    let own = all().find_map(|runner| (runner.error_lines)(text));
+    own.unwrap_or_else(|| around.replace_all(text, "").into_owned())
+}
+
+/// The start of an error that does not depend on the runner's settings, or on how long it waited.
+pub fn steady_part(error: &str) -> &str {
+    let parts = all().filter_map(|runner| (runner.steady_part)(error));
+    parts.min_by_key(|part| part.len()).unwrap_or(error).trim_end()
+}
+
+/// Whether a failure's message says nothing of the failure, so that its trace must be read.
+pub fn is_empty_message(message: &str) -> bool {
+    static EMPTY: LazyLock<Regex> = LazyLock::new(|| any_of(r"\A(?:{})\z", |it| it.empty_message));
+    EMPTY.is_match(message.trim())
+}
+
+/// Whether `line`, of the source file at `path`, logs something that a runner prints as it does an error.
+pub fn only_logs(path: &str, line: &str) -> bool {
+    all().any(|runner| (runner.only_logs)(path, line))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seen(output: &str) -> String {
+        faults(&[output.into()]).join(" ")
+    }
+
+    #[test]
+    fn a_runner_that_stopped_early_is_named_with_its_flag() {
+        for (output, flag) in [
+            ("!!!!!! stopping after 1 failures !!!!!!\r\n1 failed in 0.02s", "`-x`"),
+            ("warning: 2/3 tests were not run due to test failure", "nextest stopped"),
+            ("error: test failed, to rerun pass `--lib`\n", "`--no-fail-fast`"),
+            ("Test Suites: 1 failed, 1 of 3 total\n", "Jest stopped"),
+            (
+                "\x1b[2m      Tests \x1b[22m 1 failed | 1 passed\x1b[90m (3)\x1b[39m\n",
+                "Vitest stopped",
+            ),
+            ("     Errors  1 error\n", "unhandled"),
+            ("Testing stopped early after 1 maximum allowed failures.", "`--max-failures`"),
+            ("  1 failed\n    a.spec.js:3:7 › pays\n  2 did not run\n", "serial group"),
+            ("[INFO] Reactor Summary:\n[INFO] till ........ SKIPPED\n", "Maven"),
+        ] {
+            assert!(seen(output).contains(flag), "{output}");
+        }
+    }
+
+    #[test]
+    fn a_runner_that_failed_and_went_on_is_not() {
+        for output in [
+            "=== 1 failed, 3 passed in 0.02s ===",
+            "error: test failed, to rerun pass `--lib`\nerror: 1 target failed:\n",
+            "Test Suites: 1 failed, 1 skipped, 1 passed, 2 of 3 total\n",
+            " Test Files  1 failed (1)\n      Tests  1 failed | 1 expected fail | 2 passed | 1 todo (5)\n",
+        ] {
+            assert_eq!(seen(output), "", "{output}");
+        }
+    }
+}

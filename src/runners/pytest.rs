@@ -1,0 +1,145 @@
+//! pytest.
+
+use std::{fs, io};
+
+use super::habits::Habits;
+use super::launch::Launch;
+use super::marks::Said;
+use super::results::Ended;
+use super::{Runner, text_of};
+use crate::source::{regex, text};
+use crate::verdict::Scrubber;
+
+const REPORT_FLAGS: &[&str] = &["--junitxml=", "--junit-xml="];
+const VARIABLE: &str = "PYTEST_ADDOPTS";
+/// The files that may hold its settings, in the order in which pytest tries them.
+const SETTINGS: [&str; 6] =
+    ["pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"];
+const NOT_COLLECTED: &str = "collection failure";
+
+pub const RUNNER: Runner = Runner {
+    key: "pytest",
+    programs: &[("pytest", ""), ("py.test", "")],
+    usual_command: |folder| {
+        let is_set_up = SETTINGS.iter().any(|name| text_of(folder, name).contains("pytest"));
+        let tests = ["conftest.py", "test_*.py", "test*/**/test_*.py"];
+        let has_tests =
+            || tests.iter().any(|it| !crate::source::walk::matching(folder, it).is_empty());
+        let command = if folder.join("uv.lock").exists() { "uv run pytest" } else { "pytest" };
+        (is_set_up || has_tests()).then_some(command)
+    },
+    filters: &["-k=", "--deselect="],
+    filter_word: |args| {
+        let words = args.without(&["-W=", "--deselect="]);
+        words.into_iter().find(|word| !word.starts_with('-') && word.contains(".py::"))
+    },
+    never_whole: &[
+        "--lf",
+        "--last-failed",
+        "--sw",
+        "--stepwise",
+        "--testmon",
+        "--co",
+        "--collect-only",
+        "--setup-only",
+        "--setup-plan",
+    ],
+    variable: Some(VARIABLE),
+    selectors: &["-m=", "--ignore=", "--ignore-glob="],
+    report_flags: REPORT_FLAGS,
+    ask_for_report,
+    signs: &[
+        (
+            |text| regex!(r"(?m)^!+ .*stopping after [0-9]+ failures? !+$").is_match(text),
+            "pytest stopped at a failure, so later tests never ran. Leave out `-x` and `--maxfail`.",
+        ),
+        (
+            |text| {
+                regex!(r"(?m)^!+ Interrupted: [0-9]+ errors? during collection !+$").is_match(text)
+            },
+            "pytest could not load a test file, and so ran no test.",
+        ),
+        (
+            |text| {
+                regex!(r"(?m)^!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit|Interrupted: [^0-9]).* !+$|^INTERNALERROR> ").is_match(text)
+            },
+            "pytest stopped before it had run every test.",
+        ),
+    ],
+    not_loaded: Some(
+        r".*\bno tests ran in|.*errors? during collection|_+ ERROR collecting |ImportError while loading conftest|ERROR: (?:file or directory )?not found",
+    ),
+    // pytest exits 1 when a test fails. pytest-xdist makes that 2 under `-x`, and so does make.
+    broke_before_its_tests: |script, status, output| {
+        (regex!(r"\bpy\.?test\b").is_match(script) || output.contains("= test session starts ="))
+            && (2..=5).contains(&status)
+            && !regex!(r"\b[1-9]\d* failed").is_match(output)
+    },
+    error_lines,
+    // The first line has the values, and the rest depends on how verbose pytest was told to be.
+    steady_part: |error| regex!(r"\A(?:\w+: )?assert .*").find(error).map(|line| line.as_str()),
+    habits: Some(Habits {
+        is_shown_by: |element| matches!(&*element.attribute("name"), "pytest" | "pytest tests"),
+        counts_lines_from_zero: true,
+        repeats_cases: true,
+        has_only_users_properties: true,
+        if_none_is_counted: Some("pytest lists it and counts no test, as under `--setup-only`."),
+        ..Habits::PLAIN
+    }),
+    ending,
+    is_stand_in: |case| case.failures.iter().any(|it| it.message.starts_with(NOT_COLLECTED)),
+    ..Runner::PLAIN
+};
+
+fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
+    if let Some(own) = launch.args().value(REPORT_FLAGS) {
+        launch.reports.push(own.into());
+        return Ok(());
+    }
+    let flag = format!("--junitxml={}", launch.expect_junit());
+    launch.add([&flag]);
+    launch.finishers.push(give_the_project_its_copy);
+    Ok(())
+}
+
+/// pytest writes one JUnit file, so ours takes the place of one that the project's settings ask for.
+fn give_the_project_its_copy(launch: &Launch) -> io::Result<Vec<String>> {
+    let files = SETTINGS.iter().filter_map(|name| text::read(&launch.nearest(&[name])?).ok());
+    let flag = regex!(r#"(?m)^[^#;\n]*--junit-?xml(?:=|["']?,? +)["']?([^\s"',{$]+)(?:[\s"',]|$)"#);
+    let mut settings = [launch.variable(VARIABLE)].into_iter().chain(files);
+    let own = settings.find_map(|text| Some(launch.folder.join(&flag.captures(&text)?[1])));
+    if let Some((own, report)) = own.zip(fs::read(launch.junit()).ok()) {
+        own.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(own, report)?;
+    }
+    Ok(Vec::new())
+}
+
+/// pytest marks its error lines with `E`, and ends with the place and the type of the error.
+fn error_lines(text: &str) -> Option<String> {
+    regex!(r"(?m)^E {3}").is_match(text).then(|| {
+        let kept = regex!(r"(?m)^E(?: .*)?$|^[^ \n]+:[0-9]+: ([A-Za-z_.]+)$").captures_iter(text);
+        let kept = kept.map(|line| line.get(1).unwrap_or(line.get_match()).as_str());
+        kept.collect::<Vec<_>>().join("\n")
+    })
+}
+
+fn ending(said: &Said, scrub: &Scrubber) -> Option<Ended> {
+    match *said {
+        Said::Skip { kind: "pytest.xfail" | "xfailed", reason } => {
+            Some(match reason.trim_start_matches("reason: ").strip_prefix("[NOTRUN]") {
+                Some(reason) => Ended::NeverRan(
+                    scrub.text(&format!("It is expected to fail, and was not run:{reason}")),
+                ),
+                None => Ended::ExpectedFailure(scrub.text(reason)),
+            })
+        }
+        Said::Error(message) => ["failed on setup", "test setup failure", NOT_COLLECTED]
+            .iter()
+            .any(|start| message.starts_with(start))
+            .then(|| Ended::NeverRan(scrub.text(&format!("It never ran: {message}")))),
+        Said::Failure(message) => (message.strip_prefix("[XPASS(strict)]"))
+            .map(|reason| Ended::UnexpectedPass(scrub.text(reason.trim()))),
+        Said::Skip { .. } => None,
+    }
+}

@@ -1,0 +1,109 @@
+//! The results of a runner that has no JUnit reporter of its own, and the JUnit XML that we write for them.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde::Deserialize;
+
+use super::habits::Habits;
+
+const ROOT_NAME: &str = "proofbook";
+
+pub const HABITS: Habits = Habits {
+    is_shown_by: |element| element.name == "testsuites" && element.attribute("name") == ROOT_NAME,
+    hosts_are_projects: true,
+    ..Habits::PLAIN
+};
+
+/// The helper scripts write this as JSON.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Written {
+    pub tests: Vec<Test>,
+    /// Failures that belong to no test.
+    pub errors: Vec<Error>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Test {
+    pub file: String,
+    pub name: String,
+    pub line: Option<u32>,
+    /// The environment that the runner gives the test, such as a browser.
+    pub project: String,
+    pub ms: Option<f64>,
+    /// `passed`, `failed` or `skipped`. Any other word is read as a test with no verdict.
+    pub status: String,
+    /// Why it was skipped.
+    pub reason: String,
+    /// For a test that passed, the errors of its earlier attempts.
+    pub errors: Vec<Error>,
+    pub properties: Vec<(String, String)>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Error {
+    pub message: String,
+    pub trace: String,
+}
+
+impl Written {
+    pub fn to_junit(&self) -> String {
+        let mut by_project = BTreeMap::<&str, String>::new();
+        for test in &self.tests {
+            *by_project.entry(&test.project).or_default() += &test.to_junit();
+        }
+        let mut xml = format!("<testsuites name=\"{ROOT_NAME}\">\n");
+        for (project, cases) in by_project {
+            let _ =
+                writeln!(xml, "<testsuite hostname=\"{}\">\n{cases}</testsuite>", text(project));
+        }
+        xml.extend(self.errors.iter().map(|error| error.to_junit("error")));
+        xml + "</testsuites>\n"
+    }
+}
+
+impl Test {
+    fn to_junit(&self) -> String {
+        let (file, name, status) = (text(&self.file), text(&self.name), text(&self.status));
+        let line = self.line.map(|line| format!(" line=\"{line}\"")).unwrap_or_default();
+        let time = self.ms.map(|ms| format!(" time=\"{:.3}\"", ms / 1000.0)).unwrap_or_default();
+        let mut xml = format!(
+            "<testcase classname=\"{file}\" name=\"{name}\" file=\"{file}\"{line}{time} status=\"{status}\">"
+        );
+        for (name, value) in &self.properties {
+            let (name, value) = (text(name), text(value));
+            let _ = write!(
+                xml,
+                "<properties><property name=\"{name}\" value=\"{value}\"/></properties>"
+            );
+        }
+        let element = if self.status == "passed" { "flakyFailure" } else { "failure" };
+        xml.extend(self.errors.iter().map(|error| error.to_junit(element)));
+        if self.status == "skipped" {
+            let _ = write!(xml, "<skipped message=\"{}\"/>", text(&self.reason));
+        }
+        xml + "</testcase>\n"
+    }
+}
+
+impl Error {
+    /// An error as JavaScript prints it: the message, and then the stack.
+    pub fn from_stack(stack: &str) -> Self {
+        let message = stack.split("\n    at ").next().unwrap_or_default().trim();
+        Self { message: message.into(), trace: stack.into() }
+    }
+
+    fn to_junit(&self, element: &str) -> String {
+        // A reader may turn a line break in an attribute into a space, unless it is a reference.
+        let message = text(&self.message).replace('\n', "&#10;");
+        format!("<{element} message=\"{message}\">{}</{element}>\n", text(&self.trace))
+    }
+}
+
+/// Without colours or other control characters, and escaped for XML.
+fn text(raw: &str) -> String {
+    quick_xml::escape::escape(anstream::adapter::strip_str(raw).to_string()).into()
+}
