@@ -187,7 +187,7 @@ pub fn started(started: &Started, dir: &Path) -> String {
     );
     text.extend(started.pipeline.map(|file| {
         format!(
-            "Before you push, set {BOLD}PROOFBOOK_SOURCE{BOLD:#} and your test command in {file}.\n"
+            "Before you push, set {BOLD}PROOFBOOK_SOURCE{BOLD:#} and install what your tests need in {file}.\n"
         )
     }));
     text

@@ -38,7 +38,7 @@ jobs:
       matrix:
         # List each of these under `expect` in book.toml too, as in "suite/unit@ubuntu-latest".
         os: [ubuntu-latest]
-        # To split the suite, write ["1/2", "2/2"], and give "$SHARD" to your runner too.
+        # To split the suite, write ["1/2", "2/2"], and put {shard} and {shards} in its command.
         shard: ["1/1"]
     runs-on: ${{ matrix.os }}
     steps:
@@ -59,14 +59,12 @@ jobs:
           if [ "$CACHED" = true ]; then exit 0; fi
           # @INSTALL@
 
-      # SET THIS: install what your tests need here, and put your own command and report below.
+      # SET THIS: install what your tests need here. The next step runs the suites that book.toml saves.
       - name: Test
         env:
           LABEL: ${{ matrix.os }}
           SHARD: ${{ matrix.shard }}
-        run: >-
-          proofbook run unit --root "$PROOFBOOK_ROOT" --env "$LABEL" --shard "$SHARD"
-          --report junit.xml -- pytest --junitxml=junit.xml
+        run: proofbook run --root "$PROOFBOOK_ROOT" --env "$LABEL" --shard "$SHARD"
 
       # A failed or cancelled run is evidence too. A job that is run again replaces its own artifact.
       - if: always()

@@ -48,13 +48,11 @@ test:
     matrix:
       # List each label under `expect` in book.toml too, as in "suite/unit@linux".
       - LABEL: [linux]
-        # To split the suite, write ["1/2", "2/2"], and give "$SHARD" to your runner too.
+        # To split the suite, write ["1/2", "2/2"], and put {shard} and {shards} in its command.
         SHARD: ["1/1"]
   script:
-    # SET THIS: install what your tests need first, and put your own command and report here.
-    - >-
-      proofbook run unit --root "$PROOFBOOK_ROOT" --env "$LABEL" --shard "$SHARD"
-      --report junit.xml -- pytest --junitxml=junit.xml
+    # SET THIS: install what your tests need first. The next line runs the suites that book.toml saves.
+    - proofbook run --root "$PROOFBOOK_ROOT" --env "$LABEL" --shard "$SHARD"
   artifacts:
     # A failed run is evidence too.
     when: always
