@@ -61,7 +61,7 @@ Exit 1: blocked.")]
     #[command(after_help = "Examples:
   proofbook run unit --save -- pytest       Once: say what the whole suite is
   proofbook run                             Each saved suite that has no passing run of this code
-  proofbook run web --save --runner vitest -- npm test
+  proofbook run web --save -- npm test
   proofbook run api --save --report '*/target/surefire-reports/*.xml' -- mvn verify
   proofbook run api --env windows --shard 2/4
 
@@ -272,7 +272,7 @@ pub struct Run {
     /// A file, folder or glob that the command writes; - is its standard output. A known runner needs none (repeatable)
     #[arg(long, value_name = "PATH", requires = "subject")]
     pub report: Vec<String>,
-    /// The known runner behind a wrapper such as `npm test`
+    /// The known runner behind a wrapper that passes its arguments on
     #[arg(long, value_name = "NAME", requires = "command", value_parser = runner)]
     pub runner: Option<&'static Runner>,
     /// Where the command runs, from the project's root [default: the current folder]
@@ -284,9 +284,9 @@ pub struct Run {
     /// Which part of the suite this is, such as 2/4
     #[arg(long, value_name = "N/COUNT")]
     pub shard: Option<Shard>,
-    /// The project's folder
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    pub root: PathBuf,
+    /// The project's folder [default: the current one; for a saved suite, the nearest with a book.toml]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
     /// Read this in place of book.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,

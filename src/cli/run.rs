@@ -10,9 +10,14 @@ use crate::record::{self, Job, Request};
 pub fn run(args: Run) -> Fallible<Exit> {
     let Run { subject, save, report: reports, runner, dir, env, shard, root, config, command } =
         args;
-    let options = Options { root, config, ..Options::default() };
+    // A folder with no book.toml has no saved suite, and may still be a project that records commands.
+    let outer = record::outer_project().filter(|_| root.is_none() && config.is_none());
+    let (outer, passed_over) =
+        if save || command.is_empty() { (outer, None) } else { (None, outer) };
+    report(passed_over.as_deref().map(record::other_project).as_slice());
+    let options =
+        Options { root: root.or(outer).unwrap_or(".".into()), config, ..Options::default() };
     let mut config = Config::load(&options)?;
-    report(record::outer_project(&config).as_slice());
     let request = |subject| Request {
         subject,
         env: env.clone(),
@@ -48,7 +53,7 @@ fn run_what_is_owed(config: &Config, all: &[Request], env: Option<&str>) -> Fall
     let (settled, mut exit) = (record::settled_suites(config, env), Exit::Yes);
     for job in &jobs {
         if settled.iter().any(|suite| suite.subject == job.request.subject) {
-            output::note(&recorded::skipped(&job.request.subject));
+            output::note(&recorded::skipped(&job.request.subject, env));
             continue;
         }
         output::note(&recorded::starting(job));

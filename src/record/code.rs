@@ -1,7 +1,7 @@
 //! What a record says of the code that its run tested.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use super::folder::random_digits;
 use super::job::Job;
@@ -44,8 +44,13 @@ pub fn check_globs(config: &Config, job: &Job) -> Fallible<()> {
         !files.iter().any(|file| globs.is_match(file))
     };
     suite.code.iter().find(is_idle).map_or(Ok(()), |glob| {
+        let within = if top == config.layout.repository {
+            ""
+        } else {
+            " in the repository that holds `dir`"
+        };
         let problem = Problem::new(
-            format!("`{glob}` in `code` matches no file that git tracks or could add"),
+            format!("`{glob}` in `code` matches no file that git tracks or could add{within}"),
             "Correct the glob: it is written from the project's root.",
         );
         Err(problem.at(suite.code_line).error("bad-config", config.file_name()))
@@ -88,7 +93,8 @@ impl<'c> Start<'c> {
         record.commit = Some(tree.commit.clone());
         (record.code, record.code_version) = (Some(checkout.hash(scope)), Some(CODE_VERSION));
         record.checkout = git::ensure_checkout_id(&tree.top, &random_digits());
-        record.untracked = checkout.untracked_marks(scope).written();
+        [record.untracked, record.untracked_others] =
+            [true, false].map(|counts| checkout.untracked_marks(scope, counts).written());
         record.executable = checkout.executable_marks(scope).written();
         record.modified = checkout.keep_code(tree.modified(), scope);
         record.modified.truncate(MODIFIED_NAMED);
@@ -107,10 +113,10 @@ impl<'c> Start<'c> {
     ) {
         let (tree, before) = (&self.checkout.tree, self.scope.clone());
         // A report that git ignores is no code in any case. A report's path may hold a credential too.
-        let is_seen = |path: &&std::path::PathBuf| {
+        let untracked: HashSet<_> = end.iter().flat_map(|it| &it.tree.untracked).collect();
+        let is_seen = |path: &&PathBuf| {
             let name = walk::relative(path, &tree.top);
-            tree.files.contains_key(name.as_bytes())
-                || end.is_some_and(|it| it.tree.untracked.contains(&name))
+            tree.files.contains_key(name.as_bytes()) || untracked.contains(&name)
         };
         let reports = taken
             .origins

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::config::{Config, Suite, suite};
 use crate::diagnostic::{Diagnostic, Fallible, Problem, suggest};
 use crate::evidence::facts::run::Shard;
-use crate::runners::command::{self, Found};
-use crate::runners::{self, Runner};
+use crate::runners::command::{self, Found, Narrowing};
+use crate::runners::{self, Runner, script};
 use crate::source::walk;
 use crate::verdict::Subject;
 
@@ -73,6 +73,8 @@ impl<'c> Job<'c> {
         let is_same_wrapper =
             suite.is_some_and(|it| it.command(number, of).first() == words.first());
         let runner = request.runner.or(behind_wrapper.filter(|_| is_same_wrapper));
+        let of_script = script::runner_behind(&words, &folder).filter(|_| reports.is_empty());
+        let runner = runner.or(of_script.map(|(runner, _)| runner));
         let job = Self { request, words, folder, reports, runner, suite, saved };
         job.check(config).map(|()| job)
     }
@@ -117,14 +119,22 @@ impl<'c> Job<'c> {
         let by_variable =
             read.find_map(|(name, value)| command::by_variable(name, value, self.saved.is_some()));
         // A filter in the saved command has been reviewed, and says what the suite is.
-        let by_words =
-            || command::narrowing(&self.words, self.runner).filter(|_| self.saved.is_none());
+        let by_words = || self.narrowing().filter(|_| self.saved.is_none());
         by_variable.or_else(by_words).map(|it| it.by)
+    }
+
+    /// A filter in a script of `package.json` is the team's own choice, as one in a saved command is.
+    fn narrowing(&self) -> Option<Narrowing> {
+        let script = script::runner_behind(&self.words, &self.folder);
+        let of_script = script.and_then(|(runner, args)| command::by_arguments(runner, &args));
+        of_script
+            .filter(|it| !it.can_be_saved)
+            .or_else(|| command::narrowing(&self.words, self.runner))
     }
 
     /// A sentence, if the saved command can never run a whole suite.
     pub fn flaw_of_saved_command(&self) -> Option<String> {
-        let found = self.saved.and_then(|_| command::narrowing(&self.words, self.runner));
+        let found = self.saved.and_then(|_| self.narrowing());
         found.filter(|it| !it.can_be_saved).map(|it| {
             format!(
                 "With `{}`, the saved command does not run every test. Save it without that.",

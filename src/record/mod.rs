@@ -18,7 +18,7 @@ pub use clean::{Cleaned, clean};
 pub use job::{Job, Request, not_saved};
 pub use save::save;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::assess::{self, RunAnswer};
@@ -31,7 +31,7 @@ use crate::evidence::{Evidence, Focus};
 use crate::publish::cannot_write;
 use crate::runners::launch::Launch;
 use crate::runners::{command, output};
-use crate::source::walk;
+use crate::source::{git, walk};
 use crate::verdict::Role;
 use folder::Folder;
 use mask::Mask;
@@ -58,7 +58,7 @@ pub fn check(config: &Config, job: &Job) -> Fallible<()> {
 
 /// The saved suites that have a whole, fresh and passing run of this code in the environment `env`.
 pub fn settled_suites<'c>(config: &'c Config, env: Option<&str>) -> Vec<&'c Suite> {
-    let evidence = Evidence::load_runs(config, &Checkouts::new(config), None);
+    let evidence = Evidence::load_runs(config, &Checkouts::new(config).counting_new_files(), None);
     assess::settled_suites(config, &evidence, env)
 }
 
@@ -120,7 +120,7 @@ fn record<'c>(config: &'c Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible
     let mut launch =
         Launch::new(&job.words, job.runner, job.reports.clone(), &job.folder, scratch.path())
             .map_err(no_scratch)?;
-    let shared = reports::in_shared_places(&launch, scratch.path());
+    let shared = reports::in_shared_places(&launch);
     let turn = turn::wait_for(config, &shared, on_wait)?;
 
     let (start, mask) =
@@ -146,10 +146,11 @@ fn record<'c>(config: &'c Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible
     };
     record.took_ms = clock.elapsed().as_millis().try_into().ok();
 
-    let mut seen = launch.finish();
+    let (mut seen, printed) = (launch.finish(), output::plain(&ended.last_output));
+    seen.extend(launch.started_twice(&printed));
     // A wrapper such as `jest | tee log` can hide a runner's exit status, and a runner's own is believed.
     if ended.exit != 0 || !launch.is_direct() {
-        seen.extend(output::faults(&ended.last_output));
+        seen.extend(output::faults(&printed));
     }
     seen.extend(command::fail_fast_flag(&job.words).filter(|_| ended.exit != 0).map(|flag| {
         format!("`{flag}` stops it at its first failure, so later tests may not have run. Leave that out.")
@@ -192,6 +193,7 @@ fn opening(layout: &Layout, mask: &Mask, job: &Job, started: jiff::Timestamp) ->
         definition: job.saved.map(|suite| suite.definition.clone()),
         narrowed_by: job.narrowed_by().map(|by| mask.words(&by)),
         cached: job.saved.is_some_and(|suite| suite.is_cached),
+        not_code: job.saved.map(|_| layout.not_code.clone()).unwrap_or_default(),
         retries: job.saved.is_some_and(|suite| suite.has_retries),
         env: job.request.env.clone(),
         shard: job.request.shard.map(|shard| shard.to_string()),
@@ -200,18 +202,23 @@ fn opening(layout: &Layout, mask: &Mask, job: &Job, started: jiff::Timestamp) ->
     }
 }
 
-/// A warning if the project's folder has no configuration and one above it has: `--root` may be forgotten.
-pub fn outer_project(config: &Config) -> Option<Diagnostic> {
-    let Layout { root, repository, config_file, .. } = &config.layout;
-    let mut above = root.ancestors().skip(1).take_while(|above| above.starts_with(repository));
-    let outer =
-        above.find(|above| above.join("book.toml").is_file()).filter(|_| !config_file.exists())?;
-    let way = walk::relative(outer, &walk::resolve(Path::new(".")));
+/// If the current folder has no configuration, the way to the nearest folder of its repository that has.
+pub fn outer_project() -> Option<PathBuf> {
+    let here = walk::resolve(Path::new("."));
+    let top = git::top(&here)?;
+    let mut within = here.ancestors().take_while(|above| above.starts_with(top));
+    let nearest = within.find(|above| above.join("book.toml").is_file())?;
+    (nearest != here).then(|| walk::relative(nearest, &here).into())
+}
+
+/// The warning for a run that is recorded below the project that `way` leads to: `--root` may be forgotten.
+pub fn other_project(way: &Path) -> Diagnostic {
+    let way = way.display();
     let problem = Problem::new(
         format!(
-            "this folder has no book.toml, and the project in `{way}` does not read runs from here"
+            "the run is recorded in a folder with no book.toml, so the project in `{way}` may not read it"
         ),
-        format!("If the tests belong to that project, pass `--root {way}`."),
+        format!("If it belongs to that project, pass `--root {way}`."),
     );
-    Some(problem.warning("other-project", ""))
+    problem.warning("other-project", "")
 }

@@ -19,6 +19,8 @@ use crate::verdict::first_few;
 /// The name under which standard output is kept.
 pub const OUTPUT: &str = "stdout.txt";
 
+const NO_RESULTS: &str = "The runner ended without giving its results: read its output. It may have refused to start, or a test may have ended the process. If a wrapper does not pass its arguments on, name the runner's report with `report`.";
+
 /// What changes when a file is written again.
 type Stamp = (Option<SystemTime>, u64);
 
@@ -28,6 +30,10 @@ pub struct Wanted<'a> {
     config: &'a Config,
     /// Whether a report that the command leaves alone is still valid.
     is_cached: bool,
+    /// Whether proofbook asked the runner for the report, so that the user never named its file.
+    is_ours: bool,
+    /// Whether the command starts the runner with no wrapper.
+    is_direct: bool,
     before: HashMap<PathBuf, Stamp>,
 }
 
@@ -35,6 +41,8 @@ pub struct Wanted<'a> {
 pub struct Taken {
     /// By the name of each copy.
     pub hashes: BTreeMap<String, String>,
+    /// Those names in lower case.
+    names: BTreeSet<String>,
     /// Where the command wrote them.
     pub origins: BTreeSet<PathBuf>,
     /// A sentence for each report that was asked for, and that the command did not write.
@@ -46,16 +54,16 @@ pub struct Taken {
 }
 
 /// The reports that another run could write too, as absolute paths and globs.
-pub fn in_shared_places(launch: &Launch, scratch: &Path) -> Vec<PathBuf> {
-    let on_disk =
-        launch.reports.iter().filter(|it| *it != launch::OUTPUT).map(|it| launch.folder.join(it));
-    on_disk.filter(|path| !path.starts_with(scratch)).map(|path| walk::resolve(&path)).collect()
+pub fn in_shared_places(launch: &Launch) -> Vec<PathBuf> {
+    let shared = launch.reports.iter().filter(|it| *it != launch::OUTPUT && !launch.is_ours(it));
+    shared.map(|report| walk::resolve(&launch.folder.join(report))).collect()
 }
 
 impl<'a> Wanted<'a> {
     /// Notes what the launch's reports match before the command starts.
     pub fn new(launch: &Launch<'a>, is_cached: bool, config: &'a Config) -> Fallible<Self> {
-        let patterns = launch.reports.clone();
+        let (patterns, is_ours) =
+            (launch.reports.clone(), launch.reports.iter().any(|it| launch.is_ours(it)));
         // A name with a stray bracket is no glob, but can still be a file's.
         if let Some((pattern, error)) = patterns
             .iter()
@@ -68,8 +76,15 @@ impl<'a> Wanted<'a> {
             );
             return Err(problem.error("bad-usage", ""));
         }
-        let mut wanted =
-            Self { patterns, here: launch.folder, config, is_cached, before: HashMap::new() };
+        let mut wanted = Self {
+            patterns,
+            here: launch.folder,
+            config,
+            is_cached,
+            is_ours,
+            is_direct: launch.is_direct(),
+            before: HashMap::new(),
+        };
         wanted.before =
             wanted.patterns.iter().flat_map(|pattern| wanted.matching(pattern)).collect();
         Ok(wanted)
@@ -92,7 +107,11 @@ impl<'a> Wanted<'a> {
                 .matching(pattern)
                 .into_iter()
                 .partition(|(path, stamp)| !self.is_cached && self.before.get(path) == Some(stamp));
-            if fresh.is_empty() {
+            if fresh.is_empty() && self.is_ours {
+                // Only a wrapper can rightly find nothing to do, and so leave an earlier run in force.
+                let list = if self.is_direct { &mut taken.faults } else { &mut taken.unwritten };
+                list.push(NO_RESULTS.into());
+            } else if fresh.is_empty() {
                 let why = if left_over.is_empty() {
                     ""
                 } else {
@@ -180,10 +199,8 @@ impl Taken {
             }
         };
         // Modules of one build often give their reports the same name, and some disks ignore case.
-        let is_free = |name: &String| {
-            keyword(name) != RECORD
-                && !self.hashes.keys().any(|taken| taken.eq_ignore_ascii_case(name))
-        };
+        let is_free =
+            |name: &String| keyword(name) != RECORD && !self.names.contains(&name.to_lowercase());
         // Uploads often leave hidden files out.
         let own = own.trim_start_matches('.').replace('\\', "-");
         let numbered = (self.hashes.len() + 1..).map(|number| format!("{number}-{own}"));
@@ -192,6 +209,7 @@ impl Taken {
         self.page_names.extend(page_names(bytes));
         let (staged, hash) = rayon::join(|| folder.stage(&name, bytes), || sha256_of_lines(bytes));
         staged?;
+        self.names.insert(name.to_lowercase());
         self.hashes.insert(name, hash);
         Ok(masked)
     }

@@ -2,14 +2,14 @@
 
 use std::fs;
 
-use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
+use toml_edit::{DocumentMut, InlineTable, Item, RawString, Table, TableLike, Value};
 
 use super::job::{Job, Request};
 use super::{child, code};
 use crate::config::{Config, Options, suite};
 use crate::diagnostic::{Fallible, Problem};
 use crate::publish::{Existing, cannot_write, write_whole};
-use crate::runners::command;
+use crate::runners::{command, script};
 use crate::source::text;
 use crate::store;
 use crate::verdict::Kind;
@@ -66,7 +66,10 @@ fn keys(config: &Config, request: &Request) -> Result<Keys, Problem> {
         [only] => Some(Value::from(only)),
         several => Some(several.iter().collect()),
     };
-    let runner = request.runner.map(|runner| Value::from(runner.key));
+    let of_script = script::runner_behind(&request.command, &request.folder(config))
+        .filter(|_| reports.is_none());
+    let runner =
+        request.runner.or(of_script.map(|(runner, _)| runner)).map(|it| Value::from(it.key));
     let is_direct = command::find(command::split_variables(&request.command).1, None).is_some();
     let mut keys = vec![("command", Some(line.into()))];
     // A wrapper keeps the runner or the report that its suite had, unless a new one is given.
@@ -115,7 +118,22 @@ fn set(table: &mut dyn TableLike, keys: &Keys) {
                 *old = value;
             }
             (Some(value), None) => drop(table.insert(key, Item::Value(value))),
-            (None, _) => drop(table.remove(key)),
+            (None, _) => remove(table, key),
         }
+    }
+}
+
+/// Removes a key. The comments above it and beside it move above `command`.
+fn remove(table: &mut dyn TableLike, key: &str) {
+    let text =
+        |raw: Option<&RawString>| raw.and_then(RawString::as_str).unwrap_or_default().to_owned();
+    let above = text(table.key(key).and_then(|key| key.leaf_decor().prefix()));
+    let beside =
+        text(table.remove(key).as_ref().and_then(|item| item.as_value()?.decor().suffix()));
+    let comments = above.lines().chain([beside.trim()]).filter(|line| line.contains('#'));
+    let comments: String = comments.map(|line| format!("{line}\n")).collect();
+    if let Some(mut command) = table.key_mut("command").filter(|_| !comments.is_empty()) {
+        let own = text(command.leaf_decor().prefix());
+        command.leaf_decor_mut().set_prefix(comments + &own);
     }
 }

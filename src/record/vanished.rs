@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use crate::config::Config;
 use crate::evidence::facts::Fact;
 use crate::evidence::{Evidence, KeptRun, each_fact, test_report};
-use crate::runners::marks::is_stand_in;
+use crate::runners::marks::{is_a_group, is_stand_in};
 
 /// A record names at most this many.
 const MOST: usize = 200;
@@ -34,5 +34,7 @@ pub fn since_previous_run(config: &Config, evidence: &Evidence, run: &KeptRun) -
     had.extend(
         cases.filter(|it| !has.contains(&*it.id) && !is_stand_in(it)).map(|it| it.id.to_string()),
     );
-    had.into_iter().filter(|id| !has.contains(&**id)).take(MOST).collect()
+    had.retain(|id| !has.contains(&**id));
+    let in_order: BTreeSet<_> = has.into_iter().filter(|_| !had.is_empty()).collect();
+    had.into_iter().filter(|id| !is_a_group(id, &in_order)).take(MOST).collect()
 }

@@ -1,5 +1,6 @@
 //! What the words of a test command say: which runner it starts, and whether it runs the whole suite.
 
+use super::script::is_package_manager;
 use super::{KNOWN, Runner, all};
 use crate::source::regex;
 
@@ -8,7 +9,6 @@ const LAUNCHERS: &str = "bunx|c8|conda|coverage|cross-env|dotenv|env|hatch|micro
 /// After these flags of a launcher, a runner's name is that of a package to install.
 const NAMES_A_PACKAGE: [&str; 7] =
     ["--with", "--from", "--package", "-p", "--group", "--extra", "--filter"];
-const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 /// Flags that mean the same to every runner that has them, so they count behind any wrapper.
 const ANY_RUNNER: Runner = Runner {
     filters: &[
@@ -139,10 +139,6 @@ pub(super) fn program(word: &str) -> &str {
     name.split('@').next().unwrap_or_default()
 }
 
-pub(super) fn is_package_manager(word: &str) -> bool {
-    PACKAGE_MANAGERS.contains(&program(word))
-}
-
 /// The words of a command, without the flags that only ask its runner for a report.
 pub fn without_report_flags(words: &[String], found: Option<Found>) -> Vec<&str> {
     let mut kept = Args(words).without(found.map_or(&[], |it| it.runner.report_flags));
@@ -214,7 +210,8 @@ pub fn without_narrowing(
     narrowing(&whole, behind_wrapper).is_none().then_some(whole)
 }
 
-fn by_arguments(runner: &Runner, args: &[String]) -> Option<Narrowing> {
+/// What these arguments of `runner` narrow a run by.
+pub fn by_arguments(runner: &Runner, args: &[String]) -> Option<Narrowing> {
     let args = Args(args);
     let by_name = || args.first_of(runner.filters).or_else(|| (runner.filter_word)(args));
     let found = args.first_of(runner.never_whole).map(|flag| (flag, false));
@@ -257,13 +254,15 @@ fn runners_in(words: &[String]) -> Vec<(&'static Runner, &[String])> {
 fn commands(words: &[String]) -> Vec<Vec<String>> {
     let is_script_flag = |word: &str| regex!("^(?:-[a-z]*c|/[cC]|-Command)$").is_match(word);
     let scripts = words.windows(2).filter(|pair| is_script_flag(&pair[0]));
-    let inner = scripts.flat_map(|pair| {
-        let script = regex!(r"[0-9&]?(?:>>?|<)&? *[^\s;|&]+").replace_all(&pair[1], "");
-        let script = regex!(r"(?m)[;|&]+|$").replace_all(&script, " ; ");
-        let words = shlex::split(&script).unwrap_or_default();
-        words.split(|word| word == ";").map(<[String]>::to_vec).collect::<Vec<_>>()
-    });
-    [words.to_vec()].into_iter().chain(inner).collect()
+    [words.to_vec()].into_iter().chain(scripts.flat_map(|pair| of_script(&pair[1]))).collect()
+}
+
+/// The words of each command in a shell script, without redirections.
+pub(super) fn of_script(script: &str) -> Vec<Vec<String>> {
+    let script = regex!(r"[0-9&]?(?:>>?|<)&? *[^\s;|&]+").replace_all(script, "");
+    let words =
+        shlex::split(&regex!(r"(?m)[;|&]+|$").replace_all(&script, " ; ")).unwrap_or_default();
+    words.split(|word| word == ";").map(<[String]>::to_vec).collect()
 }
 
 /// As one word of a POSIX shell.

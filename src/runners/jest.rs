@@ -30,6 +30,7 @@ pub const RUNNER: Runner = Runner {
     ],
     report_flags: &["--reporters=", "--json", "--outputFile="],
     ask_for_report,
+    summary: Some("Test Suites: "),
     signs: &[
         (
             |text| {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::command::{self, Args, Found};
+use super::script;
 use super::written::Written;
 
 /// Among the paths of reports, this stands for standard output.
@@ -29,6 +30,10 @@ pub struct Launch<'a> {
     /// A folder outside the checkout, which is removed after the run.
     scratch: &'a Path,
     found: Option<Found>,
+    /// The arguments that a script of `package.json` gives the runner, followed by the command's own.
+    args: Vec<String>,
+    /// How many of `args` are the script's. `None` if no script that ends with the runner is in sight.
+    of_script: Option<usize>,
     pub(super) finishers: Vec<Finisher>,
 }
 
@@ -42,10 +47,16 @@ impl<'a> Launch<'a> {
         scratch: &'a Path,
     ) -> io::Result<Self> {
         let (variables, words) = command::split_variables(words);
+        let found = command::find(words, behind_wrapper);
+        let hidden = found.filter(|it| it.start.is_none()).map(|it| it.runner.key);
+        let script =
+            script::runner_behind(words, folder).filter(|(runner, _)| Some(runner.key) == hidden);
         let mut launch = Self {
+            of_script: script.as_ref().map(|(_, args)| args.len()),
+            args: script.map(|(_, args)| args).unwrap_or_default(),
             words: words.to_vec(),
             variables: variables.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
-            found: command::find(words, behind_wrapper),
+            found,
             joins_streams: false,
             translator: None,
             finishers: Vec::new(),
@@ -53,6 +64,7 @@ impl<'a> Launch<'a> {
             reports,
             scratch,
         };
+        launch.note_args();
         if let Some(Found { runner, .. }) = launch.found {
             (runner.guard)(&mut launch)?;
             if launch.reports.is_empty() {
@@ -65,6 +77,27 @@ impl<'a> Launch<'a> {
     /// Whether the command's exit status is a known runner's own, and not that of a wrapper.
     pub fn is_direct(&self) -> bool {
         self.found.is_some_and(|it| it.start.is_some())
+    }
+
+    /// Whether `report` is one that proofbook asked the runner for.
+    pub fn is_ours(&self, report: &str) -> bool {
+        Path::new(report).starts_with(self.scratch)
+    }
+
+    /// A sentence, if a wrapper's `output` shows that it started the runner more than once.
+    /// The report that we asked for is then that of only one start.
+    pub fn started_twice(&self, output: &str) -> Option<String> {
+        let is_wrapped = !self.is_direct() || script::is_package_manager(&self.words[0]);
+        let summary = self
+            .found?
+            .runner
+            .summary
+            .filter(|_| is_wrapped && self.reports.iter().any(|it| self.is_ours(it)))?;
+        let count =
+            regex::Regex::new(&format!("(?m)^(?:{summary})")).ok()?.find_iter(output).count();
+        (count > 1).then(|| {
+            format!("The command started the runner {count} times, and the report has only one of those. Save each as a suite of its own, or name all their reports with `report`.")
+        })
     }
 
     /// Completes the reports once the command has ended. Gives a sentence for each fault.
@@ -82,8 +115,24 @@ impl<'a> Launch<'a> {
         self.found.and_then(|it| it.start).unwrap_or_else(after_dashes)
     }
 
+    /// All the arguments that the runner is known to get.
     pub(super) fn args(&self) -> Args<'_> {
+        Args(&self.args)
+    }
+
+    /// The arguments that are words of the command itself, and so can be changed.
+    pub(super) fn own_args(&self) -> Args<'_> {
         Args(&self.words[self.start()..])
+    }
+
+    /// Whether `args` has every argument of the runner's.
+    pub(super) fn sees_all_args(&self) -> bool {
+        self.is_direct() || self.of_script.is_some()
+    }
+
+    fn note_args(&mut self) {
+        let start = self.start();
+        self.args.splice(self.of_script.unwrap_or(0).., self.words[start..].iter().cloned());
     }
 
     /// Adds flags after the runner's own, and before any `--` that ends those.
@@ -94,9 +143,10 @@ impl<'a> Launch<'a> {
             self.words.push("--".into());
             self.found.iter_mut().for_each(|it| it.start = None);
         }
-        let dashes = self.args().0.iter().position(|word| word == "--");
+        let dashes = self.own_args().0.iter().position(|word| word == "--");
         let at = dashes.map_or(self.words.len(), |at| self.start() + at);
         self.words.splice(at..at, flags.map(String::from));
+        self.note_args();
     }
 
     /// Adds flags before the runner's own. Behind a wrapper, they can only come last.
@@ -105,11 +155,13 @@ impl<'a> Launch<'a> {
             Some(at) => drop(self.words.splice(at..at, flags.map(String::from))),
             None => self.add(flags),
         }
+        self.note_args();
     }
 
     pub(super) fn remove(&mut self, flags: &[&str]) {
-        let kept: Vec<_> = self.args().without(flags).into_iter().map(String::from).collect();
+        let kept: Vec<_> = self.own_args().without(flags).into_iter().map(String::from).collect();
         self.words.splice(self.start().., kept);
+        self.note_args();
     }
 
     /// The value that the command will see in a variable.

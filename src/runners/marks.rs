@@ -1,5 +1,7 @@
 //! What runners say that reaches us alike through several formats.
 
+use std::collections::BTreeSet;
+
 pub use super::mocha::{NO_GROUP, stops_other_tests};
 pub use super::nextest::STORE;
 
@@ -65,4 +67,12 @@ pub fn milliseconds(number: f64) -> Option<u32> {
 pub fn seconds_as_ms(written: &str) -> Option<u32> {
     let mended = || written.replace(',', if written.contains('.') { "" } else { "." }).parse();
     milliseconds(written.parse().or_else(|_| mended()).map(|seconds: f64| seconds * 1000.0).ok()?)
+}
+
+/// Whether `id` is that of a group around some of `ids`. A runner reports a group only if its hook fails.
+pub fn is_a_group(id: &str, ids: &BTreeSet<&str>) -> bool {
+    ["::", " > ", " › "].iter().any(|separator| {
+        let start = format!("{id}{separator}");
+        ids.range(&*start..).next().is_some_and(|first| first.starts_with(&start))
+    })
 }

@@ -17,6 +17,7 @@ pub mod output;
 mod playwright;
 mod pytest;
 pub mod results;
+pub mod script;
 mod vitest;
 mod written;
 
@@ -90,6 +91,8 @@ pub struct Runner {
 
     /// What the end of its output shows, where its report does not.
     signs: &'static [Sign],
+    /// A regular expression for the line that it prints once, at the end of each run.
+    summary: Option<&'static str>,
     /// A regular expression for the start of a line which says that no test was found or could be loaded.
     not_loaded: Option<&'static str>,
     /// Regular expressions for a line of a run with no test, and for a line of a run with some.
@@ -142,6 +145,7 @@ impl Runner {
         guard: |_| Ok(()),
         ask_for_report: |_| Ok(()),
         signs: &[],
+        summary: None,
         not_loaded: None,
         ran_none_or_some: None,
         broke_before_its_tests: |_, _, _| false,

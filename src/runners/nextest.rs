@@ -8,6 +8,8 @@ use super::{Runner, cargo};
 use crate::source::{regex, text};
 
 const SETTINGS: &str = ".config/nextest.toml";
+const PROFILE: &[&str] = &["-P=", "--profile="];
+const PROFILE_VARIABLE: &str = "NEXTEST_PROFILE";
 /// The folder of `target` in which nextest writes its reports.
 pub const STORE: &str = "nextest";
 const FLAGS_WITH_VALUES: &str = "-P= --build-jobs= --cargo-profile= --cargo-message-format= --run-ignored= \
@@ -32,9 +34,11 @@ pub const RUNNER: Runner = Runner {
         if !launch.args().has(&["--no-fail-fast", "--nff", "--fail-fast", "--ff", "--max-fail="]) {
             launch.add(["--no-fail-fast"]);
         }
+        launch.finishers.push(name_a_filtering_profile);
         Ok(())
     },
     ask_for_report,
+    summary: Some(r" +Summary \["),
     signs: &[(
         |text| regex!(r"(?m)^warning: [0-9]+/[0-9]+ tests? (?:was|were) not run").is_match(text),
         "nextest stopped before it had run every test. Pass `--no-fail-fast`.",
@@ -58,20 +62,37 @@ fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
     Ok(())
 }
 
-/// Where the project's own settings put a JUnit file. Those settings win over ours.
-fn own_report(launch: &Launch) -> Option<PathBuf> {
+/// The root of the workspace, and the project's settings for nextest.
+fn settings(launch: &Launch) -> Option<(PathBuf, serde_json::Value)> {
     let workspace =
         launch.nearest(&["Cargo.lock"]).and_then(|lock| Some(lock.parent()?.to_owned()));
     let workspace = workspace.unwrap_or_else(|| launch.folder.into());
     let named = launch.args().value(&["--config-file="]).map(|file| launch.folder.join(file));
     let settings = text::read(&named.unwrap_or_else(|| workspace.join(SETTINGS))).ok()?;
-    let settings: serde_json::Value = toml::from_str(&settings).ok()?;
-    let inherited = launch.variable("NEXTEST_PROFILE");
-    let profile = launch.args().value(&["-P=", "--profile="]).unwrap_or(&inherited);
+    Some((workspace, toml::from_str(&settings).ok()?))
+}
+
+/// Where the project's own settings put a JUnit file. Those settings win over ours.
+fn own_report(launch: &Launch) -> Option<PathBuf> {
+    let ((workspace, settings), inherited) = (settings(launch)?, launch.variable(PROFILE_VARIABLE));
+    let profile = launch.args().value(PROFILE).unwrap_or(&inherited);
     let profile = if profile.is_empty() { "default" } else { profile };
     let parent = settings["profile"][profile]["inherits"].as_str().unwrap_or("default");
     let mut paths = [profile, parent, "default"].into_iter();
     let path = paths.find_map(|name| settings["profile"][name]["junit"]["path"].as_str())?;
     let store = settings["store"]["dir"].as_str().map_or(format!("target/{STORE}"), str::to_owned);
     Some(workspace.join(store).join(profile).join(path))
+}
+
+/// A profile that only the environment chooses is no part of the command, so it must not leave tests out.
+fn name_a_filtering_profile(launch: &Launch) -> io::Result<Vec<String>> {
+    let profile = launch.variable(PROFILE_VARIABLE);
+    let is_inherited =
+        !launch.args().has(PROFILE) && launch.variables.iter().all(|it| it.0 != PROFILE_VARIABLE);
+    let filters = settings(launch)
+        .is_some_and(|(_, it)| it["profile"][&profile]["default-filter"].is_string());
+    let fault = format!(
+        "`{PROFILE_VARIABLE}={profile}` chose a profile that leaves tests out. Unset it, or put `--profile {profile}` in the command."
+    );
+    Ok(Vec::from_iter((is_inherited && filters && profile != "default").then_some(fault)))
 }

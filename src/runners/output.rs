@@ -7,12 +7,15 @@ use regex::Regex;
 use super::{Runner, all};
 use crate::source::regex;
 
-/// A sentence for each sign that a runner stopped early, or failed outside any test.
-/// `streams` are the ends of standard output and of standard error.
-pub fn faults(streams: &[Vec<u8>]) -> Vec<String> {
+/// The ends of standard output and of standard error, as plain lines.
+pub fn plain(streams: &[Vec<u8>]) -> String {
     let plain = anstream::adapter::strip_bytes(&streams.join(&b'\n')).into_vec();
-    let text = String::from_utf8_lossy(&plain).replace("\r\n", "\n").replace('\r', "\n");
-    let shown = all().flat_map(|runner| runner.signs).filter(|(shows, _)| shows(&text));
+    String::from_utf8_lossy(&plain).replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A sentence for each sign in `text` that a runner stopped early, or failed outside any test.
+pub fn faults(text: &str) -> Vec<String> {
+    let shown = all().flat_map(|runner| runner.signs).filter(|(shows, _)| shows(text));
     shown.map(|(_, sentence)| (*sentence).into()).collect()
 }
 
@@ -84,7 +87,7 @@ mod tests {
     use super::*;
 
     fn seen(output: &str) -> String {
-        faults(&[output.into()]).join(" ")
+        faults(&plain(&[output.into()])).join(" ")
     }
 
     #[test]

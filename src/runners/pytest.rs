@@ -31,7 +31,9 @@ pub const RUNNER: Runner = Runner {
     filters: &["-k=", "--deselect="],
     filter_word: |args| {
         let words = args.without(&["-W=", "--deselect="]);
-        words.into_iter().find(|word| !word.starts_with('-') && word.contains(".py::"))
+        words.into_iter().find(|word| {
+            regex!(r"^[^-].*\.py::|python_(?:functions|classes)=|addopts=.*-k").is_match(word)
+        })
     },
     never_whole: &[
         "--lf",
@@ -47,7 +49,9 @@ pub const RUNNER: Runner = Runner {
     variable: Some(VARIABLE),
     selectors: &["-m=", "--ignore=", "--ignore-glob="],
     report_flags: REPORT_FLAGS,
+    guard,
     ask_for_report,
+    summary: Some(r"(?:=+ )?(?:[0-9]+ [a-z]+,? )+in [0-9.]+s"),
     signs: &[
         (
             |text| regex!(r"(?m)^!+ .*stopping after [0-9]+ failures? !+$").is_match(text),
@@ -91,6 +95,20 @@ pub const RUNNER: Runner = Runner {
     ..Runner::PLAIN
 };
 
+/// The text of each file of settings in the command's folder or above it.
+fn settings(launch: &Launch) -> impl Iterator<Item = String> {
+    SETTINGS.iter().filter_map(|name| text::read(&launch.nearest(&[name])?).ok())
+}
+
+/// If the project's settings choose tests by what failed last time, an empty cache has them all run.
+fn guard(launch: &mut Launch) -> io::Result<()> {
+    let by_last_time = regex!(r"(?m)^[^#;\n]*--(?:lf|last-failed|sw|stepwise)\b");
+    if settings(launch).any(|text| by_last_time.is_match(&text)) {
+        launch.add(["-o", &format!("cache_dir={}", launch.scratch("cache"))]);
+    }
+    Ok(())
+}
+
 fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
     if let Some(own) = launch.args().value(REPORT_FLAGS) {
         launch.reports.push(own.into());
@@ -104,10 +122,9 @@ fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
 
 /// pytest writes one JUnit file, so ours takes the place of one that the project's settings ask for.
 fn give_the_project_its_copy(launch: &Launch) -> io::Result<Vec<String>> {
-    let files = SETTINGS.iter().filter_map(|name| text::read(&launch.nearest(&[name])?).ok());
     let flag = regex!(r#"(?m)^[^#;\n]*--junit-?xml(?:=|["']?,? +)["']?([^\s"',{$]+)(?:[\s"',]|$)"#);
-    let mut settings = [launch.variable(VARIABLE)].into_iter().chain(files);
-    let own = settings.find_map(|text| Some(launch.folder.join(&flag.captures(&text)?[1])));
+    let mut texts = [launch.variable(VARIABLE)].into_iter().chain(settings(launch));
+    let own = texts.find_map(|text| Some(launch.folder.join(&flag.captures(&text)?[1])));
     if let Some((own, report)) = own.zip(fs::read(launch.junit()).ok()) {
         own.parent().map(fs::create_dir_all).transpose()?;
         fs::write(own, report)?;

@@ -58,7 +58,7 @@ pub fn gate<'a>(
         finding.wording = finding.requirement.as_deref().and_then(|id| wording(&project.spec, id));
     }
     let stale = waivers::apply(project, subjects, &mut findings);
-    leave_out_consequences(&mut findings);
+    leave_out_consequences(subjects, &mut findings);
     set_aside_ungated(project, subjects, &mut findings);
     findings.extend(stale);
     findings.sort_by(|a, b| order(a).cmp(&order(b)));
@@ -150,13 +150,17 @@ fn may_be_about(finding: &Finding, verdicts: &Verdicts) -> bool {
         && verdicts.dossier.unreadable.iter().any(|file| finding.file == Some(&file.name))
 }
 
-/// Drops what merely follows from an unsound run, but only while that run blocks: once it is
+/// Drops what merely follows from a run that is unsound or absent, but only while that run blocks: once it is
 /// waived or lowered, its failures must block in its place.
-fn leave_out_consequences(findings: &mut Vec<Finding>) {
+fn leave_out_consequences(subjects: &[Verdicts], findings: &mut Vec<Finding>) {
+    let never_run: Vec<_> =
+        subjects.iter().filter(|it| it.lacks_saved_run()).map(|it| &it.subject).collect();
     let is_of_a_run = |it: &&Finding| {
+        let is_absent = it.code == Code::MissingEvidence
+            && it.subject.as_ref().is_some_and(|it| never_run.contains(&it));
         it.blocks()
             && !it.follows_from_run
-            && matches!(it.code, Code::IncompleteRun | Code::OtherCode)
+            && (is_absent || matches!(it.code, Code::IncompleteRun | Code::OtherCode))
     };
     let blocked: BTreeSet<_> =
         findings.iter().filter(is_of_a_run).map(|it| it.subject.clone()).collect();

@@ -26,7 +26,12 @@ pub fn gather<'a>(evidence: &'a Evidence, policy: &'a Policy) -> Dossiers<'a> {
         all.entry(subject.clone()).or_default().has_folder = true;
     }
     for suite in &policy.suites {
-        all.entry(suite.subject.clone()).or_default().saved = Some(suite);
+        let records =
+            evidence.kept_runs.iter().filter(|it| it.subject == suite.subject).map(|it| &it.record);
+        let newest = records.filter(|it| it.definition.is_some()).max_by_key(|it| it.began());
+        let dossier = all.entry(suite.subject.clone()).or_default();
+        (dossier.saved, dossier.last_narrowed_by) =
+            (Some(suite), newest.and_then(|it| it.narrowed_by.as_ref()));
     }
     policy.expect.iter().for_each(|expected| expect(&mut all, expected));
     for (file, entries) in each_fact!(evidence, Fact::Declarations) {

@@ -48,7 +48,9 @@ pub fn of(run: &Run, subject: &Subject, dossier: &Dossier, config: &Config) -> B
             unbound("its record names no commit, as happens outside a git checkout".into())
         }
         Tested::Elsewhere => unbound(match &record.repository {
-            Some(repository) => format!("it ran in {repository}, of which no checkout is at hand"),
+            Some(repository) => format!(
+                "it ran in {repository}, and neither `sources` nor `data` leads to a checkout of that"
+            ),
             None => "it ran in a git checkout, and there is none here to compare it with".into(),
         }),
     }
@@ -59,7 +61,14 @@ fn commit_of(record: &RunRecord) -> &str {
 }
 
 fn other_code(record: &RunRecord, difference: &Difference) -> String {
-    let Difference { here, differing, modified, untracked, no_longer_executable } = difference;
+    let Difference {
+        here,
+        differing,
+        modified,
+        untracked,
+        no_longer_executable,
+        has_lost_untracked,
+    } = difference;
     let (tested, here) = (commit_of(record), short(here));
     let start = match here.starts_with(tested) {
         true => format!("It tested {tested}, and this checkout has other uncommitted changes."),
@@ -73,7 +82,14 @@ fn other_code(record: &RunRecord, difference: &Difference) -> String {
     ];
     let lists = lists.iter().filter(|(_, paths)| !paths.is_empty());
     let lists = lists.map(|(heading, paths)| format!("{heading}: {}.", first_few(paths)));
-    [start].into_iter().chain(lists).chain(rewritten(record)).collect::<Vec<_>>().join(" ")
+    let lost = has_lost_untracked.then(|| "An untracked file that it had is gone.".into());
+    [start]
+        .into_iter()
+        .chain(lists)
+        .chain(lost)
+        .chain(rewritten(record))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Sentences, if the code at the end of a run was not that at its start.

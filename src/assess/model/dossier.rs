@@ -29,6 +29,8 @@ pub struct Dossier<'a> {
     pub expected_envs: Vec<&'a str>,
     /// Its table in the configuration, if it is a saved suite.
     pub saved: Option<&'a Suite>,
+    /// What narrowed the newest run of its saved command, which could therefore not stand for it.
+    pub last_narrowed_by: Option<&'a Text>,
     pub is_registered: bool,
     /// The manifest that the plugin registry names for it.
     pub named_manifest: Option<&'a Text>,

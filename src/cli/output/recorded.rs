@@ -118,8 +118,9 @@ pub fn saved(subject: &Subject, file: &str) -> String {
     )
 }
 
-pub fn skipped(subject: &Subject) -> String {
-    format!("{DIM}Skipped {subject}: it has a whole, passing run of this code.{DIM:#}\n")
+pub fn skipped(subject: &Subject, env: Option<&str>) -> String {
+    let within = env.map(|env| format!(" in {}", inert(env))).unwrap_or_default();
+    format!("{DIM}Skipped {subject}: it has a whole, passing run of this code{within}.{DIM:#}\n")
 }
 
 pub fn starting(job: &Job) -> String {

@@ -37,6 +37,8 @@ pub struct Checkout<'c> {
     pub tree: Tree,
     pub untracked: Vec<Untracked>,
     config: &'c Config,
+    /// Whether a new untracked file counts even against a run that was made in another checkout.
+    pub(super) counts_new_files: bool,
     /// What tells this checkout from a clone of it.
     id: Option<String>,
     /// The tracked files that a built site's manifest lists.
@@ -81,6 +83,7 @@ impl<'c> Checkout<'c> {
             built: built.collect(),
             id: git::checkout_id(&tree.top),
             untracked: Vec::new(),
+            counts_new_files: false,
             by_path: OnceLock::new(),
             codes: Memo::default(),
             is_evidence: Memo::default(),
@@ -139,8 +142,25 @@ impl<'c> Checkout<'c> {
         self.hash_without(&self.code(scope, false), Vec::new())
     }
 
-    pub fn untracked_marks(&self, scope: &Scope) -> Marks {
-        self.code(scope, false).untracked.iter().map(|(at, _)| self.untracked[*at].mark).collect()
+    /// The untracked files in `scope` whose extension tracked code has; or, without `counts`, the others.
+    pub fn untracked_marks(&self, scope: &Scope, counts: bool) -> Marks {
+        let code = self.code(scope, false);
+        code.untracked
+            .iter()
+            .filter(|it| it.1 == counts)
+            .map(|(at, _)| self.untracked[*at].mark)
+            .collect()
+    }
+
+    /// Whether some untracked code that the run had is gone. What a run wrote is no such code.
+    pub fn has_lost_untracked(&self, record: &RunRecord, outputs: &HashSet<Mark>) -> bool {
+        let present: Marks = self.untracked.iter().map(|file| file.mark).collect();
+        let is_gone = |mark: &Mark| present.at(*mark).is_none() && self.tracked(*mark).is_none();
+        record
+            .untracked
+            .iter()
+            .filter(is_gone)
+            .any(|it| !outputs.contains(&it) && record.written.at(it).is_none())
     }
 
     pub fn executable_marks(&self, scope: &Scope) -> Marks {
@@ -183,7 +203,9 @@ impl<'c> Checkout<'c> {
             return false;
         }
         // A file that was untracked then, and has been committed as it was, is not in the record's hash.
-        let marks = record.untracked.iter().chain(record.written.iter());
+        let marks = [&record.untracked, &record.untracked_others, &record.written]
+            .into_iter()
+            .flat_map(Marks::iter);
         let committed = marks.filter_map(|mark| self.tracked(mark).filter(|(_, now)| *now == mark));
         let mut committed: Vec<_> = committed.map(|(at, _)| at).collect();
         committed.sort_unstable();
@@ -198,14 +220,15 @@ impl<'c> Checkout<'c> {
         outputs: &'s HashSet<Mark>,
     ) -> impl Iterator<Item = &'s str> {
         // Another checkout has downloads and tools of its own, which the run never saw.
-        let is_made_here = record.checkout.is_none() || record.checkout == self.id;
+        let is_made_here =
+            self.counts_new_files || record.checkout.is_none() || record.checkout == self.id;
         let counting =
             code.untracked.iter().filter(|(_, counts)| *counts && !record.is_first_version);
         let changed = counting.map(|(at, _)| &self.untracked[*at]).filter(move |file| {
-            let is_changed =
-                record.untracked.at(file.mark).map_or(is_made_here, |it| it != file.mark);
-            is_changed
-                && record.written.at(file.mark).is_none()
+            // A file that the run created is its output. One that it only changed may be source that it formatted.
+            let is_new = || is_made_here && record.written.at(file.mark).is_none();
+            record.untracked.at(file.mark).map_or_else(is_new, |it| it != file.mark)
+                && record.written.at(file.mark) != Some(file.mark)
                 && !outputs.contains(&file.mark)
                 && !self.is_for_this_command(&self.tree.top.join(&file.path))
         });
@@ -256,6 +279,7 @@ impl<'c> Checkout<'c> {
         let untracked = self.changed_untracked(record, &code, outputs);
         Difference {
             here: self.tree.commit.clone(),
+            has_lost_untracked: self.has_lost_untracked(record, outputs),
             differing: names(self.changed_code(record).unwrap_or_default()),
             modified: record.modified.iter().map(|path| name(path)).collect(),
             untracked: untracked.filter(|_| record.code.is_some()).map(name).collect(),

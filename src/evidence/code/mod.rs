@@ -25,6 +25,7 @@ pub struct Checkouts<'c> {
     config: &'c Config,
     /// The project's own repository, and those that its data, `sources` and saved suites lead to.
     tops: Vec<PathBuf>,
+    counts_new_files: bool,
     read: Mutex<BTreeMap<PathBuf, Reading<'c>>>,
 }
 
@@ -44,7 +45,13 @@ impl<'c> Checkouts<'c> {
             let top = git::top(&walk::resolve(&path)).map(PathBuf::from);
             tops.extend(top.filter(|top| !tops.contains(top)));
         }
-        Self { config, tops, read: Mutex::default() }
+        Self { config, tops, counts_new_files: false, read: Mutex::default() }
+    }
+
+    /// Has a new untracked file count against the runs of other checkouts too. That is right for
+    /// deciding whether to run the tests here, and would be wrong for a CI job that only gates.
+    pub fn counting_new_files(self) -> Self {
+        Self { counts_new_files: true, ..self }
     }
 
     /// Takes a checkout that has just been read, so that it is not read again.
@@ -57,7 +64,10 @@ impl<'c> Checkouts<'c> {
     pub fn at(&self, top: &Path) -> Reading<'c> {
         let known = self.read.lock().unwrap_or_else(PoisonError::into_inner).get(top).cloned();
         known.unwrap_or_else(|| {
-            let reading = Checkout::read(top, self.config, false).map(Arc::new);
+            let reading = Checkout::read(top, self.config, false).map(|mut checkout| {
+                checkout.counts_new_files = self.counts_new_files;
+                Arc::new(checkout)
+            });
             self.read
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)

@@ -26,6 +26,8 @@ pub struct RunRecord {
     pub is_of_saved_suite: bool,
     /// If it ran its suite's saved command, the hash of that suite's keys.
     pub definition: Option<String>,
+    /// The entries of `not-code`, if it ran a saved command.
+    pub not_code: Vec<String>,
     /// The flag or the word that kept it from running the whole suite.
     pub narrowed_by: Option<Text>,
     /// The keys `cached` and `retries` of its suite.
@@ -45,8 +47,11 @@ pub struct RunRecord {
     pub scope: Scope,
     /// The id of the checkout in which it ran.
     pub checkout: Option<String>,
-    /// The untracked files in `scope` as they were when it began, and those that it wrote as it left them.
+    /// The untracked files of code, as they were when it began.
     pub untracked: Marks,
+    /// The same for untracked files whose extension no tracked code has.
+    pub untracked_others: Marks,
+    /// The untracked files that it wrote, as it left them.
     pub written: Marks,
     pub executable: Marks,
     /// Tracked files that differed from the commit, named from the top of the repository.
@@ -258,6 +263,8 @@ pub struct Difference {
     /// The untracked files that are new or changed.
     pub untracked: Vec<String>,
     pub no_longer_executable: Vec<String>,
+    /// Whether some untracked code that the run had is gone.
+    pub has_lost_untracked: bool,
 }
 
 /// Whether two labels name one environment.

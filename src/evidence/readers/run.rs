@@ -48,6 +48,9 @@ pub struct RunToml {
     pub saved: bool,
     /// If the command is the suite's saved one, a hash of the suite's keys.
     pub definition: Option<String>,
+    /// The entries of `not-code`, for a run of a saved command.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_code: Vec<String>,
     /// The flag or the word that kept the command from running the whole suite.
     pub narrowed_by: Option<String>,
     /// The suite's key of this name.
@@ -87,8 +90,10 @@ pub struct RunToml {
     pub tested_pages: Vec<String>,
     /// A random id of the checkout in which the command ran.
     pub checkout: Option<String>,
-    /// For each untracked file when the command started, 12 digits of a hash of its path and 12 of its blob id.
+    /// For each untracked file of code when the command started, 12 digits of a hash of its path and 12 of its blob id.
     pub untracked: Option<String>,
+    /// The same for other untracked files, which count only once they are committed.
+    pub untracked_others: Option<String>,
     /// The same for each untracked file that the command wrote, as the command left it.
     pub written: Option<String>,
     /// The same for each tracked file that was executable.
@@ -190,6 +195,8 @@ fn record(input: &Input) -> Result<RunRecord, Problem> {
         scope: Scope { left_out, prose, data, only, tested_pages },
         checkout: file.checkout,
         untracked: marks("untracked", file.untracked)?,
+        untracked_others: marks("untracked-others", file.untracked_others)?,
+        not_code: file.not_code,
         written: marks("written", file.written)?,
         executable: marks("executable", file.executable)?,
         modified: texts(&file.modified),

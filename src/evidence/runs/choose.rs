@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::KeptRun;
-use crate::config::Policy;
+use crate::config::Config;
 use crate::evidence::facts::run::{RunRecord, Tested};
 use crate::verdict::{Role, Subject};
 
@@ -13,9 +13,10 @@ type Runs<'r> = Vec<&'r mut KeptRun>;
 pub fn roles(
     subject: &Subject,
     runs: &mut [&mut KeptRun],
-    policy: &Policy,
+    config: &Config,
     is_the_projects: impl Fn(&KeptRun) -> bool,
 ) {
+    let policy = &config.policy;
     runs.sort_by(|a, b| (a.record.began(), &a.folder).cmp(&(b.record.began(), &b.folder)));
     let definition = match policy.suite(subject) {
         Some(suite) => Some(suite.definition.clone()),
@@ -26,7 +27,14 @@ pub fn roles(
     let (here, other) = by_code(runs, policy.takes_any_commit(subject));
     match definition {
         Some(definition) => {
-            of_saved_suite(here, other, &definition, &policy.expected_envs(subject))
+            // An entry that has been taken out of `not-code` may have hidden a change from the run's hash.
+            let is_saved_command = |record: &RunRecord| {
+                record.definition.as_ref() == Some(&definition)
+                    && record.narrowed_by.is_none()
+                    && (policy.suite(subject).is_none()
+                        || record.not_code.iter().all(|it| config.layout.not_code.contains(it)))
+            };
+            of_saved_suite(here, other, is_saved_command, &policy.expected_envs(subject))
         }
         None => of_unsaved_suite(here, other),
     }
@@ -91,10 +99,13 @@ fn newest_of_each_part(runs: Runs, role: Role) -> Runs {
     newest
 }
 
-fn of_saved_suite(here: Runs, other: Runs, definition: &str, expected_envs: &[String]) {
-    let is_saved_command = |run: &&mut KeptRun| {
-        run.record.definition.as_deref() == Some(definition) && run.record.narrowed_by.is_none()
-    };
+fn of_saved_suite(
+    here: Runs,
+    other: Runs,
+    is_saved_command: impl Fn(&RunRecord) -> bool,
+    expected_envs: &[String],
+) {
+    let is_saved_command = |run: &&mut KeptRun| is_saved_command(&run.record);
     let (mut here, not_the_suite): (Runs, Runs) = here.into_iter().partition(is_saved_command);
     let mut other: Runs = other.into_iter().filter(is_saved_command).collect();
     not_the_suite.into_iter().for_each(|run| run.role = Role::NotTheSuite);

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 pub use folder::{RunFolder, gather, listed_by};
 
-use super::code::{self, Checkouts};
+use super::code::{self, Checkout, Checkouts};
 use super::facts::Fact;
 use super::facts::run::{RunRecord, Tested};
 use super::file::{DataFile, Ignored};
@@ -64,13 +64,17 @@ pub(super) fn choose(
         |run: &KeptRun| checkouts.map_or(Err(Tested::Unstated), |it| it.of(&run.record, &run.path));
     // Finding a checkout may read it, which is done once and not by each thread.
     let found: Vec<_> = runs.iter().map(checkout_of).collect();
-    runs.par_iter_mut().zip(found).for_each(|(run, checkout)| {
-        run.tested = match checkout.map(|it| it.has_code_of(&run.record, &outputs)) {
-            Ok(true) => Tested::SameCode,
-            Ok(false) => Tested::OtherCode(Box::default()),
-            Err(why) => why,
-        }
+    let compared = runs.par_iter_mut().zip(found).map(|(run, checkout)| {
+        let compare = |it: Arc<Checkout>| match it.has_code_of(&run.record, &outputs) {
+            true => (Tested::SameCode, it.has_lost_untracked(&run.record, &outputs)),
+            false => (Tested::OtherCode(Box::default()), false),
+        };
+        let (tested, has_lost_untracked) = checkout.map_or_else(|why| (why, false), compare);
+        run.tested = tested;
+        has_lost_untracked
     });
+    let has_lost_untracked: Vec<_> = compared.collect();
+    prefer_exact_runs(&mut runs, &has_lost_untracked);
 
     let mut by_subject = BTreeMap::<_, Vec<_>>::new();
     runs.iter_mut().for_each(|run| by_subject.entry(run.subject.clone()).or_default().push(run));
@@ -82,7 +86,7 @@ pub(super) fn choose(
     for (subject, mut runs) in by_subject {
         match focus.is_some_and(|focus| focus.alone) {
             true => runs.iter_mut().for_each(|run| run.role = Role::Counts),
-            false => choose::roles(&subject, &mut runs, &config.policy, is_the_projects),
+            false => choose::roles(&subject, &mut runs, config, is_the_projects),
         }
     }
 
@@ -93,6 +97,26 @@ pub(super) fn choose(
     }
     runs.sort_by(|a, b| a.folder.cmp(&b.folder));
     runs
+}
+
+/// A run still counts once an untracked file that it had is gone, because a test job has tools of its
+/// own. But if its checkout also ran the suite without that file, the two runs are of different code.
+fn prefer_exact_runs(runs: &mut [KeptRun], has_lost_untracked: &[bool]) {
+    let is_exact =
+        |at: &usize| matches!(runs[*at].tested, Tested::SameCode) && !has_lost_untracked[*at];
+    let exact: Vec<_> = (0..runs.len()).filter(is_exact).collect();
+    for at in (0..runs.len()).filter(|at| has_lost_untracked[*at]) {
+        let run = &runs[at];
+        let outranks = |other: &KeptRun| {
+            (&other.subject, other.env(), &other.record.checkout)
+                == (&run.subject, run.env(), &run.record.checkout)
+                && (other.record.definition.is_some() && other.record.narrowed_by.is_none()
+                    || other.part() == run.part())
+        };
+        if exact.iter().any(|other| outranks(&runs[*other])) {
+            runs[at].tested = Tested::OtherCode(Box::default());
+        }
+    }
 }
 
 /// Settles the roles, and takes out of the evidence each run and each file that then counts for nothing.

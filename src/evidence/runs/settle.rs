@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::{KeptRun, RunFolder};
 use crate::evidence::facts::Fact;
 use crate::evidence::file::{DataFile, Reading};
-use crate::runners::marks::is_stand_in;
+use crate::runners::marks::{is_a_group, is_stand_in};
 use crate::runners::results::{Case, Ended, Failure, TestReport};
 use crate::verdict::Role;
 
@@ -207,14 +207,6 @@ fn standing_failures(earlier: usize, runs: &[Run], files: &[DataFile]) -> HashSe
         });
     }
     failed.into_keys().collect()
-}
-
-/// Whether `id` is that of a group around some of `ids`. A runner reports a group only if its hook fails.
-fn is_a_group(id: &str, ids: &BTreeSet<&str>) -> bool {
-    ["::", " > ", " › "].iter().any(|separator| {
-        let start = format!("{id}{separator}");
-        ids.range(&*start..).next().is_some_and(|first| first.starts_with(&start))
-    })
 }
 
 /// Cuts a run that does not count down to the failures of the `standing` tests. Gives the files left with nothing.

@@ -28,6 +28,7 @@ pub const RUNNER: Runner = Runner {
     ask_for_report: |launch| {
         // Quiet output names no test that passed, and only standard error names the binaries.
         launch.remove(&["-q", "--quiet"]);
+        launch.variables.push(("CARGO_TERM_QUIET".into(), "false".into()));
         launch.joins_streams = true;
         launch.reports.push(OUTPUT.into());
         Ok(())

@@ -18,6 +18,13 @@ pub const RUNNER: Runner = Runner {
     variable: Some("GOFLAGS"),
     selectors: &["-short"],
     report_flags: JSON,
+    // Go's cache does not see what a program that a test starts has read, so a cached pass may be of other code.
+    guard: |launch| {
+        if !launch.args().has(&["-count=", "--count="]) {
+            launch.add_first(["-count=1"]);
+        }
+        Ok(())
+    },
     ask_for_report: |launch| {
         launch.reports.push(OUTPUT.into());
         if !launch.args().has(JSON) {

@@ -10,6 +10,8 @@ pub const RUNNER: Runner = Runner {
     filters: &["-g=", "--grep=", "-f=", "--fgrep="],
     never_whole: &["--dry-run"],
     report_flags: &["--reporter=", "-R=", "--reporter-option=", "--reporter-options=", "-O="],
+    variable: Some("MOCHA_OPTIONS"),
+    selectors: &["--ignore=", "--exclude=", "--spec=", "--config="],
     fail_fast: &["--bail", "-b"],
     guard: |launch| {
         launch.add(["--forbid-only"]);
@@ -21,6 +23,7 @@ pub const RUNNER: Runner = Runner {
         launch.expect_results();
         Ok(())
     },
+    summary: Some(r" +[0-9]+ passing \("),
     not_loaded: Some(r"\s*Exception during run:"),
     // A failed hook is reported as a test, and the tests that it kept from running are left out.
     is_stand_in: |case| {

@@ -34,6 +34,7 @@ pub const RUNNER: Runner = Runner {
         Ok(())
     },
     ask_for_report,
+    summary: Some("[#ℹ] duration_ms "),
     not_loaded: Some(
         r"(?:# )?Error(?: \[\w+\])?: Cannot find (?:module|package)|Could not find '/|#?\s+at (?:wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)\b",
     ),

@@ -23,6 +23,7 @@ pub const RUNNER: Runner = Runner {
         launch.expect_results();
         Ok(())
     },
+    summary: Some("Running [0-9]+ tests? using "),
     signs: &[
         (
             |text| text.contains(STOPPED),

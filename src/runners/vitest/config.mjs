@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 
 const PROJECT_CONFIG = "./project-config.mjs";
-const REPORT = "junit.xml";
+const REPORTER = "./reporter.mjs";
 
 /** @param {object} environment Vite's mode and command. */
 export default async function config(environment) {
@@ -14,5 +14,5 @@ export default async function config(environment) {
   const vite = await import(pathToFileURL(createRequire(vitest).resolve("vite")).href);
   const { config: own } = await (vite.default ?? vite).loadConfigFromFile(environment, PROJECT_CONFIG);
   const reporters = [own.test?.reporters ?? "default"].flat();
-  return { ...own, test: { ...own.test, reporters: [...reporters, ["junit", { outputFile: REPORT }]] } };
+  return { ...own, test: { ...own.test, reporters: [...reporters, REPORTER] } };
 }

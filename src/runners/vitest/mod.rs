@@ -3,11 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::command::is_package_manager;
 use super::habits::{Habits, InstantPasses};
 use super::launch::Launch;
 use super::output::falls_short;
-use super::{Runner, depends_on, text_of};
+use super::{Runner, depends_on};
 use crate::source::{regex, text};
 
 const REPORTER: &[&str] = &["--reporter=", "--reporters="];
@@ -41,6 +40,7 @@ pub const RUNNER: Runner = Runner {
         Ok(())
     },
     ask_for_report,
+    summary: Some(" +Test Files +[0-9]"),
     signs: &[
         (
             |text| {
@@ -76,55 +76,43 @@ pub const RUNNER: Runner = Runner {
 };
 
 fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
-    let args = launch.args();
-    let (reporters, shared_file) = (args.values(REPORTER), args.value(&["--outputFile="]));
-    let own = args.value(&["--outputFile.junit="]).or(shared_file);
-    if let Some(own) = own.filter(|_| reporters.contains(&"junit")) {
-        launch.reports.push(own.into());
-        return Ok(());
-    }
-    let json_file = shared_file.map(|file| format!("--outputFile.json={file}"));
-    let (has_reporters, has_junit) = (!reporters.is_empty(), reporters.contains(&"junit"));
-    let report = launch.expect_junit();
-    if let Some(config) = config_with_reporters(launch).filter(|_| !has_reporters) {
-        let [config, report] =
-            [config.to_string_lossy().into(), report].map(serde_json::Value::String);
-        let text = include_str!("config.mjs")
-            .replace("\"./project-config.mjs\"", &config.to_string())
-            .replace("\"junit.xml\"", &report.to_string());
-        let flag = format!("--config={}", launch.helper("vitest.config.mjs", &text)?);
+    let (report, folder) = (launch.expect_junit(), launch.folder.to_string_lossy());
+    let reporter =
+        filled(include_str!("reporter.mjs"), [("./project", &folder), ("junit.xml", &report)]);
+    let reporter = launch.helper("reporter.mjs", &reporter)?;
+    if let Some(config) = config_with_reporters(launch) {
+        let paths =
+            [("./project-config.mjs", &*config.to_string_lossy()), ("./reporter.mjs", &reporter)];
+        let ours =
+            launch.helper("vitest.config.mjs", &filled(include_str!("config.mjs"), paths))?;
         launch.remove(CONFIG);
-        launch.add([&flag]);
+        launch.add([&format!("--config={ours}")]);
         return Ok(());
     }
-    // Vitest takes one `--outputFile` for all reporters, or one for each.
-    if let Some(flag) = json_file {
-        launch.remove(&["--outputFile="]);
-        launch.add([&flag]);
-    }
-    if !has_reporters {
+    if !launch.args().has(REPORTER) {
         launch.add(["--reporter=default"]);
         if launch.variable("GITHUB_ACTIONS") == "true" {
             launch.add(["--reporter=github-actions"]);
         }
     }
-    if !has_junit {
-        launch.add(["--reporter=junit"]);
-    }
-    launch.add([&format!("--outputFile.junit={report}")]);
+    launch.add([&format!("--reporter={reporter}")]);
     Ok(())
 }
 
-/// The project's configuration, if it names reporters, which a `--reporter` flag would drop.
+/// A helper's script, with a real path in the place of each string that stands for one.
+fn filled(script: &str, paths: [(&str, &str); 2]) -> String {
+    let literal = |text: &str| serde_json::Value::from(text).to_string();
+    paths
+        .iter()
+        .fold(script.into(), |script, (mark, path)| script.replace(&literal(mark), &literal(path)))
+}
+
+/// The project's configuration, if it names reporters that a `--reporter` flag of ours would drop.
 fn config_with_reporters(launch: &Launch) -> Option<PathBuf> {
     // A wrapper may choose a configuration of its own, and ours must not take that one's place.
-    let script_has_flags = || {
-        regex!(r"vitest[^\n]* (?:--config|-c|--root|-r|--reporter)\b")
-            .is_match(&text_of(launch.folder, "package.json"))
-    };
-    let is_in_sight =
-        launch.is_direct() || is_package_manager(&launch.words[0]) && !script_has_flags();
-    if !is_in_sight || launch.args().has(&["--root=", "-r="]) {
+    let is_ours_to_choose =
+        launch.sees_all_args() && launch.args().has(CONFIG) == launch.own_args().has(CONFIG);
+    if !is_ours_to_choose || launch.args().has(REPORTER) || launch.args().has(&["--root=", "-r="]) {
         return None;
     }
     let usual = || {

@@ -1,5 +1,7 @@
 //! What is wrong with a report as a whole, and evidence that should be there and is not.
 
+use foldhash::HashSet;
+
 use crate::assess::decide::steps;
 use crate::assess::model::{Check, Finding, Step, Verdicts};
 use crate::config::Policy;
@@ -14,16 +16,17 @@ const OUTSIDE_ANY_CHECK: &str = "A failure outside any check cannot be declared,
 
 pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Finding<'a>>) {
     let dossier = &verdicts.dossier;
-    let unsound: Vec<_> = verdicts
+    let unsound: HashSet<_> = verdicts
         .runs
         .iter()
         .filter(|it| matches!(it.state, RunState::Incomplete | RunState::OtherCode))
         .flat_map(|it| &it.run.files)
+        .map(|file| &file.name)
         .collect();
     let mut raise = |file: &'a DataFile, code: Code, message: Option<String>| {
         findings.extend(message.map(|message| {
             Finding {
-                follows_from_run: unsound.iter().any(|it| it.name == file.name),
+                follows_from_run: unsound.contains(&file.name),
                 remedy: if code == Code::Failed { OUTSIDE_ANY_CHECK } else { code.remedy() },
                 commands: (verdicts.run_of(file).filter(|_| code == Code::StaleEvidence))
                     .and_then(|it| steps::again(&verdicts.subject, &it.run))
@@ -81,7 +84,7 @@ pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Fi
     let silence =
         if empty.is_empty() && !dossier.has_unreadable() { silence(verdicts) } else { Vec::new() };
     findings.extend(silence.into_iter().map(|(why, step)| Finding {
-        follows_from_run: true,
+        follows_from_run: !verdicts.lacks_saved_run(),
         commands: step.into_iter().collect(),
         ..Finding::new(Code::MissingEvidence, &why, &verdicts.url)
     }));
@@ -110,20 +113,18 @@ fn other_version(report: &ProofReport, target: Option<&Target>, policy: &Policy)
 fn empty_reports<'a>(verdicts: &Verdicts<'a>) -> Vec<&'a DataFile> {
     let dossier = &verdicts.dossier;
     // A recorded run shows by itself whether it is whole, and a shard may rightly get no tests.
-    let is_vouched_for = |file: &DataFile| {
-        let has_cases = |it: &&DataFile| matches!(it.fact(), Some(Fact::Tests(report)) if !report.cases.is_empty());
-        dossier.runs.iter().filter(|run| run.files.iter().any(|it| it.name == file.name)).any(
-            |run| {
-                run.record()
-                    .is_some_and(|record| record.shard.is_some() || run.files.iter().any(has_cases))
-            },
-        )
-    };
+    let has_cases =
+        |it: &&DataFile| matches!(it.fact(), Some(Fact::Tests(report)) if !report.cases.is_empty());
+    let vouching = dossier.runs.iter().filter(|run| {
+        run.record().is_some_and(|record| record.shard.is_some() || run.files.iter().any(has_cases))
+    });
+    let vouched_for: HashSet<_> =
+        vouching.flat_map(|run| &run.files).map(|file| &file.name).collect();
     let proofs = dossier.reports.iter().filter(|(_, it)| it.entries.is_empty()).map(|it| it.0);
     let tests = dossier
         .tests
         .iter()
-        .filter(|(file, it)| it.cases.is_empty() && !is_vouched_for(file))
+        .filter(|(file, it)| it.cases.is_empty() && !vouched_for.contains(&file.name))
         .map(|it| it.0);
     let grades = dossier
         .grades
@@ -136,9 +137,12 @@ fn empty_reports<'a>(verdicts: &Verdicts<'a>) -> Vec<&'a DataFile> {
 fn silence(verdicts: &Verdicts) -> Vec<(String, Option<Step>)> {
     let Verdicts { subject, dossier, checks, library, .. } = verdicts;
     if verdicts.lacks_saved_run() {
-        let why = "Its command, as it is saved now, has not been run.";
+        let why = format!(
+            "Its command, as it is saved now, has not been run.{}",
+            super::runs::on_narrowing(verdicts)
+        );
         return vec![(
-            why.into(),
+            why,
             Some(steps::run_saved(subject, dossier.expected_envs.first().copied(), None)),
         )];
     }

@@ -23,13 +23,25 @@ pub fn raise<'a>(config: &Config, verdicts: &Verdicts<'a>, findings: &mut Vec<Fi
             });
         }
         if let Binding::OtherCode(why) = &verdict.binding {
-            let finding = about_run(Code::OtherCode, &format!("{name}{why}"), verdicts, verdict);
+            let finding = about_run(
+                Code::OtherCode,
+                &format!("{name}{why}{}", on_narrowing(verdicts)),
+                verdicts,
+                verdict,
+            );
             findings.push(Finding { commands: to_bring_here(verdicts, &verdict.run), ..finding });
         }
     }
     findings.extend(verdicts.shard_faults.iter().map(|fault| of_shards(verdicts, fault)));
     findings.extend(unbound(config, verdicts));
     findings.extend(vanished(verdicts));
+}
+
+/// A sentence after a space, if a variable keeps the saved command from running the whole suite.
+pub fn on_narrowing(verdicts: &Verdicts) -> String {
+    let by = verdicts.dossier.last_narrowed_by;
+    by.map(|by| format!(" `{by}` narrowed its last run, so unset that variable first."))
+        .unwrap_or_default()
 }
 
 fn about_run<'a>(
@@ -56,7 +68,8 @@ fn to_complete(verdicts: &Verdicts, run: &Run) -> Vec<Step> {
             steps::save(subject, run).map(|it| it.when("If those tests are the whole suite")),
         ],
         _ if run.role() == Role::AddsFailures || run.record.is_none() => [steps::remove(run), None],
-        _ if run.is_saved_command() => [steps::again(subject, run), None],
+        // A label that is not required may be one that nobody here can run again.
+        _ if run.is_saved_command() && run.env().is_none() => [steps::again(subject, run), None],
         _ => [steps::again(subject, run), steps::remove(run).map(|it| it.when(IF_A_MISTAKE))],
     };
     steps.into_iter().flatten().collect()

@@ -1,0 +1,29 @@
+//! The script of `package.json` that a command such as `npm test` starts.
+
+use std::path::Path;
+
+use super::command::{self, Found, program};
+use super::{Runner, text_of};
+
+const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
+
+pub(super) fn is_package_manager(word: &str) -> bool {
+    PACKAGE_MANAGERS.contains(&program(word))
+}
+
+/// The known runner that the script ends with, and the arguments that the script gives that runner.
+/// A package manager adds a command's further arguments to the end of the script.
+pub fn runner_behind(words: &[String], folder: &Path) -> Option<(&'static Runner, Vec<String>)> {
+    let (manager, args) = command::split_variables(words).1.split_first()?;
+    let name = args
+        .iter()
+        .find(|word| !word.starts_with('-') && !matches!(word.as_str(), "run" | "run-script"));
+    let name = name.filter(|_| is_package_manager(manager))?;
+    let manifest: serde_json::Value =
+        serde_json::from_str(&text_of(folder, "package.json")).ok()?;
+    let script = manifest["scripts"][if name == "t" { "test" } else { name }].as_str()?;
+    let last = command::of_script(script).into_iter().rfind(|words| !words.is_empty())?;
+    let last = command::split_variables(&last).1;
+    let Found { runner, start } = command::find(last, None)?;
+    Some((runner, last[start?..].to_vec()))
+}
