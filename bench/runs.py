@@ -13,23 +13,58 @@ from pathlib import Path
 import workloads
 from run import HEADER, PROOFBOOK, Job, compare, proofbook
 
-RUNS = 50
+SUITES = 10
+RUNS = 30
 CASES_IN_A_RUN = 200
+UNTRACKED = 500
 
 
-def commit(root: Path) -> None:
-    git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"]
-    for step in (["init", "-q"], ["add", "-A"], ["commit", "-q", "--allow-empty", "-m", "Change"]):
-        subprocess.run([*git, *step], cwd=root, check=True)
+def git(*args: str) -> None:
+    identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"]
+    subprocess.run(["git", *identity, *args], check=True)
 
 
-def runner(shard: int) -> list[str]:
-    """A test command that takes almost no time, so that what is measured is the recording."""
-    return ["cp", f"samples/{shard}.xml", f"junit{shard}.xml"]
+def start(root: Path) -> None:
+    os.chdir(root)
+    git("init", "-q")
+    git("add", "-A")
+    git("commit", "-q", "-m", "Start")
 
 
-def recording(shard: int) -> list[str]:
-    return [str(PROOFBOOK), "run", "unit", "--shard", f"{shard}/{RUNS}", "--report", f"junit{shard}.xml", "--", *runner(shard)]
+def kept_runs(scratch: Path, files: int, rounds: int) -> None:
+    root = workloads.repository(scratch / "repository", files, SUITES, CASES_IN_A_RUN)
+    start(root)
+    for number in range(UNTRACKED):
+        (root / f"src/part{number % 100}/new{number}.py").write_text(f"NEW = {number}\n", encoding="utf-8")
+    for number in range(RUNS):
+        # Each run of a suite is of other code than the last. A tag keeps it from being pruned.
+        (root / "src/part0/file0.py").write_text(f"VERSION = {number}\n", encoding="utf-8")
+        git("commit", "-q", "-a", "-m", "Change")
+        git("tag", f"v{number}")
+        subprocess.run([PROOFBOOK, "run"], check=True, capture_output=True)
+    kept = len(list(root.glob("data/suites/*/run-*")))
+    gate = proofbook(root, "proofbook gate", "gate", fresh=False)
+    compare(f"{files:,} files, {kept} kept runs", [Job("git status", ["git", "status"]), gate], rounds, scratch)
+    alone = Job("the command alone", ["cp", "samples/0.xml", "junit0.xml"])
+    compare("One more run", [alone, Job("proofbook run", [PROOFBOOK, "run", "s0"])], rounds, scratch)
+
+
+def many_reports(scratch: Path, rounds: int) -> None:
+    """As Maven writes them: one small report for each class."""
+    runs, gates = [], []
+    for count in (1000, 10_000):
+        suite = '[proofbook.suite.unit]\ncommand = "find out -type f -exec touch {} +"\nreport = "out"\n'
+        files: dict[str, object] = {"content/README.md": "# Code\n", ".gitignore": "/out\n/data\n", "book.toml": suite}
+        for number in range(count):
+            files[f"out/TEST-{number}.xml"] = f'<testsuite><testcase classname="Class{number}" name="passes"/></testsuite>'
+        root = workloads.save(scratch / f"reports{count}", files)
+        start(root)
+        subprocess.run([PROOFBOOK, "run"], check=True, capture_output=True)
+        gates.append(proofbook(root, f"{count:,} reports", "gate", fresh=False))
+        # The runs of earlier rounds would be read too, so each round starts with none.
+        runs.append(Job(f"{count:,} reports", [PROOFBOOK, "run", "unit", "--root", root], root / "data"))
+    compare("gate", gates, rounds, scratch)
+    compare("run", runs, rounds, scratch)
 
 
 def main() -> None:
@@ -39,20 +74,8 @@ def main() -> None:
     args = parser.parse_args()
     print(HEADER)
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        root = workloads.repository(scratch / "repository", args.files, RUNS, CASES_IN_A_RUN)
-        os.chdir(root)
-        for shard in range(1, RUNS + 1):
-            # Each run is of a commit of its own, as when evidence is committed.
-            commit(root)
-            subprocess.run(recording(shard), check=True, capture_output=True)
-        commit(root)
-        gate = proofbook(root, f"proofbook gate, {RUNS} runs", "gate", fresh=False)
-        jobs = [Job("git status", ["git", "status"]), Job("the command alone", runner(1)), Job("proofbook run", recording(1)), gate]
-        compare(f"{args.files:,} files", jobs, args.rounds, scratch)
-        for number in range(100):
-            (root / f"src/part0/file{number}.py").write_text("changed = True\n", encoding="utf-8")
-        compare("100 of them modified", jobs, args.rounds, scratch)
+        kept_runs(Path(folder), args.files, args.rounds)
+        many_reports(Path(folder), args.rounds)
 
 
 if __name__ == "__main__":

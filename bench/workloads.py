@@ -90,14 +90,15 @@ def suite(root: Path, count: int, build: int | None = None) -> Path:
     return save(root, files)
 
 
-def repository(root: Path, count: int, shards: int, cases: int) -> Path:
-    """Small source files, a hundred to a folder, and a passing report for each shard to copy."""
-    say, files = Prose(), {"content/README.md": "# Code\n", ".gitignore": "/junit*.xml\n"}
+def repository(root: Path, count: int, suites: int, cases: int) -> Path:
+    """Small source files, a hundred to a folder, and saved suites whose command only copies a passing report."""
+    say, files = Prose(), {"content/README.md": "# Code\n", ".gitignore": "/junit*.xml\n/data/*/*/run-*/\n", "book.toml": ""}
     for number in range(count):
         files[f"src/part{number // 100}/file{number}.py"] = f"# {say(100)}\n"
-    for shard in range(1, shards + 1):
-        listed = "".join(f'<testcase classname="tests.part{shard}" name="test_{case}"/>\n' for case in range(cases))
-        files[f"samples/{shard}.xml"] = f"<testsuite>\n{listed}</testsuite>\n"
+    for suite in range(suites):
+        listed = "".join(f'<testcase classname="tests.part{suite}" name="test_{case}"/>\n' for case in range(cases))
+        files[f"samples/{suite}.xml"] = f"<testsuite>\n{listed}</testsuite>\n"
+        files["book.toml"] += f'[proofbook.suite.s{suite}]\ncommand = "cp samples/{suite}.xml junit{suite}.xml"\nreport = "junit{suite}.xml"\n'
     return save(root, files)
 
 

@@ -233,7 +233,8 @@ mod pipelines {
     fn both_record_a_failing_test_job_and_keep_its_evidence() {
         use std::os::unix::fs::PermissionsExt;
 
-        let project = Project::ready();
+        let project = Project::ready()
+            .configured("[proofbook.suite.unit]\ncommand = 'pytest --junitxml=junit.xml'");
         let github = &pipeline(&project, "github", ".github/workflows/proofbook.yml")["jobs"];
         let gitlab = pipeline(&project, "gitlab", ".gitlab-ci.yml");
         project.write(

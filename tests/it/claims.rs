@@ -19,7 +19,9 @@ fn commit_saying(project: &Project, message: &str) {
 /// A-R1 is cited and done, and is the release's goal. There is no test.
 fn claimed() -> Project {
     let project = Project::new()
-        .configured(&format!("[proofbook]\nrelease = '1.0.0'\n{CLAIMS}meets-goals = true"))
+        .configured(&format!(
+            "[proofbook]\nrelease = '1.0.0'\nany-commit = ['*']\n{CLAIMS}meets-goals = true"
+        ))
         .with("content/rules.md", rules(&["It MUST hold."; 4]))
         .with("data/releases/1.0.0.toml", "goals = ['A-R1']")
         .with("status.toml", done("A-R1", ""));

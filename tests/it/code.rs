@@ -20,7 +20,8 @@ fn code_unbinds_a_run_and_nothing_else_does() {
     project.git("update-index --chmod=+x till.py");
     project.git("commit -q -m mode");
     project.commit();
-    project.write("untracked.py", "");
+    project.write("content/deep/flow.svg", "<svg/>");
+    project.write("gate.log", "");
     assert_eq!((project.blockers(), project.standing()), ("".into(), "passing".into()));
 
     project.write("till.py", "CAP = 6\n");
@@ -28,7 +29,7 @@ fn code_unbinds_a_run_and_nothing_else_does() {
     let here = project.commit();
     assert_holds(
         &message(&project, "other-code"),
-        &[&tested[..7], &here[..7], "till.py, untracked.py"],
+        &[&tested[..7], &here[..7], "gate.log, till.py"],
     );
     assert_eq!(project.build(0).check(UNIT, "c::a", "outcome state"), "passed other-code");
     assert_eq!(
@@ -71,7 +72,10 @@ fn a_rewritten_lockfile_is_named_and_not_code_is_the_remedy() {
         project.git("checkout -q deps.lock");
     };
     install_test_and_check_out(&project);
-    assert_holds(&message(&project, "other-code"), &["deps.lock", "`not-code`"]);
+    assert_holds(
+        &project.run("gate", 1).out,
+        &["Uncommitted when it ran: deps.lock", "`not-code`"],
+    );
     let project = project.configured("[proofbook]\nnot-code = ['*.lock']");
     assert_eq!(project.blockers(), "other-code", "the gate uses the record's list");
     install_test_and_check_out(&project);
@@ -122,12 +126,7 @@ fn a_record_with_only_a_commit_is_judged_by_what_differs() {
     project.commit();
     assert_eq!(record(&tested), "");
     assert_eq!(record("commit = 'abcdef012345'"), "other-code");
-    assert_eq!(
-        record("commit = 'abcdef012345'\nrepository = 'forge.example/a/b'"),
-        "unbound-evidence"
-    );
     assert_eq!(record("commit = ''"), "unbound-evidence");
-    project.git("remote add origin git@forge.example:a/b.git");
     assert_eq!(record("commit = 'abcdef012345'\nrepository = 'forge.example/a/b'"), "other-code");
     project.write("till.py", "CAP = 6\n");
     assert_eq!(record(&tested), "other-code");
@@ -153,12 +152,12 @@ fn a_run_is_compared_with_its_own_checkout_or_outside_any_with_the_project() {
 }
 
 #[test]
-fn without_git_it_still_records_and_the_evidence_is_unbound() {
+fn outside_any_repository_it_still_records_and_unbound_evidence_is_a_notice() {
     let project = Project::new();
     project.record("", &[PASS], 0, 0);
     assert_holds(
         &project.run("gate", 0).out,
-        &["1 doubt remains: 1 unbound subject.", "names no commit"],
+        &["Ready to ship. 1 test passed.\n", "names no commit"],
     );
     assert_eq!(
         project.configured("[proofbook.gate]\nunbound-evidence = 'block'").blockers(),
@@ -183,20 +182,17 @@ fn uncommitted_changes_in_a_submodule_are_code() {
 }
 
 #[test]
-fn code_that_changes_during_a_run_is_a_doubt() {
+fn code_that_changes_during_a_run_blocks() {
     let project = Project::repository();
     let script = r#"echo 'CAP = 6' > till.py; echo more >> content/README.md; printf %s "$REPORT" > junit.xml"#;
-    let said = project.script("unit --report junit.xml", script, &junit(&[PASS]), 0);
+    let said = project.script("unit --report junit.xml", script, &junit(&[PASS]), 1);
     assert_holds(&said, &["Changed while it ran", ": till.py."]);
     assert_holds(&message(&project, "other-code"), &["Changed while it ran"]);
     project.git("checkout -q till.py");
     assert_holds(
-        &project.run("gate", 0).out,
-        &["1 doubt remains: 1 rewritten checkout.", "till.py"],
+        &message(&project, "other-code"),
+        &["Changed while it ran", "till.py", "`not-code`"],
     );
-    project.build(0);
-    assert_holds(&project.main("report/suites/unit.html"), &["Changed while it ran"]);
-    assert_holds(&project.main("report/index.html"), &["Other doubts"]);
 }
 
 #[test]
@@ -263,13 +259,13 @@ fn a_changed_submodule_that_cannot_be_read_is_other_code() {
     assert_eq!(project.blockers(), "");
     std::fs::write(inside.join("till.py"), "CAP = 6\n").unwrap();
     assert_eq!(project.blockers(), "other-code");
-    project.record("", &[PASS], 0, 0);
+    project.record("", &[PASS], 0, 1);
     std::fs::write(inside.join("till.py"), "CAP = 7\n").unwrap();
     assert_eq!(project.blockers(), "other-code");
 }
 
 #[test]
-fn a_run_of_only_the_test_that_failed_does_not_replace_the_run_of_them_all() {
+fn a_run_of_only_the_test_that_failed_does_not_stand_for_the_run_of_them_all() {
     let project = Project::repository();
     project.record("", &[PASS, FAIL], 1, 1);
     project.write("till.py", "CAP = 6\n");
@@ -282,7 +278,7 @@ fn a_run_of_only_the_test_that_failed_does_not_replace_the_run_of_them_all() {
 }
 
 #[test]
-fn a_new_test_does_not_let_a_filtered_run_replace_the_run_of_them_all() {
+fn a_new_test_does_not_let_a_filtered_run_stand_for_the_run_of_them_all() {
     // The first leaves out a failure, and the second has fewer tests.
     for (all, exit) in [(&[PASS, FAIL][..], 1), (&[PASS, ("b", ""), ("c", "")], 0)] {
         let project = Project::repository();

@@ -195,11 +195,12 @@ fn standard_output_the_command_and_a_report_within_the_data_are_redacted_too() {
 }
 
 #[test]
-fn a_run_is_replaced_whether_or_not_a_word_of_its_command_is_in_the_environment() {
+fn a_command_is_the_same_whether_or_not_a_word_of_it_is_in_the_environment() {
     let project = Project::repository();
     project.store("results.xml", failing("one short"), &[], 1);
-    let said = project.store("results.xml", junit(&[PASS]), &[("NAME", "results.xml")], 0);
-    assert_holds(&said, &["replaces 1 earlier run"]);
+    project.write("till.py", "CAP = 6\n");
+    project.store("results.xml", junit(&[PASS]), &[("NAME", "results.xml")], 0);
+    assert_eq!(project.blockers(), "");
 }
 
 #[test]

@@ -150,12 +150,14 @@ fn a_format_that_is_not_read_blocks_unless_its_summary_is_clean() {
     let dart = r#"{"protocolVersion":"0.1.1","type":"start"}"#;
     // Each has `%` where the two words go that make it clean and failing.
     for (name, text, clean, failed, flag) in [
-        ("a.json", r#"{"numTotalTests": 1, "numFailedTests": 0, "success": %}"#.into(), "true", "false", "jest-junit"),
-        ("a.json", r#"{"stats": {"passes": 1, "failures": %}}"#.into(), "0", "1", "mocha-junit-reporter"),
+        ("a.json", r#"{"numTotalTests": 1, "numFailedTests": 0, "success": %}"#.into(), "true", "false", "proofbook run"),
+        ("a.json", r#"{"stats": {"passes": 1, "failures": %}}"#.into(), "0", "1", "proofbook run"),
         ("a.json", r#"{"summary": {"example_count": 1, "failure_count": 0, "errors_outside_of_examples_count": %}}"#.into(), "0", "1", "Rspec"),
         ("a.json", r#"{"config": {}, "suites": [], "errors": [%], "stats": {"unexpected": 0}}"#.into(), "", "{}", "--reporter=junit"),
         ("a.json", r#"[{"uri": "a.feature", "elements": [{"steps": [{"result": {"status": "%"}}]}]}]"#.into(), "passed", "undefined", "junit:"),
         (".report.json", r#"{"created": 1, "exitcode": %, "summary": {}}"#.into(), "0", "2", "--junitxml"),
+        ("0c-result.json", r#"{"uuid": "0c", "name": "pays", "status": "%"}"#.into(), "passed", "broken", "own reporter"),
+        ("output.xml", r#"<robot generator="Robot 7"><statistics><total><stat pass="1" fail="%"/></total></statistics></robot>"#.into(), "0", "1", "--xunit"),
         ("a.json", format!("{dart}\n{{\"type\":\"%\",\"success\":true}}"), "done", "print", "tojunit"),
     ] {
         let text: String = text;

@@ -7,19 +7,17 @@ fn blind() -> Project {
         .with("data/s.json", sweep("2026-06-29", &["wiki check-passed", "mail check-failed"]))
 }
 
-// Verifies: PB-R1, PB-R2, PB-R11
+// Verifies: PB-R1, PB-R2
 #[test]
 fn the_page_the_report_and_the_exit_code_agree() {
     let project = Project::ready()
         .with(REPORT, proofs(&[proof("x", "failed"), proof("y", "failed"), declared("z")]));
     assert_eq!(project.build(0).0["release"], project.gate("").0["release"]);
-    let answer = "2 findings block the release. 1 finding is excused: 1 declared failure. 2 doubts remain: 2 unbound subjects.";
+    let answer = "2 findings block the release. 1 check passed, 2 failed, and 1 fails as declared.";
     assert_holds(&project.text("report/index.html"), &["Blocked", answer]);
     assert!(project.run("gate", 1).out.starts_with(&format!("✗ Blocked. {answer}\n")));
     assert_holds(&project.read("book/report/badges/release.svg"), &["blocked"]);
-    assert!(Project::ready().run("gate", 0).out.starts_with(
-        "✓ Ready to ship. 0 findings are excused. 1 doubt remains: 1 unbound subject.\n"
-    ));
+    assert!(Project::ready().run("gate", 0).out.starts_with("✓ Ready to ship. 1 check passed.\n"));
     assert_eq!(Project::new().blockers(), "no-evidence");
 }
 
@@ -44,7 +42,7 @@ fn a_changed_level_acts_and_a_lowered_one_is_owned_up_to() {
     assert_holds(
         &project.run("gate", 0).out,
         &[
-            "◆ Ready to ship. 1 finding is excused: 1 lowered finding.",
+            "and 1 is blind. Excused: 1 lowered finding.",
             "◆ Blind checks (1) blind, lowered to a notice",
         ],
     );
@@ -67,7 +65,7 @@ fn a_waiver_excuses_exactly_what_it_names_while_it_lasts() {
     assert_holds(
         &project.run("gate", 0).out,
         &[
-            "1 finding is excused: 1 waived finding.",
+            "Excused: 1 waived finding.",
             "blind, waived",
             "Waived until 2026-06-30: Being rewritten.",
         ],

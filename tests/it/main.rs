@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod books;
+#[cfg(unix)]
+mod captured;
 mod cargo_test;
 mod causes;
 mod changes;
@@ -35,9 +37,12 @@ mod harness;
 mod history;
 mod input;
 mod joins;
+#[cfg(unix)]
+mod kept_runs;
 mod layouts;
 mod limits;
 mod list;
+mod misreadings;
 mod mkdocs;
 mod mutants;
 mod new_adr;
@@ -64,17 +69,25 @@ mod releases;
 mod runners;
 #[cfg(unix)]
 mod runs;
+#[cfg(unix)]
+mod saved;
+#[cfg(unix)]
+mod saved_properties;
 mod serve;
 #[cfg(unix)]
 mod signals;
 // The example has diagrams.
 #[cfg(feature = "diagrams")]
 mod snapshots;
+#[cfg(unix)]
+mod stand_in;
 mod statuses;
 mod stored;
 mod suites;
 mod tap;
 mod trace;
+#[cfg(unix)]
+mod untracked;
 mod whole;
 #[cfg(unix)]
 mod withheld;

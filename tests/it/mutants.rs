@@ -86,7 +86,7 @@ fn a_report_that_embeds_no_source_counts_only_by_its_record() {
     let pit = "<mutations><mutation detected='true' status='KILLED'><sourceFile>Fares.java</sourceFile><mutatedClass>gate.Fares</mutatedClass><lineNumber>5</lineNumber><killingTest>gate.FaresTest.[engine:junit-jupiter]/[class:gate.FaresTest]/[method:caps()]</killingTest></mutation></mutations>";
     let code = "package gate;\nclass Fares {\n  // Implements: A-R1\n  int cap(int fare) {\n    return Math.min(fare, 5);\n  }\n}\n";
     let project = Project::new()
-        .configured("[proofbook]\nsources = ['src']")
+        .configured("[proofbook]\nsources = ['src']\nany-commit = ['suite/unit']")
         .with("content/rules.md", rules(&["Fares MUST be capped."]))
         .with("src/main/gate/Fares.java", code)
         .with(

@@ -1,4 +1,4 @@
-//! `run` and `init` leave the user's own files as they are.
+//! `run`, `clean` and `init` leave the user's own files as they are.
 
 use crate::project::*;
 use crate::recorder::*;
@@ -16,7 +16,8 @@ fn a_run_that_was_recorded_by_hand_is_never_removed() {
         project.write(&format!("{folder}/minutes.md"), "Mine.");
         let before = files(&project.root.join(&folder));
         project.write("till.py", "CAP = 6\n");
-        assert_holds(&project.record("", &[PASS], 0, 0), &[&folder, "recorded by hand"]);
+        assert_holds(&project.run("clean", 0).out, &["Removed 0 runs", &folder]);
+        assert_holds(&project.run(&format!("clean --run {folder}"), 2).err, &["`exclude`"]);
         assert!(files(&project.root.join(&folder)) == before);
         assert_eq!(project.blockers(), "other-code");
     }
@@ -24,22 +25,19 @@ fn a_run_that_was_recorded_by_hand_is_never_removed() {
 
 // Verifies: PB-R47
 #[test]
-fn a_replaced_run_takes_only_its_own_files_with_it_and_blocks_no_more() {
+fn a_removed_run_takes_only_its_own_files_with_it_and_blocks_no_more() {
     let project = Project::repository().with(".gitignore", "/book\njunit.xml\n");
     project.record("", &[PASS, FAIL], 1, 1);
     let folder = project.run_folders().remove(0);
     assert!(project.has(&format!("{folder}/.gitignore")));
     project.write(&format!("{folder}/minutes.json"), "{}");
     project.write(&format!("{folder}/shots/till.png"), "Mine.");
-    assert_holds(
-        &project.record("", &[PASS], 0, 0),
-        &[&format!("own files are still in {folder}")],
-    );
+    project.record("", &[PASS], 0, 0);
+    assert_holds(&project.run(&format!("clean --run {folder}"), 0).out, &[&folder, "your own"]);
     let left: Vec<_> = files(&project.root.join(&folder)).into_keys().collect();
     assert_eq!(left, [".proofbook-replaced", "minutes.json", "shots/till.png"].map(String::from));
     assert_eq!(project.blockers(), "");
-    assert_lacks(&project.record("", &[PASS], 0, 0), &["own files"]);
-    assert_eq!((project.blockers(), project.run_folders().len()), ("".into(), 2));
+    assert_lacks(&project.run("clean", 0).out, &["your own"]);
 }
 
 // Verifies: PB-R47
@@ -51,6 +49,11 @@ fn a_stored_report_that_someone_has_edited_is_kept_and_no_longer_read() {
     let edited = junit(&[FAIL]) + "<!-- Mine. -->";
     project.write(&format!("{folder}/junit.xml"), &edited);
     project.record("", &[PASS], 0, 0);
+    assert_holds(
+        &project.run("gate", 1).out,
+        &["altered after the run", "proofbook clean --run run-"],
+    );
+    project.run(&format!("clean --run {folder}"), 0);
     assert_eq!(project.read(&format!("{folder}/.proofbook-edited-junit.xml")), edited);
     assert_eq!(project.blockers(), "");
 }
@@ -59,11 +62,12 @@ fn a_stored_report_that_someone_has_edited_is_kept_and_no_longer_read() {
 fn run_works_wherever_the_other_evidence_is() {
     for data in ["'evidence'", "'evidence/*.toml'", "'evidence', 'data/suites/other'"] {
         let project = Project::repository()
-            .configured(&format!("[proofbook]\ndata = [{data}]"))
+            .configured(&format!("[proofbook]\nany-commit = ['suite/other']\ndata = [{data}]"))
             .with("evidence/links.toml", link(UNIT, "*", "A-R1"))
             .with("data/suites/other/junit.xml", junit(&[PASS]));
         project.record("", &[FAIL], 1, 1);
-        assert_holds(&project.record("", &[PASS], 0, 0), &["replaces 1 earlier run"]);
+        assert_eq!(project.blockers(), "failed");
+        assert_holds(&project.record("", &[PASS, ("b", "")], 0, 0), &["Flaky", "c::b"]);
         assert_eq!((project.blockers(), project.standing()), ("".into(), "passing".into()));
     }
 }

@@ -1,4 +1,4 @@
-//! Whether a recorded run is whole, and which runs count.
+//! Whether a recorded run is whole.
 
 use serde_json::json;
 
@@ -13,7 +13,7 @@ fn a_whole_run_is_ready_with_no_doubt_and_every_page_says_what_it_tested() {
     let project = Project::repository();
     let commit = project.git("rev-parse HEAD");
     project.record("--env linux --shard 1/1", &[PASS], 0, 0);
-    assert!(project.run("gate", 0).out.starts_with("✓ Ready to ship. 0 findings are excused.\n"));
+    assert!(project.run("gate", 0).out.starts_with("✓ Ready to ship. 1 test passed.\n"));
     let run = &project.build(0).0["runs"][0];
     let fields = ["subject", "env", "shard", "commit", "exit", "state", "same_code", "files"]
         .map(|key| &run[key]);
@@ -63,7 +63,7 @@ fn a_declared_failure_explains_an_exit_and_leaves_a_doubt_unless_the_runner_is_s
     project.script(UNIT_REPORT, &script, &report, 0);
     assert_holds(
         &project.run("gate", 0).out,
-        &["1 doubt remains: 1 excused exit.", "Only declared failures"],
+        &["1 test passed, and 1 fails as declared.", "Only declared failures"],
     );
     project.write("said", "!!!!! stopping after 1 failures !!!!!\n");
     assert_holds(&project.script(UNIT_REPORT, &script, &report, 1), &["is incomplete", "`-x`"]);
@@ -181,42 +181,6 @@ fn a_command_that_cannot_start_leaves_the_data_as_it_was() {
     }
 }
 
-// Verifies: PB-R17
-#[test]
-fn only_the_same_command_or_other_code_replaces_a_run() {
-    let project = Project::repository().with("sub/keep", "");
-    project.record("", &[PASS, FAIL], 1, 1);
-    assert_holds(
-        &project.script(UNIT_REPORT, WRITE, &junit(&[PASS]), 0),
-        &["also counts 1 earlier run"],
-    );
-    assert_eq!(project.blockers(), "failed");
-    project.record("--env windows", &[PASS], 0, 0);
-    project.record("", &[PASS], 0, 0);
-    assert_eq!((project.blockers(), project.run_folders().len()), ("".into(), 3));
-
-    // The same words in another folder, or with another credential, are another command.
-    let mut elsewhere =
-        project.recording("unit --report junit.xml --root ..", WRITE, &junit(&[PASS]));
-    assert!(elsewhere.current_dir(project.root.join("sub")).output().unwrap().status.success());
-    for secret in ["Made1Up", "Made2Up"] {
-        project.script(UNIT_REPORT, &format!("{WRITE} # API_TOKEN={secret}"), &junit(&[PASS]), 0);
-    }
-    assert_eq!(project.run_folders().len(), 6);
-    assert!(
-        files(&project.root.join("data"))
-            .values()
-            .all(|bytes| !String::from_utf8_lossy(bytes).contains("Made1Up"))
-    );
-
-    project.write("till.py", "CAP = 6\n");
-    assert_holds(
-        &project.script(UNIT_REPORT, WRITE, &junit(&[PASS]), 0),
-        &["replaces 5 earlier runs"],
-    );
-    assert_holds(&plain(&project.gate("").finding("other-code")["message"]), &["(windows)"]);
-}
-
 // Verifies: PB-R14
 #[test]
 fn every_shard_is_needed_in_each_environment_and_one_may_be_empty() {
@@ -257,8 +221,8 @@ fn an_environment_can_be_required_declared_in_and_skipped_in() {
 
     project.record("--env linux", &[PASS, FAIL], 1, 1);
     assert_holds(&plain(&project.gate("").finding("failed")["message"]), &["In linux: one short"]);
-    project.record("--env linux", &[PASS], 0, 0);
-    project.record("--env windows", &[PASS, ("b", "")], 0, 0);
+    project.record("--env linux", &[PASS, ("b", "")], 0, 0);
+    project.record("--env windows", &[PASS, ("b", "")], 0, 1);
     assert_eq!(project.build(0).check(UNIT, "c::b", "cause"), "stale-declaration");
     project.record("--env windows", &[PASS], 0, 0);
     assert_eq!(project.blockers(), "unproven");
@@ -300,20 +264,33 @@ fn survivors_explain_a_mutation_run_and_a_record_dates_a_plugin() {
     );
 }
 
-// Verifies: PB-R17
 #[test]
-fn a_filter_in_a_variable_is_part_of_the_command_and_the_older_failure_is_placed() {
+fn the_signs_in_a_runner_s_output_count_behind_a_masked_exit_status() {
+    let (project, script) =
+        (Project::repository(), format!("{WRITE}; echo '     Errors  1 error'"));
+    assert_holds(&project.script(UNIT_REPORT, &script, &junit(&[PASS]), 1), &["unhandled error"]);
+    assert_eq!(project.blockers(), "incomplete-run");
+}
+
+#[test]
+fn a_report_that_is_dated_in_the_future_takes_its_record_s_date_or_is_stale() {
+    let report =
+        junit(&[PASS]).replace("<testsuite ", "<testsuite timestamp='2999-01-01T00:00:00' ");
+    assert_eq!(Project::reporting("junit.xml", &report).blockers(), "stale-evidence");
     let project = Project::repository();
-    project.script(UNIT_REPORT, WRITE, &junit(&[PASS, FAIL]), 1);
-    let failed_in = project.run_folders().remove(0);
-    let mut filtered = project.recording(UNIT_REPORT, WRITE, &junit(&[("b", "")]));
-    assert!(filtered.env("PYTEST_ADDOPTS", "-k b").output().unwrap().status.success());
-    let report = project.build(0);
-    assert_holds(&report.0["runs"].to_string(), &["PYTEST_ADDOPTS='-k b' sh -c"]);
-    assert_holds(
-        &plain(&report.finding("failed")["message"]),
-        &[&failed_in, "passed in another run"],
+    project.script(UNIT_REPORT, WRITE, &report, 0);
+    assert_eq!(
+        [project.blockers(), project.gate("--as-of 2999-01-02").codes("block")],
+        ["", "stale-evidence"]
     );
+}
+
+#[test]
+fn a_page_for_people_in_a_recorded_folder_is_no_report() {
+    let script = r#"mkdir out; printf %s "$REPORT" > out/x.xml; echo '<html><script>i < 3</script>' > out/log.html"#;
+    let project = Project::repository();
+    project.script("unit --report out", script, &junit(&[PASS]), 0);
+    assert_eq!(project.gate("").findings().len(), 0);
 }
 
 #[test]
@@ -333,6 +310,7 @@ fn a_flag_that_stops_a_quiet_runner_counts_only_if_the_run_failed() {
 #[test]
 fn run_says_when_no_test_ran_and_when_the_project_may_be_further_up() {
     let project = Project::repository().with("shop/till.py", "");
+    project.commit();
     let said = project.script(UNIT_REPORT, &format!("{WRITE}; exit 5"), &junit(&[]), 1);
     assert_holds(&said, &["It exited with 5, and ran no test."]);
     assert_lacks(&said, &["--root"]);

@@ -51,13 +51,36 @@ fn a_killed_run_blocks_and_costs_no_earlier_evidence() {
 }
 
 #[test]
-fn a_run_that_is_still_going_is_not_replaced() {
+fn two_runs_that_write_one_report_take_turns_and_neither_is_cleaned_away() {
     let project = Project::repository();
-    let [mut first, mut second] =
-        [(), ()].map(|()| started(&project, "echo going; read line; true"));
-    assert!(second.wait().unwrap().success());
-    assert_eq!(project.run_folders().len(), 2);
-    assert!(first.wait().unwrap().success());
+    let mut first = started(&project, "echo going; read line; true");
+    let folder = project.run_folders().remove(0);
+    assert_holds(&project.run(&format!("clean --run {folder}"), 2).err, &["still going"]);
+
+    let script = r#"printf %s "$REPORT" > junit.xml"#;
+    let mut command = project.recording("other --report junit.xml", script, &junit(&[FAIL]));
+    let mut second = command.stderr(Stdio::piped()).spawn().unwrap();
+    let (mut said, mut line) = (BufReader::new(second.stderr.take().unwrap()), String::new());
+    said.read_line(&mut line).unwrap();
+    assert_holds(&line, &["Waiting for the run in", &folder]);
+    assert_eq!([first.wait(), second.wait()].map(|it| it.unwrap().code()), [Some(0), Some(1)]);
+    assert_eq!(project.outcomes(), ["c::a passed"]);
+}
+
+#[test]
+fn a_pass_does_not_clear_the_failure_of_a_run_that_was_going_at_the_same_time() {
+    let project = Project::repository();
+    let script = r#"echo going >&2; read line; printf %s "$REPORT""#;
+    let start = |cases| {
+        let mut command = project.recording("unit --report -", script, &junit(cases));
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        child.stderr.as_mut().unwrap().read_exact(&mut [0; 6]).unwrap();
+        child
+    };
+    let children = [start(&[FAIL]), start(&[("b", "")])];
+    assert_eq!(children.map(|mut child| child.wait().unwrap().code()), [Some(1), Some(0)]);
+    assert_eq!(project.blockers(), "failed");
 }
 
 #[test]

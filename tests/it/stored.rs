@@ -86,6 +86,22 @@ fn a_version_1_record_of_a_run_still_names_the_same_code() {
     assert_eq!(project.gate("--as-of 2026-12-27").codes("block"), "other-code");
 }
 
+/// The run was made with `rates.txt` untracked, and `check.sh` executable. Only hashes say so.
+#[cfg(unix)]
+// Verifies: PB-R34
+#[test]
+fn a_record_of_a_saved_suite_still_names_the_same_command_and_code() {
+    let (project, blockers) =
+        (stored("saved-run-v1"), |it: &Project| it.gate("--as-of 2026-12-31").codes("block"));
+    project.git("init -q");
+    project.commit();
+    assert_eq!(blockers(&project), "other-code");
+    project.git("update-index --chmod=+x check.sh");
+    assert_eq!(blockers(&project), "");
+    project.write("rates.txt", "changed");
+    assert_eq!(blockers(&project), "other-code");
+}
+
 /// If a fingerprint were made in another way, every stored proof would end. Trackers store the key.
 // Verifies: PB-R35
 #[test]

@@ -303,6 +303,7 @@ fn a_requirement_on_a_page_that_is_left_out_is_no_gap_in_a_range_of_goals() {
     ];
     for leave_out in ways {
         let project = ignoring("mid.md")
+            .configured("[proofbook]\nany-commit = ['suite/unit']")
             .with("content/rules.md", "### A-R1 It MUST add.\n\n### A-R3 It MUST cap.")
             .with("content/mid.md", "### A-R2 It MUST round.")
             .with("data/links.toml", link(UNIT, "*", "A-R1") + &link(UNIT, "*", "A-R3"))

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "<testsuite><testcase classname=\"c\" name=\"adds\"/></testsuite>"
