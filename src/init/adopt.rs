@@ -14,6 +14,9 @@ pub struct Existing {
     pub src: Option<String>,
     pub has_markdown: bool,
     pub title: Option<String>,
+    /// Whether a configuration says where the pages are. One that only saves a suite does not.
+    pub is_source_chosen: bool,
+    pub has_saved_suite: bool,
     /// The output folder, from the root, if a configuration names one.
     pub output: Option<String>,
     /// The file of MkDocs's that gives their order.
@@ -29,6 +32,10 @@ impl Existing {
             let config = Config::load(&Options { root: root.into(), ..Options::default() })?;
             let mut found = Self::in_folder(&config.layout.src, root, config.mkdocs.as_ref());
             found.output = Some(config.layout.name(&config.layout.build_dir));
+            found.is_source_chosen = config.book.src.is_some()
+                || config.layout.src != root
+                || !config.layout.specs.is_empty();
+            found.has_saved_suite = !config.policy.suites.is_empty();
             found.warnings.extend(config.diagnostics);
             return Ok(found);
         }
@@ -82,6 +89,8 @@ impl Existing {
         let unread = other_formats::warning(&files, root);
         let name = if src == root { ".".into() } else { walk::relative(src, root) };
         Self {
+            is_source_chosen: false,
+            has_saved_suite: false,
             // Pages that are yet to be converted are read from where they are, once they have been.
             src: (has_markdown || unread.is_some() && src != root).then_some(name),
             has_markdown,

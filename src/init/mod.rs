@@ -33,6 +33,7 @@ pub struct Started {
     pub layouts: BTreeSet<(String, Syntax)>,
     /// What would turn those on in a `book.toml` that was already there.
     pub keys_to_add: Option<String>,
+    pub has_saved_suite: bool,
     pub created: Vec<String>,
     pub kept: Vec<String>,
     /// The lines that were added to a `.gitignore` that was already there.
@@ -47,7 +48,7 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
     let existing = adopt::Existing::at(&root, has_config)?;
     // Beside a layout, the other Markdown of a repository is no part of the specification.
     let adopted = existing.src.filter(|src| src != "." || found.specs.is_empty());
-    let is_new = adopted.is_none() && found.specs.is_empty() && !has_config;
+    let is_new = adopted.is_none() && found.specs.is_empty() && !existing.is_source_chosen;
     let src = adopted.as_deref().or(found.specs.is_empty().then_some("content"));
     let config = book_toml(&root, existing.title, src, &found);
     let is_unread = has_config
@@ -59,6 +60,7 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
         layouts: found.specs,
         adopted: adopted.filter(|_| existing.has_markdown),
         ordered_by: existing.ordered_by,
+        has_saved_suite: existing.has_saved_suite,
         warnings: existing.warnings,
         ..Started::default()
     };

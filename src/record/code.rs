@@ -33,12 +33,11 @@ fn top_of<'j>(config: &'j Config, job: &'j Job) -> Option<&'j Path> {
 pub fn check_globs(config: &Config, job: &Job) -> Fallible<()> {
     let Some(suite) = job.suite.filter(|suite| !suite.code.is_empty()) else { return Ok(()) };
     let top = top_of(config, job).unwrap_or(&config.layout.root);
-    let on_disk =
-        || walkdir::WalkDir::new(top).into_iter().flatten().map(|it| it.into_path()).collect();
-    let files: Vec<_> = git::names_not_ignored(top).unwrap_or_else(|| {
-        let paths: Vec<_> = on_disk();
-        paths.iter().map(|path| walk::relative(path, top)).collect()
-    });
+    let on_disk = || {
+        let entries = walkdir::WalkDir::new(top).into_iter().flatten();
+        entries.map(|entry| walk::relative(entry.path(), top)).collect()
+    };
+    let files = git::names_not_ignored(top).unwrap_or_else(on_disk);
     let is_idle = |glob: &&String| {
         let globs = scope::set(scope::of_code(glob, &config.layout, top).iter());
         !files.iter().any(|file| globs.is_match(file))

@@ -18,8 +18,9 @@ pub fn since_previous_run(config: &Config, evidence: &Evidence, run: &KeptRun) -
     let earlier = evidence.kept_runs.iter().filter(|it| {
         it.part() == run.part() && run.record.follows(&it.record) && it.record.may_have_results()
     });
-    // A run that was cut short did not see every test.
-    let previous = earlier.max_by_key(|it| (it.record.faults.is_empty(), it.record.began()));
+    // Another branch has tests of its own, and a run that was cut short did not see every test.
+    let previous = earlier
+        .max_by_key(|it| (it.is_on_this_branch, it.record.faults.is_empty(), it.record.began()));
     let Some(KeptRun { record, folder, .. }) = previous else { return Vec::new() };
     let is_rerun = record.has_same_code_as(&run.record) == Some(true);
     let mut had: BTreeSet<_> =

@@ -27,6 +27,10 @@ fn a_branch_finds_its_own_run_and_the_reports_of_other_code_are_never_opened() {
     assert_eq!((project.blockers(), project.roles()), ("".into(), "other-code counts".into()));
     project.build(0);
     assert!(project.publishes(&of_main) && !project.publishes(&of_topic));
+
+    project.write("tests.txt", "a ok\n");
+    assert_holds(&project.run("gate", 1).out, &[&of_main]);
+    assert_holds(&project.run("run", 0).err, &["Gone since the previous run: c::b."]);
 }
 
 // Verifies: PB-R48

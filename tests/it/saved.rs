@@ -72,6 +72,16 @@ fn saving_keeps_the_rest_of_the_file_as_it_is() {
 }
 
 #[test]
+fn init_still_starts_a_specification_once_a_suite_is_saved() {
+    let project = Project::with_saved_suite();
+    project.remove("content");
+    assert_holds(
+        &project.run("init", 0).out,
+        &["created  content/requirements.md", "run your tests with"],
+    );
+}
+
+#[test]
 fn a_command_that_cannot_be_the_suite_is_not_saved() {
     let project = Project::with_saved_suite();
     let before = project.read("book.toml");

@@ -182,9 +182,13 @@ pub fn started(started: &Started, dir: &Path) -> String {
         text += &format!("\nbook.toml does not read them. Add these keys to it:\n\n{keys}");
     }
     let there = if dir == Path::new(".") { String::new() } else { format!(" {}", dir.display()) };
-    text += &format!(
-        "\nNext: {BOLD}proofbook serve{there} --open{BOLD:#}, and save your test command with {BOLD}proofbook run unit --save -- COMMAND{BOLD:#}.\n"
-    );
+    let tests = match started.has_saved_suite {
+        true => format!("run your tests with {BOLD}proofbook run{BOLD:#}"),
+        false => format!(
+            "save your test command with {BOLD}proofbook run unit --save -- COMMAND{BOLD:#}"
+        ),
+    };
+    text += &format!("\nNext: {BOLD}proofbook serve{there} --open{BOLD:#}, and {tests}.\n");
     text.extend(started.pipeline.map(|file| {
         format!(
             "Before you push, set {BOLD}PROOFBOOK_SOURCE{BOLD:#} and install what your tests need in {file}.\n"

@@ -49,6 +49,7 @@ pub struct Checkout<'c> {
     is_evidence: Memo<String, bool>,
     changes: Memo<String, Option<Vec<String>>>,
     project_scope: OnceLock<Scope>,
+    recent_commits: OnceLock<HashSet<String>>,
 }
 
 /// The files of a checkout that one scope takes in.
@@ -89,6 +90,7 @@ impl<'c> Checkout<'c> {
             is_evidence: Memo::default(),
             changes: Memo::default(),
             project_scope: OnceLock::new(),
+            recent_commits: OnceLock::new(),
             tree,
             config,
         }
@@ -183,6 +185,12 @@ impl<'c> Checkout<'c> {
     /// Whether the record is of this repository. A fork or a mirror has another address, and the same commits.
     pub fn knows(&self, record: &RunRecord) -> bool {
         self.is_named_by(record) || self.changed_since(record).is_some()
+    }
+
+    /// Whether the run was made on this branch: at its commit, or not long before.
+    pub fn descends_from(&self, record: &RunRecord) -> bool {
+        let recent = || self.recent_commits.get_or_init(|| git::recent_commits(&self.tree.top));
+        record.commit.as_ref().is_some_and(|it| *it == self.tree.commit || recent().contains(it))
     }
 
     pub fn is_named_by(&self, record: &RunRecord) -> bool {

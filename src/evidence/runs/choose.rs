@@ -112,13 +112,15 @@ fn of_saved_suite(
     here.iter_mut().chain(&mut other).for_each(|run| run.is_saved_command = true);
 
     let here = grouped(here, KeptRun::env);
-    let last = other.last().filter(|_| here.is_empty()).map(|run| run.record.clone());
+    let nearest = |runs: &Runs| {
+        runs.iter().max_by_key(|run| run.is_on_this_branch).map(|run| run.record.clone())
+    };
+    let last = nearest(&other).filter(|_| here.is_empty());
     for (env, runs) in
         grouped(other, KeptRun::env).into_iter().filter(|it| !here.contains_key(&it.0))
     {
         let is_expected = env.is_some_and(|env| expected_envs.contains(&env));
-        let shown =
-            if is_expected { runs.last().map(|run| run.record.clone()) } else { last.clone() };
+        let shown = if is_expected { nearest(&runs) } else { last.clone() };
         shown.into_iter().zip([runs]).for_each(|(shown, runs)| owe(runs, &shown));
     }
     here.into_values().for_each(|runs| choose_a_split(newest_of_each_part(runs, Role::Counts)));

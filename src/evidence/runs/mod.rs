@@ -32,6 +32,8 @@ pub struct KeptRun {
     pub subject: Subject,
     pub record: Arc<RunRecord>,
     pub tested: Tested,
+    /// Whether it was made on the branch that is checked out. Such a run is the better one to compare with.
+    pub is_on_this_branch: bool,
     pub role: Role,
     /// Whether it ran a suite's saved command, as that is saved now.
     pub is_saved_command: bool,
@@ -65,6 +67,7 @@ pub(super) fn choose(
     // Finding a checkout may read it, which is done once and not by each thread.
     let found: Vec<_> = runs.iter().map(checkout_of).collect();
     let compared = runs.par_iter_mut().zip(found).map(|(run, checkout)| {
+        run.is_on_this_branch = checkout.as_ref().is_ok_and(|it| it.descends_from(&run.record));
         let compare = |it: Arc<Checkout>| match it.has_code_of(&run.record, &outputs) {
             true => (Tested::SameCode, it.has_lost_untracked(&run.record, &outputs)),
             false => (Tested::OtherCode(Box::default()), false),
@@ -175,6 +178,7 @@ impl KeptRun {
             subject: file.home.subject(Kind::Suite),
             record: record.clone(),
             tested: Tested::Unstated,
+            is_on_this_branch: false,
             role: Role::OtherCode,
             is_saved_command: false,
             needs_its_shards: false,

@@ -91,6 +91,12 @@ pub fn tips(top: &Path) -> Option<Vec<(String, i64)>> {
     Some(tips.map(|(commit, second)| (commit.into(), second.parse().unwrap_or(0))).collect())
 }
 
+/// The newest of the commits that HEAD can reach.
+pub fn recent_commits(top: &Path) -> HashSet<String> {
+    let listed = git(top, &["rev-list", "--max-count=500", "HEAD", "--"]).unwrap_or_default();
+    listed.lines().map(str::to_owned).collect()
+}
+
 pub fn is_shallow(folder: &Path) -> bool {
     git(folder, &["rev-parse", "--is-shallow-repository"]).is_some_and(|it| it.trim() == "true")
 }
