@@ -106,10 +106,11 @@ def archive(root: Path, count: int) -> None:
 
 def recorded_runs(root: Path, count: int) -> None:
     workloads.repository(root, 100, count, 20)
+    saved = '[proofbook.suite.unit]\ncommand = "cp samples/{shard}.xml junit.xml"\nreport = "junit.xml"\n'
+    (root / "book.toml").write_text(saved, encoding="utf-8")
     commit(root)
     for shard in range(1, count + 1):
-        flags = ["--shard", f"{shard}/{count}", "--report", "junit.xml", "--", "cp", f"samples/{shard}.xml", "junit.xml"]
-        subprocess.run([PROOFBOOK, "run", "unit", *flags], cwd=root, check=True, capture_output=True)
+        subprocess.run([PROOFBOOK, "run", "unit", "--shard", f"{shard}/{count}"], cwd=root, check=True, capture_output=True)
 
 
 def history(root: Path, count: int) -> None:

@@ -45,8 +45,8 @@ def kept_runs(scratch: Path, files: int, rounds: int) -> None:
     kept = len(list(root.glob("data/suites/*/run-*")))
     gate = proofbook(root, "proofbook gate", "gate", fresh=False)
     compare(f"{files:,} files, {kept} kept runs", [Job("git status", ["git", "status"]), gate], rounds, scratch)
-    alone = Job("the command alone", ["cp", "samples/0.xml", "junit0.xml"])
-    compare("One more run", [alone, Job("proofbook run", [PROOFBOOK, "run", "s0"])], rounds, scratch)
+    alone = Job("the command alone", ["cp", "samples/1.xml", "junit1.xml"])
+    compare("One more run", [alone, Job("proofbook run", [PROOFBOOK, "run", "s1"])], rounds, scratch)
 
 
 def many_reports(scratch: Path, rounds: int) -> None:

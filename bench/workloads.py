@@ -95,7 +95,7 @@ def repository(root: Path, count: int, suites: int, cases: int) -> Path:
     say, files = Prose(), {"content/README.md": "# Code\n", ".gitignore": "/junit*.xml\n/data/*/*/run-*/\n", "book.toml": ""}
     for number in range(count):
         files[f"src/part{number // 100}/file{number}.py"] = f"# {say(100)}\n"
-    for suite in range(suites):
+    for suite in range(1, suites + 1):
         listed = "".join(f'<testcase classname="tests.part{suite}" name="test_{case}"/>\n' for case in range(cases))
         files[f"samples/{suite}.xml"] = f"<testsuite>\n{listed}</testsuite>\n"
         files["book.toml"] += f'[proofbook.suite.s{suite}]\ncommand = "cp samples/{suite}.xml junit{suite}.xml"\nreport = "junit{suite}.xml"\n'

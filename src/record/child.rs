@@ -26,7 +26,6 @@ pub struct Child {
     process: std::process::Child,
     output: PipeReader,
     translator: Option<Translator>,
-    signals: Signals,
 }
 
 pub struct Ended {
@@ -54,7 +53,7 @@ pub fn find_program(words: &[String], folder: &Path) -> Fallible<PathBuf> {
         .map_err(|_| cannot_start(program, "there is no such program"))
 }
 
-pub fn start(launch: &mut Launch, signals: Signals) -> Fallible<Child> {
+pub fn start(launch: &mut Launch, signals: &Signals) -> Fallible<Child> {
     let name = launch.words.first().cloned().unwrap_or_default();
     // Elsewhere the system finds the program, which then sees its own name as it was typed.
     let program = if cfg!(windows) {
@@ -76,12 +75,12 @@ pub fn start(launch: &mut Launch, signals: Signals) -> Fallible<Child> {
         Ok::<_, io::Error>((command.stdout(writer).stderr(errors).spawn()?, output))
     };
     let (process, output) = spawn().map_err(|error| cannot_start(&name, error))?;
-    Ok(Child { process, output, translator: launch.translator.take(), signals })
+    Ok(Child { process, output, translator: launch.translator.take() })
 }
 
 impl Child {
     /// Waits for the command to end. Output is kept only in memory, since it may hold credentials.
-    pub fn finish(mut self, keeps_output: bool) -> Fallible<Ended> {
+    pub fn finish(mut self, signals: &mut Signals, keeps_output: bool) -> Fallible<Ended> {
         let console: Box<dyn Write + Send> = match self.translator {
             Some(translator) => Box::new(Translating { translator, line: Vec::new() }),
             None => Box::new(io::stdout()),
@@ -90,7 +89,7 @@ impl Child {
             Some(Stream::relay(self.output, console, keeps_output)),
             self.process.stderr.take().map(|from| Stream::relay(from, io::stderr(), false)),
         ];
-        let (status, signal) = self.signals.wait_for(&mut self.process);
+        let (status, signal) = signals.wait_for(&mut self.process);
         let status = status.map_err(|error| {
             Problem::new(format!("cannot wait for the command: {error}"), "Run it again.")
                 .error("cannot-start", "")

@@ -10,7 +10,8 @@ use super::reports::Taken;
 use crate::config::Config;
 use crate::diagnostic::{Fallible, Problem};
 use crate::evidence::code::{Checkout, scope};
-use crate::evidence::facts::run::{Marks, Scope};
+use crate::evidence::facts::file_marks::Marks;
+use crate::evidence::facts::run::Scope;
 use crate::evidence::readers::run::{CODE_VERSION, RunToml};
 use crate::source::{git, walk};
 

@@ -129,7 +129,7 @@ fn record<'c>(config: &'c Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible
     let (started, clock) = (jiff::Timestamp::now(), Instant::now());
     let mut record = opening(layout, &mask, job, started);
     start.iter().for_each(|start| start.describe(&mut record));
-    let signals = Signals::catch()?;
+    let mut signals = Signals::catch()?;
     let folder = Folder::create(
         &layout.runs.join(subject.kind().plural()).join(subject.name()),
         started,
@@ -137,8 +137,8 @@ fn record<'c>(config: &'c Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible
     )?;
     turn::claim(&folder.path, &shared).map_err(|error| cannot_write(&folder.path, &error))?;
     drop(turn);
-    let ended = match child::start(&mut launch, signals) {
-        Ok(child) => child.finish(wanted.takes_output())?,
+    let ended = match child::start(&mut launch, &signals) {
+        Ok(child) => child.finish(&mut signals, wanted.takes_output())?,
         Err(problem) => {
             folder.abandon();
             return Err(problem);

@@ -3,9 +3,12 @@
 use std::io::{self, IsTerminal};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::flag::register_conditional_default;
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
 use signal_hook::low_level::siginfo::Cause;
@@ -14,6 +17,19 @@ use signal_hook::low_level::signal_name;
 use crate::assess::SIGNAL_EXIT;
 use crate::diagnostic::{Fallible, Problem};
 
+const CAUGHT: [i32; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+
+/// A handler cannot be taken away again. So while this flag is set, the handler ends the process.
+static IS_FATAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+    let flag = Arc::new(AtomicBool::new(false));
+    for signal in CAUGHT {
+        // This can fail only where catching the same signal has failed already.
+        let _ = register_conditional_default(signal, flag.clone());
+    }
+    flag
+});
+
+/// While one of these lives, a signal does not end proofbook.
 pub struct Signals {
     caught: SignalsInfo<WithOrigin>,
     /// With a process group of its own, a signal reaches the command's children too. But then it
@@ -23,12 +39,11 @@ pub struct Signals {
 
 impl Signals {
     pub fn catch() -> Fallible<Self> {
-        let caught = SignalsInfo::<WithOrigin>::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT]).map_err(
-            |error| {
-                Problem::new(format!("cannot catch signals: {error}"), "Run the command again.")
-                    .error("cannot-start", "")
-            },
-        )?;
+        let caught = SignalsInfo::<WithOrigin>::new(CAUGHT).map_err(|error| {
+            Problem::new(format!("cannot catch signals: {error}"), "Run the command again.")
+                .error("cannot-start", "")
+        })?;
+        IS_FATAL.store(false, Ordering::SeqCst);
         Ok(Self { caught, has_own_group: !io::stdin().is_terminal() })
     }
 
@@ -70,6 +85,12 @@ impl Signals {
             handle.close();
             (status, relay.join().ok().flatten().and_then(signal_name))
         })
+    }
+}
+
+impl Drop for Signals {
+    fn drop(&mut self) {
+        IS_FATAL.store(true, Ordering::SeqCst);
     }
 }
 

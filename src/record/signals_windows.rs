@@ -8,12 +8,18 @@ use crate::assess::SIGNAL_EXIT;
 use crate::diagnostic::{Fallible, Problem};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// A handler cannot be taken away again. So while this flag is set, the handler ends the process.
+static IS_FATAL: AtomicBool = AtomicBool::new(false);
+/// The status with which Windows ends a process on Ctrl-C.
+const CONTROL_C_EXIT: i32 = 0xC000_013A_u32.cast_signed();
 
+/// While one of these lives, Ctrl-C does not end proofbook.
 pub struct Signals;
 
 impl Signals {
     pub fn catch() -> Fallible<Self> {
-        match ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)) {
+        IS_FATAL.store(false, Ordering::Relaxed);
+        match ctrlc::set_handler(on_ctrl_c) {
             // An earlier suite of the same `proofbook run` has set the handler.
             Ok(()) | Err(ctrlc::Error::MultipleHandlers) => Ok(Self),
             Err(error) => {
@@ -31,6 +37,19 @@ impl Signals {
     ) -> (io::Result<ExitStatus>, Option<&'static str>) {
         (child.wait(), INTERRUPTED.load(Ordering::Relaxed).then_some("Ctrl-C"))
     }
+}
+
+impl Drop for Signals {
+    fn drop(&mut self) {
+        IS_FATAL.store(true, Ordering::Relaxed);
+    }
+}
+
+fn on_ctrl_c() {
+    if IS_FATAL.load(Ordering::Relaxed) {
+        std::process::exit(CONTROL_C_EXIT);
+    }
+    INTERRUPTED.store(true, Ordering::Relaxed);
 }
 
 pub fn exit_status(status: ExitStatus) -> i64 {

@@ -83,3 +83,15 @@ fn an_xunit_case_that_took_no_time_cannot_meet_a_goal_alone() {
     };
     assert_eq!(["c::a", "c::b"].map(blockers), ["", "goal-unmet"]);
 }
+
+#[test]
+fn an_explicit_xunit_test_is_skipped_in_trx_and_nunit_and_one_that_cannot_run_is_not() {
+    let trx = "<TestRun><Results><UnitTestResult testName='asked' outcome='NotRunnable'/>\
+        <UnitTestResult testName='broken' outcome='NotRunnable'><Output><ErrorInfo><Message>No constructor</Message></ErrorInfo></Output></UnitTestResult>\
+        </Results><ResultSummary outcome='Completed'/></TestRun>";
+    assert_eq!(outcomes("r.trx", trx), ["asked skipped", "broken unproven"]);
+    let nunit = "<test-results><test-suite name='s' result='Success'><results>\
+        <test-case name='asked' executed='True' result='' success=''/><test-case name='mute' executed='True'/>\
+        </results></test-suite></test-results>";
+    assert_eq!(outcomes("r.xml", nunit), ["asked skipped", "mute unproven"]);
+}

@@ -68,6 +68,25 @@ fn two_runs_that_write_one_report_take_turns_and_neither_is_cleaned_away() {
 }
 
 #[test]
+fn a_signal_ends_a_run_that_waits_for_its_turn_after_an_earlier_suite() {
+    let saved = |name: &str| {
+        format!(
+            "[proofbook.suite.{name}]\ncommand = 'cp pass.txt {name}.xml'\nreport = '{name}.xml'\n"
+        )
+    };
+    let project = Project::repository()
+        .with("book.toml", saved("early") + &saved("junit"))
+        .with("pass.txt", junit(&[PASS]));
+    let mut holder = started(&project, "echo going; read line; true");
+    let mut waiting = project.command("run").stderr(Stdio::piped()).spawn().unwrap();
+    let mut said = BufReader::new(waiting.stderr.take().unwrap()).lines();
+    assert!(said.any(|line| line.unwrap().contains("Waiting for the run in")));
+    kill_process(Pid::from_child(&waiting), Signal::TERM).unwrap();
+    holder.wait().unwrap();
+    assert_eq!(waiting.wait().unwrap().code(), None);
+}
+
+#[test]
 fn a_pass_does_not_clear_the_failure_of_a_run_that_was_going_at_the_same_time() {
     let project = Project::repository();
     let script = r#"echo going >&2; read line; printf %s "$REPORT""#;

@@ -36,7 +36,9 @@ pub(super) fn style(tone: Tone) -> Style {
 pub fn headline(gate: &Gate) -> String {
     let label = gate.status().label();
     let style = style(label.tone);
-    format!("{style}{} {}.{style:#} {}\n", label.glyph, inert(&gate.answer()), gate.because())
+    let line =
+        format!("{style}{} {}.{style:#} {}", label.glyph, inert(&gate.answer()), gate.because());
+    format!("{}\n", line.trim_end())
 }
 
 pub fn gate(

@@ -13,7 +13,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use checkout::Checkout;
 
-use super::facts::run::{Mark, RunRecord, Tested};
+use super::facts::file_marks::Mark;
+use super::facts::run::{RunRecord, Tested};
 use crate::config::Config;
 use crate::source::{git, walk};
 

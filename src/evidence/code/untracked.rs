@@ -7,7 +7,7 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use crate::config::{MANIFEST, is_run_folder};
-use crate::evidence::facts::run::Mark;
+use crate::evidence::facts::file_marks::Mark;
 use crate::route::url;
 use crate::source::git::Tree;
 use crate::source::{limits, text, walk};

@@ -1,6 +1,7 @@
 //! What data files say, in types that no longer depend on how they said it.
 
 pub mod claims;
+pub mod file_marks;
 pub mod grading;
 pub mod mutation;
 pub mod plugin;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use super::file_marks::Marks;
 use crate::config::is_run_folder;
 use crate::source::date::Moment;
 use crate::source::sha256;
@@ -141,70 +142,6 @@ pub struct Scope {
     pub only: Vec<String>,
     /// Paths, and not globs, of the pages that a test is named after. Those are code.
     pub tested_pages: Vec<String>,
-}
-
-/// A file, by 48 bits of a hash of its path and 48 of its blob id. Records are published, and an
-/// untracked file may be private, so no name is kept.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Mark {
-    pub path: u64,
-    content: u64,
-}
-
-const MARK_DIGITS: usize = 12;
-
-fn number(digits: Option<&str>) -> Option<u64> {
-    u64::from_str_radix(digits?, 16).ok()
-}
-
-impl Mark {
-    pub fn of(path: &[u8], blob: &str) -> Self {
-        Self {
-            path: number(Some(&sha256(path, MARK_DIGITS))).unwrap_or(0),
-            content: number(blob.get(..MARK_DIGITS)).unwrap_or(0),
-        }
-    }
-}
-
-/// Marks in order, which a record holds as one string.
-#[derive(Default)]
-pub struct Marks(Vec<Mark>);
-
-impl Marks {
-    pub fn iter(&self) -> impl Iterator<Item = Mark> {
-        self.0.iter().copied()
-    }
-
-    /// The mark that this list has for the same path as `mark`.
-    pub fn at(&self, mark: Mark) -> Option<Mark> {
-        self.0.binary_search_by_key(&mark.path, |it| it.path).ok().map(|at| self.0[at])
-    }
-
-    /// `None` if `text` is not a list of marks.
-    pub fn parse(text: &str) -> Option<Self> {
-        let mark = |word: &str| {
-            Some(Mark {
-                path: number(word.get(..MARK_DIGITS))?,
-                content: number(word.get(MARK_DIGITS..))?,
-            })
-        };
-        text.split_ascii_whitespace().map(mark).collect()
-    }
-
-    /// `None` if there are none.
-    pub fn written(&self) -> Option<String> {
-        let words: Vec<_> =
-            self.iter().map(|it| format!("{:012x}{:012x}", it.path, it.content)).collect();
-        (!words.is_empty()).then(|| words.join(" "))
-    }
-}
-
-impl FromIterator<Mark> for Marks {
-    fn from_iter<T: IntoIterator<Item = Mark>>(marks: T) -> Self {
-        let mut marks = Vec::from_iter(marks);
-        marks.sort_unstable();
-        Self(marks)
-    }
 }
 
 /// One part of a suite that was split, counted from 1.

@@ -94,6 +94,8 @@ impl Part {
             (_, "False", _) => "Skipped".into(),
             (.., "True") => "Success".into(),
             (.., "False") => "Failure".into(),
+            // This is how xUnit.net writes an explicit test that was not asked for.
+            (.., "") if element.has("result") && element.has("success") => "Skipped".into(),
             (none, ..) => none,
         };
         let time = if element.has("duration") { "duration" } else { "time" };

@@ -41,6 +41,8 @@ impl TestResult {
                 Ended::NeverRan(scrub.text(message))
             }
             "NotExecuted" => Ended::Skipped(scrub.text(message)),
+            // This is how xUnit.net writes an explicit test that was not asked for.
+            "NotRunnable" if message.is_empty() => Ended::Skipped(scrub.text(message)),
             word => marks::undecided(word, message, scrub),
         }
     }

@@ -75,12 +75,18 @@ fn id_file(top: &Path) -> PathBuf {
 
 /// What tells the checkout at `top` from every other, once a run has been made there.
 pub fn checkout_id(top: &Path) -> Option<String> {
-    std::fs::read_to_string(id_file(top)).ok().filter(|id| !id.is_empty())
+    std::fs::read_to_string(id_file(top)).ok()?.lines().next().map(str::to_owned)
 }
 
 /// Gives the checkout the id `new`, unless it has one. `None` if git's folder cannot be written.
 pub fn ensure_checkout_id(top: &Path, new: &str) -> Option<String> {
-    checkout_id(top).or_else(|| std::fs::write(id_file(top), new).ok().map(|()| new.into()))
+    checkout_id(top).or_else(|| {
+        // Two first runs at once both append, and the first line is the id of both.
+        let mut file =
+            std::fs::File::options().create(true).append(true).open(id_file(top)).ok()?;
+        std::io::Write::write_all(&mut file, format!("{new}\n").as_bytes()).ok()?;
+        checkout_id(top)
+    })
 }
 
 /// The commit of each local branch and each tag, with the second at which it was made, oldest first.
