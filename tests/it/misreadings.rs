@@ -30,6 +30,24 @@ fn a_file_in_which_node_saw_no_test_is_no_pass_and_a_helper_does_not_block() {
 }
 
 #[test]
+fn since_node_22_such_a_file_has_a_relative_path_which_a_test_s_title_may_resemble() {
+    let case = |name| format!("<testcase name='{name}' time='0.2' classname='test'/>");
+    let cases = ["pay.test.js", "test/util.js", "index.js", "reads a.test.js"].map(case).concat();
+    assert_eq!(
+        outcomes("r.xml", &format!("<testsuites>{cases}</testsuites>")),
+        [
+            "index.js passed",
+            "pay.test.js unproven",
+            "reads a.test.js passed",
+            "test/util.js skipped"
+        ]
+    );
+    let tap =
+        "ok 1 - by-node.test.js\n  ---\n  duration_ms: 9.5\n  ...\nok 2 - by-shell.test.js\n1..2";
+    assert_eq!(outcomes("r.tap", tap), ["by-node.test.js unproven", "by-shell.test.js passed"]);
+}
+
+#[test]
 fn a_go_package_that_exits_before_its_tests_is_skipped() {
     let package = |name: &str, lines: &[&str]| {
         let event = |more: &str| format!("{{\"Action\":{more},\"Package\":\"{name}\"}}\n");

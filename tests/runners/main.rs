@@ -248,6 +248,11 @@ fn under_node_a_helper_is_skipped_and_a_plain_script_passes() {
     trial.run("run unit --save -- node --test", 0);
     assert_eq!(
         trial.project.outcomes(),
-        ["adds passed", "plain.test.js passed", "rounds passed", "test/helper.js skipped"]
+        [
+            "adds passed",
+            "plain.test.js::whole file passed",
+            "rounds passed",
+            "test/helper.js skipped"
+        ]
     );
 }

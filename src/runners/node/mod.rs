@@ -2,7 +2,9 @@
 //!
 //! Node reports a file in which it saw no test as one passing test, named by the file's path. That
 //! file may be a helper, a plain script of assertions, or a test file that called `process.exit(0)`.
+//! The path is absolute in Node 20, and from the working folder in later versions.
 
+use std::path::Path;
 use std::{fs, io};
 
 use super::launch::Launch;
@@ -13,8 +15,9 @@ use crate::verdict::{Scrubber, first_few};
 
 const REPORTER: &str = "--test-reporter=";
 const DESTINATION: &str = "--test-reporter-destination=";
-/// `watcher.cjs` adds a line to this file for each test file that loaded `node:test`.
+/// `watcher.cjs` writes here how each test file ended: one line with its absolute path, and one with its relative path.
 const ENDINGS: &str = "endings.txt";
+const NO_TEST: &str = "The file has no test.";
 
 pub const RUNNER: Runner = Runner {
     key: "node",
@@ -38,7 +41,7 @@ pub const RUNNER: Runner = Runner {
     not_loaded: Some(
         r"(?:# )?Error(?: \[\w+\])?: Cannot find (?:module|package)|Could not find '/|#?\s+at (?:wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)\b",
     ),
-    is_stand_in: |case| is_file(case.id.written()),
+    is_stand_in: is_file,
     doubt_a_pass,
     ..Runner::PLAIN
 };
@@ -77,6 +80,7 @@ fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
 fn name_files_that_quit(launch: &Launch) -> io::Result<Vec<String>> {
     let endings = fs::read_to_string(launch.scratch(ENDINGS)).unwrap_or_default();
     let files = endings.lines().filter_map(|line| line.strip_prefix("quit "));
+    let files = files.filter(|file| Path::new(file).is_absolute());
     let files: Vec<_> = files.map(|file| launch.relative(file)).collect();
     let fault = format!(
         "`process.exit(0)` ended a test file before its tests had ended, so Node lost their results: {}.",
@@ -92,35 +96,44 @@ fn settle_files_without_tests(launch: &Launch) -> io::Result<Vec<String>> {
     let bare_case = regex!(r#"<testcase name="([^"]*)"([^>]*)/>"#);
     let settled = bare_case.replace_all(&report, |case: &regex::Captures| {
         let path = quick_xml::escape::unescape(&case[1]).unwrap_or_default();
-        let ending = endings.lines().find_map(|line| line.strip_suffix(&*path));
-        if !is_file(&path) || ending == Some("quit ") {
-            return case[0].to_owned();
-        }
-        let is_script = ending.is_none() && is_named_like_a_test(&path);
-        let skip = if is_script { "" } else { "<skipped message=\"The file has no test.\"/>" };
+        let mut endings = endings.lines().filter_map(|line| line.split_once(' '));
         let name = quick_xml::escape::escape(launch.relative(&path));
-        format!("<testcase name=\"{name}\"{}>{skip}</testcase>", &case[2])
+        match endings.find(|(_, file)| *file == path).map(|(ending, _)| ending) {
+            None | Some("quit") => case[0].to_owned(),
+            Some("script") if is_named_like_a_test(&path) => {
+                format!(r#"<testcase classname="{name}" name="whole file"/>"#)
+            }
+            Some(_) => {
+                format!(r#"<testcase name="{name}"><skipped message="{NO_TEST}"/></testcase>"#)
+            }
+        }
     });
     fs::write(launch.junit(), settled.as_bytes()).map(|()| Vec::new())
 }
 
-fn is_file(id: &str) -> bool {
-    id.ends_with('s') && regex!(r"^(?:/|[A-Za-z]:\\)[^:]*\.[cm]?[jt]s$").is_match(id)
+/// A test may be titled `index.js`, so a relative path must be one that Node finds by itself, and timed as Node does.
+fn is_file(case: &Case) -> bool {
+    let id = case.id.written();
+    let is_found = || is_named_like_a_test(id) || regex!(r"(?:^|[/\\])test[/\\]").is_match(id);
+    id.ends_with('s')
+        && (regex!(r"^(?:/|[A-Za-z]:\\)[^:]*\.[cm]?[jt]s$").is_match(id)
+            || case.duration_ms.is_some()
+                && regex!(r"^[^:\s]+\.[cm]?[jt]s$").is_match(id)
+                && is_found())
 }
 
 fn is_named_like_a_test(path: &str) -> bool {
-    regex!(r"(?:[/\\]test(?:-[^/\\]*)?|[._-](?:test|spec))\.[cm]?[jt]s$").is_match(path)
+    regex!(r"(?:(?:^|[/\\])test(?:-[^/\\]*)?|[._-](?:test|spec))\.[cm]?[jt]s$").is_match(path)
 }
 
 /// A report alone does not say why a file had no test, so the file's name decides.
 fn doubt_a_pass(case: &mut Case, scrub: &Scrubber) {
-    let path = case.id.written();
-    if is_file(path) {
-        case.ended = match is_named_like_a_test(path) {
+    if is_file(case) {
+        case.ended = match is_named_like_a_test(case.id.written()) {
             true => Ended::NeverRan(scrub.text(
                 "Node saw no test in this file, as happens when a test calls `process.exit(0)`.",
             )),
-            false => Ended::Skipped(scrub.text("The file has no test.")),
+            false => Ended::Skipped(scrub.text(NO_TEST)),
         };
     }
 }
