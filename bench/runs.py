@@ -36,6 +36,9 @@ def kept_runs(scratch: Path, files: int, rounds: int) -> None:
     start(root)
     for number in range(UNTRACKED):
         (root / f"src/part{number % 100}/new{number}.py").write_text(f"NEW = {number}\n", encoding="utf-8")
+    alone = Job("the command alone", ["cp", "samples/1.xml", "junit1.xml"])
+    first = Job("proofbook run", [PROOFBOOK, "run", "s1"], root / "data")
+    compare(f"{files:,} files, no kept run", [alone, first], rounds, scratch)
     for number in range(RUNS):
         # Each run of a suite is of other code than the last. A tag keeps it from being pruned.
         (root / "src/part0/file0.py").write_text(f"VERSION = {number}\n", encoding="utf-8")
@@ -45,7 +48,6 @@ def kept_runs(scratch: Path, files: int, rounds: int) -> None:
     kept = len(list(root.glob("data/suites/*/run-*")))
     gate = proofbook(root, "proofbook gate", "gate", fresh=False)
     compare(f"{files:,} files, {kept} kept runs", [Job("git status", ["git", "status"]), gate], rounds, scratch)
-    alone = Job("the command alone", ["cp", "samples/1.xml", "junit1.xml"])
     compare("One more run", [alone, Job("proofbook run", [PROOFBOOK, "run", "s1"])], rounds, scratch)
 
 

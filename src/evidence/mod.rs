@@ -122,6 +122,12 @@ impl Evidence {
             mut diagnostics,
         } = discover::discover(config, focus.map(|focus| focus.new));
         found.retain(|file| is_wanted(&file.name));
+        if let Some(focus) = focus {
+            found.retain(|file| focus.needs(file));
+            run_folders.retain(|(_, home)| focus.may_be_in(home));
+            // `run` lists no ignored file, and sorting those out takes a call to git.
+            ignored.clear();
+        }
         let (mut account, recorded, scrub) = read_all_but_recorded(found, &config.scrubber);
         let registry = home::Registry::new(&account.files);
         account.files.iter_mut().for_each(|file| registry.rename(&mut file.home));

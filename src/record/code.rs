@@ -80,7 +80,8 @@ impl<'c> Start<'c> {
 
     /// The same checkout as it is now.
     pub fn read_again(&self) -> Option<Checkout<'c>> {
-        Checkout::read(&self.checkout.tree.top, self.config, true).ok()
+        let now = Checkout::read(&self.checkout.tree.top, self.config, true).ok()?;
+        Some(now.reusing(&self.checkout))
     }
 
     pub fn describe(&self, record: &mut RunToml) {
@@ -136,8 +137,7 @@ impl<'c> Start<'c> {
         };
         record.rewritten = self.checkout.keep_code(tree.changed_in(&end.tree), &self.scope);
         record.rewritten.truncate(MODIFIED_NAMED);
-        let at_start: Marks = self.checkout.untracked.iter().map(|file| file.mark).collect();
-        let at_end = end.untracked.iter().map(|file| file.mark);
+        let (at_start, at_end) = (self.checkout.present(), end.present().iter());
         record.written =
             at_end.filter(|mark| at_start.at(*mark) != Some(*mark)).collect::<Marks>().written();
     }

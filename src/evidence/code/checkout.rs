@@ -44,9 +44,10 @@ pub struct Checkout<'c> {
     id: Option<String>,
     /// The tracked files that a built site's manifest lists.
     built: HashSet<String>,
+    present: OnceLock<Marks>,
     /// The place of each tracked file, by the hash of its path.
     by_path: OnceLock<HashMap<u64, (usize, Mark)>>,
-    codes: Memo<(Scope, bool), Arc<Code>>,
+    codes: Arc<Memo<(Scope, bool), Arc<Code>>>,
     is_evidence: Memo<String, bool>,
     changes: Memo<String, Option<Vec<String>>>,
     project_scope: OnceLock<Scope>,
@@ -86,8 +87,9 @@ impl<'c> Checkout<'c> {
             id: git::checkout_id(&tree.top),
             untracked: Vec::new(),
             counts_new_files: false,
+            present: OnceLock::new(),
             by_path: OnceLock::new(),
-            codes: Memo::default(),
+            codes: Arc::default(),
             is_evidence: Memo::default(),
             changes: Memo::default(),
             project_scope: OnceLock::new(),
@@ -95,6 +97,14 @@ impl<'c> Checkout<'c> {
             tree,
             config,
         }
+    }
+
+    /// Takes over what was worked out for `earlier`, if no file has changed since.
+    pub fn reusing(self, earlier: &Self) -> Self {
+        let is_same = self.tree.files == earlier.tree.files
+            && self.untracked == earlier.untracked
+            && self.built == earlier.built;
+        if is_same { Self { codes: earlier.codes.clone(), ..self } } else { self }
     }
 
     /// The first version of the hash left files out by their paths alone.
@@ -124,9 +134,7 @@ impl<'c> Checkout<'c> {
             let matcher = Matcher::new(scope);
             let counts = |path: &str| self.is_code(path, &matcher, is_first_version);
             let is_code: Vec<_> = self.tree.paths().map(|path| counts(&path)).collect();
-            let code = self.tree.paths().zip(&is_code).filter(|(_, is_code)| **is_code);
-            let mut extensions: HashSet<_> = code.map(|(path, _)| walk::extension(&path)).collect();
-            extensions.remove("");
+            let extensions = self.tree.extensions(|at| is_code[at]);
             let untracked = self.untracked.iter().enumerate().filter(|(_, it)| counts(&it.path));
             let untracked =
                 untracked.map(|(at, it)| (at, extensions.contains(&walk::extension(&it.path))));
@@ -155,10 +163,15 @@ impl<'c> Checkout<'c> {
             .collect()
     }
 
+    /// The marks of all the untracked files.
+    pub fn present(&self) -> &Marks {
+        self.present.get_or_init(|| self.untracked.iter().map(|file| file.mark).collect())
+    }
+
     /// Whether some untracked code that the run had is gone. What a run wrote is no such code.
     pub fn has_lost_untracked(&self, record: &RunRecord, outputs: &HashSet<Mark>) -> bool {
-        let present: Marks = self.untracked.iter().map(|file| file.mark).collect();
-        let is_gone = |mark: &Mark| present.at(*mark).is_none() && self.tracked(*mark).is_none();
+        let is_gone =
+            |mark: &Mark| self.present().at(*mark).is_none() && self.tracked(*mark).is_none();
         record
             .untracked
             .iter()
@@ -176,6 +189,10 @@ impl<'c> Checkout<'c> {
 
     /// The place and the mark of the tracked file that `mark` names.
     fn tracked(&self, mark: Mark) -> Option<(usize, Mark)> {
+        // Most marks name a file that is still untracked, and the index is slow to make.
+        if self.present().at(mark).is_some() {
+            return None;
+        }
         let index = || {
             let marks = self.tree.files.iter().map(|(path, blob)| Mark::of(path, blob));
             marks.enumerate().map(|(at, mark)| (mark.path, (at, mark))).collect()

@@ -1,6 +1,5 @@
 //! The files that git neither tracks nor ignores, and that may be code all the same.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
 
@@ -17,6 +16,7 @@ const MOST_OTHERS: usize = 1000;
 /// A folder that holds one of these is a built site, a virtual environment or a tool's cache.
 const SIGNS_OF_OUTPUT: [&str; 3] = [MANIFEST, "pyvenv.cfg", "CACHEDIR.TAG"];
 
+#[derive(PartialEq, Eq)]
 pub struct Untracked {
     /// From the top of the repository.
     pub path: String,
@@ -28,7 +28,7 @@ pub fn of(tree: &Tree, with_others: bool) -> Result<Vec<Untracked>, String> {
     if tree.untracked.is_empty() {
         return Ok(Vec::new());
     }
-    let tracked: HashSet<_> = tree.paths().map(|path| walk::extension(&path)).collect();
+    let tracked = tree.extensions(|_| true);
     let (mut folders, mut others_left) =
         (HashMap::default(), MOST_OTHERS * usize::from(with_others));
     let wanted = tree.untracked.iter().filter(|path| {
@@ -40,7 +40,7 @@ pub fn of(tree: &Tree, with_others: bool) -> Result<Vec<Untracked>, String> {
         // git would refuse them all for one that it cannot read.
         let can_be_read =
             || metadata.is_symlink() || metadata.is_file() && File::open(&file).is_ok();
-        if !extension.is_empty() && tracked.contains(&extension) {
+        if tracked.contains(&extension) {
             return can_be_read();
         }
         let is_taken = others_left > 0 && metadata.len() <= limits::MIB && can_be_read();

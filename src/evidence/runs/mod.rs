@@ -18,9 +18,11 @@ pub use folder::{RunFolder, gather, listed_by};
 use super::code::{self, Checkout, Checkouts};
 use super::facts::Fact;
 use super::facts::run::{RunRecord, Tested};
-use super::file::{DataFile, Ignored};
-use crate::config::Config;
+use super::file::{DataFile, Home, Ignored};
+use super::found::Found;
+use crate::config::{Config, RECORD, is_run_folder};
 use crate::route::url;
+use crate::source::{limits, text};
 use crate::verdict::{Kind, Role, Subject};
 
 /// A run that has a record, whether it counts or not.
@@ -205,6 +207,20 @@ impl KeptRun {
 }
 
 impl Focus<'_> {
+    /// The registry may rename a plugin's folder, and never a suite's.
+    pub(super) fn may_be_in(&self, home: &Home) -> bool {
+        self.subject.kind() != Kind::Suite || home.subject(Kind::Suite) == *self.subject
+    }
+
+    /// Of another subject's runs, only a record that lists untracked outputs is worth parsing.
+    pub(super) fn needs(&self, file: &Found) -> bool {
+        let lists_outputs = |record: Vec<u8>| memchr::memmem::find(&record, b"written").is_some();
+        self.may_be_in(&file.home)
+            || !is_run_folder(url::split(&file.name).0)
+            || file.file_name() == RECORD
+                && text::read_bytes(&file.path, limits::EVIDENCE_BYTES).is_ok_and(lists_outputs)
+    }
+
     fn takes(&self, run: &KeptRun) -> bool {
         run.path.starts_with(self.new) || !self.alone && run.subject == *self.subject
     }

@@ -1,13 +1,13 @@
 //! The files of a checkout as they are now, each tracked one with the id that git would give its content.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::command::{command, output};
 use super::remote;
-use crate::source::{ALL_DIGITS, sha256};
+use crate::source::{ALL_DIGITS, sha256, walk};
 
 /// The fields of a line of `git status --porcelain=v2`. The last is a path, which may hold spaces.
 const CHANGE_FIELDS: usize = 9;
@@ -48,22 +48,9 @@ impl Tree {
             "--untracked-files=all",
             "--ignore-submodules=untracked",
         ];
-        let (status, (index, names)) = rayon::join(
-            || output(&mut command(top, &status)),
-            || (output(&mut command(top, &LIST_INDEX)), remote::names(top)),
-        );
-        let (status, mut tree) = (status?, Self { top: top.into(), names, ..Self::default() });
-        let index = index?;
-        let mut files = Vec::new();
-        for (path, [tag, mode, blob]) in listed(&index) {
-            // `git status` passes over a file that is assumed unchanged, or left out of a sparse checkout.
-            if tag != b"H" && (tag == b"h" || top.join(text(path)).symlink_metadata().is_ok()) {
-                tree.committed.insert(path.into(), Some(text(blob)));
-            }
-            tree.executables.extend((mode == EXECUTABLE).then(|| path.into()));
-            files.push((path.into(), text(blob)));
-        }
-        tree.files = files.into_iter().collect();
+        let (status, tree) =
+            rayon::join(|| output(&mut command(top, &status)), || Self::of_index(top));
+        let (status, mut tree) = (status?, tree?);
         let changed_submodules = tree.take_status(&status);
         if tree.commit.is_empty() {
             return Err("the repository has no commit yet".into());
@@ -77,6 +64,21 @@ impl Tree {
             tree.files.insert(path, id);
         }
         Ok(tree)
+    }
+
+    fn of_index(top: &Path) -> Result<Self, String> {
+        let index = output(&mut command(top, &LIST_INDEX))?;
+        let mut tree = Self { top: top.into(), names: remote::names(top), ..Self::default() };
+        let mut files = Vec::new();
+        for (path, [tag, mode, blob]) in listed(&index) {
+            // `git status` passes over a file that is assumed unchanged, or left out of a sparse checkout.
+            if tag != b"H" && (tag == b"h" || top.join(text(path)).symlink_metadata().is_ok()) {
+                tree.committed.insert(path.into(), Some(text(blob)));
+            }
+            tree.executables.extend((mode == EXECUTABLE).then(|| path.into()));
+            files.push((path.into(), text(blob)));
+        }
+        Ok(Self { files: files.into_iter().collect(), ..tree })
     }
 
     /// The files that `commit`, which is hexadecimal, holds.
@@ -163,6 +165,19 @@ impl Tree {
         self.files.keys().map(|path| String::from_utf8_lossy(path))
     }
 
+    /// The extensions of the tracked files at the places that count.
+    pub fn extensions(&self, counts: impl Fn(usize) -> bool) -> HashSet<String> {
+        let paths = self.files.keys().enumerate().filter(|(at, _)| counts(*at));
+        // Each path is cut to just before its last dot, so that few are left to decode.
+        let ends =
+            paths.filter_map(|(_, path)| path.get(memchr::memrchr(b'.', path)?.checked_sub(1)?..));
+        let ends: foldhash::HashSet<_> = ends.collect();
+        ends.into_iter()
+            .map(|end| walk::extension(&text(end)))
+            .filter(|it| !it.is_empty())
+            .collect()
+    }
+
     /// The hash of the tracked files at the places that count. Records store it, so it must never change.
     pub fn hash(&self, counts: impl Fn(usize) -> bool) -> String {
         let mut listing = Vec::new();
@@ -183,6 +198,9 @@ impl Tree {
 
     /// The files of this tree that `later` holds otherwise, or no longer holds.
     pub fn changed_in(&self, later: &Self) -> Vec<String> {
+        if self.files == later.files {
+            return Vec::new();
+        }
         let changed = self.files.iter().filter(|(path, id)| later.files.get(*path) != Some(id));
         changed.map(|(path, _)| text(path)).collect()
     }
