@@ -45,13 +45,27 @@ fn a_run_with_an_untracked_file_that_is_gone_yields_to_a_run_without_that_file()
 }
 
 #[test]
-fn an_untracked_file_that_a_run_only_changed_still_counts_afterwards() {
-    let project = Project::with_saved_suite().with("new.py", "A=1");
-    project.steered("run", &[("THEN", "echo 'A = 1' > new.py; echo 1 > made.py")], 0);
-    project.write("made.py", "2");
-    assert_eq!(project.blockers(), "");
-    project.write("new.py", "A = 2");
-    assert_eq!(project.blockers(), "other-code");
+fn an_untracked_file_that_a_run_wrote_counts_once_it_is_edited() {
+    for file in ["changed.py", "made.py"] {
+        let project = Project::with_saved_suite().with("changed.py", "A=1");
+        project.steered("run", &[("THEN", "echo 'A = 1' > changed.py; echo 1 > made.py")], 0);
+        assert_eq!(project.blockers(), "");
+        project.write(file, "A = 2");
+        assert_eq!(project.blockers(), "other-code", "{file}");
+    }
+}
+
+// Verifies: PB-R15
+#[test]
+fn source_that_was_written_during_a_run_is_untested_once_it_is_committed() {
+    for (file, blockers) in [("test_new.py", "other-code"), ("till.pyc", "")] {
+        let project = Project::with_saved_suite();
+        project.steered("run", &[("THEN", &format!("echo 1 > {file}"))], 0);
+        project.commit();
+        assert_eq!(project.blockers(), blockers, "{file}");
+        project.run("run", 0);
+        assert_eq!(project.blockers(), "");
+    }
 }
 
 #[test]

@@ -229,13 +229,37 @@ impl<'c> Checkout<'c> {
             return false;
         }
         // A file that was untracked then, and has been committed as it was, is not in the record's hash.
-        let marks = [&record.untracked, &record.untracked_others, &record.written]
-            .into_iter()
-            .flat_map(Marks::iter);
-        let committed = marks.filter_map(|mark| self.tracked(mark).filter(|(_, now)| *now == mark));
-        let mut committed: Vec<_> = committed.map(|(at, _)| at).collect();
+        let committed =
+            self.committed(record.untracked.iter().chain(record.untracked_others.iter()));
+        let written = self.committed(record.written.iter());
+        if self.is_any_source(&written, &committed, &code) {
+            return false;
+        }
+        let mut committed: Vec<_> = committed.union(&written).copied().collect();
         committed.sort_unstable();
         *hash == self.hash_without(&code, committed) && self.no_longer_executable(record).is_empty()
+    }
+
+    /// The places of the tracked files that have these marks.
+    fn committed(&self, marks: impl Iterator<Item = Mark>) -> HashSet<usize> {
+        let same = marks.filter_map(|mark| self.tracked(mark).filter(|(_, now)| *now == mark));
+        same.map(|(at, _)| at).collect()
+    }
+
+    /// Whether a file that was `written` during a run has an extension of the code that was tracked then.
+    /// A person may have saved such a file while the tests ran, so committing it makes untested code.
+    fn is_any_source(
+        &self,
+        written: &HashSet<usize>,
+        untracked: &HashSet<usize>,
+        code: &Code,
+    ) -> bool {
+        let was_tracked = |at| !written.contains(&at) && !untracked.contains(&at);
+        let extensions = |counts: &dyn Fn(usize) -> bool| {
+            self.tree.extensions(|at| code.is_code[at] && counts(at))
+        };
+        !written.is_empty()
+            && !extensions(&|at| written.contains(&at)).is_disjoint(&extensions(&was_tracked))
     }
 
     /// The untracked files that count, and that are not as they were when the run was made.
@@ -251,9 +275,7 @@ impl<'c> Checkout<'c> {
         let counting =
             code.untracked.iter().filter(|(_, counts)| *counts && !record.is_first_version);
         let changed = counting.map(|(at, _)| &self.untracked[*at]).filter(move |file| {
-            // A file that the run created is its output. One that it only changed may be source that it formatted.
-            let is_new = || is_made_here && record.written.at(file.mark).is_none();
-            record.untracked.at(file.mark).map_or_else(is_new, |it| it != file.mark)
+            record.untracked.at(file.mark).map_or(is_made_here, |it| it != file.mark)
                 && record.written.at(file.mark) != Some(file.mark)
                 && !outputs.contains(&file.mark)
                 && !self.is_for_this_command(&self.tree.top.join(&file.path))
