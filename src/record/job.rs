@@ -103,11 +103,8 @@ impl<'c> Job<'c> {
     /// The command's words, after those of the runners' variables that it inherits.
     pub fn with_variables(&self) -> Vec<String> {
         let (own, _) = command::split_variables(&self.words);
-        let inherited = command::variables().filter(|name| own.iter().all(|it| it.0 != *name));
-        let inherited = inherited.filter_map(|name| {
-            let value = std::env::var(name).ok().filter(|value| !value.is_empty())?;
-            Some(format!("{name}={value}"))
-        });
+        let inherited = command::variables().filter(|(name, _)| own.iter().all(|it| it.0 != *name));
+        let inherited = inherited.map(|(name, value)| format!("{name}={value}"));
         inherited.chain(self.words.iter().cloned()).collect()
     }
 

@@ -160,6 +160,9 @@ fn record<'c>(config: &'c Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible
         scope.spawn(|_| end = start.as_ref().and_then(code::Start::read_again));
         wanted.take(ended.output, &folder, &mask)
     })?;
+    if ended.exit == 0 && !launch.is_direct() && output::counts_a_failure(&printed) {
+        seen.extend(wanted.lost_failure(&taken));
+    }
     let seen = seen.iter().chain(&taken.faults).map(|fault| mask.words(fault));
     let was_interrupted = ended.interruption.is_some();
     record.faults.extend(ended.interruption.into_iter().chain(seen));

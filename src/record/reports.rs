@@ -144,13 +144,27 @@ impl<'a> Wanted<'a> {
         Ok(taken)
     }
 
+    fn has_failure(&self, report: &Path) -> bool {
+        test_report(report, &self.config.scrubber).is_some_and(|report| report.has_failure())
+    }
+
+    /// For a command whose output counts a failed test: a sentence, if none of its report files has one.
+    pub fn lost_failure(&self, taken: &Taken) -> Option<String> {
+        let is_lost = !self.takes_output()
+            && !taken.origins.is_empty()
+            && !taken.origins.iter().any(|report| self.has_failure(report));
+        is_lost.then(|| {
+            "Its output counts a failed test that no report shows. If the command starts a runner twice, give each start a report of its own.".into()
+        })
+    }
+
     /// A sentence, if some of these reports hold a failure. The tests in those were not run again.
     fn leftover_failures(&self, paths: &BTreeSet<PathBuf>) -> Option<String> {
-        let has_failure = |path: &&PathBuf| {
-            test_report(path, &self.config.scrubber).is_some_and(|report| report.has_failure())
-        };
-        let names: Vec<_> =
-            paths.iter().filter(has_failure).map(|it| walk::relative(it, self.here)).collect();
+        let names: Vec<_> = paths
+            .iter()
+            .filter(|it| self.has_failure(it))
+            .map(|it| walk::relative(it, self.here))
+            .collect();
         (!names.is_empty()).then(|| {
             format!(
                 "A report that the command did not write again holds a failure: {}. Have the command run those tests, or clear its old reports first.",

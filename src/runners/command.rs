@@ -146,9 +146,14 @@ pub fn without_report_flags(words: &[String], found: Option<Found>) -> Vec<&str>
     kept
 }
 
-/// The variables that some runner reads as more arguments.
-pub fn variables() -> impl Iterator<Item = &'static str> {
-    all().filter_map(|runner| runner.variable)
+/// The variables of our environment that some runner reads as more arguments, with their values.
+pub fn variables() -> impl Iterator<Item = (&'static str, String)> {
+    all().filter_map(|runner| {
+        let name = runner.variable?;
+        let value = std::env::var(name).ok().filter(|value| !value.is_empty())?;
+        let is_meant = !runner.shares_variable || by_variable(name, &value, true).is_some();
+        is_meant.then_some((name, value))
+    })
 }
 
 /// Divides `A=1 B=2 program …` into the variables that it sets, and the rest.

@@ -31,6 +31,7 @@ pub const RUNNER: Runner = Runner {
     report_flags: &["--reporters=", "--json", "--outputFile="],
     ask_for_report,
     summary: Some("Test Suites: "),
+    failed_summary: Some("Tests: +[1-9][0-9]* failed, "),
     signs: &[
         (
             |text| {

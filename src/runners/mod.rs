@@ -77,6 +77,8 @@ pub struct Runner {
     never_whole: &'static [&'static str],
     /// The variable that the runner reads as more arguments.
     variable: Option<&'static str>,
+    /// Whether other programs read that variable too. It is then part of a command only if it chooses tests.
+    shares_variable: bool,
     /// The flags that leave out files or marked tests. Given in `variable`, they change a saved suite.
     selectors: &'static [&'static str],
     /// The flags that only ask for a report.
@@ -93,6 +95,8 @@ pub struct Runner {
     signs: &'static [Sign],
     /// A regular expression for the line that it prints once, at the end of each run.
     summary: Option<&'static str>,
+    /// A regular expression for the start of the line in which it counts failed tests.
+    failed_summary: Option<&'static str>,
     /// A regular expression for the start of a line which says that no test was found or could be loaded.
     not_loaded: Option<&'static str>,
     /// Regular expressions for a line of a run with no test, and for a line of a run with some.
@@ -139,6 +143,7 @@ impl Runner {
         filter_word: |_| None,
         never_whole: &[],
         variable: None,
+        shares_variable: false,
         selectors: &[],
         report_flags: &[],
         fail_fast: &[],
@@ -146,6 +151,7 @@ impl Runner {
         ask_for_report: |_| Ok(()),
         signs: &[],
         summary: None,
+        failed_summary: None,
         not_loaded: None,
         ran_none_or_some: None,
         broke_before_its_tests: |_, _, _| false,

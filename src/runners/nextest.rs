@@ -39,6 +39,7 @@ pub const RUNNER: Runner = Runner {
     },
     ask_for_report,
     summary: Some(r" +Summary \["),
+    failed_summary: Some(r" +Summary \[.* [1-9][0-9]* failed"),
     signs: &[(
         |text| regex!(r"(?m)^warning: [0-9]+/[0-9]+ tests? (?:was|were) not run").is_match(text),
         "nextest stopped before it had run every test. Pass `--no-fail-fast`.",

@@ -33,6 +33,12 @@ fn any_of(form: &str, own: fn(&Runner) -> Option<&'static str>) -> Regex {
     Regex::new(&form.replace("{}", &choices.join("|"))).expect("a built-in pattern is valid")
 }
 
+/// Whether some runner's summary in `output` counts a failed test.
+pub fn counts_a_failure(output: &str) -> bool {
+    static LINE: LazyLock<Regex> = LazyLock::new(|| any_of("(?m)^(?:{})", |it| it.failed_summary));
+    LINE.is_match(output)
+}
+
 /// Whether the output of a command that succeeded says that it ran no test.
 pub fn ran_no_test(output: &str) -> bool {
     static NONE: LazyLock<Regex> =

@@ -52,7 +52,12 @@ pub const RUNNER: Runner = Runner {
     guard,
     ask_for_report,
     summary: Some(r"(?:=+ )?(?:[0-9]+ [a-z]+,? )+in [0-9.]+s"),
+    failed_summary: Some(r"(?:=+ )?[1-9][0-9]* failed(?:, [0-9]+ [a-z]+)* in [0-9.]+s"),
     signs: &[
+        (
+            |text| regex!(r"(?m)^ImportError while loading conftest '").is_match(text),
+            "pytest could not load a `conftest.py`, and so ran no test.",
+        ),
         (
             |text| regex!(r"(?m)^!+ .*stopping after [0-9]+ failures? !+$").is_match(text),
             "pytest stopped at a failure, so later tests never ran. Leave out `-x` and `--maxfail`.",

@@ -45,7 +45,7 @@ fn a_failure_stands_until_that_test_passes_and_is_then_flaky() {
     project.run(&other("tests.txt b"), 0);
     project.run("run --env arm", 0);
     assert_eq!(project.blockers(), "failed");
-    project.obey("gate", "Run:");
+    project.obey("gate", "Once the suite runs");
     assert_eq!(project.build(0).check(UNIT, "c::b", "outcome state"), "passed flaky");
     assert_holds(&project.text("report/suites/unit.html"), &["one short"]);
 }
@@ -66,6 +66,7 @@ fn another_command_or_a_filter_in_a_variable_can_only_add_failures() {
     for narrowing in [
         ("PYTEST_ADDOPTS", "-k a"),
         ("PYTEST_ADDOPTS", "-m fast"),
+        ("NODE_OPTIONS", "--test-name-pattern=a"),
         ("PYTEST_ADDOPTS", "-o python_functions=a"),
         ("MOCHA_OPTIONS", "--grep a"),
         ("GOFLAGS", "-run=A"),
@@ -252,4 +253,45 @@ fn old_runs_are_pruned_apart_from_those_of_a_tag_or_a_branch_and_those_that_git_
     assert!(left.len() == 23 && left.contains(&tagged[0]) && left.contains(&tracked), "{left:?}");
     assert_holds(&project.run("clean", 0).out, &["Removed 22 runs of other code."]);
     assert_eq!((project.blockers(), project.roles()), ("".into(), "counts".into()));
+}
+
+#[test]
+fn node_options_that_choose_no_test_are_no_part_of_the_command() {
+    let project = Project::with_saved_suite();
+    project.steered("run", &[("NODE_OPTIONS", "--require /editor/debugger.js")], 0);
+    assert!(!project.holds("data/suites", "debugger"));
+}
+
+#[test]
+fn a_failure_that_a_wrapper_printed_and_then_wrote_over_blocks() {
+    for (printed, blockers) in [
+        ("=== 1 failed, 2 passed in 0.02s ===", "incomplete-run"),
+        ("Tests:       1 failed, 1 total", "incomplete-run"),
+        ("      Tests  1 failed | 2 passed (3)", "incomplete-run"),
+        ("  1 failing", "incomplete-run"),
+        ("ImportError while loading conftest 'b/conftest.py'.", "incomplete-run"),
+        ("=== 2 passed, 1 xfailed in 0.02s ===", ""),
+    ] {
+        let project = Project::with_saved_suite();
+        let then = format!("echo \"{printed}\"");
+        project.steered("run", &[("THEN", &then)], (!blockers.is_empty()).into());
+        assert_eq!(project.blockers(), blockers, "{printed}");
+    }
+    let project = Project::with_saved_suite();
+    project.steered("run", &[("FAIL", "a"), ("THEN", "echo '  1 failing'; exit 0")], 1);
+    assert_eq!(project.blockers(), "failed");
+}
+
+#[test]
+fn the_gate_prints_what_clears_a_failure_in_one_environment_or_of_a_test_that_is_gone() {
+    let project = Project::with_saved_suite();
+    project.run("run", 0);
+    project.steered("run unit --env ci", &[("FAIL", "a")], 1);
+    project.obey("gate", "that environment");
+    assert_eq!(project.blockers(), "");
+
+    project.steered("run unit", &[("FAIL", "b")], 1);
+    project.steered("run unit", &[("DROP", "b")], 1);
+    project.obey("gate", "no longer in the suite");
+    assert_eq!(project.blockers(), "");
 }

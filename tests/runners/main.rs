@@ -243,6 +243,7 @@ fn under_node_a_helper_is_skipped_and_a_plain_script_passes() {
     let trial = Trial::new(&projects::NODE);
     trial.add(&[
         ("test/helper.js", "exports.one = 1;\n"),
+        ("early.test.js", "process.exit(0);\nrequire('node:test')('fails', () => { throw 1; });\n"),
         ("plain.test.js", "require('assert').ok(1);\nprocess.exit(0);\n"),
     ]);
     trial.run("run unit --save -- node --test", 0);
@@ -250,6 +251,7 @@ fn under_node_a_helper_is_skipped_and_a_plain_script_passes() {
         trial.project.outcomes(),
         [
             "adds passed",
+            "early.test.js skipped",
             "plain.test.js::whole file passed",
             "rounds passed",
             "test/helper.js skipped"

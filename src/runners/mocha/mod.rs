@@ -24,6 +24,7 @@ pub const RUNNER: Runner = Runner {
         Ok(())
     },
     summary: Some(r" +[0-9]+ passing \("),
+    failed_summary: Some("  [1-9][0-9]* failing$"),
     not_loaded: Some(r"\s*Exception during run:"),
     // A failed hook is reported as a test, and the tests that it kept from running are left out.
     is_stand_in: |case| {

@@ -13,6 +13,7 @@ use super::{Runner, text_of};
 use crate::source::regex;
 use crate::verdict::{Scrubber, first_few};
 
+const VARIABLE: &str = "NODE_OPTIONS";
 const REPORTER: &str = "--test-reporter=";
 const DESTINATION: &str = "--test-reporter-destination=";
 /// `watcher.cjs` writes here how each test file ended: one line with its absolute path, and one with its relative path.
@@ -29,6 +30,9 @@ pub const RUNNER: Runner = Runner {
     },
     filters: &["--test-name-pattern=", "--test-skip-pattern=", "--test-only"],
     never_whole: &["--test-rerun-failures="],
+    variable: Some(VARIABLE),
+    shares_variable: true,
+    selectors: &["--test-shard="],
     report_flags: &[REPORTER, DESTINATION],
     guard: |launch| {
         let watcher = launch.helper("watcher.cjs", include_str!("watcher.cjs"))?;
@@ -52,8 +56,8 @@ fn add(launch: &mut Launch, flags: &[String]) {
         flags.iter().rev().for_each(|flag| launch.add_first([flag]));
     } else {
         let quoted = flags.iter().map(|flag| format!(" {}", serde_json::Value::from(&**flag)));
-        let options = launch.variable("NODE_OPTIONS") + &quoted.collect::<String>();
-        launch.variables.push(("NODE_OPTIONS".into(), options));
+        let options = launch.variable(VARIABLE) + &quoted.collect::<String>();
+        launch.variables.push((VARIABLE.into(), options));
     }
 }
 
@@ -83,7 +87,7 @@ fn name_files_that_quit(launch: &Launch) -> io::Result<Vec<String>> {
     let files = files.filter(|file| Path::new(file).is_absolute());
     let files: Vec<_> = files.map(|file| launch.relative(file)).collect();
     let fault = format!(
-        "`process.exit(0)` ended a test file before its tests had ended, so Node lost their results: {}.",
+        "`process.exit(0)` ended a test file before its tests had ended, so Node lost their results: {}. To end a file that hangs, pass `--test-force-exit` in its place.",
         first_few(&files)
     );
     Ok(Vec::from_iter((!files.is_empty()).then_some(fault)))

@@ -41,6 +41,7 @@ pub const RUNNER: Runner = Runner {
     },
     ask_for_report,
     summary: Some(" +Test Files +[0-9]"),
+    failed_summary: Some(" +Tests +[1-9][0-9]* failed "),
     signs: &[
         (
             |text| {

@@ -1,7 +1,7 @@
 //! The findings that one check raises.
 
 use crate::assess::decide::steps;
-use crate::assess::model::{Check, Dossier, Finding, Fit, Source, Statement, Step, Verdicts};
+use crate::assess::model::{Check, Dossier, Finding, Fit, Run, Source, Statement, Step, Verdicts};
 use crate::config::Policy;
 use crate::verdict::{
     Cause, Code, Freshness, Outcome, OutcomeKind, RedProof, Role, RunState, first_few,
@@ -106,7 +106,21 @@ fn in_another_run(
         it.run != failed.run && it.env == failed.env && matches!(it.outcome, Outcome::Passed)
     });
     let (folder, subject) = (run.folder?, &verdicts.subject);
+    let is_later = |other: &Run| {
+        let follows = other.record().zip(run.record()).is_some_and(|(it, own)| it.follows(own));
+        follows && other.role() == Role::Counts && other.env() == run.env()
+    };
+    let was_rerun = verdicts.runs.iter().any(|it| is_later(&it.run) && it.faults.is_empty());
+    let mut removal = "If that run was a mistake";
     let (sentence, again) = match (run.role(), verdicts.dossier.saved) {
+        (Role::AddsFailures, Some(_)) if was_rerun => {
+            removal = "If that test is no longer in the suite";
+            let again = steps::run_saved(subject, run.env().map(|it| &**it), None);
+            (
+                "and the saved command has since run without passing it",
+                Some(again.when("Once the suite runs that test")),
+            )
+        }
         (Role::AddsFailures, Some(_)) => (
             "and no later run of the saved command has passed it",
             Some(steps::run_saved(subject, run.env().map(|it| &**it), None)),
@@ -115,9 +129,14 @@ fn in_another_run(
             ("and no later run has passed it", steps::again(subject, run))
         }
         _ if has_passed => ("and passed in another run", steps::again(subject, run)),
+        // A plain `proofbook run` is of no environment, so it would leave this failure standing.
+        _ if run.env().is_some() => {
+            let again = steps::again(subject, run)?.when("To test that environment again");
+            return Some((String::new(), vec![again]));
+        }
         _ => return None,
     };
-    let remove = steps::remove(run).map(|it| it.when("If that run was a mistake"));
+    let remove = steps::remove(run).map(|it| it.when(removal));
     Some((
         format!(" (It failed in {folder}, {sentence}.)"),
         again.into_iter().chain(remove).collect(),
