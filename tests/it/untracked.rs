@@ -110,6 +110,9 @@ fn what_one_suite_writes_does_not_undo_the_run_of_another() {
         project.run(line, 0);
         assert_eq!(project.blockers(), "", "{line}");
     }
+    project.steered("run unit", &[("FAIL", "a")], 1);
+    project.run("run web", 0);
+    assert_holds(&project.run("run unit", 0).err, &["Flaky"]);
 }
 
 // Verifies: PB-R15
