@@ -19,21 +19,21 @@ CASES_IN_A_RUN = 200
 UNTRACKED = 500
 
 
-def git(*args: str) -> None:
+def git(root: Path, *args: str) -> None:
     identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"]
-    subprocess.run(["git", *identity, *args], check=True)
+    subprocess.run(["git", *identity, *args], cwd=root, check=True)
 
 
-def start(root: Path) -> None:
-    os.chdir(root)
-    git("init", "-q")
-    git("add", "-A")
-    git("commit", "-q", "-m", "Start")
+def commit(root: Path) -> None:
+    git(root, "init", "-q")
+    git(root, "add", "-A")
+    git(root, "commit", "-q", "-m", "Start")
 
 
 def kept_runs(scratch: Path, files: int, rounds: int) -> None:
     root = workloads.repository(scratch / "repository", files, SUITES, CASES_IN_A_RUN)
-    start(root)
+    commit(root)
+    os.chdir(root)
     for number in range(UNTRACKED):
         (root / f"src/part{number % 100}/new{number}.py").write_text(f"NEW = {number}\n", encoding="utf-8")
     alone = Job("the command alone", ["cp", "samples/1.xml", "junit1.xml"])
@@ -42,8 +42,8 @@ def kept_runs(scratch: Path, files: int, rounds: int) -> None:
     for number in range(RUNS):
         # Each run of a suite is of other code than the last. A tag keeps it from being pruned.
         (root / "src/part0/file0.py").write_text(f"VERSION = {number}\n", encoding="utf-8")
-        git("commit", "-q", "-a", "-m", "Change")
-        git("tag", f"v{number}")
+        git(root, "commit", "-q", "-a", "-m", "Change")
+        git(root, "tag", f"v{number}")
         subprocess.run([PROOFBOOK, "run"], check=True, capture_output=True)
     kept = len(list(root.glob("data/suites/*/run-*")))
     gate = proofbook(root, "proofbook gate", "gate", fresh=False)
@@ -60,7 +60,8 @@ def many_reports(scratch: Path, rounds: int) -> None:
         for number in range(count):
             files[f"out/TEST-{number}.xml"] = f'<testsuite><testcase classname="Class{number}" name="passes"/></testsuite>'
         root = workloads.save(scratch / f"reports{count}", files)
-        start(root)
+        commit(root)
+        os.chdir(root)
         subprocess.run([PROOFBOOK, "run"], check=True, capture_output=True)
         gates.append(proofbook(root, f"{count:,} reports", "gate", fresh=False))
         # The runs of earlier rounds would be read too, so each round starts with none.
