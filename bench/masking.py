@@ -40,7 +40,9 @@ def main() -> None:
         for title, said in [("no credential", ""), ("a credential in each failure", f"{TOKEN} password=Made2Up ")]:
             os.chdir(report(scratch / title, said))
             command = ["run", "unit", "--report", "junit.xml", "--", "cp", "../sample.xml", "junit.xml"]
-            compare(f"{CASES:,} cases, {title}", [Job(name, [it, *command]) for name, it in programs.items()], args.rounds, scratch)
+            # The runs of earlier rounds would be read too, so each round starts with none.
+            jobs = [Job(name, [it, *command], Path("data")) for name, it in programs.items()]
+            compare(f"{CASES:,} cases, {title}", jobs, args.rounds, scratch)
         root = workloads.for_proofbook(scratch / "pages", workloads.markdown(PAGES))
         commit(workloads.save(root, {".gitignore": "/book\n*.pem\n", "content/deploy.pem": TOKEN}))
         jobs = [Job(name, [it, "build", root, "--as-of", str(workloads.AS_OF)], root / "book") for name, it in programs.items()]

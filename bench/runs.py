@@ -35,7 +35,7 @@ def kept_runs(scratch: Path, files: int, rounds: int) -> None:
     commit(root)
     os.chdir(root)
     for number in range(UNTRACKED):
-        (root / f"src/part{number % 100}/new{number}.py").write_text(f"NEW = {number}\n", encoding="utf-8")
+        (root / f"src/part{number % max(1, files // 100)}/new{number}.py").write_text(f"NEW = {number}\n", encoding="utf-8")
     alone = Job("the command alone", ["cp", "samples/1.xml", "junit1.xml"])
     first = Job("proofbook run", [PROOFBOOK, "run", "s1"], root / "data")
     compare(f"{files:,} files, no kept run", [alone, first], rounds, scratch)
