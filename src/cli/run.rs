@@ -36,7 +36,7 @@ pub fn run(args: Run) -> Fallible<Exit> {
     if save {
         config = record::save(&config, &options, &request)?;
         output::note(&recorded::saved(&request.subject, &shown(&config.layout.config_file)));
-        request = Request { command: Vec::new(), reports: Vec::new(), ..request };
+        request = request.as_saved();
     }
     let job = Job::new(&config, &request)?;
     record::check(&config, &job)?;

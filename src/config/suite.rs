@@ -71,7 +71,7 @@ pub struct Suite {
 }
 
 impl Suite {
-    /// `text` is that of the configuration.
+    /// `text` is the whole configuration file, from which errors take their line numbers.
     pub(super) fn new(name: &str, table: &SuiteTable, text: &str) -> Result<Self, Problem> {
         let SuiteTable { command, runner, report, dir, code, cached, retries } = table;
         let subject = Subject::new(Kind::Suite, name).with_a_folder();

@@ -7,6 +7,7 @@ use super::facts::Fact;
 use crate::config::Config;
 use crate::diagnostic::Problem;
 use crate::route::url;
+use crate::runners::results::TestReport;
 use crate::source::{limits, text};
 use crate::verdict::{Kind, Subject};
 
@@ -60,6 +61,14 @@ impl DataFile {
 
     pub fn folder(&self) -> &str {
         url::split(&self.name).0
+    }
+
+    pub fn tests(&self) -> Option<&TestReport> {
+        if let Some(Fact::Tests(report)) = self.fact() { Some(report) } else { None }
+    }
+
+    pub fn tests_mut(&mut self) -> Option<&mut TestReport> {
+        if let Reading::Fact(Fact::Tests(report)) = &mut self.reading { Some(report) } else { None }
     }
 
     pub fn fact(&self) -> Option<&Fact> {

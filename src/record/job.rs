@@ -38,6 +38,11 @@ pub struct Job<'c> {
 }
 
 impl Request {
+    /// The request to run the same suite with the command and the reports that the configuration gives.
+    pub fn as_saved(&self) -> Self {
+        Self { command: Vec::new(), reports: Vec::new(), ..self.clone() }
+    }
+
     pub fn folder(&self, config: &Config) -> PathBuf {
         walk::resolve(&self.dir.as_ref().map_or(".".into(), |dir| config.layout.root.join(dir)))
     }
@@ -150,7 +155,7 @@ pub fn not_saved(config: &Config, subject: Option<&Subject>) -> Diagnostic {
     let name = command::quoted(subject.map_or("unit", Subject::name));
     let hint = format!(
         "Save the command that runs all of its tests: proofbook run {name}{flags} --save{}",
-        usual.map_or(" --report FILE -- COMMAND".into(), |usual| format!(" -- {usual}"))
+        command::after_save(usual)
     );
     let problem = match subject {
         Some(subject) => Problem::new(

@@ -17,7 +17,7 @@ const CODES_KEPT: usize = 20;
 /// In the folder of an old run that stays, this file holds the commit that has the run's code.
 const KEPT_FOR: &str = ".proofbook-kept-for";
 
-/// `runs` are those of one subject, and `top` is that of the repository which they tested.
+/// `runs` belong to one subject, and `top` is the top folder of the repository that they tested.
 /// A run that cannot be removed now is tried again after the next run.
 pub fn prune(config: &Config, runs: &[KeptRun], top: Option<&Path>) {
     // The runs of one code go together. Otherwise a pass could outlast the failure before it.

@@ -32,7 +32,7 @@ pub fn save(config: &Config, options: &Options, request: &Request) -> Fallible<C
     // The new text is not in the file, so its lines would mislead.
     let saved = config.with_text(&new, options).map_err(|it| it.at(None).error("bad-usage", ""))?;
 
-    let as_saved = Request { command: Vec::new(), reports: Vec::new(), ..request.clone() };
+    let as_saved = request.as_saved();
     let job = Job::new(&saved, &as_saved)?;
     child::find_program(&job.words, &job.folder)?;
     code::check_globs(&saved, &job)?;

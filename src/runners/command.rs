@@ -270,6 +270,11 @@ pub(super) fn of_script(script: &str) -> Vec<Vec<String>> {
     words.split(|word| word == ";").map(<[String]>::to_vec).collect()
 }
 
+/// What a hint prints after `--save`: the project's usual command, or blanks for the user to fill in.
+pub fn after_save(usual: Option<&str>) -> String {
+    usual.map_or(" --report FILE -- COMMAND".into(), |usual| format!(" -- {usual}"))
+}
+
 /// As one word of a POSIX shell.
 pub fn quoted(word: &str) -> String {
     let is_plain =

@@ -172,9 +172,13 @@ fn text_of(folder: &Path, name: &str) -> String {
     text::read(&folder.join(name)).unwrap_or_default()
 }
 
+/// The `package.json` in `folder`, or `null` if that file cannot be read.
+fn package_json(folder: &Path) -> serde_json::Value {
+    serde_json::from_str(&text_of(folder, "package.json")).unwrap_or_default()
+}
+
 /// Whether the `package.json` in `folder` depends on this package.
 fn depends_on(folder: &Path, package: &str) -> bool {
-    let manifest: serde_json::Value =
-        serde_json::from_str(&text_of(folder, "package.json")).unwrap_or_default();
+    let manifest = package_json(folder);
     ["dependencies", "devDependencies"].iter().any(|list| manifest[list].get(package).is_some())
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::command::{self, Found, program};
-use super::{Runner, text_of};
+use super::{Runner, package_json};
 
 const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 
@@ -19,8 +19,7 @@ pub fn runner_behind(words: &[String], folder: &Path) -> Option<(&'static Runner
         .iter()
         .find(|word| !word.starts_with('-') && !matches!(word.as_str(), "run" | "run-script"));
     let name = name.filter(|_| is_package_manager(manager))?;
-    let manifest: serde_json::Value =
-        serde_json::from_str(&text_of(folder, "package.json")).ok()?;
+    let manifest = package_json(folder);
     let script = manifest["scripts"][if name == "t" { "test" } else { name }].as_str()?;
     let last = command::of_script(script).into_iter().rfind(|words| !words.is_empty())?;
     let last = command::split_variables(&last).1;

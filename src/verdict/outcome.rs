@@ -32,6 +32,11 @@ impl OutcomeKind {
         }
     }
 
+    /// Whether a check with this outcome counts against the release.
+    pub fn is_bad(self) -> bool {
+        matches!(self, Self::Failed | Self::Unproven)
+    }
+
     /// Between two runs, a rise is a regression.
     pub fn badness(self) -> u8 {
         match self {

@@ -123,6 +123,13 @@ vocabulary! {
     }
 }
 
+impl RunState {
+    /// Whether the run's own finding stands for the findings of its checks.
+    pub fn is_unsound(self) -> bool {
+        matches!(self, Self::Incomplete | Self::OtherCode)
+    }
+}
+
 vocabulary! {
     /// What a kept run means for the gate.
     Role {

@@ -8,7 +8,6 @@ use crate::assess::model::{
 };
 use crate::config::{Config, Suite};
 use crate::evidence::Reading;
-use crate::evidence::facts::Fact;
 use crate::evidence::facts::run::{Shard, Tested, is_same_env};
 use crate::verdict::{Code, Level, OutcomeKind, Role};
 
@@ -68,13 +67,12 @@ fn of_files(verdict: &RunVerdict) -> RunAnswer {
         )),
         _ => None,
     });
-    let mut facts = verdict.run.files.iter().map(|file| file.fact());
+    let mut reports = verdict.run.files.iter().map(|file| file.tests());
     RunAnswer {
         faults: verdict.faults.clone(),
         failures: unreadable.collect(),
         has_only_empty_reports: !verdict.run.files.is_empty()
-            && facts
-                .all(|fact| matches!(fact, Some(Fact::Tests(report)) if report.cases.is_empty())),
+            && reports.all(|report| report.is_some_and(|report| report.cases.is_empty())),
         ..RunAnswer::default()
     }
 }
@@ -100,7 +98,7 @@ impl OwnRun<'_, '_> {
             Some(other) => {
                 other.role() == Role::AddsFailures
                     && is_whole_suite
-                    && is_same_env(other.env().map(|it| &**it), run.env().map(|it| &**it))
+                    && is_same_env(other.env_label(), run.env_label())
             }
             None if !matches!(statement.source, Source::Silence) => false,
             None if statement.outcome.kind() == OutcomeKind::Failed => has_the_check,
@@ -119,9 +117,7 @@ impl OwnRun<'_, '_> {
         let is_flaky = |it: &&Statement| matches!(it.source, Source::Test(case) if case.flaky);
         answer.flaky.extend(own.iter().any(is_flaky).then(|| check.id.to_string()));
 
-        let is_bad = |it: &&Statement| {
-            matches!(it.outcome.kind(), OutcomeKind::Failed | OutcomeKind::Unproven)
-        };
+        let is_bad = |it: &&Statement| it.outcome.kind().is_bad();
         let mut bad: Vec<_> =
             own.iter().copied().filter(is_bad).map(|it| it.outcome.explain()).collect();
         if bad.is_empty() && self.verdict.faults.is_empty() {
@@ -164,7 +160,7 @@ pub fn settled_suites<'c>(
         let Some(verdicts) = subjects.iter().find(|it| it.subject == suite.subject) else {
             return false;
         };
-        let is_in_env = |it: &RunVerdict| is_same_env(it.run.env().map(|it| &**it), env);
+        let is_in_env = |it: &RunVerdict| is_same_env(it.run.env_label(), env);
         let mut runs = verdicts
             .runs
             .iter()

@@ -55,10 +55,9 @@ pub fn whole(subject: &Subject, run: &Run) -> Option<Step> {
 
 /// Saves and runs the project's usual command, for a suite that has no record to go by.
 pub fn save_usual(subject: &Subject, usual: Option<&str>) -> Step {
-    let end = usual.map_or(" --report FILE -- COMMAND".into(), |usual| format!(" -- {usual}"));
     Step {
         dir: Some(String::new()),
-        end,
+        end: command::after_save(usual),
         ..Step::new(format!("proofbook run {} --save", name(subject)))
     }
 }
@@ -69,6 +68,11 @@ pub fn remove(run: &Run) -> Option<Step> {
         .folder
         .filter(|it| is_run_folder(it) && run.record().is_none_or(|record| record.is_ours(it)))?;
     Some(Step::new(format!("proofbook clean --run {}", url::split(folder).1)))
+}
+
+/// The same command, offered as the way out for a run that should never have been made.
+pub fn remove_mistake(run: &Run) -> Option<Step> {
+    Some(remove(run)?.when("If that run was a mistake"))
 }
 
 /// Removes a subject's runs of other code.

@@ -92,7 +92,7 @@ fn other_code(record: &RunRecord, difference: &Difference) -> String {
         .join(" ")
 }
 
-/// Sentences, if the code at the end of a run was not that at its start.
+/// Sentences that name the tracked files which changed while the run was going, if any did.
 fn rewritten(record: &RunRecord) -> Option<String> {
     let paths: Vec<_> = record.rewritten.iter().map(|path| &**path).collect();
     (!paths.is_empty()).then(|| {

@@ -82,7 +82,7 @@ fn faults(run: &Run) -> Vec<String> {
     if faults.is_empty() && run.reports().next().is_none() {
         faults.push(format!("It exited with {exit}, and has no report that can be read."));
     } else if faults.is_empty() && exit != 0 && !explains_an_exit(run) {
-        let is_empty = |file: &DataFile| matches!(file.fact(), Some(Fact::Tests(report)) if report.cases.is_empty());
+        let is_empty = |file: &DataFile| file.tests().is_some_and(|report| report.cases.is_empty());
         faults.push(if run.reports().all(is_empty) {
             format!("It exited with {exit}, and ran no test. Read the runner's output: a filter or a shard may have left it none.")
         } else {

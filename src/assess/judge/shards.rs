@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::assess::model::{Run, RunId, ShardFault};
-use crate::evidence::facts::Fact;
 use crate::evidence::facts::run::Shard;
 use crate::runners::results::Ended;
 use crate::verdict::first_few;
@@ -59,10 +58,7 @@ pub fn faults(runs: &[Run]) -> Vec<ShardFault> {
 }
 
 fn tests_run_by<'a>(run: &Run<'a>) -> BTreeSet<(&'a str, Option<&'a str>)> {
-    let reports = run.files.iter().filter_map(|file| match file.fact()? {
-        Fact::Tests(report) => Some(report),
-        _ => None,
-    });
+    let reports = run.files.iter().filter_map(|file| file.tests());
     let cases = reports
         .flat_map(|report| &report.cases)
         .filter(|it| !matches!(it.ended, Ended::Skipped(_)));

@@ -27,12 +27,12 @@ pub struct Dossier<'a> {
     pub runs: Vec<Run<'a>>,
     /// The environments in which `expect` requires it to report.
     pub expected_envs: Vec<&'a str>,
-    /// Its table in the configuration, if it is a saved suite.
+    /// The subject's table in the configuration, if the subject is a saved suite.
     pub saved: Option<&'a Suite>,
-    /// What narrowed the newest run of its saved command, which could therefore not stand for it.
+    /// The variable that kept the newest run of the saved command from running the whole suite.
     pub last_narrowed_by: Option<&'a Text>,
     pub is_registered: bool,
-    /// The manifest that the plugin registry names for it.
+    /// The manifest that the plugin registry names for the subject.
     pub named_manifest: Option<&'a Text>,
     pub is_expected: bool,
     pub has_folder: bool,

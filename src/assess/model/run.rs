@@ -44,6 +44,10 @@ impl<'a> Run<'a> {
         self.files.iter().any(|it| matches!(it.fact(), Some(Fact::Tests(_) | Fact::Proofs(_))))
     }
 
+    pub fn env_label(&self) -> Option<&'a str> {
+        self.record()?.env.as_deref()
+    }
+
     pub fn env(&self) -> Option<&'a Text> {
         self.record()?.env.as_ref()
     }

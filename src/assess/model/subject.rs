@@ -88,10 +88,7 @@ impl<'a> Verdicts<'a> {
     pub fn has_unsound_run(&self) -> bool {
         !self.shard_faults.is_empty()
             || self.lacks_saved_run()
-            || self
-                .runs
-                .iter()
-                .any(|it| matches!(it.state, RunState::Incomplete | RunState::OtherCode))
+            || self.runs.iter().any(|it| it.state.is_unsound())
     }
 }
 

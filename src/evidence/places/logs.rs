@@ -7,8 +7,7 @@ use foldhash::HashMap;
 use super::frames;
 use super::repository::Repository;
 use crate::config::Config;
-use crate::evidence::facts::Fact;
-use crate::evidence::file::{DataFile, Reading};
+use crate::evidence::file::DataFile;
 use crate::runners::output::only_logs;
 use crate::runners::results::{Case, Failure};
 use crate::source::{text, walk::Fence};
@@ -17,7 +16,7 @@ pub fn leave_out(files: &mut [DataFile], config: &Config) {
     let (top, repository) = (&config.layout.repository, Repository::new(config));
     let mut logs = Logs { top, repository, lines: HashMap::default() };
     for file in files {
-        if let Reading::Fact(Fact::Tests(report)) = &mut file.reading {
+        if let Some(report) = file.tests_mut() {
             report.cases.iter_mut().for_each(|case| logs.leave_out(case));
         }
     }

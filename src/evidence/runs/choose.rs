@@ -121,7 +121,9 @@ fn of_saved_suite(
     {
         let is_expected = env.is_some_and(|env| expected_envs.contains(&env));
         let shown = if is_expected { nearest(&runs) } else { last.clone() };
-        shown.into_iter().zip([runs]).for_each(|(shown, runs)| owe(runs, &shown));
+        if let Some(shown) = shown {
+            owe(runs, &shown);
+        }
     }
     here.into_values().for_each(|runs| choose_a_split(newest_of_each_part(runs, Role::Counts)));
 }

@@ -41,7 +41,7 @@ pub struct KeptRun {
     pub is_saved_command: bool,
     /// Whether the other shards of its split must have reported too.
     pub needs_its_shards: bool,
-    /// Whether it is the last run of a command that has not been run on this code, in a suite that is not saved.
+    /// Whether the suite is not saved, and this run is the last of a command that has not been run on this code.
     pub could_be_owed: bool,
 }
 
@@ -104,8 +104,8 @@ pub(super) fn choose(
     runs
 }
 
-/// A run still counts once an untracked file that it had is gone, because a test job has tools of its
-/// own. But if its checkout also ran the suite without that file, the two runs are of different code.
+/// A test job has tools of its own, so a run can still count when one of its untracked files is gone.
+/// But if the same checkout also ran the suite without the file, the two runs are of different code.
 fn prefer_exact_runs(runs: &mut [KeptRun], has_lost_untracked: &[bool]) {
     let is_exact =
         |at: &usize| matches!(runs[*at].tested, Tested::SameCode) && !has_lost_untracked[*at];

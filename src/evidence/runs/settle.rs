@@ -61,22 +61,15 @@ fn test_of(case: &Case) -> Test {
     (case.id.written().into(), case.env.as_deref().map(str::to_owned))
 }
 
-fn report_in(file: &mut DataFile) -> Option<&mut TestReport> {
-    if let Reading::Fact(Fact::Tests(report)) = &mut file.reading { Some(report) } else { None }
-}
-
 impl Run<'_> {
     fn cases<'f>(&self, files: &'f [DataFile]) -> impl Iterator<Item = &'f Case> {
-        let reports = self.folder.files.iter().filter_map(|at| match files[*at].fact()? {
-            Fact::Tests(report) => Some(report),
-            _ => None,
-        });
+        let reports = self.folder.files.iter().filter_map(|at| files[*at].tests());
         reports.flat_map(|report| &report.cases)
     }
 
     fn edit_cases(&self, files: &mut [DataFile], mut edit: impl FnMut(&mut Vec<Case>)) {
         for at in &self.folder.files {
-            report_in(&mut files[*at]).into_iter().for_each(|report| edit(&mut report.cases));
+            files[*at].tests_mut().into_iter().for_each(|report| edit(&mut report.cases));
         }
     }
 
@@ -141,10 +134,11 @@ fn release_covered(runs: &mut [Run], files: &[DataFile]) {
         if owed.kept.role != Role::Owed || owed.kept.is_saved_command {
             continue;
         }
-        let has_only_tests =
-            owed.folder.files.iter().all(|at| {
-                !files[*at].is_report() || matches!(files[*at].fact(), Some(Fact::Tests(_)))
-            });
+        let has_only_tests = owed
+            .folder
+            .files
+            .iter()
+            .all(|at| !files[*at].is_report() || files[*at].tests().is_some());
         let is_read_whole = owed.folder.lost.is_empty()
             && owed
                 .folder
@@ -209,7 +203,7 @@ fn standing_failures(earlier: usize, runs: &[Run], files: &[DataFile]) -> HashSe
     failed.into_keys().collect()
 }
 
-/// Cuts a run that does not count down to the failures of the `standing` tests. Gives the files left with nothing.
+/// Cuts a run that does not count down to the failures of the `standing` tests. Gives the reports left with nothing.
 fn keep_only(run: &mut Run, standing: HashSet<Test>, files: &mut [DataFile]) -> Vec<usize> {
     if run.kept.role.is_shown() {
         return Vec::new();
@@ -223,12 +217,12 @@ fn keep_only(run: &mut Run, standing: HashSet<Test>, files: &mut [DataFile]) -> 
         run.kept.role = Role::AddsFailures;
     }
     let is_listed = run.kept.record.reports.is_some();
-    let mut spent = Vec::from_iter(run.folder.record.filter(|_| !run.kept.role.is_shown()));
+    let mut spent = Vec::new();
     for &at in &run.folder.files {
         // Where a person's record lists no reports, its folder may hold policies too.
         let is_its_own =
             is_listed || files[at].is_report() || matches!(files[at].fact(), Some(Fact::CutOff(_)));
-        match report_in(&mut files[at]).filter(|report| !report.cases.is_empty()) {
+        match files[at].tests_mut().filter(|report| !report.cases.is_empty()) {
             // The run that counts says whether the suite finished, and how old its results are.
             Some(report) => {
                 *report =

@@ -32,19 +32,17 @@ fn is_top(folder: &Path) -> bool {
 
 /// The names of the files in `folder` that git ignores.
 pub fn ignored_in(folder: &Path) -> Vec<String> {
-    let listed = git(folder, &["ls-files", "--others", "--ignored", "--exclude-standard", "-z"]);
-    listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+    names(folder, &["--others", "--ignored"]).unwrap_or_default()
 }
 
 /// The files of the repository at `top` that are tracked, or that could be added.
 pub fn not_ignored(top: &Path) -> Option<BTreeSet<PathBuf>> {
-    Some(names_not_ignored(top)?.iter().map(|name| top.join(name)).collect())
+    listed(top, &["--cached", "--others"])
 }
 
 /// The same, named from `top`.
 pub fn names_not_ignored(top: &Path) -> Option<Vec<String>> {
-    let listed = git(top, &["ls-files", "--exclude-standard", "-z", "--cached", "--others"])?;
-    Some(listed.split_terminator('\0').map(str::to_owned).collect())
+    names(top, &["--cached", "--others"])
 }
 
 /// The files in `folder` that git tracks.
@@ -62,9 +60,14 @@ pub fn untracked(top: &Path) -> Option<BTreeSet<PathBuf>> {
     listed(top, &["--others"])
 }
 
-fn listed(top: &Path, which: &[&str]) -> Option<BTreeSet<PathBuf>> {
-    let listed = git(top, &[&["ls-files", "--exclude-standard", "-z"], which].concat())?;
-    Some(listed.split_terminator('\0').map(|name| top.join(name)).collect())
+fn listed(folder: &Path, which: &[&str]) -> Option<BTreeSet<PathBuf>> {
+    Some(names(folder, which)?.iter().map(|name| folder.join(name)).collect())
+}
+
+/// What `git ls-files` lists in `folder` with the flags `which`.
+fn names(folder: &Path, which: &[&str]) -> Option<Vec<String>> {
+    let listed = git(folder, &[&["ls-files", "--exclude-standard", "-z"], which].concat())?;
+    Some(listed.split_terminator('\0').map(str::to_owned).collect())
 }
 
 /// The file that holds a checkout's id. It lies in git's own folder, which no clone or artifact carries.

@@ -3,14 +3,12 @@
 use crate::assess::decide::steps;
 use crate::assess::model::{Check, Dossier, Finding, Fit, Run, Source, Statement, Step, Verdicts};
 use crate::config::Policy;
-use crate::verdict::{
-    Cause, Code, Freshness, Outcome, OutcomeKind, RedProof, Role, RunState, first_few,
-};
+use crate::verdict::{Cause, Code, Freshness, Outcome, OutcomeKind, RedProof, Role, first_few};
 
 pub fn outcome<'a>(check: &Check<'a>, verdicts: &Verdicts, findings: &mut Vec<Finding<'a>>) {
     let Some(statement) = check.deciding() else { return };
     let line = if let Source::Baseline(trial) = statement.source { trial.line } else { None };
-    let is_bad = matches!(statement.outcome.kind(), OutcomeKind::Failed | OutcomeKind::Unproven);
+    let is_bad = statement.outcome.kind().is_bad();
     let (elsewhere, commands) =
         is_bad.then(|| in_another_run(check, statement, verdicts)).flatten().unwrap_or_default();
     let mut raise = |code, message: &str| {
@@ -111,20 +109,19 @@ fn in_another_run(
         follows && other.role() == Role::Counts && other.env() == run.env()
     };
     let was_rerun = verdicts.runs.iter().any(|it| is_later(&it.run) && it.faults.is_empty());
-    let mut removal = "If that run was a mistake";
+    let mut remove = steps::remove_mistake(run);
+    let saved = || steps::run_saved(subject, run.env_label(), None);
     let (sentence, again) = match (run.role(), verdicts.dossier.saved) {
         (Role::AddsFailures, Some(_)) if was_rerun => {
-            removal = "If that test is no longer in the suite";
-            let again = steps::run_saved(subject, run.env().map(|it| &**it), None);
+            remove = remove.map(|step| step.when("If that test is no longer in the suite"));
             (
                 "and the saved command has since run without passing it",
-                Some(again.when("Once the suite runs that test")),
+                Some(saved().when("Once the suite runs that test")),
             )
         }
-        (Role::AddsFailures, Some(_)) => (
-            "and no later run of the saved command has passed it",
-            Some(steps::run_saved(subject, run.env().map(|it| &**it), None)),
-        ),
+        (Role::AddsFailures, Some(_)) => {
+            ("and no later run of the saved command has passed it", Some(saved()))
+        }
         (Role::AddsFailures, None) => {
             ("and no later run has passed it", steps::again(subject, run))
         }
@@ -136,7 +133,6 @@ fn in_another_run(
         }
         _ => return None,
     };
-    let remove = steps::remove(run).map(|it| it.when(removal));
     Some((
         format!(" (It failed in {folder}, {sentence}.)"),
         again.into_iter().chain(remove).collect(),
@@ -240,8 +236,7 @@ fn envs_with(check: &Check, kind: OutcomeKind) -> Option<String> {
 
 /// Whether its outcome rests only on runs that are incomplete or of other code, or on their silence.
 pub fn follows_from_run(check: &Check) -> bool {
-    let has_ended_here =
-        |it: &Statement| matches!(it.run_state, RunState::Complete | RunState::Unbound);
+    let has_ended_here = |it: &Statement| !it.run_state.is_unsound();
     let is_sound = |it: &Statement| has_ended_here(it) && !matches!(it.source, Source::Silence);
     let has_sound_report = check.statements.iter().any(is_sound);
     let sound = check.outcome_among(|it| is_sound(it) || has_sound_report && has_ended_here(it));

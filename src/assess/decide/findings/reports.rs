@@ -6,11 +6,10 @@ use crate::assess::decide::steps;
 use crate::assess::model::{Check, Finding, Step, Verdicts};
 use crate::config::Policy;
 use crate::evidence::DataFile;
-use crate::evidence::facts::Fact;
 use crate::evidence::facts::plugin::{Against, ProofReport, Target};
 use crate::runners::results::Ended;
 use crate::source::date::Moment;
-use crate::verdict::{Code, Kind, OutcomeKind, RunState, counted, version};
+use crate::verdict::{Code, Kind, OutcomeKind, counted, version};
 
 const OUTSIDE_ANY_CHECK: &str = "A failure outside any check cannot be declared, so fix it.";
 
@@ -19,7 +18,7 @@ pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Fi
     let unsound: HashSet<_> = verdicts
         .runs
         .iter()
-        .filter(|it| matches!(it.state, RunState::Incomplete | RunState::OtherCode))
+        .filter(|it| it.state.is_unsound())
         .flat_map(|it| &it.run.files)
         .map(|file| &file.name)
         .collect();
@@ -113,8 +112,7 @@ fn other_version(report: &ProofReport, target: Option<&Target>, policy: &Policy)
 fn empty_reports<'a>(verdicts: &Verdicts<'a>) -> Vec<&'a DataFile> {
     let dossier = &verdicts.dossier;
     // A recorded run shows by itself whether it is whole, and a shard may rightly get no tests.
-    let has_cases =
-        |it: &&DataFile| matches!(it.fact(), Some(Fact::Tests(report)) if !report.cases.is_empty());
+    let has_cases = |file: &&DataFile| file.tests().is_some_and(|report| !report.cases.is_empty());
     let vouching = dossier.runs.iter().filter(|run| {
         run.record().is_some_and(|record| record.shard.is_some() || run.files.iter().any(has_cases))
     });

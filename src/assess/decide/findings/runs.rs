@@ -6,9 +6,7 @@ use crate::assess::decide::steps;
 use crate::assess::model::{Binding, Finding, Run, RunId, RunVerdict, ShardFault, Step, Verdicts};
 use crate::config::Config;
 use crate::evidence::facts::run::{Shard, Tested};
-use crate::verdict::{Code, Kind, Level, OutcomeKind, Role, RunState, first_few};
-
-const IF_A_MISTAKE: &str = "If that run was a mistake";
+use crate::verdict::{Code, Kind, Level, Role, RunState, first_few};
 
 pub fn raise<'a>(config: &Config, verdicts: &Verdicts<'a>, findings: &mut Vec<Finding<'a>>) {
     for (id, verdict) in RunId::each(&verdicts.runs) {
@@ -70,7 +68,7 @@ fn to_complete(verdicts: &Verdicts, run: &Run) -> Vec<Step> {
         _ if run.role() == Role::AddsFailures || run.record.is_none() => [steps::remove(run), None],
         // A label that is not required may be one that nobody here can run again.
         _ if run.is_saved_command() && run.env().is_none() => [steps::again(subject, run), None],
-        _ => [steps::again(subject, run), steps::remove(run).map(|it| it.when(IF_A_MISTAKE))],
+        _ => [steps::again(subject, run), steps::remove_mistake(run)],
     };
     steps.into_iter().flatten().collect()
 }
@@ -94,12 +92,10 @@ fn to_bring_here(verdicts: &Verdicts, run: &Run) -> Vec<Step> {
 
 fn of_shards<'a>(verdicts: &Verdicts<'a>, fault: &ShardFault) -> Finding<'a> {
     let run = &verdicts.runs[fault.run.0].run;
-    let saved = |shard: Option<Shard>| {
-        steps::run_saved(&verdicts.subject, run.env().map(|it| &**it), shard)
-    };
+    let saved = |shard: Option<Shard>| steps::run_saved(&verdicts.subject, run.env_label(), shard);
     let commands = match run.is_saved_command() {
         true => vec![saved(fault.only_absent)],
-        false => Vec::from_iter(steps::remove(run).map(|it| it.when(IF_A_MISTAKE))),
+        false => Vec::from_iter(steps::remove_mistake(run)),
     };
     Finding { commands, ..Finding::new(Code::IncompleteRun, &fault.message, &verdicts.url) }
 }
@@ -129,7 +125,7 @@ fn unbound<'a>(config: &Config, verdicts: &Verdicts<'a>) -> Option<Finding<'a>> 
         return Some(Finding { usual_level: Level::Notice, ..finding });
     }
     let rerun = || match dossier.saved {
-        Some(_) => steps::run_saved(subject, verdict.run.env().map(|it| &**it), None),
+        Some(_) => steps::run_saved(subject, verdict.run.env_label(), None),
         None => steps::again(subject, &verdict.run)
             .unwrap_or_else(|| steps::save_usual(subject, config.layout.usual_test_command())),
     };
@@ -173,10 +169,7 @@ fn vanished<'a>(verdicts: &Verdicts<'a>) -> Vec<Finding<'a>> {
 /// The checks of an incomplete run raise nothing of their own, so its finding names those that failed.
 fn failures(verdicts: &Verdicts, run: RunId) -> String {
     let failed = verdicts.checks.iter().filter(|check| {
-        check.statements.iter().any(|it| {
-            it.run == Some(run)
-                && matches!(it.outcome.kind(), OutcomeKind::Failed | OutcomeKind::Unproven)
-        })
+        check.statements.iter().any(|it| it.run == Some(run) && it.outcome.kind().is_bad())
     });
     match &failed.map(|check| &*check.id).collect::<Vec<_>>()[..] {
         [] => String::new(),
