@@ -96,6 +96,7 @@ impl<'c> Start<'c> {
         record.checkout = git::ensure_checkout_id(&tree.top, &random_digits());
         [record.untracked, record.untracked_others] =
             [true, false].map(|counts| checkout.untracked_marks(scope, counts).written());
+        record.untracked_beside_code = checkout.marks_beside_code(scope).written();
         record.executable = checkout.executable_marks(scope).written();
         record.modified = checkout.keep_code(tree.modified(), scope);
         record.modified.truncate(MODIFIED_NAMED);

@@ -34,14 +34,41 @@ fn untracked_source_counts_and_stays_the_same_code_once_it_is_committed() {
 // Verifies: PB-R15
 #[test]
 fn a_run_with_an_untracked_file_that_is_gone_yields_to_a_run_without_that_file() {
-    for (without, with, blockers) in [("b", "", "failed"), ("", "b", "")] {
+    let endings = [("b", "", "failed"), ("", "b", "")];
+    let cases = ["scratch.py", "tools/scratch.py"].map(|file| endings.map(|ending| (file, ending)));
+    for (file, (without, with, blockers)) in cases.into_iter().flatten() {
         let project = Project::with_saved_suite();
         project.steered("run", &[("FAIL", without)], (without == "b").into());
-        project.write("scratch.py", "1");
+        project.write(file, "1");
         project.steered("run", &[("FAIL", with)], (with == "b").into());
-        project.remove("scratch.py");
+        project.remove(file);
         assert_eq!([project.blockers(), project.gate("").codes("notice")], [blockers, ""]);
     }
+}
+
+// Verifies: PB-R15
+#[test]
+fn deleting_untracked_source_beside_tracked_source_needs_a_new_run() {
+    for (file, blockers) in [("helper.py", "other-code"), ("tools/helper.py", "")] {
+        let project = Project::with_saved_suite().with(file, "RATE = 1\n");
+        project.run("run", 0);
+        project.remove(file);
+        assert_eq!(project.blockers(), blockers, "{file}");
+        assert_eq!(project.run("run", 0).err.contains("Skipped"), blockers.is_empty(), "{file}");
+        assert_eq!(project.blockers(), "", "{file}");
+    }
+}
+
+#[test]
+fn another_checkout_need_not_have_the_untracked_source_of_the_test_job() {
+    let project = Project::with_saved_suite().with(".gitignore", "/junit.xml\n");
+    project.commit();
+    project.write("generated.py", "VERSION = 1\n");
+    project.run("run", 0);
+    project.git("add data");
+    project.git("commit -q -m runs");
+    project.git("clone -q . ../clone");
+    assert_eq!(project.gate("../clone").codes("block"), "");
 }
 
 #[test]

@@ -163,20 +163,40 @@ impl<'c> Checkout<'c> {
             .collect()
     }
 
+    /// The untracked files in `scope` whose own folder holds tracked code with the same extension.
+    pub fn marks_beside_code(&self, scope: &Scope) -> Marks {
+        /// For `src/fees.py`, this is `src` and `.py`.
+        fn folder_and_extension(path: &[u8]) -> [&[u8]; 2] {
+            let last = |byte| memchr::memrchr(byte, path).unwrap_or(0);
+            [&path[..last(b'/')], &path[last(b'.')..]]
+        }
+        let code = self.code(scope, false);
+        let tracked = self.tree.files.keys().zip(&code.is_code).filter(|(_, is_code)| **is_code);
+        let tracked: foldhash::HashSet<_> =
+            tracked.map(|(path, _)| folder_and_extension(path)).collect();
+        let files = code.untracked.iter().filter(|it| it.1).map(|(at, _)| &self.untracked[*at]);
+        files
+            .filter(|file| tracked.contains(&folder_and_extension(file.path.as_bytes())))
+            .map(|file| file.mark)
+            .collect()
+    }
+
     /// The marks of all the untracked files.
     pub fn present(&self) -> &Marks {
         self.present.get_or_init(|| self.untracked.iter().map(|file| file.mark).collect())
     }
 
-    /// Whether some untracked code that the run had is gone. What a run wrote is no such code.
+    /// Whether some untracked code that the run had is gone.
     pub fn has_lost_untracked(&self, record: &RunRecord, outputs: &HashSet<Mark>) -> bool {
+        self.has_lost_any(&record.untracked, record, outputs)
+    }
+
+    /// Whether one of the record's `marks` names a file that is gone. What a run wrote does not count.
+    fn has_lost_any(&self, marks: &Marks, record: &RunRecord, outputs: &HashSet<Mark>) -> bool {
         let is_gone =
             |mark: &Mark| self.present().at(*mark).is_none() && self.tracked(*mark).is_none();
-        record
-            .untracked
-            .iter()
-            .filter(is_gone)
-            .any(|it| !outputs.contains(&it) && record.written.at(it).is_none())
+        let mut gone = marks.iter().filter(is_gone);
+        gone.any(|mark| !outputs.contains(&mark) && record.written.at(mark).is_none())
     }
 
     pub fn executable_marks(&self, scope: &Scope) -> Marks {
@@ -226,6 +246,13 @@ impl<'c> Checkout<'c> {
         };
         let code = self.code(&record.scope, record.is_first_version);
         if self.changed_untracked(record, &code, outputs).next().is_some() {
+            return false;
+        }
+        // The tests may have needed a source file that has since been deleted or stashed. Another
+        // checkout never had that file, so there its absence says nothing.
+        if record.checkout == self.id
+            && self.has_lost_any(&record.untracked_beside_code, record, outputs)
+        {
             return false;
         }
         // A file that was untracked then, and has been committed as it was, is not in the record's hash.

@@ -50,7 +50,9 @@ pub struct RunRecord {
     pub checkout: Option<String>,
     /// The untracked files of code, as they were when it began.
     pub untracked: Marks,
-    /// The same for untracked files whose extension no tracked code has.
+    /// Those of `untracked` that lay beside tracked code with the same extension.
+    pub untracked_beside_code: Marks,
+    /// The same as `untracked`, for files whose extension no tracked code has.
     pub untracked_others: Marks,
     /// The untracked files that it wrote, as it left them.
     pub written: Marks,

@@ -93,7 +93,9 @@ pub struct RunToml {
     pub checkout: Option<String>,
     /// For each untracked file of code when the command started, 12 digits of a hash of its path and 12 of its blob id.
     pub untracked: Option<String>,
-    /// The same for other untracked files, which count only once they are committed.
+    /// The entries of `untracked` whose folder held tracked code with the same extension.
+    pub untracked_beside_code: Option<String>,
+    /// The same as `untracked` for other untracked files, which count only once they are committed.
     pub untracked_others: Option<String>,
     /// The same for each untracked file that the command wrote, as the command left it.
     pub written: Option<String>,
@@ -196,6 +198,7 @@ fn record(input: &Input) -> Result<RunRecord, Problem> {
         scope: Scope { left_out, prose, data, only, tested_pages },
         checkout: file.checkout,
         untracked: marks("untracked", file.untracked)?,
+        untracked_beside_code: marks("untracked-beside-code", file.untracked_beside_code)?,
         untracked_others: marks("untracked-others", file.untracked_others)?,
         not_code: file.not_code,
         written: marks("written", file.written)?,
