@@ -258,3 +258,25 @@ fn under_node_a_helper_is_skipped_and_a_plain_script_passes() {
         ]
     );
 }
+
+#[test]
+fn under_vitest_an_expected_failure_and_a_retry_are_no_plain_passes() {
+    let trial = Trial::new(&projects::VITEST);
+    trial.add(&[(
+        "a.test.mjs",
+        "import { expect, test } from 'vitest';\nlet tries = 0;\n\
+         test.fails('known', () => expect(1).toBe(2));\n\
+         test.skip.fails('left', () => {});\n\
+         test('shaky', { retry: 1 }, () => expect(++tries).toBe(2));\n",
+    )]);
+    let printed = trial.run("run unit --save -- npx vitest", 0);
+    assert_holds(&printed, &["Flaky, after failing on the same code: a.test.mjs::shaky."]);
+    assert_eq!(
+        trial.project.outcomes()[..3],
+        [
+            "a.test.mjs::known failing-as-declared",
+            "a.test.mjs::left skipped",
+            "a.test.mjs::shaky passed"
+        ]
+    );
+}

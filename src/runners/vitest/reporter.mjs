@@ -1,4 +1,5 @@
 // Vitest's own JUnit reporter, writing beside this file whatever the project's `outputFile` says.
+// That reporter writes a `test.fails` and a pass on a retry as plain passes, so this one marks both.
 
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -17,8 +18,40 @@ async function load(name) {
 // The reporters moved to `vitest/node` in version 4.1.
 const JUnitReporter = (await load("vitest/node")).JUnitReporter ?? (await load("vitest/reporters")).JUnitReporter;
 
+/** @typedef {{ fails?: boolean, result?: { state: string, retryCount?: number, errors?: { message?: string }[] } }} Task */
+
 export default class extends JUnitReporter {
+  /** @type {Task} The test that is being written. */
+  #task = {};
+
   constructor() {
     super({ outputFile: REPORT });
+  }
+
+  /** @param {Task[]} tasks @param {unknown[]} rest */
+  async writeTasks(tasks, ...rest) {
+    for (const task of tasks) {
+      this.#task = task;
+      await super.writeTasks([task], ...rest);
+    }
+  }
+
+  /** @param {string} name @param {object} attributes @param {() => Promise<void>} writeChildren */
+  async writeElement(name, attributes, writeChildren) {
+    await super.writeElement(name, attributes, async () => {
+      await writeChildren.call(this);
+      if (name === "testcase") await this.#writeMarks();
+    });
+  }
+
+  async #writeMarks() {
+    const { fails, result } = this.#task;
+    if (result?.state !== "pass") return;
+    if (fails) {
+      await this.logger.log('<properties><property name="fail" value="test.fails"/></properties>');
+    } else if (result.retryCount) {
+      const message = result.errors?.[0]?.message ?? "An earlier attempt failed.";
+      await super.writeElement("flakyFailure", { message }, async () => {});
+    }
   }
 }
