@@ -50,6 +50,16 @@ fn a_failure_stands_until_that_test_passes_and_is_then_flaky() {
     assert_holds(&project.text("report/suites/unit.html"), &["one short"]);
 }
 
+#[test]
+fn another_command_with_no_results_does_not_say_that_the_saved_one_is_owed() {
+    let project = Project::with_saved_suite();
+    project.run("run", 0);
+    let said = project.steered(&other("tests.txt a"), &[("THEN", "rm junit.xml; exit 4")], 1);
+    assert_holds(&said, &["is incomplete: exit 4", "cannot stand"]);
+    assert!(!said.contains("has not been run"), "{said}");
+    assert_eq!(project.blockers(), "");
+}
+
 // Verifies: PB-R17
 #[test]
 fn another_command_or_a_filter_in_a_variable_can_only_add_failures() {
