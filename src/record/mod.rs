@@ -58,7 +58,7 @@ pub fn check(config: &Config, job: &Job) -> Fallible<()> {
 
 /// The saved suites that have a whole, fresh and passing run of this code in the environment `env`.
 pub fn settled_suites<'c>(config: &'c Config, env: Option<&str>) -> Vec<&'c Suite> {
-    let evidence = Evidence::load_runs(config, &Checkouts::new(config).counting_new_files(), None);
+    let evidence = Evidence::load_runs(config, &Checkouts::new(config).exact(), None);
     assess::settled_suites(config, &evidence, env)
 }
 

@@ -54,7 +54,9 @@ fn deleting_untracked_source_beside_tracked_source_needs_a_new_run() {
         project.run("run", 0);
         project.remove(file);
         assert_eq!(project.blockers(), blockers, "{file}");
-        assert_eq!(project.run("run", 0).err.contains("Skipped"), blockers.is_empty(), "{file}");
+        project.run("run", 0);
+        project.run("run", 0);
+        assert_eq!(project.calls(), 2, "the suite is run once without {file}");
         assert_eq!(project.blockers(), "", "{file}");
     }
 }

@@ -38,8 +38,8 @@ pub struct Checkout<'c> {
     pub tree: Tree,
     pub untracked: Vec<Untracked>,
     config: &'c Config,
-    /// Whether a new untracked file counts even against a run that was made in another checkout.
-    pub(super) counts_new_files: bool,
+    /// Whether all untracked code that is new or gone counts against a run, wherever the run was made.
+    pub(super) is_exact: bool,
     /// What tells this checkout from a clone of it.
     id: Option<String>,
     /// The tracked files that a built site's manifest lists.
@@ -86,7 +86,7 @@ impl<'c> Checkout<'c> {
             built: built.collect(),
             id: git::checkout_id(&tree.top),
             untracked: Vec::new(),
-            counts_new_files: false,
+            is_exact: false,
             present: OnceLock::new(),
             by_path: OnceLock::new(),
             codes: Arc::default(),
@@ -248,6 +248,9 @@ impl<'c> Checkout<'c> {
         if self.changed_untracked(record, &code, outputs).next().is_some() {
             return false;
         }
+        if self.is_exact && self.has_lost_untracked(record, outputs) {
+            return false;
+        }
         // The tests may have needed a source file that has since been deleted or stashed. Another
         // checkout never had that file, so there its absence says nothing.
         if record.checkout == self.id
@@ -297,8 +300,7 @@ impl<'c> Checkout<'c> {
         outputs: &'s HashSet<Mark>,
     ) -> impl Iterator<Item = &'s str> {
         // Another checkout has downloads and tools of its own, which the run never saw.
-        let is_made_here =
-            self.counts_new_files || record.checkout.is_none() || record.checkout == self.id;
+        let is_made_here = self.is_exact || record.checkout.is_none() || record.checkout == self.id;
         let counting =
             code.untracked.iter().filter(|(_, counts)| *counts && !record.is_first_version);
         let changed = counting.map(|(at, _)| &self.untracked[*at]).filter(move |file| {

@@ -26,7 +26,7 @@ pub struct Checkouts<'c> {
     config: &'c Config,
     /// The project's own repository, and those that its data, `sources` and saved suites lead to.
     tops: Vec<PathBuf>,
-    counts_new_files: bool,
+    is_exact: bool,
     read: Mutex<BTreeMap<PathBuf, Reading<'c>>>,
 }
 
@@ -46,13 +46,13 @@ impl<'c> Checkouts<'c> {
             let top = git::top(&walk::resolve(&path)).map(PathBuf::from);
             tops.extend(top.filter(|top| !tops.contains(top)));
         }
-        Self { config, tops, counts_new_files: false, read: Mutex::default() }
+        Self { config, tops, is_exact: false, read: Mutex::default() }
     }
 
-    /// Has a new untracked file count against the runs of other checkouts too. That is right for
-    /// deciding whether to run the tests here, and would be wrong for a CI job that only gates.
-    pub fn counting_new_files(self) -> Self {
-        Self { counts_new_files: true, ..self }
+    /// Has all untracked code that is new or gone count against a run, wherever the run was made. That is
+    /// right for deciding whether to run the tests here, and would be wrong for a CI job that only gates.
+    pub fn exact(self) -> Self {
+        Self { is_exact: true, ..self }
     }
 
     /// Takes a checkout that has just been read, so that it is not read again.
@@ -66,7 +66,7 @@ impl<'c> Checkouts<'c> {
         let known = self.read.lock().unwrap_or_else(PoisonError::into_inner).get(top).cloned();
         known.unwrap_or_else(|| {
             let reading = Checkout::read(top, self.config, false).map(|mut checkout| {
-                checkout.counts_new_files = self.counts_new_files;
+                checkout.is_exact = self.is_exact;
                 Arc::new(checkout)
             });
             self.read
