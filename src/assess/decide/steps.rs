@@ -47,6 +47,14 @@ pub fn save(subject: &Subject, run: &Run) -> Option<Step> {
     recording(subject, run, &words, true).filter(|_| can_be_saved)
 }
 
+/// Saves the command of `run` anew, if it has a flag with which no run is whole, such as `--lf`.
+pub fn save_whole(subject: &Subject, run: &Run) -> Option<Step> {
+    let record = run.record()?;
+    let words = words(record)?;
+    command::narrowing(&words, runner(record)).filter(|it| !it.can_be_saved)?;
+    recording(subject, run, &command::without_narrowing(&words, runner(record))?, true)
+}
+
 /// Runs the command of a partial run, without what narrowed it.
 pub fn whole(subject: &Subject, run: &Run) -> Option<Step> {
     let record = run.record()?;

@@ -60,6 +60,9 @@ fn about_run<'a>(
 
 fn to_complete(verdicts: &Verdicts, run: &Run) -> Vec<Step> {
     let subject = &verdicts.subject;
+    if let Some(step) = steps::save_whole(subject, run).filter(|_| run.is_saved_command()) {
+        return vec![step];
+    }
     let steps = match run.role() {
         Role::Partial => [
             steps::whole(subject, run),
