@@ -280,3 +280,25 @@ fn under_vitest_an_expected_failure_and_a_retry_are_no_plain_passes() {
         ]
     );
 }
+
+#[test]
+fn an_expected_failure_that_passed_once_is_cleared_by_a_rerun() {
+    let trial = Trial::new(&projects::PYTEST);
+    trial.add(&[(
+        "test_known.py",
+        "import os, pytest\n@pytest.mark.xfail(strict=True)\n\
+         def test_known():\n    assert os.path.exists('../mended')\n",
+    )]);
+    trial.project.write("../mended", "");
+    trial.run("run unit --save -- pytest", 1);
+    trial.project.remove("../mended");
+    assert_holds(&trial.run("run", 0), &["Flaky, after failing on the same code: test_known"]);
+    assert_holds(&trial.run("gate", 0), &["1 fails as declared"]);
+}
+
+#[test]
+fn the_gate_says_how_to_save_a_command_that_can_run_every_test() {
+    let trial = Trial::new(&projects::PYTEST);
+    trial.run("run unit --save -- pytest --lf -q", 1);
+    assert_holds(&trial.run("gate", 1), &[": proofbook run unit --save -- pytest -q\n"]);
+}

@@ -61,6 +61,11 @@ fn test_of(case: &Case) -> Test {
     (case.id.written().into(), case.env.as_deref().map(str::to_owned))
 }
 
+/// A test that its runner expects to fail can never pass, so failing as expected is its best ending.
+fn has_ended_well(case: &Case) -> bool {
+    matches!(case.ended, Ended::Passed | Ended::ExpectedFailure(_))
+}
+
 impl Run<'_> {
     fn cases<'f>(&self, files: &'f [DataFile]) -> impl Iterator<Item = &'f Case> {
         let reports = self.folder.files.iter().filter_map(|at| files[*at].tests());
@@ -119,10 +124,13 @@ fn join_attempts(run: &Run, files: &mut [DataFile]) {
 
 fn add_attempts(run: &Run, attempts: &HashMap<Test, Vec<Failure>>, files: &mut [DataFile]) {
     run.edit_cases(files, |cases| {
-        for case in cases.iter_mut().filter(|case| case.ended == Ended::Passed) {
+        for case in cases.iter_mut().filter(|case| has_ended_well(case)) {
             let Some(failures) = attempts.get(&test_of(case)) else { continue };
             case.flaky = true;
-            case.failures.extend_from_slice(failures);
+            // An expected failure keeps its own words, which a declaration may describe.
+            if case.ended == Ended::Passed {
+                case.failures.extend_from_slice(failures);
+            }
         }
     });
 }
@@ -192,8 +200,7 @@ fn standing_failures(earlier: usize, runs: &[Run], files: &[DataFile]) -> HashSe
         let ids: BTreeSet<_> = now.keys().map(|(id, _)| id.as_str()).collect();
         failed.retain(|test, cases| {
             let Some(again) = now.get(test) else { return !is_a_group(&test.0, &ids) };
-            let has_passed =
-                again.iter().all(|it| it.ended == Ended::Passed && !it.may_not_have_run);
+            let has_passed = again.iter().all(|it| has_ended_well(it) && !it.may_not_have_run);
             let is_repeated = |case: &&Case| {
                 again.iter().any(|it| it.ended == case.ended && says(it) == says(case))
             };
