@@ -266,6 +266,19 @@ fn old_runs_are_pruned_apart_from_those_of_a_tag_or_a_branch_and_those_that_git_
 }
 
 #[test]
+fn a_tag_keeps_a_run_that_had_untracked_source() {
+    let project = Project::with_saved_suite().with("scratch.py", "1");
+    project.run("run", 0);
+    project.git("tag v1");
+    let tagged = project.run_folders().remove(0);
+    for number in 0..22 {
+        project.write("runner.sh", format!("{}# {number}\n", project.read("runner.sh")));
+        project.run("run", 0);
+    }
+    assert!(project.run_folders().contains(&tagged));
+}
+
+#[test]
 fn node_options_that_choose_no_test_are_no_part_of_the_command() {
     let project = Project::with_saved_suite();
     project.steered("run", &[("NODE_OPTIONS", "--require /editor/debugger.js")], 0);

@@ -71,10 +71,11 @@ impl<'c> Checkout<'c> {
     /// git's reason, if git cannot read the checkout.
     pub fn read(top: &Path, config: &'c Config, is_for_a_record: bool) -> Result<Self, String> {
         let tree = Tree::of(top)?;
-        Ok(Self { untracked: untracked::of(&tree, is_for_a_record)?, ..Self::new(tree, config) })
+        let untracked = untracked::of(&tree, is_for_a_record)?;
+        Ok(Self { untracked, id: git::checkout_id(&tree.top), ..Self::new(tree, config) })
     }
 
-    /// With no untracked files.
+    /// The tree as a fresh clone would have it: with no untracked files, and no run made in it.
     pub fn new(tree: Tree, config: &'c Config) -> Self {
         let untracked = tree.untracked.iter().map(|path| Cow::Borrowed(&**path));
         let manifests = tree.paths().chain(untracked).filter(|path| path.ends_with(MANIFEST));
@@ -84,7 +85,7 @@ impl<'c> Checkout<'c> {
         });
         Self {
             built: built.collect(),
-            id: git::checkout_id(&tree.top),
+            id: None,
             untracked: Vec::new(),
             is_exact: false,
             present: OnceLock::new(),
