@@ -293,7 +293,7 @@ fn an_expected_failure_that_passed_once_is_cleared_by_a_rerun() {
     trial.run("run unit --save -- pytest", 1);
     trial.project.remove("../mended");
     assert_holds(&trial.run("run", 0), &["Flaky, after failing on the same code: test_known"]);
-    assert_holds(&trial.run("gate", 0), &["1 fails as declared"]);
+    assert_holds(&trial.run("gate", 0), &["1 fails as declared", "and then failed as expected"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use crate::assess::decide::steps;
 use crate::assess::model::{Check, Dossier, Finding, Fit, Run, Source, Statement, Step, Verdicts};
 use crate::config::Policy;
+use crate::runners::results::Ended;
 use crate::verdict::{Cause, Code, Freshness, Outcome, OutcomeKind, RedProof, Role, first_few};
 
 pub fn outcome<'a>(check: &Check<'a>, verdicts: &Verdicts, findings: &mut Vec<Finding<'a>>) {
@@ -60,7 +61,9 @@ pub fn outcome<'a>(check: &Check<'a>, verdicts: &Verdicts, findings: &mut Vec<Fi
         );
     }
     if check.is_flaky() {
-        raise(Code::Flaky, "It failed, and then passed on the same code.");
+        let has_passed = check.cases().any(|case| case.flaky && case.ended == Ended::Passed);
+        let then = if has_passed { "passed" } else { "failed as expected" };
+        raise(Code::Flaky, &format!("It failed, and then {then} on the same code."));
     }
     // Only a stale baseline is raised here. A stale test report has one finding for the whole
     // report, and a stale red-proof has its own, which covers its baseline.
