@@ -274,7 +274,7 @@ fn runs<'r>(verdicts: &'r Verdicts<'r>) -> impl Iterator<Item = Run<'r>> {
         let (run, record) = (&verdict.run, verdict.run.record());
         Some(Run {
             subject: verdicts.subject.id(),
-            env: run.env().map(|env| &**env),
+            env: run.env_label(),
             shard: record.and_then(|it| it.shard).map(|shard| shard.to_string()),
             commit: record.and_then(|it| it.commit.as_deref()),
             exit: record.and_then(|it| it.exit),

@@ -62,18 +62,6 @@ fn deleting_untracked_source_beside_tracked_source_needs_a_new_run() {
 }
 
 #[test]
-fn another_checkout_need_not_have_the_untracked_source_of_the_test_job() {
-    let project = Project::with_saved_suite().with(".gitignore", "/junit.xml\n");
-    project.commit();
-    project.write("generated.py", "VERSION = 1\n");
-    project.run("run", 0);
-    project.git("add data");
-    project.git("commit -q -m runs");
-    project.git("clone -q . ../clone");
-    assert_eq!(project.gate("../clone").codes("block"), "");
-}
-
-#[test]
 fn an_untracked_file_that_a_run_wrote_counts_once_it_is_edited() {
     for file in ["changed.py", "made.py"] {
         let project = Project::with_saved_suite().with("changed.py", "A=1");
@@ -103,6 +91,7 @@ fn another_checkout_has_files_of_its_own() {
         Project::with_saved_suite().with(".gitignore", "/junit.xml\n").with("package.json", "{}");
     project.commit();
     project.write("tools/only_here.py", "1");
+    project.write("beside_tracked_code.py", "1");
     project.run("run", 0);
     project.git("add data");
     project.git("commit -q -m runs");

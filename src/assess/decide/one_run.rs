@@ -142,7 +142,7 @@ impl OwnRun<'_, '_> {
         let is_of_its_files = finding.file.is_some_and(|name| {
             run.file() == Some(name) || run.files.iter().any(|file| file.name == name)
         });
-        // Another command is judged without the suite's other runs, so it cannot say that none was made.
+        // A run of another command is judged alone, so the saved command only seems never to have run.
         let shows_nothing = finding.code == Code::MissingEvidence
             && !self.verdicts.lacks_saved_run()
             && finding.file.is_none()

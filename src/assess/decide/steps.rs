@@ -47,7 +47,7 @@ pub fn save(subject: &Subject, run: &Run) -> Option<Step> {
     recording(subject, run, &words, true).filter(|_| can_be_saved)
 }
 
-/// Saves the command of `run` anew, if it has a flag with which no run is whole, such as `--lf`.
+/// Saves the command of `run` without its filters, if one of them can never run a whole suite, as `--lf` cannot.
 pub fn save_whole(subject: &Subject, run: &Run) -> Option<Step> {
     let record = run.record()?;
     let words = words(record)?;

@@ -49,8 +49,8 @@ impl<'c> Checkouts<'c> {
         Self { config, tops, is_exact: false, read: Mutex::default() }
     }
 
-    /// Has all untracked code that is new or gone count against a run, wherever the run was made. That is
-    /// right for deciding whether to run the tests here, and would be wrong for a CI job that only gates.
+    /// Makes all untracked code that is new or gone count against a run, wherever the run was made. This
+    /// strict comparison decides whether to run the tests here. It would block a CI job that only gates.
     pub fn exact(self) -> Self {
         Self { is_exact: true, ..self }
     }

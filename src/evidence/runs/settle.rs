@@ -200,11 +200,11 @@ fn standing_failures(earlier: usize, runs: &[Run], files: &[DataFile]) -> HashSe
         let ids: BTreeSet<_> = now.keys().map(|(id, _)| id.as_str()).collect();
         failed.retain(|test, cases| {
             let Some(again) = now.get(test) else { return !is_a_group(&test.0, &ids) };
-            let has_passed = again.iter().all(|it| has_ended_well(it) && !it.may_not_have_run);
+            let is_cleared = again.iter().all(|it| has_ended_well(it) && !it.may_not_have_run);
             let is_repeated = |case: &&Case| {
                 again.iter().any(|it| it.ended == case.ended && says(it) == says(case))
             };
-            !has_passed && !cases.iter().all(is_repeated)
+            !is_cleared && !cases.iter().all(is_repeated)
         });
     }
     failed.into_keys().collect()
