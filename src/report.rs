@@ -154,6 +154,8 @@ struct ReportedDeclaration {
     decision: Option<String>,
     expires: Option<String>,
     env: Option<String>,
+    /// Whether it is a quarantine, under which the test may pass too.
+    flaky: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -323,7 +325,7 @@ impl Serialize for Assertions<'_> {
             outcome: check.kind(),
             cause: check.outcome().and_then(Outcome::cause),
             flaky: check.is_flaky(),
-            declared: check.outcome().map(declared).unwrap_or_default(),
+            declared: declared(check),
             red_proof: check.red_proof(),
             freshness: check.freshness(),
             ran_at: check.ran_at().map(timestamp),
@@ -340,15 +342,15 @@ impl Serialize for Assertions<'_> {
     }
 }
 
-fn declared(outcome: &Outcome) -> Vec<ReportedDeclaration> {
-    if let Outcome::FailingAsDeclared(Excuse::Loose(reason)) = outcome {
+fn declared(check: &Check) -> Vec<ReportedDeclaration> {
+    if let Some(Outcome::FailingAsDeclared(Excuse::Loose(reason))) = check.outcome() {
         return vec![ReportedDeclaration {
             reason: reason.to_string(),
             ..ReportedDeclaration::default()
         }];
     }
     let text = |text: &Option<Text>| text.as_ref().map(ToString::to_string);
-    let each = outcome.declarations().iter().map(|it| ReportedDeclaration {
+    let each = check.declarations().iter().map(|it| ReportedDeclaration {
         fixture: text(&it.fixture),
         constraint: Some(it.constraint.to_string()),
         place: text(&it.place),
@@ -357,6 +359,7 @@ fn declared(outcome: &Outcome) -> Vec<ReportedDeclaration> {
         reason: it.reason.to_string(),
         decision: text(&it.decision),
         env: text(&it.env),
+        flaky: it.is_flaky,
         expires: it.expires.map(|day| day.to_string()),
     });
     each.collect()

@@ -70,7 +70,8 @@ fn last_days(subject: &Verdicts, policy: &Policy) -> impl Iterator<Item = Date> 
     let reports = (statements().filter_map(|it| it.ran_at))
         .map(|at| Freshness::last_day(at.day, policy.outcome_max_age_days));
     let declarations = statements().flat_map(|it| Outcome::declarations(&it.outcome));
-    let declarations = declarations.filter_map(|it| it.expires);
+    let quarantines = subject.checks.iter().flat_map(|it| &it.quarantine).flat_map(|it| &it.terms);
+    let declarations = declarations.chain(quarantines).filter_map(|it| it.expires);
     trials.chain(reports).chain(declarations).chain(of_mutations(subject, policy))
 }
 

@@ -17,13 +17,14 @@ mod trace;
 pub use decide::coverage::Coverage;
 pub use decide::narrowed;
 pub use decide::one_run::RunAnswer;
+pub use decide::steps::rerun;
 pub use expiry::Expiry;
 pub use history::{changes, past::Past, snapshot::snapshot, trend};
 pub use judge::declarable;
 pub use judge::gist::changing_parts;
 #[cfg(any(fuzzing, test))]
 pub use judge::plugin::place;
-pub use judge::runs::{LAST_SIGNAL_EXIT, SIGNAL_EXIT};
+pub use judge::runs::{FIRST_STOPPED_EXIT, LAST_SIGNAL_EXIT, SIGNAL_EXIT};
 pub use judge::summary::is_due_a_trial;
 pub use judge::trial;
 pub use model::*;

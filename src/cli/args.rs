@@ -319,9 +319,20 @@ pub struct Declare {
     /// The check's id, as `proofbook list checks` shows it
     pub check: String,
     /// Why the release may ship with this failure
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub reason: String,
-    /// Text that each of its failures must say [default: taken from the failure]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        required_unless_present = "update"
+    )]
+    pub reason: Option<String>,
+    /// Replace the check's declaration with the failure as it is now, and keep its other keys
+    #[arg(long)]
+    pub update: bool,
+    /// Quarantine the test: it may pass, or fail as it does now, until `--expires`
+    #[arg(long)]
+    pub flaky: bool,
+    /// Excuse any failure whose errors all hold this text [default: only the failure as it is now]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub constraint: Option<String>,
     /// The one environment in which it applies

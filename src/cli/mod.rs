@@ -302,6 +302,8 @@ fn declare(args: Declare) -> Fallible<Exit> {
         subject,
         check,
         reason,
+        update: is_update,
+        flaky: is_flaky,
         constraint,
         env,
         decision,
@@ -311,13 +313,25 @@ fn declare(args: Declare) -> Fallible<Exit> {
         config,
         data,
     } = args;
-    let request = declare::Request { subject, check, reason, constraint, env, decision, expires };
-    let config = Config::load(&Options { root, as_of, config, data, ..Options::default() })?;
+    let request = declare::Request {
+        subject,
+        check,
+        reason,
+        constraint,
+        env,
+        decision,
+        expires,
+        is_flaky,
+        is_update,
+    };
+    let options = Options { root, as_of, config, data, ..Options::default() };
+    let config = Config::load(&options)?;
     let _turn = store::take_turn(&config)?;
     with_assessment(config, |_, assessment| {
         report_losses(assessment);
-        let (path, added) = declare::declare(assessment, &request)?;
-        out(&text::declared(&added, &shown(&path))).map(|()| Exit::Yes)
+        let declared = declare::declare(assessment, &request)?;
+        out(&text::declared(&declared, &shown(&declared.path), is_update, &options))
+            .map(|()| Exit::Yes)
     })
 }
 

@@ -72,7 +72,7 @@ fn run_what_is_owed(config: &Config, all: &[Request], env: Option<&str>) -> Fall
 
 fn run_one(config: &Config, job: &Job) -> Fallible<record::Recorded> {
     // Standard output is the command's.
-    let run = record::run(config, job, &|folder| output::note(&recorded::waiting(folder)))?;
+    let run = record::run(config, job, &|step| output::note(&recorded::progress(&step)))?;
     output::note(&recorded::summary(job, &run, &shown(&config.layout.root.join(&run.folder))));
     Ok(run)
 }

@@ -23,6 +23,9 @@ pub struct SuiteTable {
     /// It is split into words as a shell would, and run with no shell. `{shard}` and `{shards}` come from `--shard`.
     #[schemars(with = "String")]
     command: Spanned<String>,
+    /// The same suite without its declared tests, for a command that starts no known runner. It must write the same reports.
+    #[schemars(with = "Option<String>")]
+    control: Option<Spanned<String>>,
     /// The known runner behind a wrapper that passes its arguments on, such as "vitest" behind `npm test`.
     #[schemars(with = "Option<String>")]
     runner: Option<Spanned<String>>,
@@ -55,6 +58,7 @@ pub struct Suite {
     pub subject: Subject,
     /// With its placeholders still in place.
     words: Vec<String>,
+    control: Option<Vec<String>>,
     runner: Option<&'static str>,
     pub reports: Vec<String>,
     /// Empty for the project's root.
@@ -73,11 +77,15 @@ pub struct Suite {
 impl Suite {
     /// `text` is the whole configuration file, from which errors take their line numbers.
     pub(super) fn new(name: &str, table: &SuiteTable, text: &str) -> Result<Self, Problem> {
-        let SuiteTable { command, runner, report, dir, code, cached, retries } = table;
+        let SuiteTable { command, control, runner, report, dir, code, cached, retries } = table;
         let subject = Subject::new(Kind::Suite, name).with_a_folder();
         let subject =
             subject.map_err(|why| at(Problem::new(why, "Rename the suite."), text, command))?;
-        let words = split(command.get_ref()).map_err(|problem| at(problem, text, command))?;
+        let words_of = |key, line: &Spanned<String>| {
+            split(key, line.get_ref()).map_err(|problem| at(problem, text, line))
+        };
+        let words = words_of("command", command)?;
+        let control_words = control.as_ref().map(|line| words_of("control", line)).transpose()?;
         let known =
             runner.as_ref().map(|key| known_runner(key.get_ref()).map_err(|it| at(it, text, key)));
         let known = known.transpose()?;
@@ -87,9 +95,14 @@ impl Suite {
             None => Vec::new(),
         };
         let (reports, globs) = (list(report), list(code));
-        if reports.is_empty() && command::find(command::split_variables(&words).1, known).is_none()
+        for (words, line) in
+            [(&words, command)].into_iter().chain(control_words.iter().zip(control))
         {
-            return Err(at(needs_a_report("`report`", "`runner`"), text, command));
+            if reports.is_empty()
+                && command::find(command::split_variables(words).1, known).is_none()
+            {
+                return Err(at(needs_a_report("`report`", "`runner`"), text, line));
+            }
         }
         if let Some(code) = code {
             check_globs(&globs).map_err(|problem| at(problem, text, code))?;
@@ -98,8 +111,10 @@ impl Suite {
         let (folder, runner) = (folder.unwrap_or_default(), known.map(|runner| runner.key));
         // Records store the hash, so a key that is added later must leave this text as it is while unset.
         let keys = serde_json::json!([words, runner, reports, folder, globs, cached, retries]);
+        let keys =
+            keys.to_string() + &control_words.as_deref().map(command::line).unwrap_or_default();
         Ok(Self {
-            definition: sha256(keys.to_string().as_bytes(), DEFINITION_DIGITS),
+            definition: sha256(keys.as_bytes(), DEFINITION_DIGITS),
             line: line_at(text, command.span().start),
             dir_line: dir.as_ref().map(|it| line_at(text, it.span().start)),
             code_line: code.as_ref().map(|it| line_at(text, it.span().start)),
@@ -109,6 +124,7 @@ impl Suite {
             code: globs,
             subject,
             words,
+            control: control_words,
             runner,
             reports,
         })
@@ -122,6 +138,11 @@ impl Suite {
     /// Its command for shard `number` of `count`.
     pub fn command(&self, number: u16, count: u16) -> Vec<String> {
         self.words.iter().map(|word| fill(word, number, count)).collect()
+    }
+
+    /// The command that its key `control` gives, for shard `number` of `count`.
+    pub fn control(&self, number: u16, count: u16) -> Option<Vec<String>> {
+        Some(self.control.as_ref()?.iter().map(|word| fill(word, number, count)).collect())
     }
 }
 
@@ -160,13 +181,13 @@ pub fn needs_a_report(report: &str, runner: &str) -> Problem {
     )
 }
 
-fn split(line: &str) -> Result<Vec<String>, Problem> {
+fn split(key: &str, line: &str) -> Result<Vec<String>, Problem> {
     let words = shlex::split(line).ok_or_else(|| {
-        Problem::new("`command` has a quote that is never closed", "Close the quote.")
+        Problem::new(format!("`{key}` has a quote that is never closed"), "Close the quote.")
     })?;
     if command::split_variables(&words).1.is_empty() {
         return Err(Problem::new(
-            "`command` names no program",
+            format!("`{key}` names no program"),
             "Write the command that runs the tests.",
         ));
     }
@@ -177,7 +198,7 @@ fn split(line: &str) -> Result<Vec<String>, Problem> {
     };
     if let Some(operator) = words.iter().find(is_operator) {
         return Err(Problem::new(
-            format!("`command` has `{operator}`, and it runs with no shell"),
+            format!("`{key}` has `{operator}`, and it runs with no shell"),
             "Hand the script to a shell, as in \"sh -c 'make && make check'\".",
         ));
     }

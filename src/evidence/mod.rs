@@ -26,6 +26,7 @@ use account::Account;
 use code::Checkouts;
 pub use content::test_report;
 use discover::Discovery;
+use facts::run::Tested;
 use facts::{Fact, Snapshot};
 pub use file::{DataFile, Home, Ignored, Reading};
 use found::{Found, Promise};
@@ -154,7 +155,11 @@ impl Evidence {
         ignored.sort_by(|a, b| a.name.cmp(&b.name));
         dating::date_trials(&mut files, config.policy.as_of);
         rivals::refuse(&mut files);
-        places::logs::leave_out(&mut files, config);
+        let of_this_code = kept_runs.iter().filter(|run| matches!(run.tested, Tested::SameCode));
+        let of_this_code: HashSet<_> = of_this_code.map(|run| &*run.folder).collect();
+        places::read_failures_with_source(&mut files, config, |file| {
+            of_this_code.contains(file.folder())
+        });
 
         diagnostics.extend(files.iter().flat_map(problems));
         // A folder that holds only retired runs does not ask for evidence.

@@ -30,7 +30,8 @@ pub fn all(files: &[DataFile]) -> Vec<Quote<'_>> {
             Fact::Waivers(waivers) => ids.extend(waivers.iter().flat_map(|it| &it.assertion)),
             Fact::Declarations(entries) => {
                 ids.extend(entries.iter().map(|it| &it.assertion));
-                constraints.extend(entries.iter().map(|it| &it.constraint));
+                constraints
+                    .extend(entries.iter().map(|it| it.says.as_ref().unwrap_or(&it.constraint)));
             }
             _ => {}
         }

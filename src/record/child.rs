@@ -28,6 +28,14 @@ pub struct Child {
     translator: Option<Translator>,
 }
 
+/// Where the command's standard output is shown.
+#[derive(Clone, Copy)]
+pub enum Console {
+    Output,
+    /// Our standard error, so that our standard output stays that of the whole run alone.
+    Errors,
+}
+
 pub struct Ended {
     pub exit: i64,
     /// A sentence, if we were told to stop. The command may have exited with any status then.
@@ -80,10 +88,19 @@ pub fn start(launch: &mut Launch, signals: &Signals) -> Fallible<Child> {
 
 impl Child {
     /// Waits for the command to end. Output is kept only in memory, since it may hold credentials.
-    pub fn finish(mut self, signals: &mut Signals, keeps_output: bool) -> Fallible<Ended> {
-        let console: Box<dyn Write + Send> = match self.translator {
-            Some(translator) => Box::new(Translating { translator, line: Vec::new() }),
-            None => Box::new(io::stdout()),
+    pub fn finish(
+        mut self,
+        signals: &mut Signals,
+        keeps_output: bool,
+        console: Console,
+    ) -> Fallible<Ended> {
+        let to: Box<dyn Write + Send> = match console {
+            Console::Output => Box::new(io::stdout()),
+            Console::Errors => Box::new(io::stderr()),
+        };
+        let console = match self.translator {
+            Some(translator) => Box::new(Translating { translator, to, line: Vec::new() }),
+            None => to,
         };
         let streams = [
             Some(Stream::relay(self.output, console, keeps_output)),
@@ -104,9 +121,10 @@ impl Child {
     }
 }
 
-/// Standard output, to which each whole line goes through a runner's translator.
+/// One of our streams, to which each whole line goes through a runner's translator.
 struct Translating {
     translator: Translator,
+    to: Box<dyn Write + Send>,
     /// The start of a line whose end has not come yet.
     line: Vec<u8>,
 }
@@ -118,14 +136,14 @@ impl Write for Translating {
             if piece.ends_with(b"\n") {
                 let shown =
                     (self.translator)(&String::from_utf8_lossy(&std::mem::take(&mut self.line)));
-                io::stdout().write_all(shown.as_bytes())?;
+                self.to.write_all(shown.as_bytes())?;
             }
         }
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        io::stdout().flush()
+        self.to.flush()
     }
 }
 

@@ -107,7 +107,7 @@ impl<'c> Start<'c> {
 
     /// Adds what is known once the command has ended. `end` is the checkout as the command left it.
     pub fn complete(
-        mut self,
+        &mut self,
         record: &mut RunToml,
         taken: &Taken,
         end: Option<&Checkout>,
@@ -125,7 +125,9 @@ impl<'c> Start<'c> {
             .iter()
             .filter(is_seen)
             .filter_map(|path| scope::glob_for(path, &tree.top));
-        self.scope.left_out.extend(reports.filter(|glob| mask.file_name(glob) == *glob));
+        let reports =
+            reports.filter(|it| mask.file_name(it) == *it && !before.left_out.contains(it));
+        self.scope.left_out.extend(reports);
         self.scope.tested_pages = tested_pages(&taken.page_names, &self.checkout);
         if self.scope != before {
             self.describe(record);

@@ -55,10 +55,12 @@ impl Folder {
         self.path.join(format!("{STAGED}{}", sha256(name.as_bytes(), ALL_DIGITS)))
     }
 
-    /// Writes the finished record, and then puts in place the reports that it lists.
+    /// Writes the finished record, and then puts in place the staged reports that it lists.
     pub fn complete(&self, record: &RunToml) -> Fallible<()> {
         self.amend(record)?;
-        record.reports.iter().flatten().try_for_each(|(name, _)| {
+        let mut staged =
+            record.reports.iter().flatten().filter(|(name, _)| self.staged(name).exists());
+        staged.try_for_each(|(name, _)| {
             let path = self.path.join(name);
             fs::rename(self.staged(name), &path).map_err(|error| cannot_write(&path, &error))
         })

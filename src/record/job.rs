@@ -88,6 +88,20 @@ impl<'c> Job<'c> {
         command::find(command::split_variables(&self.words).1, self.runner)
     }
 
+    /// The command that the suite's key `control` gives, if this is the saved command.
+    pub fn control(&self) -> Option<Vec<String>> {
+        let Shard { number, of } = self.request.shard.unwrap_or(Shard::WHOLE);
+        self.saved?.control(number, of)
+    }
+
+    pub fn is_cached(&self) -> bool {
+        self.saved.is_some_and(|suite| suite.is_cached)
+    }
+
+    pub fn is_sharded(&self) -> bool {
+        self.request.shard.is_some_and(|shard| shard != Shard::WHOLE)
+    }
+
     fn check(&self, config: &Config) -> Fallible<()> {
         if !self.folder.is_dir() {
             let message =

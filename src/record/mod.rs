@@ -1,8 +1,10 @@
 //! `proofbook run`: running a test command, and recording what it tested and how it ended.
 
 mod child;
+mod ci_job;
 mod clean;
 mod code;
+mod control;
 mod folder;
 mod job;
 mod mask;
@@ -11,6 +13,7 @@ mod reports;
 mod save;
 #[cfg_attr(not(unix), path = "signals_windows.rs")]
 mod signals;
+mod store;
 mod turn;
 mod vanished;
 
@@ -19,24 +22,25 @@ pub use job::{Job, Request, not_saved};
 pub use save::save;
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use crate::assess::{self, RunAnswer};
-use crate::config::{Config, Layout, Suite};
+use crate::config::{Config, Suite};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
-use crate::evidence::code::{Checkout, Checkouts};
-use crate::evidence::facts::run::command_id;
-use crate::evidence::readers::run::{FORMAT, RunToml};
+use crate::evidence::code::Checkouts;
+use crate::evidence::readers::run::RunToml;
 use crate::evidence::{Evidence, Focus};
 use crate::publish::cannot_write;
-use crate::runners::launch::Launch;
-use crate::runners::{command, output};
 use crate::source::{git, walk};
 use crate::verdict::Role;
-use folder::Folder;
-use mask::Mask;
-use reports::Wanted;
-use signals::Signals;
+use store::Stored;
+
+/// What the user is told while a job is under way.
+pub enum Progress<'p> {
+    /// The job waits for the run in this folder, which writes the same report.
+    Waiting(&'p str),
+    /// The suite is about to be run without its declared tests.
+    Control,
+}
 
 pub struct Recorded {
     /// From the project's root.
@@ -62,9 +66,9 @@ pub fn settled_suites<'c>(config: &'c Config, env: Option<&str>) -> Vec<&'c Suit
     assess::settled_suites(config, &evidence, env)
 }
 
-/// `on_wait` is told the folder of each other run for which this one has to wait.
-pub fn run(config: &Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible<Recorded> {
-    let Stored { folder, mut record, end, masked, was_interrupted } = record(config, job, on_wait)?;
+pub fn run(config: &Config, job: &Job, progress: &dyn Fn(Progress)) -> Fallible<Recorded> {
+    let Stored { folder, mut record, end, masked, was_interrupted } =
+        store::record(config, job, progress)?;
     let top = end.as_ref().map(|checkout| checkout.tree.top.clone());
     let checkouts = end.into_iter().fold(Checkouts::new(config), Checkouts::with);
     let (name, subject) = (config.layout.name(&folder.path), &job.request.subject);
@@ -102,107 +106,10 @@ pub fn run(config: &Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible<Recor
     Ok(Recorded { folder: name, record, answer, role, was_interrupted, masked })
 }
 
-/// A run that has ended, and has not been judged.
-struct Stored<'c> {
-    folder: Folder,
-    record: RunToml,
-    /// The checkout as the command left it.
-    end: Option<Checkout<'c>>,
-    masked: Vec<String>,
-    was_interrupted: bool,
-}
-
-/// Runs the command, and stores its record and its reports in a new folder.
-fn record<'c>(config: &'c Config, job: &Job, on_wait: &dyn Fn(&str)) -> Fallible<Stored<'c>> {
-    let (layout, subject) = (&config.layout, &job.request.subject);
-    let no_scratch = |error| cannot_write(&std::env::temp_dir(), &error);
-    let scratch = tempfile::Builder::new().prefix("proofbook-").tempdir().map_err(no_scratch)?;
-    let mut launch =
-        Launch::new(&job.words, job.runner, job.reports.clone(), &job.folder, scratch.path())
-            .map_err(no_scratch)?;
-    let shared = reports::in_shared_places(&launch);
-    let turn = turn::wait_for(config, &shared, on_wait)?;
-
-    let (start, mask) =
-        rayon::join(|| code::Start::read(config, job), || Mask::new(config, &job.words));
-    let wanted = Wanted::new(&launch, job.saved.is_some_and(|suite| suite.is_cached), config)?;
-    let (started, clock) = (jiff::Timestamp::now(), Instant::now());
-    let mut record = opening(layout, &mask, job, started);
-    start.iter().for_each(|start| start.describe(&mut record));
-    let mut signals = Signals::catch()?;
-    let folder = Folder::create(
-        &layout.runs.join(subject.kind().plural()).join(subject.name()),
-        started,
-        &record,
-    )?;
-    turn::claim(&folder.path, &shared).map_err(|error| cannot_write(&folder.path, &error))?;
-    drop(turn);
-    let ended = match child::start(&mut launch, &signals) {
-        Ok(child) => child.finish(&mut signals, wanted.takes_output())?,
-        Err(problem) => {
-            folder.abandon();
-            return Err(problem);
-        }
-    };
-    record.took_ms = clock.elapsed().as_millis().try_into().ok();
-
-    let (mut seen, printed) = (launch.finish(), output::plain(&ended.last_output));
-    seen.extend(launch.started_twice(&printed));
-    // A wrapper such as `jest | tee log` can hide a runner's exit status, and a runner's own is believed.
-    if ended.exit != 0 || !launch.is_direct() {
-        seen.extend(output::faults(&printed));
-    }
-    seen.extend(command::fail_fast_flag(&job.words).filter(|_| ended.exit != 0).map(|flag| {
-        format!("`{flag}` stops it at its first failure, so later tests may not have run. Leave that out.")
-    }));
-    let mut end = None;
-    let taken = rayon::in_place_scope(|scope| {
-        scope.spawn(|_| end = start.as_ref().and_then(code::Start::read_again));
-        wanted.take(ended.output, &folder, &mask)
-    })?;
-    if ended.exit == 0 && !launch.is_direct() && output::counts_a_failure(&printed) {
-        seen.extend(wanted.lost_failure(&taken));
-    }
-    let seen = seen.iter().chain(&taken.faults).map(|fault| mask.words(fault));
-    let was_interrupted = ended.interruption.is_some();
-    record.faults.extend(ended.interruption.into_iter().chain(seen));
-    record.unwritten = taken.unwritten.iter().map(|sentence| mask.words(sentence)).collect();
-    start.into_iter().for_each(|start| start.complete(&mut record, &taken, end.as_ref(), &mask));
-    (record.exit, record.report_count) = (Some(ended.exit), Some(taken.hashes.len()));
-    record.reports = Some(taken.hashes);
-    folder.complete(&record)?;
-    turn::release(&folder.path);
-    end.as_ref().map(|_| folder.keep_together()).transpose()?;
-    let masked = mask.variables.take().into_iter().collect();
-    Ok(Stored { folder, record, end, masked, was_interrupted })
-}
-
-/// The record as it stands before the command starts, without its code.
-fn opening(layout: &Layout, mask: &Mask, job: &Job, started: jiff::Timestamp) -> RunToml {
-    let (words, place) = (job.with_variables(), layout.name(&job.folder));
-    let written = command::line(&words);
-    // The record is uploaded or committed, so it holds no credential.
-    let masked = |all: &[String]| all.iter().map(|word| mask.words(word)).collect::<Vec<_>>();
-    let command = mask.words(&command::line(&masked(&words)));
-    RunToml {
-        format: Some(FORMAT.into()),
-        ran_at: format!("{started:.3}").parse().ok().map(toml::Value::Datetime),
-        command_id: (command != written || !place.is_empty()).then(|| command_id(&place, &written)),
-        command: Some(command),
-        dir: (!place.is_empty()).then(|| mask.file_name(&place)),
-        asked_for: Some(masked(&job.reports)),
-        runner: job.runner.map(|runner| runner.key.into()),
-        saved: job.suite.is_some(),
-        definition: job.saved.map(|suite| suite.definition.clone()),
-        narrowed_by: job.narrowed_by().map(|by| mask.words(&by)),
-        cached: job.saved.is_some_and(|suite| suite.is_cached),
-        not_code: job.saved.map(|_| layout.not_code.clone()).unwrap_or_default(),
-        retries: job.saved.is_some_and(|suite| suite.has_retries),
-        env: job.request.env.clone(),
-        shard: job.request.shard.map(|shard| shard.to_string()),
-        faults: job.flaw_of_saved_command().into_iter().collect(),
-        ..RunToml::default()
-    }
+/// A folder outside the checkout, which is removed when it is dropped.
+fn scratch_folder() -> Fallible<tempfile::TempDir> {
+    let made = tempfile::Builder::new().prefix("proofbook-").tempdir();
+    made.map_err(|error| cannot_write(&std::env::temp_dir(), &error))
 }
 
 /// If the current folder has no configuration, the way to the nearest folder of its repository that has.

@@ -12,6 +12,7 @@ use crate::diagnostic::{Fallible, Problem};
 use crate::evidence::test_report;
 use crate::publish::{Existing, cannot_write, write_whole};
 use crate::runners::launch::{self, Launch};
+use crate::runners::results::TestReport;
 use crate::source::text::read_bytes;
 use crate::source::{keyword, limits, publishable_path, sha256_of_lines, walk};
 use crate::verdict::first_few;
@@ -26,6 +27,7 @@ type Stamp = (Option<SystemTime>, u64);
 
 pub struct Wanted<'a> {
     patterns: Vec<String>,
+    side_reports: Vec<String>,
     here: &'a Path,
     config: &'a Config,
     /// Whether a report that the command leaves alone is still valid.
@@ -53,6 +55,19 @@ pub struct Taken {
     pub page_names: BTreeSet<String>,
 }
 
+/// The test reports that a command wrote, as it wrote them.
+pub struct Results {
+    pub reports: Vec<TestReport>,
+    side_reports: Vec<TestReport>,
+}
+
+impl Results {
+    /// The reports whose ids can be turned into the runner's filter.
+    pub fn as_the_runner_names_them(&self) -> &[TestReport] {
+        if self.side_reports.is_empty() { &self.reports } else { &self.side_reports }
+    }
+}
+
 /// The reports that another run could write too, as absolute paths and globs.
 pub fn in_shared_places(launch: &Launch) -> Vec<PathBuf> {
     let shared = launch.reports.iter().filter(|it| *it != launch::OUTPUT && !launch.is_ours(it));
@@ -78,6 +93,7 @@ impl<'a> Wanted<'a> {
         }
         let mut wanted = Self {
             patterns,
+            side_reports: launch.side_reports.clone(),
             here: launch.folder,
             config,
             is_cached,
@@ -85,8 +101,12 @@ impl<'a> Wanted<'a> {
             is_direct: launch.is_direct(),
             before: HashMap::new(),
         };
-        wanted.before =
-            wanted.patterns.iter().flat_map(|pattern| wanted.matching(pattern)).collect();
+        wanted.before = wanted
+            .patterns
+            .iter()
+            .chain(&wanted.side_reports)
+            .flat_map(|pattern| wanted.matching(pattern))
+            .collect();
         Ok(wanted)
     }
 
@@ -106,7 +126,7 @@ impl<'a> Wanted<'a> {
             let (left_over, fresh): (Vec<_>, Vec<_>) = self
                 .matching(pattern)
                 .into_iter()
-                .partition(|(path, stamp)| !self.is_cached && self.before.get(path) == Some(stamp));
+                .partition(|(path, stamp)| self.is_left_over(path, stamp));
             if fresh.is_empty() && self.is_ours {
                 // Only a wrapper can rightly find nothing to do, and so leave an earlier run in force.
                 let list = if self.is_direct { &mut taken.faults } else { &mut taken.unwritten };
@@ -144,15 +164,38 @@ impl<'a> Wanted<'a> {
         Ok(taken)
     }
 
+    /// Reads the reports and stores none. `output` is standard output, if that is a report.
+    pub fn results(&self, output: Option<&[u8]>, scratch: &Path) -> Results {
+        let fresh = |patterns: &[String]| {
+            let all = patterns.iter().flat_map(|pattern| self.matching(pattern));
+            let fresh = all.filter(|(path, stamp)| !self.is_left_over(path, stamp));
+            fresh.map(|(path, _)| path).collect::<BTreeSet<_>>()
+        };
+        let read = |paths: BTreeSet<PathBuf>| {
+            paths.iter().filter_map(|path| test_report(path, &self.config.scrubber)).collect()
+        };
+        let (mut reports, path) = (fresh(&self.patterns), scratch.join(OUTPUT));
+        reports.extend(output.and_then(|bytes| fs::write(&path, bytes).ok()).map(|()| path));
+        Results { reports: read(reports), side_reports: read(fresh(&self.side_reports)) }
+    }
+
+    fn is_left_over(&self, path: &Path, stamp: &Stamp) -> bool {
+        !self.is_cached && self.before.get(path) == Some(stamp)
+    }
+
+    /// Whether one of the report files that were taken holds a failure.
+    pub fn has_any_failure(&self, taken: &Taken) -> bool {
+        taken.origins.iter().any(|report| self.has_failure(report))
+    }
+
     fn has_failure(&self, report: &Path) -> bool {
         test_report(report, &self.config.scrubber).is_some_and(|report| report.has_failure())
     }
 
     /// For a command whose output counts a failed test: a sentence, if none of its report files has one.
     pub fn lost_failure(&self, taken: &Taken) -> Option<String> {
-        let is_lost = !self.takes_output()
-            && !taken.origins.is_empty()
-            && !taken.origins.iter().any(|report| self.has_failure(report));
+        let is_lost =
+            !self.takes_output() && !taken.origins.is_empty() && !self.has_any_failure(taken);
         is_lost.then(|| {
             "Its output counts a failed test that no report shows. If the command starts a runner twice, give each start a report of its own.".into()
         })
@@ -193,7 +236,7 @@ impl<'a> Wanted<'a> {
 
 impl Taken {
     /// Stores a report without its credentials. Gives the copy, if that differs from the report.
-    fn copy(
+    pub fn copy(
         &mut self,
         name: &str,
         bytes: Result<Vec<u8>, Problem>,

@@ -10,7 +10,7 @@ use crate::config::{Config, Options, suite};
 use crate::diagnostic::{Fallible, Problem};
 use crate::publish::{Existing, cannot_write, write_whole};
 use crate::runners::{command, script};
-use crate::source::text;
+use crate::source::{self, text};
 use crate::store;
 use crate::verdict::Kind;
 
@@ -112,13 +112,9 @@ fn with_suite(text: &str, name: &str, keys: &Keys) -> Result<String, Problem> {
 
 fn set(table: &mut dyn TableLike, keys: &Keys) {
     for (key, value) in keys.iter().cloned() {
-        match (value, table.get_mut(key).and_then(Item::as_value_mut)) {
-            (Some(mut value), Some(old)) => {
-                *value.decor_mut() = old.decor().clone();
-                *old = value;
-            }
-            (Some(value), None) => drop(table.insert(key, Item::Value(value))),
-            (None, _) => remove(table, key),
+        match value {
+            Some(value) => source::toml::set(table, key, Some(value)),
+            None => remove(table, key),
         }
     }
 }

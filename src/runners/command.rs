@@ -79,11 +79,17 @@ impl<'a> Args<'a> {
         words.find(|word| !word.is_empty() && !word.starts_with(['-', '$']))
     }
 
-    /// The first of `flags` that is given. One with an empty value, as in `-k "$FILTER"`, does nothing.
+    /// The first of `flags` that is given. One with an empty value, as in `-k "$FILTER"`, does nothing,
+    /// and nor does one such as `-failfast=false`.
     fn first_of<'f>(self, flags: &'f [&'f str]) -> Option<&'f str> {
         let takes_value = |name: &str| !flags.contains(&name);
         let mut uses = self.uses(flags);
-        uses.find(|(name, value, _)| !value.is_empty() || !takes_value(name)).map(|it| it.0)
+        uses.find(
+            |(name, value, _)| {
+                if takes_value(name) { !value.is_empty() } else { *value != "false" }
+            },
+        )
+        .map(|it| it.0)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Jest. It has no JUnit reporter of its own, so its JSON is turned into a report.
 
+use std::path::Path;
 use std::{fs, io};
 
 use serde::Deserialize;
@@ -7,9 +8,10 @@ use serde::Deserialize;
 use super::habits::Habits;
 use super::launch::Launch;
 use super::output::falls_short;
+use super::results::Failure;
 use super::written::{Error, Test, Written};
-use super::{Runner, depends_on};
-use crate::source::regex;
+use super::{Runner, depends_on, names};
+use crate::source::{regex, text};
 
 const OUTPUT_FILE: &[&str] = &["--outputFile="];
 const FILE_FAILED: &str = "Test suite failed to run";
@@ -30,6 +32,13 @@ pub const RUNNER: Runner = Runner {
     ],
     report_flags: &["--reporters=", "--json", "--outputFile="],
     ask_for_report,
+    has_many_reporters: true,
+    keep_going: |launch, _| {
+        launch.replace(&["--bail", "-b"], "--bail=0");
+        Ok(())
+    },
+    leave_out,
+    no_test: Some((1, "No tests found")),
     summary: Some("Test Suites: "),
     failed_summary: Some("Tests: +[1-9][0-9]* failed, "),
     signs: &[
@@ -48,6 +57,7 @@ pub const RUNNER: Runner = Runner {
     ],
     not_loaded: Some("(?:Error: )?No tests? (?:files )?(?:were )?found|.*Test suite failed to run"),
     ran_none_or_some: Some(("No tests? (?:files )?(?:were )?found", r"[1-9]\d* passed")),
+    marked_source,
     // These are the habits of the package jest-junit.
     habits: Some(Habits {
         is_shown_by: |element| element.attribute("name") == "jest tests",
@@ -58,6 +68,28 @@ pub const RUNNER: Runner = Runner {
     is_stand_in: |case| case.id.contains(FILE_FAILED),
     ..Runner::PLAIN
 };
+
+/// Jest numbers the lines of source that it prints, as Playwright does.
+fn marked_source(trace: &str) -> Option<(Vec<String>, usize)> {
+    let numbered: Vec<_> = regex!(r"(?m)^ *(>?) *[0-9]+ \|(.*)").captures_iter(trace).collect();
+    let marked = numbered.iter().position(|line| &line[1] == ">")?;
+    Some((numbered.iter().map(|line| line[2].to_owned()).collect(), marked))
+}
+
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    let own = launch.take_filter(RUNNER.filters)?.pop();
+    let pattern = names::all_but(ids.iter().map(|id| names::full_name(id)), own);
+    launch.add([&format!("--testNamePattern={pattern}")]);
+    launch.remove(&["--coverageDirectory="]);
+    if !launch.args().has(&["--coverageDirectory="]) {
+        launch.add([&format!("--coverageDirectory={}", launch.scratch("coverage"))]);
+    }
+    if launch.reports.is_empty() {
+        launch.remove(RUNNER.report_flags);
+        launch.add(["--reporters=default"]);
+    }
+    Ok(())
+}
 
 fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
     launch.expect_junit();
@@ -113,6 +145,10 @@ fn write_report(launch: &Launch) -> io::Result<Vec<String>> {
     let mut written = Written::default();
     for file in results.test_results {
         let name = launch.relative(&file.name);
+        if file.assertion_results.iter().any(|it| it.status == "pending") && has_only(&file.name) {
+            let why = format!("{name}: `.only` keeps the other tests from running. Remove it.");
+            written.errors.push(Error::from_stack(&why));
+        }
         if let Some((_, why)) = file.message.split_once(FILE_FAILED) {
             written.errors.push(Error::from_stack(&format!("{name}: {}", why.trim())));
         }
@@ -122,12 +158,21 @@ fn write_report(launch: &Launch) -> io::Result<Vec<String>> {
     Ok(results.was_interrupted.then(|| "Jest was interrupted.".into()).into_iter().collect())
 }
 
+/// Jest has no switch against `.only`, and reports the other tests of that file as skipped.
+fn has_only(path: &str) -> bool {
+    let focused =
+        regex!(r"(?m)^\s*(?:(?:it|test|describe)(?:\.concurrent)?\.only|fit|fdescribe)[.(`]");
+    let comment = regex!(r"(?ms)^\s*/\*.*?\*/");
+    text::read(Path::new(path))
+        .is_ok_and(|source| focused.is_match(&comment.replace_all(&source, "")))
+}
+
 fn test(result: TestResult, file: &str) -> Test {
     let has_passed = result.status == "passed";
     let mut errors: Vec<_> =
         result.failure_messages.iter().flatten().map(|stack| Error::from_stack(stack)).collect();
     if has_passed && result.invocations > 1 {
-        errors.push(Error::from_stack("An earlier attempt failed."));
+        errors.push(Error::from_stack(Failure::UNEXPLAINED));
     }
     let is_skipped = matches!(&*result.status, "pending" | "todo" | "skipped" | "disabled");
     let expected = (has_passed && result.failing).then(|| ("fail".into(), "test.failing".into()));

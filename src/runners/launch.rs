@@ -5,11 +5,31 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::command::{self, Args, Found};
-use super::script;
 use super::written::Written;
+use super::{KNOWN, names, output, script};
 
 /// Among the paths of reports, this stands for standard output.
 pub const OUTPUT: &str = "-";
+
+/// A runner's module makes this file in the scratch folder if only declared tests failed, and the
+/// runner did not count those in its exit status.
+pub(super) const ONLY_DECLARED: &str = "only-declared";
+
+/// What a project declares of the tests of one suite.
+#[derive(Default)]
+pub struct Declared {
+    /// In order.
+    pub ids: Vec<String>,
+    /// Whether a constraint quotes a value as a runner shortens it, so that the runner must go on shortening values.
+    pub has_shortened_values: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Purpose<'p> {
+    Whole(&'p Declared),
+    /// The suite without the tests that have these ids.
+    Control(&'p [String]),
+}
 
 /// Turns each line that a runner prints into what the user is shown of it.
 pub type Translator = Box<dyn FnMut(&str) -> String + Send>;
@@ -24,6 +44,8 @@ pub struct Launch<'a> {
     pub folder: &'a Path,
     /// The paths of the reports, from `folder`.
     pub reports: Vec<String>,
+    /// The reports that we asked for beside those that the user named. A control needs their ids.
+    pub side_reports: Vec<String>,
     /// Whether standard error joins standard output, because the report needs both in their order.
     pub joins_streams: bool,
     pub translator: Option<Translator>,
@@ -34,7 +56,12 @@ pub struct Launch<'a> {
     args: Vec<String>,
     /// How many of `args` are the script's. `None` if no script that ends with the runner is in sight.
     of_script: Option<usize>,
+    /// Where the runner's arguments start among the words of a wrapper, once we have added a `--` after those.
+    hidden_start: Option<usize>,
     pub(super) finishers: Vec<Finisher>,
+    pub(super) is_control: bool,
+    /// In a control, the runner's filter may also leave out a test whose id has one of these titles.
+    pub(super) filtered_titles: Vec<String>,
 }
 
 impl<'a> Launch<'a> {
@@ -45,6 +72,7 @@ impl<'a> Launch<'a> {
         reports: Vec<String>,
         folder: &'a Path,
         scratch: &'a Path,
+        purpose: Purpose,
     ) -> io::Result<Self> {
         let (variables, words) = command::split_variables(words);
         let found = command::find(words, behind_wrapper);
@@ -60,18 +88,57 @@ impl<'a> Launch<'a> {
             joins_streams: false,
             translator: None,
             finishers: Vec::new(),
+            side_reports: Vec::new(),
+            hidden_start: None,
+            is_control: matches!(purpose, Purpose::Control(_)),
+            filtered_titles: Vec::new(),
             folder,
             reports,
             scratch,
         };
         launch.note_args();
-        if let Some(Found { runner, .. }) = launch.found {
-            (runner.guard)(&mut launch)?;
-            if launch.reports.is_empty() {
-                (runner.ask_for_report)(&mut launch)?;
-            }
+        launch.prepare(purpose).map(|()| launch)
+    }
+
+    fn prepare(&mut self, purpose: Purpose) -> io::Result<()> {
+        let (ids, has_shortened_values) = match purpose {
+            Purpose::Whole(declared) => (&declared.ids[..], declared.has_shortened_values),
+            Purpose::Control(ids) => (ids, false),
+        };
+        // A command that starts no known runner may start any, out of sight.
+        let own = self.found.map(|it| it.runner);
+        let runners = KNOWN.into_iter().filter(|it| own.is_none_or(|own| own.key == it.key));
+        runners.filter(|_| !has_shortened_values).for_each(|it| (it.show_whole_values)(self));
+        let Some(runner) = own else { return Ok(()) };
+        if !ids.is_empty() {
+            (runner.keep_going)(self, ids)?;
         }
-        Ok(launch)
+        if self.is_control {
+            self.filtered_titles = ids.iter().map(|id| names::last_title(id).into()).collect();
+            (runner.leave_out)(self, ids)?;
+        }
+        (runner.guard)(self)?;
+        if self.reports.is_empty() {
+            (runner.ask_for_report)(self)?;
+        } else if !ids.is_empty() && runner.has_many_reporters && self.sees_all_args() {
+            let named = std::mem::take(&mut self.reports);
+            (runner.ask_for_report)(self)?;
+            self.side_reports = std::mem::replace(&mut self.reports, named);
+        }
+        Ok(())
+    }
+
+    /// Whether a control's filter may leave out the test with this id, because of its title.
+    pub fn may_also_leave_out(&self, id: &str) -> bool {
+        let id = id.to_lowercase();
+        self.filtered_titles.iter().any(|title| id.contains(&title.to_lowercase()))
+    }
+
+    /// The files that the runner's report flags name.
+    pub fn files_of_report_flags(&self) -> impl Iterator<Item = PathBuf> {
+        let values = self.args().values(self.found.map_or(&[], |it| it.runner.report_flags));
+        let paths = values.into_iter().flat_map(|value| value.split([',', '=']));
+        paths.map(|path| self.folder.join(path)).filter(|path| path.is_file())
     }
 
     /// Whether the command's exit status is a known runner's own, and not that of a wrapper.
@@ -84,9 +151,28 @@ impl<'a> Launch<'a> {
         Path::new(report).starts_with(self.scratch)
     }
 
+    /// Completes the reports once the command has ended. Gives a sentence for each fault that the
+    /// runner's helpers or the end of the output, `printed`, show.
+    pub fn faults(&self, exit: i64, printed: &str) -> Vec<String> {
+        let each = self.finishers.iter().map(|finisher| finisher(self));
+        let failed = |error| vec![format!("Its report could not be made: {error}.")];
+        let mut faults: Vec<_> = each.flat_map(|faults| faults.unwrap_or_else(failed)).collect();
+        faults.extend(self.started_twice(printed));
+        // A wrapper such as `jest | tee log` can hide a runner's exit status, and a runner's own is believed.
+        if exit != 0 || !self.is_direct() {
+            faults.extend(output::faults(printed));
+        }
+        if faults.is_empty() && exit != 0 && Path::new(&self.scratch(ONLY_DECLARED)).exists() {
+            faults.push(format!(
+                "It exited with {exit}, although the runner was told not to count its declared failures. Something failed outside the tests: read the runner's output."
+            ));
+        }
+        faults
+    }
+
     /// A sentence, if a wrapper's `output` shows that it started the runner more than once.
     /// The report that we asked for is then that of only one start.
-    pub fn started_twice(&self, output: &str) -> Option<String> {
+    fn started_twice(&self, output: &str) -> Option<String> {
         let is_wrapped = !self.is_direct() || script::is_package_manager(&self.words[0]);
         let summary = self
             .found?
@@ -100,19 +186,17 @@ impl<'a> Launch<'a> {
         })
     }
 
-    /// Completes the reports once the command has ended. Gives a sentence for each fault.
-    pub fn finish(&self) -> Vec<String> {
-        let each = self.finishers.iter().map(|finisher| finisher(self));
-        let failed = |error| vec![format!("Its report could not be made: {error}.")];
-        each.flat_map(|faults| faults.unwrap_or_else(failed)).collect()
-    }
-
     fn start(&self) -> usize {
         let after_dashes = || {
             let dashes = self.words.iter().position(|word| word == "--");
             dashes.map_or(self.words.len().min(1), |at| at + 1)
         };
-        self.found.and_then(|it| it.start).unwrap_or_else(after_dashes)
+        self.found.and_then(|it| it.start).or(self.hidden_start).unwrap_or_else(after_dashes)
+    }
+
+    /// Whether the command is known to start a runner.
+    pub(super) fn has_runner(&self) -> bool {
+        self.found.is_some()
     }
 
     /// All the arguments that the runner is known to get.
@@ -149,6 +233,17 @@ impl<'a> Launch<'a> {
         self.note_args();
     }
 
+    /// Adds flags that the runner hands on to the programs that it starts.
+    pub(super) fn add_after_dashes(&mut self, flags: impl Iterator<Item = String>) {
+        if !self.own_args().has(&["--"]) {
+            // Without a known start, the runner's arguments would seem to begin after the dashes.
+            self.hidden_start = Some(self.start());
+            self.words.push("--".into());
+        }
+        self.words.extend(flags);
+        self.note_args();
+    }
+
     /// Adds flags before the runner's own. Behind a wrapper, they can only come last.
     pub(super) fn add_first<const N: usize>(&mut self, flags: [&str; N]) {
         match self.found.and_then(|it| it.start) {
@@ -162,6 +257,35 @@ impl<'a> Launch<'a> {
         let kept: Vec<_> = self.own_args().without(flags).into_iter().map(String::from).collect();
         self.words.splice(self.start().., kept);
         self.note_args();
+    }
+
+    /// Removes a flag whose value, a number or a truth value, may be left out. Then adds `new`,
+    /// unless a script has the flag too: some runners refuse a flag that is given twice.
+    pub(super) fn replace(&mut self, flags: &[&str], new: &str) {
+        let is_value = |word: &str| word.parse::<u32>().is_ok() || word.parse::<bool>().is_ok();
+        let own = self.own_args().0;
+        let follows_flag = |at: usize| at > 0 && flags.contains(&&*own[at - 1]);
+        let kept =
+            own.iter().enumerate().filter(|(at, word)| !(follows_flag(*at) && is_value(word)));
+        let kept: Vec<_> = kept.map(|(_, word)| word.clone()).collect();
+        self.words.splice(self.start().., kept);
+        self.remove(flags);
+        if !self.args().has(flags) {
+            self.add([new]);
+        }
+    }
+
+    /// Removes the user's filter, so that it can be joined with a control's. Gives each of its values.
+    pub(super) fn take_filter(&mut self, flags: &[&str]) -> io::Result<Vec<String>> {
+        let values = self.args().values(flags).into_iter().filter(|it| !it.is_empty());
+        let values = values.map(String::from).collect();
+        self.remove(flags);
+        match self.args().has(flags) {
+            true => Err(io::Error::other(
+                "a script chooses tests by name, and the runner takes only one such filter",
+            )),
+            false => Ok(values),
+        }
     }
 
     /// The value that the command will see in a variable.

@@ -10,6 +10,7 @@ mod jest;
 pub mod launch;
 pub mod marks;
 mod mocha;
+pub mod names;
 mod nextest;
 mod node;
 mod others;
@@ -19,7 +20,7 @@ mod pytest;
 pub mod results;
 pub mod script;
 mod vitest;
-mod written;
+pub mod written;
 
 use std::io;
 use std::path::Path;
@@ -88,8 +89,19 @@ pub struct Runner {
 
     /// Adds what every run needs, such as the switch against a committed `.only`.
     guard: fn(&mut Launch) -> io::Result<()>,
+    /// Has the runner print whole values in a failure, and the same ones in CI as elsewhere.
+    show_whole_values: fn(&mut Launch),
     /// Adds what makes the runner write a report.
     ask_for_report: fn(&mut Launch) -> io::Result<()>,
+    /// Whether projects have many reporters for it, each with ids of its own.
+    has_many_reporters: bool,
+    /// For a suite in which the tests with these ids are declared to fail: switches fail-fast off.
+    keep_going: fn(&mut Launch, &[String]) -> io::Result<()>,
+    /// For a control: leaves out the tests with these ids. Unless the user has named a report, it
+    /// also switches off the project's reporters, which would replace what they wrote of the whole run.
+    leave_out: fn(&mut Launch, &[String]) -> io::Result<()>,
+    /// The status with which it exits when it finds no test, and a regular expression for the line that says so.
+    no_test: Option<(i64, &'static str)>,
 
     /// What the end of its output shows, where its report does not.
     signs: &'static [Sign],
@@ -107,6 +119,17 @@ pub struct Runner {
     error_lines: fn(&str) -> Option<String>,
     /// The start of a failure's error that is the same under any settings. `None` if all of it is.
     steady_part: fn(&str) -> Option<&str>,
+    /// The whole error in a failure's trace, so that its message adds nothing. `None` if the trace
+    /// is not in this runner's form.
+    whole_error: fn(&str) -> Option<String>,
+    /// A regular expression for lines of a failure that depend on the runner's settings or on timing.
+    advice: Option<&'static str>,
+    /// A regular expression for the line between two attempts that are joined in one failure.
+    between_attempts: Option<&'static str>,
+    /// A regular expression for the words with which it leaves out part of a failure.
+    hides_lines: Option<&'static str>,
+    /// The lines of source in a failure's trace, and the place of the one that is marked as failing.
+    marked_source: fn(&str) -> Option<(Vec<String>, usize)>,
     /// A regular expression for a failure's message that says nothing, so that its trace must be read.
     empty_message: Option<&'static str>,
     /// Whether this line, of a source file with this path, logs something and reports no error.
@@ -148,7 +171,12 @@ impl Runner {
         report_flags: &[],
         fail_fast: &[],
         guard: |_| Ok(()),
+        show_whole_values: |_| {},
         ask_for_report: |_| Ok(()),
+        has_many_reporters: false,
+        keep_going: |_, _| Ok(()),
+        leave_out: |_, _| Ok(()),
+        no_test: None,
         signs: &[],
         summary: None,
         failed_summary: None,
@@ -157,6 +185,11 @@ impl Runner {
         broke_before_its_tests: |_, _, _| false,
         error_lines: |_| None,
         steady_part: |_| None,
+        whole_error: |_| None,
+        advice: None,
+        between_attempts: None,
+        hides_lines: None,
+        marked_source: |_| None,
         empty_message: None,
         only_logs: |_, _| false,
         own_format: None,

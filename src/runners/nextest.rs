@@ -4,11 +4,12 @@ use std::io;
 use std::path::PathBuf;
 
 use super::launch::Launch;
-use super::{Runner, cargo};
+use super::{Runner, cargo, names};
 use crate::source::{regex, text};
 
 const SETTINGS: &str = ".config/nextest.toml";
 const PROFILE: &[&str] = &["-P=", "--profile="];
+const FILTERSET: &[&str] = &["-E=", "--filterset=", "--filter-expr="];
 const PROFILE_VARIABLE: &str = "NEXTEST_PROFILE";
 /// The folder of `target` in which nextest writes its reports.
 pub const STORE: &str = "nextest";
@@ -23,7 +24,7 @@ pub const RUNNER: Runner = Runner {
     key: "nextest",
     programs: &[("cargo", "nextest"), ("cargo-nextest", "nextest")],
     usual_command: |folder| folder.join(SETTINGS).exists().then_some("cargo nextest run"),
-    filters: &["-E=", "--filterset=", "--filter-expr=", "--skip="],
+    filters: &[FILTERSET[0], FILTERSET[1], FILTERSET[2], "--skip="],
     filter_word: |args| {
         let words = args.without(&cargo::flags_with_values(FLAGS_WITH_VALUES));
         // The first plain word is the subcommand, `run`.
@@ -38,6 +39,12 @@ pub const RUNNER: Runner = Runner {
         Ok(())
     },
     ask_for_report,
+    keep_going: |launch, _| {
+        launch.remove(&["--fail-fast", "--ff", "--max-fail="]);
+        Ok(())
+    },
+    leave_out,
+    no_test: Some((4, "error: no tests to run")),
     summary: Some(r" +Summary \["),
     failed_summary: Some(r" +Summary \[.* [1-9][0-9]* failed"),
     signs: &[(
@@ -50,13 +57,29 @@ pub const RUNNER: Runner = Runner {
     ..Runner::PLAIN
 };
 
+/// nextest runs the tests of every filterset that it is given, so the user's are joined with ours.
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    let escaped = |c: char| match c {
+        _ if c.is_alphanumeric() || "_:".contains(c) => c.to_string(),
+        _ => c.escape_unicode().to_string(),
+    };
+    let names = ids.iter().flat_map(|id| names::endings(id));
+    let tests =
+        names.map(|name| format!("test(={})", name.chars().map(escaped).collect::<String>()));
+    let own = launch.take_filter(FILTERSET)?;
+    let own = if own.is_empty() { "all()".into() } else { own.join(") | (") };
+    launch.add(["-E", &format!("(({own})) - ({})", tests.collect::<Vec<_>>().join(" | "))]);
+    Ok(())
+}
+
 fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
     if let Some(own) = own_report(launch) {
         launch.reports.push(own.to_string_lossy().into());
         return Ok(());
     }
     let path = toml::Value::from(launch.expect_junit());
-    let settings = format!("[profile.default.junit]\npath = {path}\n");
+    // By default, the report leaves out the tests that are marked `#[ignore]`.
+    let settings = format!("[profile.default.junit]\npath = {path}\nreport-skipped = 'ignored'\n");
     let flag =
         format!("--tool-config-file=proofbook:{}", launch.helper("nextest.toml", &settings)?);
     launch.add([&flag]);

@@ -1,5 +1,6 @@
 //! What runners print, asked of all of them at once: a command's output does not say whose it is.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -48,6 +49,14 @@ pub fn ran_no_test(output: &str) -> bool {
     NONE.is_match(output) && !SOME.is_match(output)
 }
 
+/// Whether this exit status and output are those of a runner that refuses to run no test.
+pub fn found_no_test(exit: i64, output: &str) -> bool {
+    let mut lines = all().filter_map(|runner| runner.no_test).filter(|(status, _)| *status == exit);
+    lines.any(|(_, line)| {
+        Regex::new(&format!("(?m)^(?:{line})")).is_ok_and(|it| it.is_match(output))
+    })
+}
+
 /// The lines in which a runner or a compiler says that there was no test, or that one could not be loaded.
 pub fn lines_on_not_loading(output: &str) -> impl Iterator<Item = &str> {
     static LINE: LazyLock<Regex> = LazyLock::new(|| any_of("(?m)^(?:{}).*", |it| it.not_loaded));
@@ -75,6 +84,35 @@ pub fn error_lines(text: &str) -> String {
 pub fn steady_part(error: &str) -> &str {
     let parts = all().filter_map(|runner| (runner.steady_part)(error));
     parts.min_by_key(|part| part.len()).unwrap_or(error).trim_end()
+}
+
+/// The whole error, if `trace` is in the form of a runner that marks where its error is.
+pub fn whole_error(trace: &str) -> Option<String> {
+    all().find_map(|runner| (runner.whole_error)(trace))
+}
+
+/// `text` without the lines that depend on a runner's settings, or on how long the runner waited.
+pub fn without_advice(text: &str) -> Cow<'_, str> {
+    static ADVICE: LazyLock<Regex> = LazyLock::new(|| any_of("(?m)^(?:{})$", |it| it.advice));
+    ADVICE.replace_all(text, "")
+}
+
+/// The text of each attempt at a test, where a runner joins those in one trace.
+pub fn attempts(trace: &str) -> impl Iterator<Item = &str> {
+    static LINE: LazyLock<Regex> =
+        LazyLock::new(|| any_of("(?m)^(?:{})$", |it| it.between_attempts));
+    LINE.split(trace)
+}
+
+/// Whether a runner says, in the text of a failure, that it has left lines out.
+pub fn hides_lines(text: &str) -> bool {
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| any_of("{}", |it| it.hides_lines));
+    WORDS.is_match(text)
+}
+
+/// The lines of source that a runner printed in `trace`, and the place of the one that failed.
+pub fn marked_source(trace: &str) -> Option<(Vec<String>, usize)> {
+    all().find_map(|runner| (runner.marked_source)(trace))
 }
 
 /// Whether a failure's message says nothing of the failure, so that its trace must be read.

@@ -24,10 +24,7 @@ impl TestReport {
     /// Whether it shows something for which a runner exits with an error. A failure that the runner
     /// expected, or that passed on a retry, is no such thing.
     pub fn has_failure(&self) -> bool {
-        let is_bad = |case: &Case| {
-            matches!(case.ended, Ended::Failed | Ended::NeverRan(_) | Ended::UnexpectedPass(_))
-        };
-        !self.outside.is_empty() || self.cases.iter().any(is_bad)
+        !self.outside.is_empty() || self.cases.iter().any(Case::has_failed)
     }
 }
 
@@ -39,6 +36,8 @@ pub struct Case {
     pub failures: Vec<Failure>,
     /// Whether it passed only on a retry.
     pub flaky: bool,
+    /// Whether it failed, and an earlier run of the same code passed it.
+    pub has_passed_before: bool,
     /// Whether it failed only because a subtest did. A subtest's id is its own, a `/`, and more.
     pub fails_with_subtests: bool,
     /// Whether it and a subtest both failed. What looks like its own error may be only its logs.
@@ -59,6 +58,13 @@ pub struct Case {
     /// Whether, if it never ran, it can only be a `test.todo`. Its source can then settle the
     /// doubt.
     pub may_be_todo: bool,
+}
+
+impl Case {
+    /// Whether it ended in a way for which a runner exits with an error.
+    pub fn has_failed(&self) -> bool {
+        matches!(self.ended, Ended::Failed | Ended::NeverRan(_) | Ended::UnexpectedPass(_))
+    }
 }
 
 pub struct Place {
@@ -102,9 +108,21 @@ pub struct Failure {
     pub trace: Text,
     /// Where the runner joins several errors into one failure, each of those.
     pub parts: Vec<Failure>,
+    /// How many lines at the start of `trace` are what the test printed before it failed.
+    pub printed_lines: usize,
+    /// The source of the test's statements that failed. It is settled after the report is read.
+    pub statements: Vec<Text>,
 }
 
 impl Failure {
+    /// The message for a failed attempt at a test, where the runner has not kept its error.
+    pub const UNEXPLAINED: &str = "An earlier attempt failed.";
+
+    /// Whether the report says nothing of how the test failed.
+    pub fn is_unexplained(&self) -> bool {
+        self.words().is_empty() && self.kind.is_empty() || &*self.message == Self::UNEXPLAINED
+    }
+
     /// Its message; or, without one, its trace.
     pub fn words(&self) -> &Text {
         if self.message.is_empty() { &self.trace } else { &self.message }

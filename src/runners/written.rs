@@ -6,6 +6,8 @@ use std::fmt::Write;
 use serde::Deserialize;
 
 use super::habits::Habits;
+use super::results::Case;
+use crate::verdict::Text;
 
 const ROOT_NAME: &str = "proofbook";
 
@@ -47,6 +49,24 @@ pub struct Test {
 pub struct Error {
     pub message: String,
     pub trace: String,
+}
+
+/// A report of these failed tests, under the ids that they have, and of these failures outside any test.
+pub fn failures(cases: &[&Case], outside: &[&Text]) -> String {
+    let test = |case: &&Case| Test {
+        name: case.id.written().into(),
+        project: case.env.as_deref().unwrap_or_default().into(),
+        status: "failed".into(),
+        errors: (case.failures.iter())
+            .map(|it| Error {
+                message: it.message.written().into(),
+                trace: it.trace.written().into(),
+            })
+            .collect(),
+        ..Test::default()
+    };
+    let errors = outside.iter().map(|text| Error::from_stack(text.written())).collect();
+    Written { tests: cases.iter().map(test).collect(), errors }.to_junit()
 }
 
 impl Written {

@@ -1,6 +1,7 @@
 //! TOML, with the line and the field in each error.
 
 use serde::de::DeserializeOwned;
+use toml_edit::{Item, TableLike, Value};
 
 use super::shape_problem;
 use super::text::line_at;
@@ -19,4 +20,16 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
         let keys = whole.rsplit_once("\nin `").map_or("", |it| it.1.trim_end_matches(['`', '\n']));
         shape_problem(keys, error.message(), "Correct that value.").at(line(&error))
     })
+}
+
+/// Gives `key` this value, in its place and with its comments if `table` has the key. `None` removes the key.
+pub fn set(table: &mut dyn TableLike, key: &str, value: Option<Value>) {
+    match (value, table.get_mut(key).and_then(Item::as_value_mut)) {
+        (Some(mut value), Some(old)) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        (Some(value), None) => drop(table.insert(key, Item::Value(value))),
+        (None, _) => drop(table.remove(key)),
+    }
 }

@@ -71,6 +71,9 @@ codes! {
     Failed = "failed", Block, "Failed checks",
         "A check failed, or a report records a failure outside any test.",
         "Fix the failure. If it is known and acceptable, declare it with `proofbook declare`.";
+    UnconfirmedExit = "unconfirmed-exit", Block, "Unconfirmed exits",
+        "Only declared failures explain a run's exit status, and nothing shows that the suite exits with 0 without those tests.",
+        "Have the suite run once more without its declared tests. `proofbook run` does that for a known runner, and for a suite with a `control`.";
     Blind = "blind", Block, "Blind checks",
         "A check passed although something was broken on purpose.",
         "Make the check use what was broken, then try it again.";
@@ -125,6 +128,9 @@ codes! {
     FailingAsDeclared = "failing-as-declared", Notice, "Failing as declared",
         "A check fails in the way that its author declared.",
         "Read the reason, and decide whether it still holds.";
+    Quarantined = "quarantined", Notice, "Quarantined tests",
+        "A flaky test may pass, or fail as declared, until a last day. It never counts as passed.",
+        "Make the test steady before its last day, and then remove its declaration.";
     KnownBadGrade = "known-bad-grade", Notice, "Bad grades tracked upstream",
         "A cell is WRONG, CRASH or HANG, and an upstream entry tracks it.",
         "Grade the library again when its fix is released.";
@@ -135,8 +141,8 @@ codes! {
         "A report's total and its cases disagree.",
         "Look for pending, todo or unreached tests. pytest's subtests cause this rightly.";
     LooseDeclaration = "loose-declaration", Notice, "Loose declarations",
-        "A runner's own expected failure names no constraint, or a constraint has under three characters, so almost any failure passes for it.",
-        "Declare it in `declarations.toml`, with a constraint that tells this failure from others.";
+        "A runner's own expected failure names no constraint, a constraint has under three characters, or the runner cut the declared failure short. So other failures pass for the declared one.",
+        "Remove any mark such as `xfail`, have the runner print the whole failure, and declare that with `proofbook declare`.";
     Flaky = "flaky", Notice, "Flaky tests",
         "A test passed only on a retry, or in a later run of the same code.",
         "Find what differs between the attempts.";

@@ -16,7 +16,9 @@ pub mod version;
 pub use code::{Code, Level};
 pub use grade::{Grade, GradingRule};
 pub use label::{Label, Tone, counted, first_few};
-pub use outcome::{Cause, Declaration, Excuse, Outcome, OutcomeKind, SHORTEST_CONSTRAINT};
+pub use outcome::{
+    Cause, Declaration, Excuse, Looseness, Outcome, OutcomeKind, SHORTEST_CONSTRAINT,
+};
 pub use outcomes::{Mark, Outcomes};
 pub use pattern::Pattern;
 pub use red_proof::{Freshness, RedProof};

@@ -92,10 +92,22 @@ pub struct Declaration {
     pub expected: Option<Text>,
     pub held: Text,
     pub reason: Filled,
+    /// Why it would also excuse other failures, if it would.
+    pub looseness: Option<Looseness>,
+    /// Whether it is a quarantine, under which the test may pass too.
+    pub is_flaky: bool,
     /// The one environment in which it applies, if not in all.
     pub env: Option<Text>,
     pub decision: Option<Text>,
     pub expires: Option<Date>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Looseness {
+    /// It has no `says`, and its constraint has fewer than [`SHORTEST_CONSTRAINT`] characters.
+    ShortConstraint,
+    /// The runner left out part of the failure that its `says` was taken from.
+    CutShort,
 }
 
 impl Outcome {
@@ -139,10 +151,8 @@ impl Outcome {
 
     /// Whether its excuse would do for almost any failure.
     pub fn is_loose(&self) -> bool {
-        let is_short =
-            |it: &Declaration| it.constraint.written().trim().chars().count() < SHORTEST_CONSTRAINT;
         matches!(self, Self::FailingAsDeclared(Excuse::Loose(_)))
-            || self.declarations().iter().any(is_short)
+            || self.declarations().iter().any(|it| it.looseness.is_some())
     }
 
     /// The outcome that decides among several, whatever their order.
@@ -173,14 +183,18 @@ impl Outcome {
 }
 
 impl Declaration {
-    fn explain(&self) -> String {
+    pub fn explain(&self) -> String {
         let Self { constraint, held, reason, .. } = self;
         let at = self.place.as_ref().map(|place| format!(" at {place}")).unwrap_or_default();
         match &self.fixture {
             Some(fixture) => format!("On {fixture}, {constraint}{at} was {held}. {reason}"),
             None => {
                 let within = self.env.as_ref().map(|env| format!(" in {env}")).unwrap_or_default();
-                format!("It fails{within} with {}. {reason}", self.quoted())
+                let how = match self.expires.filter(|_| self.is_flaky) {
+                    Some(day) => format!("Through {day}, it may pass or fail"),
+                    None => "It fails".into(),
+                };
+                format!("{how}{within} with {}. {reason}", self.quoted())
             }
         }
     }

@@ -10,7 +10,7 @@ vocabulary! {
         Unproven = "unproven", "?", Doubt, "unproven", "Some linked evidence is missing, skipped, stale, changed, blind, unreadable, from an incomplete run or other code, or otherwise short of a pass. Or a test that cites it is in no report, or every mutant in its code survived.";
         Suspect = "suspect", "△", Doubt, "suspect", "Its wording has changed since it was last reviewed against its evidence, or an older revision of it is cited.";
         Claimed = "claimed", "✎", Claim, "claimed", "The team says that it is done. No check shows that.";
-        Excepted = "excepted", "◆", Declared, "excepted", "A linked check is failing as declared.";
+        Excepted = "excepted", "◆", Declared, "excepted", "A linked check is failing as declared, or is quarantined.";
         RedProved = "red-proved", "✓✓", Good, "red-proved", "Every linked check passed, and each was recently shown able to fail.";
         Passing = "passing", "✓", Good, "passing", "Every linked check passed.";
     }
@@ -54,6 +54,7 @@ vocabulary! {
         Stale = "stale", "◷", Doubt, "stale", "Its outcome or its red-proof is too old to count.";
         Undated = "undated", "?", Doubt, "undated", "Its red-proof has no date.";
         BlindShape = "blind-shape", "?", Doubt, "looks blind", "Its form is known to survive a dead backend, and no trial has shown it to fail.";
+        Quarantined = "quarantined", "◆", Declared, "quarantined", "It is flaky. Until its last day it may pass, or fail as declared, and neither counts as a pass.";
         Declared = "failing-as-declared", "◆", Declared, "failing as declared", "Its outcome is failing as declared.";
         Flaky = "flaky", "↻", Doubt, "flaky", "It passed only on a retry, or in a later run of the same code.";
         Skipped = "skipped", "–", Quiet, "skipped", "It was left out.";
@@ -79,6 +80,7 @@ impl State {
             Self::Stale => "has a result that is too old to count",
             Self::Undated => "has a red-proof with no date",
             Self::BlindShape => "looks blind",
+            Self::Quarantined => "is quarantined as flaky",
             Self::Declared => "is failing as declared",
             Self::Flaky => "is flaky: it passed only on a retry",
             Self::Skipped => "was skipped",
@@ -108,7 +110,7 @@ vocabulary! {
     GoalState {
         Unmet = "unmet", "✗", Bad, "unmet", "The requirement is not passing, red-proved or excepted.";
         MetByClaim = "met-by-claim", "✎", Claim, "met by a claim", "The team says that it is done. No check shows that.";
-        MetWithException = "met-with-exception", "◆", Declared, "met with an exception", "A linked check is failing as declared.";
+        MetWithException = "met-with-exception", "◆", Declared, "met with an exception", "A linked check is failing as declared, or is quarantined.";
         Met = "met", "✓", Good, "met", "The requirement is passing or red-proved.";
     }
 }

@@ -13,7 +13,8 @@ fn it_declares_this_failure_and_no_other() {
     let project = Project::new().with(JUNIT, failing("assert 0.38 == 0.37"));
     let out = project.run("declare unit c::b --reason Known. --expires 2099-01-31", 0).out;
     let entry = "[[declaration]]\nsubject = \"suite/unit\"\nassertion = \"c::b\"\n\
-                 constraint = \"assert 0.38 == 0.37\"\nreason = \"Known.\"\nexpires = 2099-01-31\n";
+                 constraint = \"assert 0.38 == 0.37\"\nreason = \"Known.\"\nexpires = 2099-01-31\n\
+                 says = \"\"\"\nassert 0.38 == 0.37\n\"\"\"\n";
     assert_eq!((project.read(FILE), project.blockers()), (entry.into(), "".into()));
     assert_holds(&out, &[FILE, entry]);
     project.write(JUNIT, failing("assert 0.39 == 0.37"));
@@ -21,7 +22,7 @@ fn it_declares_this_failure_and_no_other() {
 }
 
 #[test]
-fn the_constraint_leaves_out_what_changes_from_run_to_run() {
+fn a_declaration_leaves_out_what_changes_from_run_to_run() {
     let said =
         |port, address| failing(&format!("The ledger refused 127.0.0.1:{port} for {address}"));
     let project = Project::new().with(JUNIT, said(4001, "0x7f00aa"));
@@ -106,7 +107,7 @@ fn assert_tells_apart(file: &str, check: &str, report: &str, runs: [&str; 2]) {
 
 // Verifies: PB-R10
 #[test]
-fn the_constraint_goes_on_past_what_changes() {
+fn a_declaration_goes_on_past_what_changes() {
     for runs in [
         ["10.0.0.1:4001", "10.0.0.1:4777"],
         ["/tmp/a1/x", "/tmp/b2/x"],
@@ -131,7 +132,7 @@ fn a_long_number_is_a_value_and_not_an_id_or_a_time() {
 
 // Verifies: PB-R10
 #[test]
-fn the_constraint_reaches_the_values_wherever_the_runner_puts_them() {
+fn a_declaration_reaches_the_values_wherever_the_runner_puts_them() {
     for said in [
         "#   Failed test 'b'\n#   at t/fees.t line {run}.\n#          got: '{fault}'",
         "# (in test file fees.bats, line {run})\n#   `[ $fee -eq {fault} ]' failed",
@@ -142,7 +143,7 @@ fn the_constraint_reaches_the_values_wherever_the_runner_puts_them() {
     }
     for failure in [
         "<failure message='Failed'>=== RUN   b\n    b_test.go:{run}: got {fault}</failure>",
-        "<failure message='thread b ({run}) panicked at a.rs:1:1'>thread b ({run}) panicked at a.rs:1:1:\ngot {fault}\nstack backtrace:\n{run}</failure>",
+        "<failure message='thread &apos;b&apos; ({run}) panicked at a.rs:1:1'>thread 'b' ({run}) panicked at a.rs:1:1:\ngot {fault}\nstack backtrace:\n  {run}: b</failure>",
         "<failure>Error: not equal\n\n- Expected\n+ Received\n\n  Object {\n-  37\n+  {fault}\n  }</failure>",
     ] {
         assert_tells_apart("junit.xml", "c::b", &junit(&[("b", failure)]), ["2", "7"]);
@@ -152,22 +153,6 @@ fn the_constraint_reaches_the_values_wherever_the_runner_puts_them() {
         thread 'b' (1) panicked at a.rs:2:1:\nan `Err` value: Any { .. }\n\n\nfailures:\n    b\n\n\
         test result: FAILED. 0 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n";
     assert_tells_apart("cargo.log", "a::b", joined, ["2", "7"]);
-}
-
-#[test]
-fn a_constraint_that_leaves_values_out_comes_with_a_caution() {
-    for (message, is_partial) in [
-        ("assert [1, 2, ...] == [1, 2, ...]", true),
-        (&"long ".repeat(400), true),
-        ("one short", false),
-    ] {
-        let project = Project::new().with(JUNIT, failing(message));
-        let out = project.run("declare unit c::b --reason Known.", 0).out;
-        assert_eq!(
-            (out.contains("another fault may fit"), project.blockers()),
-            (is_partial, "".into())
-        );
-    }
 }
 
 // Verifies: PB-R10

@@ -211,6 +211,6 @@ fn each_failure_that_nunit_joins_into_one_message_needs_a_declaration() {
         let project = Project::reporting("nunit.xml", NUNIT.replace("one short", both));
         let declare = "declare unit Till.Fees::Rounds --reason Known.";
         assert_holds(&project.run(&format!("{declare} --constraint short"), 2).err, &["no ledger"]);
-        assert_holds(&project.run(declare, 0).out, &["= \"one short\"", "= \"no ledger\""]);
+        assert_holds(&project.run(declare, 0).out, &["no ledger\none short\n"]);
     }
 }

@@ -127,7 +127,8 @@ fn a_declaration_of_one_error_does_not_excuse_another_in_the_same_test() {
     let project = Project::reporting("go.json", saying(&["3: one coin short"]));
     project.run("declare unit till::TestB --reason Known.", 0);
     for (lines, blockers) in [
-        (&["3: one coin short", "3: one coin short"][..], ""),
+        (&["7: one coin short"][..], ""),
+        (&["3: one coin short", "3: one coin short"], "failed"),
         (&["3: one coin short", "4: no ledger"], "failed"),
         (&["2: no ledger", "3: one coin short"], "failed"),
     ] {

@@ -318,3 +318,16 @@ fn the_gate_prints_what_clears_a_failure_in_one_environment_or_of_a_test_that_is
     project.obey("gate", "no longer in the suite");
     assert_eq!(project.blockers(), "");
 }
+
+// Verifies: PB-R48
+#[test]
+fn a_later_job_of_the_same_pipeline_is_no_rerun_and_a_retry_of_the_job_is() {
+    let project = Project::with_saved_suite();
+    let job = |name, failing, exit| {
+        let variables = [("CI_PIPELINE_ID", "7"), ("CI_JOB_NAME", name), ("FAIL", failing)];
+        project.steered("run unit", &variables, exit);
+        project.blockers()
+    };
+    assert_eq!([job("old", "b", 1), job("new", "", 0)], ["failed", "failed"]);
+    assert_eq!(job("old", "", 0), "");
+}

@@ -14,6 +14,8 @@ mod claims;
 #[cfg(unix)]
 mod code;
 #[cfg(unix)]
+mod control;
+#[cfg(unix)]
 mod credentials;
 mod decisions;
 mod declarations;
@@ -61,6 +63,7 @@ mod project;
 mod properties;
 #[cfg(unix)]
 mod prove;
+mod quarantine;
 mod record;
 #[cfg(unix)]
 mod recorder;
@@ -77,6 +80,7 @@ mod serve;
 #[cfg(unix)]
 mod signals;
 // The example has diagrams.
+mod says;
 #[cfg(feature = "diagrams")]
 mod snapshots;
 #[cfg(unix)]

@@ -85,6 +85,7 @@ impl Project {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_proofbook"));
         command.args(line.split_whitespace()).current_dir(&self.root).env_remove("CLICOLOR_FORCE");
+        command.env_remove("GITHUB_RUN_ID").env_remove("CI_PIPELINE_ID");
         if ["build", "gate", "check", "snapshot", "serve", "list"]
             .iter()
             .any(|name| line.starts_with(name))

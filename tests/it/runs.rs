@@ -54,17 +54,16 @@ fn only_a_failure_that_the_runner_did_not_expect_explains_an_exit() {
     assert_eq!(project.standing(), "unproven");
 }
 
-// Verifies: PB-R10
 #[test]
-fn a_declared_failure_explains_an_exit_and_leaves_a_doubt_unless_the_runner_is_seen_to_stop() {
+fn a_declared_failure_leaves_an_exit_unconfirmed_and_a_runner_that_stops_there_is_incomplete() {
     let project = Project::repository().with("data/declarations.toml", DECLARE);
     let (report, script) = (junit(&[PASS, FAIL]), format!("{WRITE}; cat said; exit 1"));
     project.write("said", "1 failed, 1 passed\n");
-    project.script(UNIT_REPORT, &script, &report, 0);
     assert_holds(
-        &project.run("gate", 0).out,
-        &["1 test passed, and 1 fails as declared.", "Only declared failures"],
+        &project.script(UNIT_REPORT, &script, &report, 1),
+        &["save the suite, and give it a `control`"],
     );
+    assert_eq!(project.blockers(), "unconfirmed-exit");
     project.write("said", "!!!!! stopping after 1 failures !!!!!\n");
     assert_holds(&project.script(UNIT_REPORT, &script, &report, 1), &["is incomplete", "`-x`"]);
     assert_eq!(project.blockers(), "incomplete-run");
@@ -187,7 +186,7 @@ fn every_shard_is_needed_in_each_environment_and_one_may_be_empty() {
     let project = Project::repository().with("data/declarations.toml", DECLARE);
     // The declared test is another shard's.
     project.record("--shard 1/3", &[PASS], 0, 0);
-    project.record("--shard 2/3 --env windows", &[FAIL], 1, 0);
+    project.record("--shard 2/3 --env windows", &[FAIL], 0, 0);
     project.record("--shard 3/3", &[], 0, 0);
     assert_holds(
         &project.run("gate", 1).out,
@@ -198,7 +197,7 @@ fn every_shard_is_needed_in_each_environment_and_one_may_be_empty() {
         ("incomplete-run".into(), "unproven".into())
     );
     for flags in ["--shard 2/3", "--shard 1/3 --env Windows", "--shard 3/3 --env windows"] {
-        project.record(flags, &[FAIL], 1, 0);
+        project.record(flags, &[FAIL], 0, 0);
     }
     assert_eq!(project.blockers(), "");
 }
@@ -210,7 +209,7 @@ fn an_environment_can_be_required_declared_in_and_skipped_in() {
         .with("data/declarations.toml", format!("{DECLARE}env = 'windows'"));
     project.record("--env linux", &[PASS, ("b", "")], 0, 0);
     assert_eq!(project.blockers(), "missing-evidence");
-    project.record("--env windows", &[("a", "<skipped/>"), FAIL], 1, 0);
+    project.record("--env windows", &[("a", "<skipped/>"), FAIL], 0, 0);
     let report = project.build(0);
     assert_eq!([report.codes("block"), report.check(UNIT, "c::a", "outcome")], ["", "passed"]);
     assert_holds(&plain(&report.finding("skipped")["message"]), &["skipped in windows"]);
@@ -302,7 +301,7 @@ fn a_flag_that_stops_a_quiet_runner_counts_only_if_the_run_failed() {
         command.args(["mocha", flag]).output().unwrap().status.code()
     };
     assert_eq!(record(0, &[PASS], "--bail"), Some(0));
-    assert_eq!(record(1, &[FAIL], "--exit"), Some(0));
+    assert_eq!(record(0, &[FAIL], "--exit"), Some(0));
     assert_eq!(record(1, &[FAIL], "--bail"), Some(1));
     assert_holds(&plain(&project.gate("").finding("incomplete-run")["message"]), &["`--bail`"]);
 }

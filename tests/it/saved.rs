@@ -206,7 +206,7 @@ fn the_headline_gives_plain_counts_and_says_that_goals_were_not_checked() {
     let project = Project::with_saved_suite().with("data/declarations.toml", DECLARE);
     project.write("tests.txt", "a ok\nb bad\nc ok\nd ok\n");
     project.write("data/releases/1.0.0.toml", "goals = ['A-R1']");
-    project.steered("run", &[("SKIP", "d")], 0);
+    project.steered("run", &[("SKIP", "d"), ("THEN", "status=0")], 0);
     let headline = "◆ Ready to ship. 2 tests passed, 1 was skipped, and 1 fails as declared. No release is named, so no goals were checked.";
     assert_eq!(project.run("gate", 0).out.lines().next(), Some(headline));
     project.write("till.py", "CAP = 6\n");

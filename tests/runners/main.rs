@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 #![cfg(unix)]
 
+mod declared;
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "../it/project.rs"]
 mod project;
@@ -13,7 +14,7 @@ mod projects;
 mod recorder;
 
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 
 use project::*;
 use projects::Sample;
@@ -52,11 +53,25 @@ impl Trial {
     /// Gives all that proofbook and the runner printed.
     #[track_caller]
     fn run(&self, line: &str, exit: i32) -> String {
+        let output = self.output_of(line);
+        let printed =
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert_eq!(output.status.code(), Some(exit), "proofbook {line}\n{printed}");
+        printed
+    }
+
+    fn exit_of(&self, line: &str) -> i32 {
+        self.output_of(line).status.code().unwrap()
+    }
+
+    fn output_of(&self, line: &str) -> Output {
         let tools = ["target/python/bin", "target/go/bin"].map(|it| Path::new(REPOSITORY).join(it));
         let inherited = std::env::var_os("PATH").unwrap();
         let path = std::env::join_paths(tools.into_iter().chain(std::env::split_paths(&inherited)));
-        let mut command = self.project.command(line);
+        let words = shlex::split(line).unwrap();
+        let mut command = self.project.command(&words[0]);
         command
+            .args(&words[1..])
             .env("PATH", path.unwrap())
             .env("CGO_ENABLED", "0")
             .env("NO_COLOR", "1")
@@ -65,12 +80,9 @@ impl Trial {
         command
             .env("PYTHONDONTWRITEBYTECODE", "1")
             .env("RUST_BACKTRACE", "0")
-            .envs(self.variables.clone());
-        let output = command.env_remove("CI").env_remove("CARGO_TARGET_DIR").output().unwrap();
-        let printed =
-            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        assert_eq!(output.status.code(), Some(exit), "proofbook {line}\n{printed}");
-        printed
+            .env_remove("CI")
+            .env_remove("CARGO_TARGET_DIR");
+        command.envs(self.variables.clone()).output().unwrap()
     }
 
     /// Runs the saved suite, which must end well only if `ending` is "passed". Gives what was printed.

@@ -1,6 +1,6 @@
 //! A small project for each known runner. Each has the tests `adds` and `rounds`, and `rounds` expects `FEE` to be 3.
 
-type Files = &'static [(&'static str, &'static str)];
+pub type Files = &'static [(&'static str, &'static str)];
 
 pub struct Sample {
     pub key: &'static str,

@@ -4,7 +4,7 @@ pub mod coverage;
 pub mod findings;
 mod keys;
 pub mod one_run;
-mod steps;
+pub mod steps;
 mod waivers;
 
 use std::collections::BTreeSet;
@@ -62,7 +62,7 @@ pub fn gate<'a>(
     set_aside_ungated(project, subjects, &mut findings);
     findings.extend(stale);
     findings.sort_by(|a, b| order(a).cmp(&order(b)));
-    let (doubts, mut findings) = (doubts(subjects.iter(), &findings), fold(findings));
+    let (doubts, mut findings) = (doubts(&findings), fold(findings));
     keys::assign(&mut findings, subjects);
     let are_goals_unchecked =
         policy.release.is_none() && releases.iter().any(|it| !it.goals.is_empty());
@@ -110,7 +110,7 @@ pub fn narrowed<'a>(
     let mut findings: Vec<_> = unmatched.chain(kept.cloned()).collect();
     findings.sort_by(|a, b| order(a).cmp(&order(b)));
     keys::assign(&mut findings, subjects);
-    let doubts = doubts(chosen(), &findings);
+    let doubts = doubts(&findings);
     Gate::new(
         project.config.policy.release.as_deref(),
         findings,
@@ -167,26 +167,14 @@ fn leave_out_consequences(subjects: &[Verdicts], findings: &mut Vec<Finding>) {
     findings.retain(|it| !(it.follows_from_run && blocked.contains(&it.subject)));
 }
 
-fn doubts<'s>(
-    subjects: impl Iterator<Item = &'s Verdicts<'s>>,
-    findings: &[Finding],
-) -> Vec<Doubt> {
-    const EXCUSED_EXIT: &str = "Only declared failures explain its exit status, so something outside the tests may have failed too.";
-    let noticed = findings.iter().filter(|it| it.is_doubt()).map(|it| Doubt {
-        code: Some(it.code),
+fn doubts(findings: &[Finding]) -> Vec<Doubt> {
+    let each = findings.iter().filter(|it| it.is_doubt()).map(|it| Doubt {
+        code: it.code,
         subject: it.subject.clone(),
         message: it.message.clone(),
         url: it.url.clone(),
     });
-    let of_runs = subjects.filter(|it| it.ungated.is_none()).flat_map(|verdicts| {
-        verdicts.runs.iter().filter(|it| it.has_excused_exit).map(|verdict| Doubt {
-            code: None,
-            subject: Some(verdicts.subject.clone()),
-            message: format!("{}: {EXCUSED_EXIT}", verdict.run.name().unwrap_or_default()),
-            url: verdicts.url.clone(),
-        })
-    });
-    noticed.chain(of_runs).collect()
+    each.collect()
 }
 
 fn order<'f>(finding: &'f Finding) -> impl Ord + 'f {

@@ -21,6 +21,10 @@ pub struct RunAnswer {
     pub counts: [usize; 5],
     /// The tests that passed only on a retry, or that failed in an earlier run of this code.
     pub flaky: Vec<String>,
+    /// The quarantined tests that passed. They are left out of `counts`.
+    pub quarantined: usize,
+    /// Whether it finished, and only declared failures explain its exit status.
+    pub needs_control: bool,
     /// Whether it has test reports, and none of them holds a result.
     pub has_only_empty_reports: bool,
 }
@@ -71,6 +75,7 @@ fn of_files(verdict: &RunVerdict) -> RunAnswer {
     RunAnswer {
         faults: verdict.faults.clone(),
         failures: unreadable.collect(),
+        needs_control: verdict.excused_exit.is_some() && verdict.faults.is_empty(),
         has_only_empty_reports: !verdict.run.files.is_empty()
             && reports.all(|report| report.is_some_and(|report| report.cases.is_empty())),
         ..RunAnswer::default()
@@ -113,7 +118,12 @@ impl OwnRun<'_, '_> {
         // A runner may write one result in two formats, which counts once. Two results in the
         // same file are different tests with one id, and both count.
         own.dedup_by(|a, b| a.file.name != b.file.name && a.outcome.kind() == b.outcome.kind());
-        own.iter().for_each(|it| answer.counts[it.outcome.kind() as usize] += 1);
+        for statement in &own {
+            match statement.outcome.kind() {
+                OutcomeKind::Passed if check.quarantine.is_some() => answer.quarantined += 1,
+                kind => answer.counts[kind as usize] += 1,
+            }
+        }
         let is_flaky = |it: &&Statement| matches!(it.source, Source::Test(case) if case.flaky);
         answer.flaky.extend(own.iter().any(is_flaky).then(|| check.id.to_string()));
 

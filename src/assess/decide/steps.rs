@@ -1,11 +1,11 @@
 //! The commands that clear the findings about runs. They are for a POSIX shell.
 
-use crate::assess::model::{Run, Step};
+use crate::assess::model::{Check, Run, Step, Verdicts};
 use crate::config::is_run_folder;
 use crate::evidence::facts::run::{RunRecord, Shard};
 use crate::route::url;
 use crate::runners::{self, command};
-use crate::verdict::{Kind, Subject};
+use crate::verdict::{Kind, Role, Subject};
 
 /// A longer command is not worth printing.
 const LONGEST: usize = 1500;
@@ -36,6 +36,13 @@ pub fn again(subject: &Subject, run: &Run) -> Option<Step> {
         true => Some(run_saved(subject, record.env.as_deref(), record.shard)),
         false => recording(subject, run, &words(record)?, false),
     }
+}
+
+/// Makes again the run that counts and has a result for `check`.
+pub fn rerun(verdicts: &Verdicts, check: &Check) -> Option<Step> {
+    let statements = check.deciding().into_iter().chain(&check.statements);
+    let runs = statements.filter_map(|statement| Some(&verdicts.runs[statement.run?.0].run));
+    again(&verdicts.subject, runs.min_by_key(|run| run.role() != Role::Counts)?)
 }
 
 /// Saves the command of `run` as the whole suite, and runs it.
@@ -86,6 +93,12 @@ pub fn remove_mistake(run: &Run) -> Option<Step> {
 /// Removes a subject's runs of other code.
 pub fn clean(subject: &Subject) -> Step {
     Step::new(format!("proofbook clean {}", name(subject)))
+}
+
+/// Whether the record's command starts a known runner.
+pub fn has_known_runner(record: &RunRecord) -> bool {
+    let words = words(record).unwrap_or_default();
+    command::find(command::split_variables(&words).1, runner(record)).is_some()
 }
 
 fn runner(record: &RunRecord) -> Option<&'static runners::Runner> {

@@ -14,11 +14,14 @@ pub fn change(before: Option<&Assertion>, after: Option<&Assertion>) -> Option<M
         return Some((ChangeKind::Vanished, "It is no longer reported.".into()));
     };
     let Some(before) = before else { return added(after) };
+    // A quarantined test is expected to go between passing and failing.
+    let stays_quarantined = is_quarantined(before) && is_quarantined(after);
     let moves = [
-        declaration(Some(before), after).or_else(|| outcome(before, after)),
+        declaration(Some(before), after)
+            .or_else(|| outcome(before, after).filter(|_| !stays_quarantined)),
         red_proof(before, after),
         freshness(before, after),
-        flakiness(before, after),
+        flakiness(before, after).filter(|_| !stays_quarantined),
     ];
     let mut moves: Vec<_> = moves.into_iter().flatten().collect();
     if !moves.iter().any(|(kind, _)| *kind == ChangeKind::Worse) {
@@ -63,6 +66,10 @@ pub fn is_flaky(check: &Assertion) -> Option<bool> {
     })
 }
 
+fn is_quarantined(check: &Assertion) -> bool {
+    state(check) == Some(State::Quarantined)
+}
+
 fn is_faulty(state: State) -> bool {
     matches!(state.label().tone, Tone::Bad | Tone::Doubt)
 }
@@ -71,7 +78,7 @@ fn is_faulty(state: State) -> bool {
 fn added(check: &Assertion) -> Option<Move> {
     let is_bad = most_pressing_verdict(check).is_none_or(|it| is_faulty(it) && it != State::Flaky);
     let (kind, predicate) = match state(check) {
-        Some(State::Declared) => return declaration(None, check),
+        Some(State::Declared | State::Quarantined) => return declaration(None, check),
         Some(state) if is_bad => (ChangeKind::Worse, state.predicate()),
         Some(state) if is_faulty(state) => (ChangeKind::Weaker, state.predicate()),
         Some(state) => (ChangeKind::Added, state.predicate()),
@@ -82,7 +89,12 @@ fn added(check: &Assertion) -> Option<Move> {
 }
 
 fn declaration(before: Option<&Assertion>, after: &Assertion) -> Option<Move> {
-    after.outcome.as_deref().filter(|it| verdict(it) == Some(OutcomeKind::FailingAsDeclared))?;
+    let excuse = |check: &Assertion| match check.outcome.as_deref().and_then(verdict) {
+        _ if is_quarantined(check) => Some(State::Quarantined),
+        Some(OutcomeKind::FailingAsDeclared) => Some(State::Declared),
+        _ => None,
+    };
+    let now = excuse(after)?;
     let is_known = |now: &&StoredDeclaration| {
         before.iter().flat_map(|it| &it.declared).any(|old| {
             (&old.fixture, &old.constraint, &old.place)
@@ -90,9 +102,9 @@ fn declaration(before: Option<&Assertion>, after: &Assertion) -> Option<Move> {
         })
     };
     let new = after.declared.iter().find(|now| !is_known(now));
-    (new.is_some() || before.is_none_or(|it| it.outcome != after.outcome)).then(|| {
+    (new.is_some() || before.and_then(excuse) != Some(now)).then(|| {
         let reason = new.or(after.declared.first()).map_or("", |it| &it.reason);
-        let message = format!("It is now failing as declared. {reason}");
+        let message = format!("It is now {}. {reason}", now.label().word);
         (ChangeKind::NewDeclaration, message.trim().into())
     })
 }

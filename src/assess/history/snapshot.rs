@@ -92,7 +92,7 @@ fn assertion(check: &Check) -> stored::Assertion {
                 reason: reason.to_string(),
             }]
         }
-        outcome => (outcome.into_iter().flat_map(Outcome::declarations))
+        _ => (check.declarations().iter())
             .map(|it| stored::StoredDeclaration {
                 fixture: it.fixture.as_ref().map(ToString::to_string),
                 constraint: Some(it.constraint.to_string()),

@@ -1,4 +1,9 @@
-//! Whether a failure says what a declaration's constraint names.
+//! Whether an error holds the text of a declaration that has a `constraint` and no `says`.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use aho_corasick::AhoCorasick;
 
 use super::gist;
 use crate::runners::output::error_lines;
@@ -8,49 +13,43 @@ use crate::source::regex;
 /// How many bytes before a match are looked at, to see whether it starts within a number.
 const LOOK_BEHIND: usize = 4;
 
-/// Where a constraint is sought: a failure's message, type and error lines, and not the source printed around them.
-pub struct Said<'f> {
-    pub failure: &'f Failure,
-    written: [String; 3],
-    /// Each text as it was written, and also as it is shown if that differs.
-    with_gaps: Vec<String>,
-}
+/// The constraints of one test. They are all sought at once, since a test may have thousands.
+pub struct Constraints(Option<AhoCorasick>);
 
-impl<'f> Said<'f> {
-    pub fn new(failure: &'f Failure) -> Self {
-        let texts = [&failure.message, &failure.kind, &failure.trace];
+impl Constraints {
+    pub fn new<'c>(all: impl IntoIterator<Item = &'c str>) -> Self {
+        Self(AhoCorasick::new(all).ok().filter(|searcher| searcher.patterns_len() > 0))
+    }
+
+    /// The places of the constraints that `error` holds in its message, its type or its error lines.
+    /// A `…` in a constraint stands for one thing that changes between runs, and for nothing else.
+    pub fn held_by(&self, error: &Failure) -> BTreeSet<usize> {
+        let Some(searcher) = &self.0 else { return BTreeSet::new() };
+        let texts = [&error.message, &error.kind, &error.trace];
         let written = texts.map(|it| error_lines(it.written()));
         let shown = texts.into_iter().filter(|it| it.is_redacted()).map(|it| error_lines(it));
-        let with_gaps = written.iter().cloned().chain(shown).map(|it| gist::of_text(&it)).collect();
-        Self { failure, written, with_gaps }
-    }
-
-    /// A `…` in the constraint stands for one thing that changes between runs, and for nothing else.
-    pub fn holds(&self, constraint: &str) -> bool {
-        let is_in = |texts: &[String]| texts.iter().any(|text| holds_whole(text, constraint));
-        is_in(&self.written) || constraint.contains(gist::GAP) && is_in(&self.with_gaps)
+        let with_gaps = written.iter().cloned().chain(shown).map(|it| gist::of_text(&it));
+        let with_gaps: Vec<_> = with_gaps.collect();
+        let searched = written.iter().map(|text| (text, false));
+        let searched = searched.chain(with_gaps.iter().map(|text| (text, true)));
+        let held = searched.flat_map(|(text, needs_a_gap)| {
+            searcher.find_overlapping_iter(text).filter(move |found| {
+                (!needs_a_gap || text[found.range()].contains(gist::GAP))
+                    && !cuts_a_number(text, found.range())
+            })
+        });
+        held.map(|found| found.pattern().as_usize()).collect()
     }
 }
 
-/// A number at either end of `constraint` matches only a whole number: `0.37` is not `0.3799`.
-fn holds_whole(text: &str, constraint: &str) -> bool {
+/// A number at either end of a constraint matches only a whole number: `0.37` is not `0.3799`.
+fn cuts_a_number(text: &str, Range { start, end }: Range<usize>) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     let starts_a_number = regex!(r"(?:[0-9]\.?|(?:^|[^A-Za-z0-9_)-])-)\z");
     let ends_a_number = regex!(r"\A(?:\.?[0-9]|[eE][+-]?[0-9])");
-    let mut from = 0;
-    while let Some(start) =
-        text.get(from..).and_then(|rest| rest.find(constraint)).map(|at| from + at)
-    {
-        let before = &text[text.floor_char_boundary(start.saturating_sub(LOOK_BEHIND))..start];
-        let is_cut_before = constraint.starts_with(is_digit) && starts_a_number.is_match(before);
-        let is_cut_after = constraint.ends_with(is_digit)
-            && ends_a_number.is_match(&text[start + constraint.len()..]);
-        if !is_cut_before && !is_cut_after {
-            return true;
-        }
-        from = text.ceil_char_boundary(start + 1);
-    }
-    false
+    let before = &text[text.floor_char_boundary(start.saturating_sub(LOOK_BEHIND))..start];
+    text[start..end].starts_with(is_digit) && starts_a_number.is_match(before)
+        || text[start..end].ends_with(is_digit) && ends_a_number.is_match(&text[end..])
 }
 
 #[cfg(test)]
@@ -61,7 +60,7 @@ mod tests {
 
     fn says(trace: &str, constraint: &str) -> bool {
         let failure = Failure { trace: Scrubber::default().text(trace), ..Failure::default() };
-        Said::new(&failure).holds(constraint)
+        !Constraints::new([constraint]).held_by(&failure).is_empty()
     }
 
     #[test]

@@ -1,91 +1,216 @@
 //! What a new declaration would have to say to excuse a check as it fails now.
 
-use super::gist::{self, Constraint};
-use super::{constraint::Said, declarations};
-use crate::assess::model::{Check, Source, Verdicts};
-use crate::diagnostic::Problem;
-use crate::verdict::{Cause, SHORTEST_CONSTRAINT};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-/// One constraint for each way in which it fails in `env`. With `given`, that must describe them all.
-///
-/// # Errors
-/// If no new declaration could excuse it.
-pub fn constraints(
-    verdicts: &Verdicts,
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::constraint::Constraints;
+use super::says::Says;
+use super::{declarations, gist};
+use crate::assess::model::{Check, Source, Statement, Verdicts};
+use crate::config::Config;
+use crate::diagnostic::{Problem, place};
+use crate::evidence::DataFile;
+use crate::evidence::facts::policy::DeclarationEntry;
+use crate::runners::results::Failure;
+use crate::verdict::{Cause, Outcome, OutcomeKind};
+
+/// How long the quarantine is that the gate offers.
+const QUARANTINE_DAYS: i32 = 30;
+
+/// What the user asks of `proofbook declare`.
+#[derive(Clone, Copy, Default)]
+pub struct Asked<'r> {
+    pub env: Option<&'r str>,
+    /// Text that each error must hold, in place of all that the failure says.
+    pub constraint: Option<&'r str>,
+    pub is_flaky: bool,
+    /// Whether the check's declarations are to be replaced.
+    pub is_update: bool,
+}
+
+/// One way in which a check fails.
+pub struct Way {
+    pub constraint: String,
+    /// `None` where the user gave the constraint.
+    pub says: Option<String>,
+    pub env: Option<String>,
+}
+
+/// The check's declarations that apply in `env`; or, with no `env`, all of them.
+pub fn earlier<'a>(
+    verdicts: &Verdicts<'a>,
     check: &Check,
     env: Option<&str>,
-    given: Option<&str>,
-) -> Result<Vec<Constraint>, Problem> {
-    let (id, within) = (&check.id, env.map(|it| format!(" in {it}")).unwrap_or_default());
-    if check.statements.iter().any(|it| matches!(it.source, Source::Proof(..))) {
+) -> Vec<(&'a DataFile, &'a DeclarationEntry)> {
+    let own = verdicts.dossier.declarations.iter().filter(|(_, it)| {
+        check.id.is_named_by(&it.assertion)
+            && it.env.as_deref().zip(env).is_none_or(|(a, b)| a == b)
+    });
+    own.copied().collect()
+}
+
+/// A use of `proofbook declare` that would excuse a failing check.
+pub struct Offer {
+    pub is_update: bool,
+    pub quarantine_until: Option<Date>,
+}
+
+/// A declaration; and for a test that has flipped before, a quarantine.
+pub fn offers(verdicts: &Verdicts, check: &Check, config: &Config) -> Vec<Offer> {
+    let (earlier, as_of) = (earlier(verdicts, check, None), config.policy.as_of);
+    let last_day = earlier.iter().filter_map(|(_, entry)| entry.expires).min();
+    let has_expired = last_day.is_some_and(|day| day < as_of);
+    let was_flaky = earlier.iter().any(|(_, entry)| entry.is_flaky);
+    let steady = Offer { is_update: !earlier.is_empty(), quarantine_until: None };
+    let flaky = Offer {
+        // A quarantine that is in force gains the new failure, and keeps its last day.
+        is_update: steady.is_update && (!was_flaky || has_expired),
+        quarantine_until: (last_day.filter(|_| !has_expired))
+            .or(as_of.checked_add(QUARANTINE_DAYS.days()).ok()),
+    };
+    let offers = [
+        (!was_flaky && !has_expired).then_some(steady),
+        (was_flaky || check.has_flipped()).then_some(flaky),
+    ];
+    let would_hold = |offer: &Offer| {
+        let (is_update, is_flaky) = (offer.is_update, offer.quarantine_until.is_some());
+        let asked = Asked { is_update, is_flaky, ..Asked::default() };
+        ways(verdicts, check, asked, &config.layout.repository).is_ok()
+    };
+    offers.into_iter().flatten().filter(would_hold).collect()
+}
+
+/// # Errors
+/// If no such declaration could excuse the check.
+pub fn ways(
+    verdicts: &Verdicts,
+    check: &Check,
+    asked: Asked,
+    checkout: &Path,
+) -> Result<Vec<Way>, Problem> {
+    refuse_unfit(verdicts, check, asked)?;
+    let (id, env) = (&check.id, asked.env.map(String::from));
+    let failing = failing(check, asked)?;
+    let failures: Vec<_> = failing.iter().map(|it| declarations::failures(it)).collect();
+    if let Some(given) = asked.constraint {
+        let constraints = Constraints::new([given]);
+        let mut errors = failures.iter().flat_map(|it| it.iter().flat_map(Failure::errors));
+        let other = errors.find(|it| !it.is_unexplained() && constraints.held_by(it).is_empty());
+        if let Some(headline) = other.map(Failure::headline) {
+            return Err(Problem::new(
+                format!("`{id}` fails with “{headline}”, which says nothing like “{given}”"),
+                "Pass `--constraint` with text from each of its failures.",
+            ));
+        }
+    }
+    let mut by_says = BTreeMap::<_, (_, BTreeSet<_>)>::new();
+    for (statement, failures) in failing.iter().zip(&failures) {
+        let says = Says::of(failures, checkout);
+        let first = failures.iter().flat_map(Failure::errors).find(|it| !it.is_unexplained());
+        match first.filter(|_| says.errors().contains(char::is_alphanumeric)) {
+            Some(first) => {
+                by_says.entry(says).or_insert((first, [].into())).1.insert(&statement.env)
+            }
+            None if asked.is_flaky && statement.outcome == Outcome::Passed => continue,
+            None => {
+                let hint = "Have the test say why it fails; with Perl, record its standard error too. If it is marked as expected to fail, remove the mark and run it again.";
+                return Err(Problem::new(
+                    format!("the report does not say how `{id}` failed"),
+                    hint,
+                ));
+            }
+        };
+    }
+    if let Some(given) = asked.constraint {
+        return Ok(vec![Way { constraint: given.into(), says: None, env }]);
+    } else if by_says.is_empty() {
         return Err(Problem::new(
-            format!("`{id}` is a plugin's assertion"),
-            "Declare it in the plugin's manifest.",
+            format!("no run of this code shows how `{id}` fails"),
+            "Run the suite until the test fails, or pass `--constraint` with text from its failure.",
         ));
     }
-    if crate::runners::marks::stops_other_tests(&check.id) {
-        return Err(Problem::new(
+    // A job that has only its own environment's run would find another environment's entry stale.
+    let differs_by_env = env.is_none()
+        && by_says.len() > 1
+        && by_says.values().all(|(_, envs)| envs.iter().all(|env| env.is_some()));
+    let ways = by_says.iter().flat_map(|(says, (first, envs))| {
+        let envs: Vec<_> = match differs_by_env {
+            true => envs.iter().map(|env| env.as_deref().map(String::from)).collect(),
+            false => vec![env.clone()],
+        };
+        let constraint =
+            gist::constraint(first, checkout).unwrap_or_else(|| gist::start_of(says.errors()));
+        envs.into_iter().map(move |env| Way {
+            constraint: constraint.clone(),
+            says: Some(says.text()),
+            env,
+        })
+    });
+    Ok(ways.collect())
+}
+
+fn refuse_unfit(verdicts: &Verdicts, check: &Check, asked: Asked) -> Result<(), Problem> {
+    let (id, earlier) = (&check.id, earlier(verdicts, check, asked.env));
+    // A flaky test may fail in several ways, which turn up one at a time.
+    let adds_a_way = asked.is_flaky && earlier.iter().all(|(_, entry)| entry.is_flaky);
+    Err(match earlier.first() {
+        _ if check.statements.iter().any(|it| matches!(it.source, Source::Proof(..))) => {
+            let hint = "Declare it in the plugin's manifest.";
+            Problem::new(format!("`{id}` is a plugin's assertion"), hint)
+        }
+        _ if crate::runners::marks::stops_other_tests(id) => Problem::new(
             format!("`{id}` is a hook, whose failure keeps other tests from running"),
             "Mend the hook, or skip its tests.",
-        ));
-    }
-    let earlier = verdicts.dossier.declarations.iter().find(|(_, it)| {
-        id.is_named_by(&it.assertion) && it.env.as_deref().zip(env).is_none_or(|(a, b)| a == b)
-    });
-    if let Some((file, _)) = earlier {
-        return Err(Problem::new(
-            format!("`{id}` already has a declaration"),
-            format!("Edit or remove that one, in {}.", file.name),
-        ));
-    }
+        ),
+        None if asked.is_update => {
+            Problem::new(format!("`{id}` has no declaration to update"), "Leave out `--update`.")
+        }
+        Some((file, entry)) if !asked.is_update && (!adds_a_way || !has_new_failure(check)) => {
+            Problem::new(
+                format!(
+                    "`{id}` already has a declaration, in {}",
+                    place(&file.name, Some(entry.line))
+                ),
+                "Pass `--update` to replace that declaration with the failure as it is now.",
+            )
+        }
+        _ => return Ok(()),
+    })
+}
+
+fn has_new_failure(check: &Check) -> bool {
+    check.quarantine.as_ref().is_some_and(|it| it.has_other_attempt)
+        || check.statements.iter().any(|it| it.outcome.cause() == Some(Cause::UndeclaredFailure))
+}
+
+/// The results of the check whose failures are to be declared.
+fn failing<'c, 'a>(check: &'c Check<'a>, asked: Asked) -> Result<Vec<&'c Statement<'a>>, Problem> {
+    let (id, env) = (&check.id, asked.env);
+    let has_failed = |it: &&Statement| match it.outcome.kind() {
+        OutcomeKind::Passed => asked.is_flaky,
+        OutcomeKind::FailingAsDeclared => asked.is_update || it.outcome.declarations().is_empty(),
+        _ => matches!(it.outcome.cause(), Some(Cause::Assertion | Cause::UndeclaredFailure)),
+    };
     let here = check.statements.iter().filter(|it| env.is_none_or(|env| it.is_in(env)));
-    let (with_subtests, failing): (Vec<_>, Vec<_>) = here
-        .filter(|it| it.outcome.is_loose() || it.outcome.cause() == Some(Cause::Assertion))
-        .partition(|it| it.fails_with_subtests());
-    if failing.is_empty() && !with_subtests.is_empty() {
+    let (with_subtests, failing): (Vec<_>, Vec<_>) =
+        here.filter(has_failed).partition(|it| it.fails_with_subtests());
+    if !failing.is_empty() {
+        return Ok(failing);
+    } else if !with_subtests.is_empty() {
         return Err(Problem::new(
             format!("`{id}` fails only because its subtests do"),
             "Declare those, and it is excused with them.",
         ));
-    } else if failing.is_empty() {
-        let message = format!(
-            "`{id}` does not fail{within} in a way that can be declared; its state is “{}”",
-            check.state().label().word
-        );
-        return Err(Problem::new(
-            message,
-            "Only a test that ran and failed can be declared. Record a run in which it does.",
-        ));
     }
-    let mut chosen =
-        Vec::from_iter(given.map(|it| Constraint { text: it.into(), is_partial: false }));
-    for failures in failing.into_iter().map(declarations::failures) {
-        if failures.iter().all(|it| it.words().is_empty() && it.kind.is_empty()) {
-            let hint = "Have the test say why it fails; with Perl, record its standard error too. If it is marked as expected to fail, remove the mark and run it again.";
-            return Err(Problem::new(format!("the report does not say how `{id}` failed"), hint));
-        }
-        for failure in &failures {
-            let said = Said::new(failure);
-            if chosen.iter().any(|it| said.holds(&it.text)) {
-                continue;
-            }
-            let own = gist::constraint(failure);
-            if given.is_some()
-                || own.text.chars().count() < SHORTEST_CONSTRAINT
-                || !said.holds(&own.text)
-            {
-                let what = given.map_or("nothing that can be taken as a constraint".into(), |it| {
-                    format!("nothing like “{it}”")
-                });
-                let message =
-                    format!("`{id}` fails with “{}”, which says {what}", failure.headline());
-                return Err(Problem::new(
-                    message,
-                    "Pass `--constraint` with text from each of its failures.",
-                ));
-            }
-            chosen.push(own);
-        }
-    }
-    Ok(chosen)
+    let (within, state) = (env.map(|it| format!(" in {it}")), check.state().label().word);
+    let within = within.unwrap_or_default();
+    Err(Problem::new(
+        format!(
+            "`{id}` does not fail{within} in a way that can be declared; its state is “{state}”"
+        ),
+        "Only a test that ran and failed can be declared. Record a run in which it does.",
+    ))
 }

@@ -1,85 +1,111 @@
 //! What `declarations.toml` makes of the outcomes of tests.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use jiff::civil::Date;
 
 use super::checks::Checks;
-use super::constraint::Said;
-use crate::assess::model::{Check, Dossier, Source, Statement};
+use super::constraint::Constraints;
+use super::misfit;
+use super::says::Says;
+use crate::assess::model::{Check, Dossier, Misfit, Quarantine, Source, Statement};
+use crate::config::Config;
 use crate::evidence::DataFile;
 use crate::evidence::facts::policy::DeclarationEntry;
 use crate::runners::marks::stops_other_tests;
+use crate::runners::output::hides_lines;
 use crate::runners::results::Failure;
-use crate::verdict::{Cause, Declaration, Outcome, Text};
+use crate::verdict::{Cause, Declaration, Looseness, Outcome, SHORTEST_CONSTRAINT, Text};
 
-pub fn apply<'a>(dossier: &Dossier<'a>, as_of: Date, checks: &mut Checks<'a>) {
+/// An entry of `declarations.toml` that is whole and in date.
+pub struct Declared<'a> {
+    pub file: &'a DataFile,
+    pub entry: &'a DeclarationEntry,
+    pub says: Option<Says>,
+    pub terms: Declaration,
+}
+
+type Entry<'a> = (&'a DataFile, &'a DeclarationEntry);
+
+pub fn apply<'a>(dossier: &Dossier<'a>, config: &Config, checks: &mut Checks<'a>) {
     let (mut by_test, mut is_present) = (BTreeMap::<&Text, Vec<_>>::new(), BTreeMap::new());
     for &(file, entry) in &dossier.declarations {
         // A declaration is skipped if no run is from its environment, so that it is not reported as
         // stale or unproven.
-        let has_run = || {
-            checks.all.iter().flat_map(|check| &check.statements).any(|it| applies(&entry.env, it))
-        };
+        let has_run =
+            || checks.all.iter().flat_map(|check| &check.statements).any(|it| applies(entry, it));
         if entry.env.is_none() || *is_present.entry(&entry.env).or_insert_with(has_run) {
             by_test.entry(&entry.assertion).or_default().push((file, entry));
         }
     }
     for (id, entries) in by_test {
-        apply_to(checks.named(id), &entries, as_of);
+        apply_to(checks.named(id), &entries, config);
     }
 }
 
-fn applies(env: &Option<Text>, statement: &Statement) -> bool {
-    env.as_ref().is_none_or(|env| statement.is_in(env))
+fn applies(entry: &DeclarationEntry, statement: &Statement) -> bool {
+    entry.env.as_ref().is_none_or(|env| statement.is_in(env))
 }
 
 /// " in windows", or nothing.
-fn within(env: &Option<Text>) -> String {
-    env.as_ref().map(|env| format!(" in {env}")).unwrap_or_default()
+fn within(entry: &DeclarationEntry) -> String {
+    entry.env.as_ref().map(|env| format!(" in {env}")).unwrap_or_default()
 }
 
-fn apply_to<'a>(check: &mut Check<'a>, entries: &[(&'a DataFile, &DeclarationEntry)], as_of: Date) {
-    let has_run = |entry: &DeclarationEntry| {
-        check.statements.iter().any(|it| it.has_run() && applies(&entry.env, it))
-    };
-    let (ran, silent): (Vec<_>, Vec<_>) =
-        entries.iter().map(|(_, entry)| *entry).partition(|entry| has_run(entry));
-    let unproven = silent.first().map(|entry| {
-        Outcome::Unproven(format!(
-            "It is declared to fail{}, but no report shows that it ran.",
-            within(&entry.env)
-        ))
+fn apply_to<'a>(check: &mut Check<'a>, entries: &[Entry<'a>], config: &Config) {
+    let has_run =
+        |(_, entry): &Entry| check.statements.iter().any(|it| it.has_run() && applies(entry, it));
+    let (ran, silent): (Vec<Entry>, Vec<Entry>) = entries.iter().copied().partition(has_run);
+    let unproven = silent.first().map(|&(file, entry)| {
+        let within = within(entry);
+        let why = format!("It is declared to fail{within}, but no report shows that it ran.");
+        ((file, entry), Outcome::Unproven(why))
     });
-    let declarations: Result<Vec<_>, _> =
-        ran.iter().map(|entry| declaration(entry, as_of)).collect();
-    let fault = match declarations {
-        _ if ran.is_empty() => None,
-        _ if check.statements.iter().any(|it| matches!(it.source, Source::Proof(..))) => {
-            Some(Outcome::invalid("a plugin's assertions are declared in its manifest"))
-        }
-        _ if stops_other_tests(&check.id) => {
-            Some(Outcome::invalid("a failed hook keeps other tests from running"))
-        }
-        Err(flaw) => Some(Outcome::invalid(&flaw)),
-        Ok(declarations) => excuse(&mut check.statements, &declarations),
+    let declared = ran.iter().map(|&entry| {
+        validate(entry, check, config.policy.as_of).map_err(|flaw| (entry, Outcome::invalid(&flaw)))
+    });
+    let fault = match declared.collect::<Result<Vec<_>, _>>() {
+        Ok(declared) => excuse(check, &declared, &config.layout.repository),
+        Err(fault) => Some(fault),
     };
-    if let Some((file, _)) = entries.first() {
-        let conclusions = unproven.into_iter().chain(fault);
-        check
-            .statements
-            .extend(conclusions.map(|outcome| Statement::undated(file, outcome, Source::Silence)));
-    }
+    check.statements.extend(unproven.into_iter().chain(fault).map(|((file, entry), outcome)| {
+        let misfit = Misfit { file, line: entry.line, difference: Vec::new() };
+        Statement {
+            misfit: Some(misfit.into()),
+            ..Statement::undated(file, outcome, Source::Silence)
+        }
+    }));
 }
 
-/// A declaration that is whole and in date; or a clause that says why it is not.
-fn declaration(entry: &DeclarationEntry, as_of: Date) -> Result<Declaration, String> {
-    if let Some(day) = entry.expires.filter(|day| *day < as_of) {
+/// The error is a clause that says why the entry excuses nothing.
+fn validate<'a>(
+    (file, entry): Entry<'a>,
+    check: &Check,
+    as_of: Date,
+) -> Result<Declared<'a>, String> {
+    let says = entry.says.as_ref().map(|text| Says::parse(text.written()));
+    if check.statements.iter().any(|it| matches!(it.source, Source::Proof(..))) {
+        return Err("a plugin's assertions are declared in its manifest".into());
+    } else if stops_other_tests(&check.id) {
+        return Err("a failed hook keeps other tests from running".into());
+    } else if let Some(day) = entry.expires.filter(|day| *day < as_of) {
         return Err(format!("it expired after {day}"));
+    } else if entry.is_flaky && entry.expires.is_none() {
+        return Err("it has `flaky`, and no last day under `expires`".into());
+    } else if says.as_ref().is_some_and(|it| it.errors().is_empty()) {
+        return Err("its `says` is empty".into());
     }
-    Ok(Declaration {
+    let is_short = entry.constraint.written().trim().chars().count() < SHORTEST_CONSTRAINT;
+    let terms = Declaration {
         constraint: entry.constraint.filled().ok_or("it names no constraint")?,
         reason: entry.reason.filled().ok_or("it gives no reason")?,
+        looseness: match &says {
+            Some(says) => hides_lines(says.errors()).then_some(Looseness::CutShort),
+            None => is_short.then_some(Looseness::ShortConstraint),
+        },
+        is_flaky: entry.is_flaky,
         env: entry.env.clone(),
         decision: entry.decision.clone(),
         expires: entry.expires,
@@ -87,81 +113,112 @@ fn declaration(entry: &DeclarationEntry, as_of: Date) -> Result<Declaration, Str
         place: None,
         expected: None,
         held: Text::default(),
-    })
+    };
+    Ok(Declared { file, entry, says, terms })
 }
 
-/// Excuses each statement whose every failure a declaration describes. Gives a failure if one describes none.
-fn excuse(statements: &mut [Statement<'_>], declarations: &[Declaration]) -> Option<Outcome> {
-    // A declaration is stale if it neither excused a failure nor met one that it could not excuse.
-    let mut is_stale = vec![true; declarations.len()];
-    for statement in statements {
-        let here: Vec<_> =
-            declarations.iter().enumerate().filter(|(_, it)| applies(&it.env, statement)).collect();
-        let (failures, is_loose) = (failures(statement), statement.outcome.is_loose());
-        if here.is_empty() || !is_loose && statement.outcome.cause() != Some(Cause::Assertion) {
-            continue;
-        }
-        let all_said: Vec<_> = failures.iter().map(Said::new).collect();
-        let describes = |it: &Declaration, said: &Said| said.holds(it.constraint.written());
-        let undescribed =
-            all_said.iter().filter(|said| !here.iter().any(|(_, it)| describes(it, said)));
-        let undescribed: Vec<_> = undescribed.collect();
-        if failures.is_empty() || !undescribed.is_empty() {
-            here.iter().for_each(|(at, _)| is_stale[*at] = false);
-            // A report may not say how an expected failure failed, and then that one stays loose.
-            if !(is_loose && failures.is_empty()) {
-                let declared: Vec<_> = here.iter().map(|(_, it)| *it).collect();
-                let why = difference(&undescribed, &declared);
-                statement.outcome = Outcome::Failed(Cause::UndeclaredFailure, why);
-            }
-            continue;
-        }
-        let applying = here.into_iter().filter_map(|(at, declaration)| {
-            let failure = all_said.iter().find(|said| describes(declaration, said))?.failure;
-            is_stale[at] = false;
-            Some(Declaration { held: failure.words().clone(), ..declaration.clone() })
-        });
-        statement.outcome = Outcome::declared(applying.collect());
+/// The declarations of one test that apply to one of its results.
+struct Applying<'d, 'a> {
+    all: Vec<(usize, &'d Declared<'a>)>,
+    /// The places, in `all`, of those that have only a constraint.
+    by_constraint: Vec<usize>,
+    constraints: Constraints,
+    checkout: &'d Path,
+}
+
+impl<'d, 'a> Applying<'d, 'a> {
+    fn new(declared: &'d [Declared<'a>], statement: &Statement, checkout: &'d Path) -> Self {
+        let all: Vec<_> =
+            declared.iter().enumerate().filter(|(_, it)| applies(it.entry, statement)).collect();
+        let by_constraint: Vec<_> = (0..all.len()).filter(|at| all[*at].1.says.is_none()).collect();
+        let texts = by_constraint.iter().map(|at| all[*at].1.terms.constraint.written());
+        Self { constraints: Constraints::new(texts), all, by_constraint, checkout }
     }
-    let (stale, _) = declarations.iter().zip(is_stale).find(|(_, is_stale)| *is_stale)?;
-    let (within, constraint) = (within(&stale.env), stale.quoted());
+
+    /// The declarations that excuse `failures`, by their places, each with the error that it describes.
+    /// That is one whose `says` is the whole of the failures, or a constraint for each error.
+    fn excusing<'f>(&self, failures: &'f [Failure]) -> Option<BTreeMap<usize, &'f Failure>> {
+        let (first, now) = (failures.first()?, Says::of(failures, self.checkout));
+        let is_same = |it: &Declared| it.says.as_ref().is_some_and(|it| it.is_same_failure(&now));
+        let whole = self.all.iter().filter(|(_, it)| is_same(it)).map(|(at, _)| (*at, first));
+        let mut excusing: BTreeMap<_, _> = whole.collect();
+        let is_described_whole = !excusing.is_empty();
+        for error in failures.iter().flat_map(Failure::errors) {
+            let held = self.constraints.held_by(error);
+            if held.is_empty() && !is_described_whole {
+                return None;
+            }
+            for at in held {
+                excusing.entry(self.all[self.by_constraint[at]].0).or_insert(error);
+            }
+        }
+        Some(excusing)
+    }
+
+    /// The attempts of several runs may be among `attempts`, so each may also be excused by itself.
+    fn excuses_attempts(&self, attempts: &[Failure]) -> bool {
+        let mut described = attempts.chunks(1).filter(|it| !it[0].is_unexplained());
+        self.excusing(attempts).is_some() || described.all(|it| self.excusing(it).is_some())
+    }
+}
+
+/// Excuses each result that the declarations describe. Gives a failure if a declaration describes none.
+fn excuse<'a>(
+    check: &mut Check<'a>,
+    declared: &[Declared<'a>],
+    checkout: &Path,
+) -> Option<(Entry<'a>, Outcome)> {
+    // A declaration is stale if it neither excused a failure nor met one that it could not excuse.
+    let mut stale: BTreeSet<_> =
+        (0..declared.len()).filter(|at| !declared[*at].entry.is_flaky).collect();
+    let mut has_other_attempt = false;
+    for statement in &mut check.statements {
+        let (here, failures) = (Applying::new(declared, statement, checkout), failures(statement));
+        let is_loose = statement.outcome.is_loose();
+        if statement.outcome == Outcome::Passed {
+            has_other_attempt |= !here.excuses_attempts(&failures);
+        }
+        if here.all.is_empty() || !is_loose && statement.outcome.cause() != Some(Cause::Assertion) {
+            continue;
+        }
+        if let Some(excusing) = here.excusing(&failures) {
+            let terms = excusing.into_iter().map(|(at, error)| {
+                stale.remove(&at);
+                Declaration { held: error.words().clone(), ..declared[at].terms.clone() }
+            });
+            statement.outcome = Outcome::declared(terms.collect());
+            continue;
+        }
+        for (at, _) in &here.all {
+            stale.remove(at);
+        }
+        // A report may not say how an expected failure failed, and then that one stays loose.
+        if !(is_loose && failures.is_empty()) {
+            let all: Vec<_> = here.all.iter().map(|(_, it)| *it).collect();
+            let (why, misfit) = misfit::explain(&failures, &all, &here.constraints, checkout)?;
+            statement.outcome = Outcome::Failed(Cause::UndeclaredFailure, why);
+            statement.misfit = Some(misfit.into());
+        }
+    }
+    let flaky = declared.iter().filter(|it| it.entry.is_flaky).map(|it| it.terms.clone());
+    let terms: Vec<_> = flaky.collect();
+    check.quarantine = (!terms.is_empty()).then(|| Quarantine { terms, has_other_attempt }.into());
+
+    let Declared { file, entry, terms, .. } = &declared[*stale.first()?];
+    let (within, constraint) = (within(entry), terms.quoted());
     let why = format!(
         "It is declared to fail{within} with {constraint}, and no longer does. Remove the declaration."
     );
-    Some(Outcome::Failed(Cause::StaleDeclaration, why))
+    Some(((file, entry), Outcome::Failed(Cause::StaleDeclaration, why)))
 }
 
-/// Sentences on how some failures differ from what was declared.
-fn difference(failures: &[&Said], declared: &[&Declaration]) -> String {
-    let wanted = declared.iter().map(|declaration| {
-        let constraint = &declaration.constraint;
-        let lines = constraint.written().lines().zip(constraint.lines());
-        let mut lines = lines.map(|(written, shown)| (written.trim(), shown.trim()));
-        // Of several lines, only the first that is missing is worth reading.
-        let lacked = lines.find(|(written, _)| {
-            !written.is_empty() && !failures.iter().any(|said| said.holds(written))
-        });
-        match lacked.filter(|_| constraint.trim().contains('\n')) {
-            Some((_, line)) => format!("several lines, among them “{line}”"),
-            None => declaration.quoted(),
-        }
-    });
-    let headlines: Vec<_> = failures.iter().map(|it| it.failure.headline()).collect();
-    let what = match headlines.join("” and “") {
-        words if words.is_empty() => "Its report does not say how it failed.".into(),
-        words => format!("It failed with “{words}”."),
-    };
-    let wanted = wanted.collect::<Vec<_>>().join(" or ");
-    format!("{what} Its declaration excuses only a failure that says {wanted}.")
-}
-
-/// The failures in a statement. It is excused only if a declaration describes each one.
-pub fn failures(statement: &Statement) -> Vec<Failure> {
+/// The failures of one result. For a test that passed, they are those of its earlier attempts.
+pub fn failures<'a>(statement: &Statement<'a>) -> Cow<'a, [Failure]> {
     match statement.source {
-        Source::Test(case) => case.failures.iter().flat_map(Failure::errors).cloned().collect(),
-        Source::Baseline(trial) => {
-            vec![Failure { trace: trial.output.clone(), ..Failure::default() }]
+        Source::Test(case) => Cow::Borrowed(&case.failures),
+        Source::Baseline(trial) if statement.outcome != Outcome::Passed => {
+            vec![Failure { trace: trial.output.clone(), ..Failure::default() }].into()
         }
-        Source::Proof(..) | Source::Silence => Vec::new(),
+        _ => Cow::Borrowed(&[]),
     }
 }

@@ -1,21 +1,22 @@
 //! What a failure says, without what changes from one run to the next.
 
+use std::path::Path;
+
 use crate::redact::CHANGING_MARK;
 use crate::runners::output;
 use crate::runners::results::Failure;
 use crate::source::regex;
+use crate::verdict::SHORTEST_CONSTRAINT;
 
 /// Failures that start with this many equal lines have one cause.
 const LINES_OF_A_CAUSE: usize = 6;
-/// A constraint must reach the values, which a runner may put far down in a diff.
-const LINES_OF_A_CONSTRAINT: usize = 30;
-const BYTES_OF_A_CONSTRAINT: usize = 1500;
+const BYTES_OF_A_CONSTRAINT: usize = 400;
 /// Stands for something that changes.
 pub const GAP: &str = "…";
 
 /// Addresses, ids, times, ports, temporary and absolute paths, places in the source, and credentials.
 /// A `value` is a long number, which would otherwise be taken for an id.
-/// Users' constraints hold a `GAP` for each, so what this matches may grow only with care, and never shrink.
+/// Users' declarations hold a `GAP` for each, so what this matches may grow only with care, and never shrink.
 fn changing() -> &'static regex::Regex {
     regex!(&format!(
         r#"(?x) [0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}[T\ ][0-9:.,]+ | m=\+[0-9.]+ | datetime\((?:[0-9]+,\ ){{6}}[0-9]+
@@ -56,22 +57,21 @@ pub fn changing_parts(text: &str) -> impl Iterator<Item = std::ops::Range<usize>
     found.map(|it| it.get_match().range())
 }
 
-pub struct Constraint {
-    pub text: String,
-    /// Whether it leaves out values, so that another fault might fit it too.
-    pub is_partial: bool,
+/// The short form of a failure, which pages show. It ends before any path in `checkout`.
+/// `None` if the failure says too little for one.
+pub fn constraint(failure: &Failure, checkout: &Path) -> Option<String> {
+    let said = of_text(&said(failure));
+    let top = checkout.to_str().filter(|_| checkout.parent().is_some());
+    let text = start_of(top.and_then(|top| said.split(top).next()).unwrap_or(&said));
+    (text.chars().count() >= SHORTEST_CONSTRAINT).then_some(text)
 }
 
-/// What this failure says, and is likely to say again.
-pub fn constraint(failure: &Failure) -> Constraint {
-    let whole = of_text(&said(failure));
-    let mut text = first_lines(&whole, LINES_OF_A_CONSTRAINT);
+/// The first lines of `text`. They do not end within a number.
+pub fn start_of(text: &str) -> String {
+    let mut text = first_lines(text, LINES_OF_A_CAUSE);
     if text.len() > BYTES_OF_A_CONSTRAINT {
         text = text[..text.floor_char_boundary(BYTES_OF_A_CONSTRAINT)]
             .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     }
-    // Runners shorten long values in these ways.
-    let is_partial = text.len() < whole.len() || text.contains("...") || text.contains("…(");
-    let text = text.trim_matches(|c: char| c.is_whitespace() || GAP.contains(c)).into();
-    Constraint { text, is_partial }
+    text.trim_matches(|c: char| c.is_whitespace() || GAP.contains(c)).into()
 }

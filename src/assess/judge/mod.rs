@@ -7,12 +7,14 @@ pub mod declarable;
 mod declarations;
 pub mod gist;
 mod grades;
+mod misfit;
 mod mutation;
 mod order;
 mod past;
 pub mod plugin;
 mod red_proof;
 pub mod runs;
+mod says;
 mod shape;
 mod shards;
 mod subtests;
@@ -58,10 +60,11 @@ pub fn all<'a>(
         runs::place(&mut checks.all, &runs, &config.scrubber);
         checks.all.iter_mut().for_each(tests::mark_twins);
         checks.keep_ids_apart();
-        declarations::apply(&dossier, policy.as_of, &mut checks);
+        declarations::apply(&dossier, config, &mut checks);
 
         let mut checks = checks.all;
         subtests::excuse_parents(&mut checks);
+        subtests::quarantine_parents(&mut checks);
         shape::suspect(&dossier, &mut checks);
         runs::note_excused_exits(&mut runs, &checks);
         checks.par_iter_mut().for_each(|check| check.summary = summary::of(check));

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::binding;
-use crate::assess::model::{Binding, Check, Dossier, Run, RunId, RunVerdict, Source};
+use crate::assess::model::{Binding, Check, Dossier, ExcusedExit, Run, RunId, RunVerdict, Source};
 use crate::config::{Config, RECORD};
 use crate::evidence::DataFile;
 use crate::evidence::facts::Fact;
@@ -13,7 +13,7 @@ use crate::route::url;
 use crate::verdict::{Code, Level, OutcomeKind, Role, RunState, Scrubber, Subject};
 
 /// From here on, an exit status means a timeout, a command that could not start, or a signal.
-const FIRST_STOPPED_EXIT: i64 = 124;
+pub const FIRST_STOPPED_EXIT: i64 = 124;
 /// A shell reports a signal as this plus its number.
 pub const SIGNAL_EXIT: i64 = 128;
 const HIGHEST_SIGNAL: i64 = 64;
@@ -35,7 +35,7 @@ pub fn judge<'a>(
         }
         _ => RunState::Complete,
     };
-    RunVerdict { run: run.clone(), faults, binding, state, has_excused_exit: false }
+    RunVerdict { run: run.clone(), faults, binding, state, excused_exit: None }
 }
 
 fn faults(run: &Run) -> Vec<String> {
@@ -152,20 +152,31 @@ pub fn place(checks: &mut [Check], runs: &[RunVerdict], scrub: &Scrubber) {
     }
 }
 
-/// Notes each run whose exit status is explained by declared failures alone. Declarations are applied by now.
+/// Notes each run whose exit status is explained by declared failures alone, and whether a control
+/// shows that they hide nothing. Declarations are applied by now.
 pub fn note_excused_exits(runs: &mut [RunVerdict], checks: &[Check]) {
     let mut worst = vec![OutcomeKind::Skipped; runs.len()];
-    for statement in checks.iter().flat_map(|check| &check.statements) {
+    let statements = checks.iter().flat_map(|check| &check.statements);
+    for statement in statements.filter(|it| matches!(it.source, Source::Test(_))) {
         if let Some(RunId(at)) = statement.run {
             worst[at] =
                 std::cmp::max_by_key(worst[at], statement.outcome.kind(), |kind| kind.precedence());
         }
     }
     for (verdict, worst) in runs.iter_mut().zip(worst) {
-        let has_failed = verdict.run.record().is_some_and(|record| record.exit != Some(0));
-        verdict.has_excused_exit = has_failed
+        let Some(record) = verdict.run.record() else { continue };
+        let mut reports = verdict.run.files.iter().filter_map(|file| file.tests());
+        let is_excused = record.exit.is_some_and(|exit| exit != 0)
+            && worst == OutcomeKind::FailingAsDeclared
+            && reports.all(|report| report.outside.is_empty())
             && verdict.run.role() == Role::Counts
-            && verdict.state == RunState::Complete
-            && worst == OutcomeKind::FailingAsDeclared;
+            && record.can_stand_for_its_suite();
+        let control = &record.control;
+        let has_ended_well = control.exit.is_some_and(|exit| exit == 0 || control.is_empty);
+        verdict.excused_exit =
+            is_excused.then_some(match has_ended_well && control.faults.is_empty() {
+                true => ExcusedExit::Confirmed,
+                false => ExcusedExit::Unconfirmed,
+            });
     }
 }

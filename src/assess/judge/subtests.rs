@@ -38,3 +38,17 @@ pub fn excuse_parents(checks: &mut [Check]) {
         checks[at].statements[nth].outcome = outcome;
     }
 }
+
+/// A test passes or fails with its subtests, so it shares their quarantine.
+pub fn quarantine_parents(checks: &mut [Check]) {
+    let mut by_parent = BTreeMap::new();
+    for (check, quarantine) in checks.iter().filter_map(|it| Some((it, it.quarantine.as_ref()?))) {
+        let id = check.id.written();
+        let name = id.rfind("::").unwrap_or(0);
+        let parents = id.match_indices('/').filter(|(at, _)| *at > name);
+        by_parent.extend(parents.map(|(at, _)| (id[..at].to_owned(), quarantine.clone())));
+    }
+    for check in checks.iter_mut().filter(|it| !by_parent.is_empty() && it.quarantine.is_none()) {
+        check.quarantine = by_parent.get(check.id.written()).cloned();
+    }
+}

@@ -37,6 +37,7 @@ fn state(check: &Check, worst_run: RunState) -> State {
         _ if check.is_stale() => State::Stale,
         _ if check.freshness() == Some(Freshness::Undated) => State::Undated,
         _ if !check.signs.is_empty() => State::BlindShape,
+        _ if check.is_quarantined() => State::Quarantined,
         (Some(OutcomeKind::FailingAsDeclared), _) => State::Declared,
         (Some(OutcomeKind::Skipped), _) => State::Skipped,
         _ if check.is_flaky() => State::Flaky,
@@ -55,6 +56,7 @@ fn by_outcome(check: &Check) -> Standing {
     match check.outcome() {
         Some(Outcome::Failed(..)) => Standing::Failing,
         _ if is_doubtful => Standing::Unproven,
+        Some(Outcome::Passed) if check.is_quarantined() => Standing::Excepted,
         Some(Outcome::Passed) if check.is_proved_and_current() => Standing::RedProved,
         Some(Outcome::Passed) => Standing::Passing,
         Some(outcome @ Outcome::FailingAsDeclared(_)) if !outcome.is_loose() => Standing::Excepted,

@@ -14,7 +14,8 @@ use crate::runners::results::{Case, Place};
 use crate::source::date::Moment;
 use crate::spec::{DecisionId, RequirementId};
 use crate::verdict::{
-    Freshness, Outcome, OutcomeKind, Outcomes, RedProof, RunState, Standing, State, Text,
+    Declaration, Freshness, Outcome, OutcomeKind, Outcomes, RedProof, RunState, Standing, State,
+    Text,
 };
 
 /// What one file says of whether the check held.
@@ -32,6 +33,24 @@ pub struct Statement<'a> {
     pub has_twin: bool,
     /// Whether it is a pass that does not count, because that other test was skipped.
     pub is_set_aside: bool,
+    /// The declaration that does not fit, if that is why the outcome is bad.
+    pub misfit: Option<Box<Misfit<'a>>>,
+}
+
+/// A declaration that does not describe how its test ended.
+pub struct Misfit<'a> {
+    pub file: &'a DataFile,
+    pub line: usize,
+    /// The lines that differ, each with a label. Empty if the outcome's sentence quotes them all.
+    pub difference: Vec<String>,
+}
+
+/// The declarations with `flaky` that are in force for a check.
+#[derive(Clone)]
+pub struct Quarantine {
+    pub terms: Vec<Declaration>,
+    /// Whether the test passed after an attempt that failed in a way that is not declared.
+    pub has_other_attempt: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,6 +75,7 @@ impl<'a> Statement<'a> {
             env: None,
             has_twin: false,
             is_set_aside: false,
+            misfit: None,
         }
     }
 
@@ -169,6 +189,7 @@ pub struct Check<'a> {
     pub summary: Summary,
     /// Outcome files never replace each other, so there may be several.
     pub statements: Vec<Statement<'a>>,
+    pub quarantine: Option<Box<Quarantine>>,
     pub definition: Option<&'a Definition>,
     pub rejudged: Option<Box<Rejudged>>,
     /// Newest first.
@@ -235,6 +256,25 @@ impl<'a> Check<'a> {
 
     pub fn kind(&self) -> Option<OutcomeKind> {
         self.outcome().map(Outcome::kind)
+    }
+
+    /// The declarations that excuse its outcome; or, if it passed, those of its quarantine.
+    pub fn declarations(&self) -> &[Declaration] {
+        match (self.outcome(), &self.quarantine) {
+            (Some(Outcome::Passed), Some(quarantine)) => &quarantine.terms,
+            (outcome, _) => outcome.map_or(&[], Outcome::declarations),
+        }
+    }
+
+    /// Whether it is flaky by its declaration, and has passed or failed as declared.
+    pub fn is_quarantined(&self) -> bool {
+        self.quarantine.is_some() && self.declarations().iter().any(|it| it.is_flaky)
+    }
+
+    /// Whether it has gone between passing and failing more than once, or did so on this code.
+    pub fn has_flipped(&self) -> bool {
+        self.history.unsteadiness() > 0
+            || self.cases().any(|case| case.flaky || case.has_passed_before)
     }
 
     /// The statement whose outcome decides.
@@ -351,6 +391,7 @@ impl<'a> Check<'a> {
             && self.planned.is_none()
             && matches!(self.kind(), Some(OutcomeKind::Passed | OutcomeKind::Skipped))
             && !self.is_flaky()
+            && self.quarantine.is_none()
             && !self.statements.iter().any(|it| it.has_twin)
     }
 }

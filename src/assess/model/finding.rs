@@ -25,6 +25,8 @@ pub struct Finding<'a> {
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     pub waiver: Option<&'a Waiver>,
     pub message: String,
+    /// The lines in which a failure differs from its declaration, where the message cannot quote them all.
+    pub difference: Vec<String>,
     pub url: String,
     pub file: Option<&'a str>,
     pub line: Option<usize>,
@@ -70,6 +72,7 @@ impl<'a> Finding<'a> {
             count: 1,
             waiver: None,
             message: abridge(&one_line(message), MESSAGE_BYTES).into(),
+            difference: Vec::new(),
             url: url.into(),
             file: None,
             line: None,
@@ -127,7 +130,13 @@ impl<'a> Finding<'a> {
         !self.blocks()
             && (self.waiver.is_some()
                 || self.is_lowered()
-                || matches!(self.code, Code::FailingAsDeclared | Code::KnownBadGrade))
+                || self.is_declared()
+                || self.code == Code::KnownBadGrade)
+    }
+
+    /// Whether it stands for a check's declarations.
+    pub fn is_declared(&self) -> bool {
+        matches!(self.code, Code::FailingAsDeclared | Code::Quarantined)
     }
 
     /// Whether it says only that something is unknown.

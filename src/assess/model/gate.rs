@@ -39,18 +39,12 @@ pub struct OnClaims {
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Doubt {
-    /// The code of the finding that raised this doubt, if a finding did.
-    pub code: Option<Code>,
+    /// The code of the finding that raised this doubt.
+    pub code: Code,
     #[schemars(with = "Option<String>")]
     pub subject: Option<Subject>,
     pub message: String,
     pub url: String,
-}
-
-impl Doubt {
-    pub fn topic(&self) -> &str {
-        self.subject.as_ref().map_or("", Subject::id)
-    }
 }
 
 /// Findings that are read together.
@@ -118,10 +112,6 @@ impl<'a> Gate<'a> {
 
     pub fn findings(&self) -> &[Finding<'a>] {
         &self.findings
-    }
-
-    pub fn doubts_without_findings(&self) -> impl Iterator<Item = &Doubt> {
-        self.doubts.iter().filter(|doubt| doubt.code.is_none())
     }
 
     /// The findings, grouped by code, by level, and by whether they are waived.

@@ -15,13 +15,13 @@ mod trace;
 mod tried;
 
 pub use assessment::Assessment;
-pub use check::{Check, History, Judged, Listing, Source, Statement, Summary};
+pub use check::{Check, History, Judged, Listing, Misfit, Quarantine, Source, Statement, Summary};
 pub use dossier::Dossier;
 pub use finding::Finding;
 pub use gate::{Doubt, Gate, Group, OnClaims, status};
 pub use grades::{Certainty, Graded, Library, Version};
 pub use rejudged::{Comparison, Rejudged};
-pub use run::{Binding, Run, RunId, RunVerdict, ShardFault};
+pub use run::{Binding, ExcusedExit, Run, RunId, RunVerdict, ShardFault};
 pub use step::Step;
 pub use subject::{CellId, CheckId, Escalation, Score, SubjectId, Verdicts};
 pub use tally::Tally;

@@ -85,8 +85,15 @@ pub struct RunVerdict<'a> {
     pub faults: Vec<String>,
     pub binding: Binding,
     pub state: RunState,
-    /// Whether only declared failures explain its exit status, so that something else may have failed too.
-    pub has_excused_exit: bool,
+    /// `None` unless only declared failures explain its exit status.
+    pub excused_exit: Option<ExcusedExit>,
+}
+
+/// Whether the same suite exited with 0 without its declared tests.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ExcusedExit {
+    Confirmed,
+    Unconfirmed,
 }
 
 /// What keeps some shards from making up their suite.

@@ -4,7 +4,7 @@ use super::{Check, Verdicts};
 use crate::verdict::{Kind, OutcomeKind, State};
 
 /// What can be said of a check, in the order of the sentence: the words for one check, and for several.
-const PHRASES: [(&str, &str); 7] = [
+const PHRASES: [(&str, &str); 8] = [
     ("passed", "passed"),
     ("was proved able to fail", "were proved able to fail"),
     ("failed", "failed"),
@@ -12,6 +12,7 @@ const PHRASES: [(&str, &str); 7] = [
     ("has no result that counts", "have no result that counts"),
     ("was skipped", "were skipped"),
     ("fails as declared", "fail as declared"),
+    ("is quarantined", "are quarantined"),
 ];
 
 #[derive(Clone, Copy)]
@@ -23,6 +24,7 @@ enum Phrase {
     Unsure,
     Skipped,
     Declared,
+    Quarantined,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -93,6 +95,7 @@ fn phrase(check: &Check) -> Option<Phrase> {
         State::Blind => Phrase::Blind,
         State::Skipped => Phrase::Skipped,
         State::Declared => Phrase::Declared,
+        State::Quarantined => Phrase::Quarantined,
         _ => Phrase::Unsure,
     })
 }

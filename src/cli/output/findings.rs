@@ -34,6 +34,7 @@ pub fn group(group: &Group, assessment: &Assessment, options: &Options) -> Strin
             [only] => one(only),
             _ => many(same, if is_excused { usize::MAX } else { NAMED }),
         };
+        text.extend(first.difference.iter().map(|line| format!("      {}\n", inert(line))));
         text.extend(first.waiver.map(|waiver| format!("    {}\n", inert(&waiver.terms()))));
         for step in first.commands.iter().filter(|_| first.blocks()) {
             let when = step.when_or_run();
@@ -42,8 +43,8 @@ pub fn group(group: &Group, assessment: &Assessment, options: &Options) -> Strin
                 inert(&step.line(&project_flags(options, false)))
             );
         }
-        let command = declaring(first, assessment, options);
-        text.extend(command.map(|command| format!("    {DIM}{command}{DIM:#}\n")));
+        let commands = declaring(first, assessment, options);
+        text.extend(commands.iter().map(|command| format!("    {DIM}{command}{DIM:#}\n")));
         shown += same.len();
     }
     text += &left_out(group.findings.len(), shown);
@@ -101,7 +102,7 @@ fn with_text(finding: &Finding) -> String {
 }
 
 /// The flags that lead another command to the same project, each after a space.
-fn project_flags(options: &Options, with_data: bool) -> String {
+pub(super) fn project_flags(options: &Options, with_data: bool) -> String {
     let root = [("--root", &options.root)].into_iter().filter(|it| it.1 != Path::new("."));
     let data = options.data.iter().filter(|_| with_data).map(|it| ("--data", it));
     let paths = root.chain(options.config.iter().map(|it| ("--config", it))).chain(data);
@@ -110,18 +111,27 @@ fn project_flags(options: &Options, with_data: bool) -> String {
         .collect()
 }
 
-/// The command that would declare this failure, quoted for a POSIX shell.
-fn declaring(finding: &Finding, assessment: &Assessment, options: &Options) -> Option<String> {
-    let at = finding.check.filter(|_| finding.code == Code::Failed && finding.blocks())?;
-    let (verdicts, check) = (&assessment.subjects[at.0], &assessment.subjects[at]);
-    declarable::constraints(verdicts, check, None, None).ok()?;
-    let flags = project_flags(options, true);
-    let (subject, id, reason) =
-        (quoted(verdicts.subject.id()), quoted(&check.id), "--reason 'Why it may ship'");
-    let command = match check.id.starts_with('-') {
-        true => format!("proofbook declare{flags} {reason} -- {subject} {id}"),
-        false => format!("proofbook declare {subject} {id}{flags} {reason}"),
+/// The commands that would declare this failure or quarantine its test, quoted for a POSIX shell.
+fn declaring(finding: &Finding, assessment: &Assessment, options: &Options) -> Vec<String> {
+    let Some(at) = finding.check.filter(|_| finding.code == Code::Failed && finding.blocks())
+    else {
+        return Vec::new();
     };
+    let (verdicts, check) = (&assessment.subjects[at.0], &assessment.subjects[at]);
+    let (config, flags) = (&assessment.project.config, project_flags(options, true));
+    let (subject, id) = (quoted(verdicts.subject.id()), quoted(&check.id));
+    let commands = declarable::offers(verdicts, check, config).into_iter().map(|offer| {
+        let terms = [
+            offer.is_update.then(|| "--update".into()),
+            offer.quarantine_until.map(|day| format!("--flaky --expires {day}")),
+            (!offer.is_update).then(|| "--reason 'Why it may ship'".into()),
+        ];
+        let terms = terms.into_iter().flatten().collect::<Vec<String>>().join(" ");
+        match check.id.starts_with('-') {
+            true => format!("proofbook declare{flags} {terms} -- {subject} {id}"),
+            false => format!("proofbook declare {subject} {id}{flags} {terms}"),
+        }
+    });
     // An id that cannot be printed as it is would name another check.
-    Some(command).filter(|command| inert(command) == *command && command.len() < 2000)
+    commands.filter(|command| inert(command) == *command && command.len() < 2000).collect()
 }

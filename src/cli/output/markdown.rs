@@ -49,6 +49,8 @@ pub fn gate(gate: &Gate, config: &Config, subjects: &[String]) -> String {
             let steps = finding.commands.iter().filter(|_| finding.blocks());
             let steps =
                 steps.map(|step| format!("  - {}: {}\n", step.when_or_run(), code(&step.line(""))));
+            let steps =
+                finding.difference.iter().map(|it| format!("  - {}\n", code(it))).chain(steps);
             line(
                 &finding.topic(),
                 address.as_deref(),
@@ -65,11 +67,7 @@ pub fn gate(gate: &Gate, config: &Config, subjects: &[String]) -> String {
         );
         Section { heading, lines: lines.collect() }
     });
-    let lines: Vec<_> =
-        gate.doubts_without_findings().map(|it| line(it.topic(), None, &it.message)).collect();
-    let doubts = (!lines.is_empty())
-        .then(|| Section { heading: format!("? Other doubts ({})", lines.len()), lines });
-    head + &within_limit(sections.chain(doubts).collect())
+    head + &within_limit(sections.collect())
 }
 
 pub fn changes(changes: &[Change], span: &str) -> String {

@@ -3,7 +3,7 @@
 use super::inert;
 use super::text::{BOLD, DIM, entry, style};
 use crate::evidence::facts::run::Shard;
-use crate::record::{Cleaned, Job, Recorded};
+use crate::record::{Cleaned, Job, Progress, Recorded};
 use crate::runners::command;
 use crate::verdict::version::short;
 use crate::verdict::{OutcomeKind, Role, Status, Subject, abridge, counted, first_few};
@@ -15,7 +15,7 @@ pub fn summary(job: &Job, recorded: &Recorded, folder: &str) -> String {
     let (request, Recorded { record, answer, masked, .. }) = (job.request, recorded);
     let (status, verdict) = if !answer.faults.is_empty() {
         (Status::Blocked, "is incomplete")
-    } else if !answer.failures.is_empty() && answer.counts == [0; 5] {
+    } else if !answer.failures.is_empty() && answer.counts == [0; 5] && answer.quarantined == 0 {
         (Status::Blocked, "finished, with no results")
     } else if answer.counts[OutcomeKind::Failed as usize] > 0 {
         (Status::Blocked, "finished, and failed")
@@ -23,6 +23,8 @@ pub fn summary(job: &Job, recorded: &Recorded, folder: &str) -> String {
         (Status::Blocked, "finished, and would block")
     } else if answer.counts[OutcomeKind::FailingAsDeclared as usize] > 0 {
         (Status::Excused, "finished, with declared failures")
+    } else if answer.quarantined > 0 {
+        (Status::Excused, "finished")
     } else if answer.counts[OutcomeKind::Passed as usize] == 0 || recorded.role == Role::NotTheSuite
     {
         (Status::NoVerdict, "finished")
@@ -35,13 +37,16 @@ pub fn summary(job: &Job, recorded: &Recorded, folder: &str) -> String {
     ];
     let name =
         inert(&format!("{}{}", request.subject, labels.into_iter().flatten().collect::<String>()));
-    let counts = OutcomeKind::ALL.iter().zip(answer.counts).filter(|(_, count)| *count > 0);
-    let counts: String =
-        counts.map(|(kind, count)| format!("{count} {}, ", kind.label().word)).collect();
+    let counts = OutcomeKind::ALL.iter().map(|kind| kind.label().word).zip(answer.counts);
+    let counts =
+        counts.chain([("quarantined", answer.quarantined)]).filter(|(_, count)| *count > 0);
+    let counts: String = counts.map(|(word, count)| format!("{count} {word}, ")).collect();
     let (label, exit) = (status.label(), record.exit.unwrap_or_default());
     let style = style(label.tone);
+    let control =
+        record.control_exit.map(|exit| format!(", control exit {exit}")).unwrap_or_default();
     let mut text = format!(
-        "\n{style}{} The run of {name} {verdict}:{style:#} {counts}exit {exit}.\n",
+        "\n{style}{} The run of {name} {verdict}:{style:#} {counts}exit {exit}{control}.\n",
         label.glyph
     );
 
@@ -51,7 +56,7 @@ pub fn summary(job: &Job, recorded: &Recorded, folder: &str) -> String {
             .failures
             .iter()
             .take(FAILURES_NAMED)
-            .map(|(what, why)| entry(&abridge(what, 200), &abridge(why, 400))),
+            .map(|(what, why)| entry(&abridge(what, 200), &abridge(why, 600))),
     );
     if answer.failures.len() > FAILURES_NAMED {
         text += &format!("  … and {} more.\n", answer.failures.len() - FAILURES_NAMED);
@@ -131,8 +136,16 @@ pub fn starting(job: &Job) -> String {
     )
 }
 
-pub fn waiting(folder: &str) -> String {
-    format!("{DIM}Waiting for the run in {}, which writes the same report.{DIM:#}\n", inert(folder))
+pub fn progress(step: &Progress) -> String {
+    match step {
+        Progress::Waiting(folder) => format!(
+            "{DIM}Waiting for the run in {}, which writes the same report.{DIM:#}\n",
+            inert(folder)
+        ),
+        Progress::Control => format!(
+            "\n{BOLD}Running the control:{BOLD:#} the suite without its declared tests, to show that they hide no other failure.\n"
+        ),
+    }
 }
 
 pub fn cleaned(cleaned: &Cleaned, is_of_other_code: bool) -> String {

@@ -10,6 +10,7 @@ use crate::adr::Added;
 use crate::assess::changes::{Change, summary};
 use crate::assess::{Assessment, Gate};
 use crate::config::Options;
+use crate::declare::Declared;
 use crate::diagnostic::Diagnostic;
 use crate::init::Started;
 use crate::publish::Written;
@@ -19,6 +20,8 @@ use crate::verdict::{Tone, counted};
 
 /// How many of one kind are listed. Exceptions are always named in full.
 pub(super) const LISTED: usize = 20;
+/// How many lines of new declarations are printed.
+const DECLARED_LINES: usize = 100;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 
@@ -55,12 +58,6 @@ pub fn gate(
     };
     let mut text = format!("{}{DIM}As of {}{scope}.{DIM:#}\n", headline(gate), policy.as_of);
     text.extend(gate.groups().map(|group| findings::group(&group, assessment, options)));
-    let doubts: Vec<_> = gate.doubts_without_findings().collect();
-    if !doubts.is_empty() {
-        text += &format!("\n{BOLD}? Other doubts ({}){BOLD:#}\n", doubts.len());
-        text.extend(doubts.iter().take(LISTED).map(|doubt| entry(doubt.topic(), &doubt.message)));
-        text += &left_out(doubts.len(), LISTED);
-    }
     text.extend(gate.groups().next().map(|first| {
         let command = format!("proofbook explain {}", first.code.key());
         format!("\n{DIM}For what a code means and what to do, run `{command}`.{DIM:#}\n")
@@ -68,9 +65,21 @@ pub fn gate(
     text
 }
 
-pub fn declared(added: &str, path: &str) -> String {
-    let lines: String = added.lines().map(|line| inert(line) + "\n").collect();
-    format!("Added to {}:\n\n{lines}", inert(path))
+pub fn declared(declared: &Declared, path: &str, is_update: bool, options: &Options) -> String {
+    let lines = declared.entries.lines().take(DECLARED_LINES).map(|line| inert(line) + "\n");
+    let left_out =
+        declared.entries.lines().count().checked_sub(DECLARED_LINES).filter(|it| *it > 0);
+    let lines: String = lines
+        .chain(left_out.map(|count| format!("… and {}.\n", counted(count, "more line"))))
+        .collect();
+    let command = declared.rerun.as_ref().map_or(".".into(), |step| {
+        format!(": {BOLD}{}{BOLD:#}", inert(&step.line(&findings::project_flags(options, false))))
+    });
+    format!(
+        "{} {}:\n\n{lines}\nNow run the suite again, to show that the failure repeats and hides no other{command}\n",
+        if is_update { "Updated" } else { "Added to" },
+        inert(path)
+    )
 }
 
 pub(super) fn entry(topic: &str, message: &str) -> String {

@@ -35,10 +35,16 @@ pub enum Shows {
 
 /// An entry of `declarations.toml`, which may be incomplete.
 pub struct DeclarationEntry {
+    /// Its place among the entries of its file.
+    pub position: usize,
+    /// The line of its `says`; or, with none, the line on which the entry starts.
+    pub line: usize,
     pub subject: Subject,
     pub assertion: Text,
     pub env: Option<Text>,
     pub constraint: Text,
+    pub says: Option<Text>,
+    pub is_flaky: bool,
     pub reason: Text,
     pub decision: Option<Text>,
     pub expires: Option<Date>,

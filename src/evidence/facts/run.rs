@@ -36,6 +36,7 @@ pub struct RunRecord {
     pub has_retries: bool,
     /// `None` if it never ended.
     pub exit: Option<i64>,
+    pub control: Control,
 
     pub repository: Option<Text>,
     /// Whether it ran in another repository than the one that holds its project.
@@ -48,6 +49,8 @@ pub struct RunRecord {
     pub scope: Scope,
     /// The id of the checkout in which it ran.
     pub checkout: Option<String>,
+    /// In CI, the ids of its pipeline and of its job.
+    pub ci_job: Option<(String, String)>,
     /// The untracked files of code, as they were when it began.
     pub untracked: Marks,
     /// Those of `untracked` that lay beside tracked code with the same extension.
@@ -76,16 +79,34 @@ pub struct RunRecord {
     pub reports: Option<BTreeMap<String, String>>,
 }
 
+/// How the same suite ended without its declared tests.
+pub struct Control {
+    /// `None` if it was not run.
+    pub exit: Option<i64>,
+    /// Whether no test was left for it, and its exit status says only that.
+    pub is_empty: bool,
+    /// Sentences on why it does not confirm the run, whatever its exit status.
+    pub faults: Vec<Text>,
+}
+
 impl RunRecord {
+    /// False for a run that can only add failed tests, because of its command.
+    pub fn can_stand_for_its_suite(&self) -> bool {
+        self.narrowed_by.is_none() && (self.definition.is_some() || !self.is_of_saved_suite)
+    }
+
     /// When it began, for putting runs in order. A run with no such time comes before all others.
     pub fn began(&self) -> Option<Moment> {
         self.ran_at.filter(|_| !self.is_misdated)
     }
 
-    /// Whether it began after `earlier` had ended.
+    /// Whether it began after `earlier` had ended. Two jobs of one pipeline run side by side, even
+    /// if one had to wait for a machine.
     pub fn follows(&self, earlier: &Self) -> bool {
         let ended = earlier.began().map(|at| at.plus_milliseconds(earlier.took_ms.unwrap_or(0)));
-        self.began().is_some_and(|began| ended.is_none_or(|ended| began.is_after(ended)))
+        let jobs = self.ci_job.as_ref().zip(earlier.ci_job.as_ref());
+        let is_beside = jobs.is_some_and(|(own, other)| own.0 == other.0 && own.1 != other.1);
+        !is_beside && self.began().is_some_and(|began| ended.is_none_or(|it| began.is_after(it)))
     }
 
     /// Its shard; a run that was not split is shard 1 of 1.

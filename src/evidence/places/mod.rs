@@ -1,15 +1,44 @@
 //! Where each test and each surviving mutant is in the repository.
 
 mod frames;
-pub mod logs;
+mod lines;
+mod logs;
 mod repository;
+mod statements;
 
 use super::facts::Fact;
 use super::file::{DataFile, Reading};
 use crate::config::Config;
 use crate::runners::results::{Case, Place};
 use frames::Frame;
+use lines::SourceLines;
 use repository::Repository;
+
+/// Tells each failure's errors from its logs, and gives the failure its statements.
+/// `is_of_this_code` says whether a report's line numbers are those of the checkout.
+pub fn read_failures_with_source(
+    files: &mut [DataFile],
+    config: &Config,
+    is_of_this_code: impl Fn(&DataFile) -> bool,
+) {
+    let (mut repository, mut source) =
+        (Repository::new(config), SourceLines::new(&config.layout.repository));
+    for file in files {
+        let has_source = is_of_this_code(file);
+        for case in file.tests_mut().into_iter().flat_map(|report| &mut report.cases) {
+            logs::leave_out(case, &mut repository, &mut source);
+            for failure in &mut case.failures {
+                let id = case.id.written();
+                let found = has_source
+                    .then(|| statements::from_source(failure, id, &mut repository, &mut source));
+                let found = found.filter(|found| !found.is_empty());
+                let found =
+                    found.unwrap_or_else(|| Vec::from_iter(statements::as_printed(failure)));
+                failure.statements = found.iter().map(|it| config.scrubber.text(it)).collect();
+            }
+        }
+    }
+}
 
 pub fn settle(files: &mut [DataFile], config: &Config) {
     let mut repository = Repository::new(config);

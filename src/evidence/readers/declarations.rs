@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Fact, Format, Input, Read, Reader, subject_at, with_lines};
+use super::{Fact, Format, Input, Read, Reader, subject_at};
 use crate::diagnostic::Problem;
 use crate::evidence::facts::policy::DeclarationEntry;
 use crate::source::date::Moment;
+use crate::source::text::Lines;
 
 /// Tests that are known to fail, each in one stated way.
 #[derive(Deserialize, JsonSchema)]
@@ -27,9 +28,15 @@ struct Entry {
     assertion: String,
     /// The one environment in which it applies. The default is all.
     env: Option<String>,
-    /// Text that each failure of the test must say.
+    /// The short form of the failure, which pages show. With no `says`, each error of the test must hold this text.
     #[schemars(required)]
     constraint: Option<String>,
+    /// All that the failure says, as `proofbook declare` writes it. The test must say the same, and no more.
+    #[schemars(with = "Option<String>")]
+    says: Option<Spanned<String>>,
+    /// Whether the test may also pass. This needs `expires`.
+    #[serde(default)]
+    flaky: bool,
     /// Why the failure is acceptable for now.
     #[schemars(required)]
     reason: Option<String>,
@@ -44,19 +51,23 @@ pub const READER: Reader = Reader::new(|input| input.toml_has("/declaration/0/as
     .damaged(Format::Toml, r"(?m)^[ \t]*\[\[[ \t]*declaration[ \t]*\]\]");
 
 fn read(input: &Input) -> Read {
-    let scrub = input.scrub;
-    let entries = with_lines(&input.text, input.toml::<DeclarationsFile>()?.declaration).map(
-        |(line, entry)| {
-            Ok(DeclarationEntry {
-                subject: subject_at(input, &entry.subject, Some(line))?,
-                assertion: scrub.text(&entry.assertion),
-                env: scrub.optional(entry.env),
-                constraint: scrub.or_empty(entry.constraint),
-                reason: scrub.or_empty(entry.reason),
-                decision: scrub.optional(entry.decision),
-                expires: entry.expires.map(|moment| moment.day),
-            })
-        },
-    );
+    let (scrub, lines) = (input.scrub, Lines::new(&input.text));
+    let entries = input.toml::<DeclarationsFile>()?.declaration.into_iter().enumerate();
+    let entries = entries.map(|(position, entry)| {
+        let (start, entry) = (lines.at(entry.span().start), entry.into_inner());
+        Ok(DeclarationEntry {
+            position,
+            line: entry.says.as_ref().map_or(start, |says| lines.at(says.span().start)),
+            subject: subject_at(input, &entry.subject, Some(start))?,
+            assertion: scrub.text(&entry.assertion),
+            env: scrub.optional(entry.env),
+            constraint: scrub.or_empty(entry.constraint),
+            says: entry.says.map(|says| scrub.text(says.get_ref())),
+            is_flaky: entry.flaky,
+            reason: scrub.or_empty(entry.reason),
+            decision: scrub.optional(entry.decision),
+            expires: entry.expires.map(|moment| moment.day),
+        })
+    });
     Ok(Fact::Declarations(entries.collect::<Result<_, Problem>>()?))
 }

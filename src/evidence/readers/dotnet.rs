@@ -23,7 +23,7 @@ pub fn case(class: &str, name: &str, ended: Ended, said: &Said, scrub: &Scrubber
     Case {
         id: scrub.text(&id),
         failures: has_words
-            .then_some(Failure { kind, message, trace, parts })
+            .then_some(Failure { kind, message, trace, parts, ..Failure::default() })
             .into_iter()
             .collect(),
         ended,

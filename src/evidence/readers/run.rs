@@ -9,7 +9,7 @@ use super::{Fact, Input, Read, Reader, unknown_format};
 use crate::config::RECORD;
 use crate::diagnostic::{Problem, closest};
 use crate::evidence::facts::file_marks::Marks;
-use crate::evidence::facts::run::{RunRecord, Scope, command_id};
+use crate::evidence::facts::run::{Control, RunRecord, Scope, command_id};
 use crate::runners::command;
 use crate::source::date::{self, Moment};
 use crate::source::text::line_at;
@@ -91,6 +91,9 @@ pub struct RunToml {
     pub tested_pages: Vec<String>,
     /// A random id of the checkout in which the command ran.
     pub checkout: Option<String>,
+    /// In CI, a hash of the pipeline's id and one of the job's. One job is no rerun of another in the same pipeline.
+    pub pipeline: Option<String>,
+    pub job: Option<String>,
     /// For each untracked file of code when the command started, 12 digits of a hash of its path and 12 of its blob id.
     pub untracked: Option<String>,
     /// The entries of `untracked` whose folder held tracked code with the same extension.
@@ -119,10 +122,19 @@ pub struct RunToml {
     /// The tests that the previous run of this command had, and that this run lacks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub vanished: Vec<String>,
+    /// Why the control does not confirm the run, whatever its exit status, as sentences.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub control_faults: Vec<String>,
     /// How many entries `reports` has.
     pub report_count: Option<usize>,
     /// The command's exit status: 128 + N for a signal, and absent if it never ended.
     pub exit: Option<i64>,
+    /// The exit status of the control, which is the same suite without its declared tests.
+    #[serde(alias = "control_exit")]
+    pub control_exit: Option<i64>,
+    /// Whether no test was left for the control, and its exit status says only that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub control_empty: bool,
     /// The SHA-256 of each report, with LF line endings. Without it, the record describes the reports in its folder.
     pub reports: Option<BTreeMap<String, String>>,
 }
@@ -192,11 +204,17 @@ fn record(input: &Input) -> Result<RunRecord, Problem> {
         is_cached: file.cached,
         has_retries: file.retries,
         exit: file.exit,
+        control: Control {
+            exit: file.control_exit,
+            is_empty: file.control_empty,
+            faults: texts(&file.control_faults),
+        },
         is_outside: file.outside,
         code: filled(file.code),
         is_first_version: file.code_version.is_none(),
         scope: Scope { left_out, prose, data, only, tested_pages },
         checkout: file.checkout,
+        ci_job: file.pipeline.zip(file.job),
         untracked: marks("untracked", file.untracked)?,
         untracked_beside_code: marks("untracked-beside-code", file.untracked_beside_code)?,
         untracked_others: marks("untracked-others", file.untracked_others)?,

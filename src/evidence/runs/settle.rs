@@ -46,6 +46,7 @@ pub fn settle(
         for at in 0..runs.len() {
             if matches!(runs[at].kept.role, Role::Superseded | Role::NotTheSuite) {
                 mark_flaky(at, runs, files);
+                mark_earlier_passes(at, runs, files);
             }
         }
         let standing: Vec<_> =
@@ -177,6 +178,23 @@ fn mark_flaky(earlier: usize, runs: &[Run], files: &mut [DataFile]) {
     let shown = runs.iter().filter(|it| matches!(it.kept.role, Role::Counts | Role::Partial));
     for later in shown.filter(|later| !attempts.is_empty() && later.can_clear(run)) {
         add_attempts(later, &attempts, files);
+    }
+}
+
+/// Notes each test that fails in a run that counts, and that the run at `earlier` passed.
+fn mark_earlier_passes(earlier: usize, runs: &[Run], files: &mut [DataFile]) {
+    let run = &runs[earlier];
+    for later in runs.iter().filter(|it| it.kept.role == Role::Counts && it.can_clear(run)) {
+        let failed = later.cases(files).filter(|case| case.ended == Ended::Failed);
+        let failed: HashSet<_> = failed.map(|case| &case.id).collect();
+        let passed =
+            run.cases(files).filter(|it| it.ended == Ended::Passed && failed.contains(&it.id));
+        let passed: HashSet<_> = passed.map(test_of).collect();
+        later.edit_cases(files, |cases| {
+            for case in cases.iter_mut().filter(|case| case.ended == Ended::Failed) {
+                case.has_passed_before |= passed.contains(&test_of(case));
+            }
+        });
     }
 }
 

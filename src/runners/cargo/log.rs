@@ -171,10 +171,12 @@ impl<'t> Binary<'t> {
         // Joining a thread that panicked says only this. The cause is in that thread's own panic.
         let causes = panics.iter().filter(|_| message.ends_with("Any { .. }"));
         let parts = causes.map(|at| Failure { message: said_from(*at), ..Failure::default() });
+        let first_error = panics.first().map(|next| next - 1).or_else(error).unwrap_or(0);
         Failure {
             parts: parts.collect(),
             message,
             trace: scrub.text(lines.join("\n").trim()),
+            printed_lines: lines[..first_error].iter().skip_while(|it| it.is_empty()).count(),
             ..Failure::default()
         }
     }

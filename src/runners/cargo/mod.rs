@@ -3,8 +3,11 @@
 mod binaries;
 mod log;
 
-use super::launch::OUTPUT;
-use super::{OwnFormat, Runner};
+use std::io;
+
+use super::command::by_arguments;
+use super::launch::{Launch, OUTPUT};
+use super::{OwnFormat, Runner, names};
 use crate::source::regex;
 
 /// The flags of cargo, nextest and the test harness whose value could be taken for a filter word.
@@ -33,6 +36,7 @@ pub const RUNNER: Runner = Runner {
         launch.reports.push(OUTPUT.into());
         Ok(())
     },
+    leave_out,
     signs: &[(
         log::stopped_at_a_failure,
         "`cargo test` stopped at the first test binary that failed. Pass `--no-fail-fast`.",
@@ -43,6 +47,9 @@ pub const RUNNER: Runner = Runner {
     steady_part: |error| {
         Some(&error[..regex!("(?m)^(?:note: run with|stack backtrace:)").find(error)?.start()])
     },
+    advice: Some(
+        r"note: (?:run with `RUST_BACKTRACE|Some details are omitted).*|[Ss]tack backtrace:(?:\n +(?:[0-9]+: |at ).*)*",
+    ),
     own_format: Some(OwnFormat {
         recognises: |text, may_be_console_output| {
             may_be_console_output && regex!("(?m)^running [0-9]+ tests? *$").is_match(text)
@@ -51,6 +58,23 @@ pub const RUNNER: Runner = Runner {
     }),
     ..Runner::PLAIN
 };
+
+/// `--exact` would change the meaning of the user's own filter, and cannot name a documentation test,
+/// whose name is split at its spaces. In those cases each test whose name holds the last word is left out.
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    let has_filter = by_arguments(&RUNNER, launch.args().0).is_some();
+    let is_exact =
+        launch.args().has(&["--exact"]) || !has_filter && !ids.iter().any(|id| id.contains(' '));
+    let skipped = ids.iter().flat_map(|id| match is_exact {
+        true => names::endings(id).collect(),
+        false => Vec::from_iter(names::last_title(id).rsplit(' ').next()),
+    });
+    let skipped: Vec<_> = skipped.collect();
+    launch.filtered_titles.extend(skipped.iter().map(|name| (*name).to_owned()));
+    let exact = (is_exact && !launch.args().has(&["--exact"])).then(|| "--exact".into());
+    launch.add_after_dashes(skipped.iter().map(|name| format!("--skip={name}")).chain(exact));
+    Ok(())
+}
 
 pub(super) fn flags_with_values(more: &'static str) -> Vec<&'static str> {
     FLAGS_WITH_VALUES.split_whitespace().chain(more.split_whitespace()).collect()

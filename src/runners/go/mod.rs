@@ -3,11 +3,14 @@
 mod console;
 mod events;
 
-use super::launch::OUTPUT;
+use std::io;
+
+use super::launch::{Launch, OUTPUT};
 use super::{OwnFormat, Runner};
 use crate::source::regex;
 
 const JSON: &[&str] = &["-json", "--json"];
+const COVERAGE_FILE: &[&str] = &["-coverprofile=", "--coverprofile="];
 
 pub const RUNNER: Runner = Runner {
     key: "go",
@@ -33,6 +36,12 @@ pub const RUNNER: Runner = Runner {
         }
         Ok(())
     },
+    keep_going: |launch, _| {
+        launch.remove(&["-failfast", "--failfast", "-test.failfast"]);
+        launch.add_first(["-failfast=false"]);
+        Ok(())
+    },
+    leave_out,
     not_loaded: Some(
         r".*FAIL(?:\s|\\t).*\[(?:build|setup) failed\]|go: (?:errors parsing|go\.mod file not found|cannot find main module)",
     ),
@@ -54,3 +63,18 @@ pub const RUNNER: Runner = Runner {
     }),
     ..Runner::PLAIN
 };
+
+/// Go divides a pattern at each `|`, and each of those at `/` into one for each level of subtests.
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    let patterns = ids.iter().map(|id| {
+        let levels = id.split_once("::").map_or(&**id, |(_, name)| name).split('/');
+        levels.map(|level| format!("^{}$", regex::escape(level))).collect::<Vec<_>>().join("/")
+    });
+    let own = launch.take_filter(&["-skip=", "--skip=", "-test.skip="])?.pop();
+    launch.add_first([&format!("-skip={}", patterns.chain(own).collect::<Vec<_>>().join("|"))]);
+    if launch.own_args().has(COVERAGE_FILE) {
+        launch.remove(COVERAGE_FILE);
+        launch.add_first([&format!("-coverprofile={}", launch.scratch("coverage"))]);
+    }
+    Ok(())
+}

@@ -2,16 +2,26 @@
 
 const { writeFileSync } = require("node:fs");
 const { join, relative, sep } = require("node:path");
+const { inspect } = require("node:util");
 
 /**
  * @typedef {{ titlePath(): string[], file?: string, duration?: number }} Test
- * @typedef {{ name?: string, message?: string, stack?: string, actual?: unknown, expected?: unknown }} Thrown
+ * @typedef {{ name?: string, message?: string, stack?: string, actual?: unknown, expected?: unknown, showDiff?: boolean }} Thrown
  * @typedef {{ message: string, trace: string }} Failure
  */
 
+/** @param {unknown} value */
+function whole(value) {
+  const unlimited = { depth: null, maxArrayLength: null, maxStringLength: null };
+  return typeof value === "string" ? value : inspect(value, { ...unlimited, sorted: true, compact: false });
+}
+
 /** @param {Thrown} thrown @returns {Failure} */
 function failure(thrown) {
-  return { message: String(thrown.message ?? thrown), trace: String(thrown.stack ?? "") };
+  // A message may shorten the values. Mocha's reporters show them whole, apart from the message.
+  const hasValues = thrown.showDiff !== false && "expected" in Object(thrown) && thrown.expected !== undefined;
+  const values = hasValues ? `\n\nExpected: ${whole(thrown.expected)}\nActual: ${whole(thrown.actual)}` : "";
+  return { message: String(thrown.message ?? thrown), trace: String(thrown.stack ?? "") + values };
 }
 
 /**

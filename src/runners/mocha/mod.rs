@@ -23,6 +23,22 @@ pub const RUNNER: Runner = Runner {
         launch.expect_results();
         Ok(())
     },
+    has_many_reporters: true,
+    keep_going: |launch, _| {
+        launch.remove(RUNNER.fail_fast);
+        launch.add(["--no-bail"]);
+        Ok(())
+    },
+    leave_out: |launch, ids| {
+        launch.helper("left-out.json", &serde_json::to_string(ids)?)?;
+        let helper = launch.helper("leave_out.cjs", include_str!("leave_out.cjs"))?;
+        launch.add(["--require", &helper]);
+        if launch.reports.is_empty() {
+            launch.remove(RUNNER.report_flags);
+            launch.add(["--reporter=dot"]);
+        }
+        Ok(())
+    },
     summary: Some(r" +[0-9]+ passing \("),
     failed_summary: Some("  [1-9][0-9]* failing$"),
     not_loaded: Some(r"\s*Exception during run:"),

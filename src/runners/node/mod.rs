@@ -4,16 +4,18 @@
 //! file may be a helper, a plain script of assertions, or a test file that called `process.exit(0)`.
 //! The path is absolute in Node 20, and from the working folder in later versions.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
 use super::launch::Launch;
 use super::results::{Case, Ended};
-use super::{Runner, text_of};
+use super::{Runner, names, text_of};
 use crate::source::regex;
 use crate::verdict::{Scrubber, first_few};
 
 const VARIABLE: &str = "NODE_OPTIONS";
+const NAME_PATTERN: &str = "--test-name-pattern=";
 const REPORTER: &str = "--test-reporter=";
 const DESTINATION: &str = "--test-reporter-destination=";
 /// `watcher.cjs` writes here how each test file ended: one line with its absolute path, and one with its relative path.
@@ -28,7 +30,7 @@ pub const RUNNER: Runner = Runner {
             .is_match(&text_of(folder, "package.json"))
             .then_some("node --test")
     },
-    filters: &["--test-name-pattern=", "--test-skip-pattern=", "--test-only"],
+    filters: &[NAME_PATTERN, "--test-skip-pattern=", "--test-only"],
     never_whole: &["--test-rerun-failures="],
     variable: Some(VARIABLE),
     shares_variable: true,
@@ -41,10 +43,20 @@ pub const RUNNER: Runner = Runner {
         Ok(())
     },
     ask_for_report,
+    has_many_reporters: true,
+    leave_out,
     summary: Some("[#ℹ] duration_ms "),
     not_loaded: Some(
         r"(?:# )?Error(?: \[\w+\])?: Cannot find (?:module|package)|Could not find '/|#?\s+at (?:wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)\b",
     ),
+    // The error that the test threw is the cause of Node's own, whose form depends on the version.
+    whole_error: |trace| {
+        let (_, cause) = trace.split_once("ERR_TEST_FAILURE")?.1.split_once("\n  cause: ")?;
+        let bookkeeping = regex!(
+            r"(?m)^ {4}(?:generatedMessage|operator|diff): .*|^ {4}code: 'ERR_ASSERTION',|^ {0,2}\}$"
+        );
+        Some(bookkeeping.replace_all(cause, "").into())
+    },
     is_stand_in: is_file,
     doubt_a_pass,
     ..Runner::PLAIN
@@ -59,6 +71,35 @@ fn add(launch: &mut Launch, flags: &[String]) {
         let options = launch.variable(VARIABLE) + &quoted.collect::<String>();
         launch.variables.push((VARIABLE.into(), options));
     }
+}
+
+/// Node runs a test if a pattern matches its title, that of a group around it, or those joined by spaces.
+/// So the pattern must match none of these, and then leaves out a test's namesakes and its parent test too.
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    let mut titles = BTreeSet::from(["<root>".to_owned(), String::new()]);
+    for id in ids {
+        let parts: Vec<_> = id.split("::").collect();
+        launch.filtered_titles.extend(parts.iter().map(|part| (*part).to_owned()));
+        // A title may have `::` in it.
+        let spans =
+            (0..parts.len()).flat_map(|start| (start..parts.len()).map(move |end| start..=end));
+        let spans =
+            spans.map(|span| parts[span].iter().map(|it| names::literally(it)).collect::<Vec<_>>());
+        titles.extend(spans.map(|span| span.join(r"(?:\s*::\s*|\s+)")));
+    }
+    let own: Vec<_> =
+        launch.take_filter(&[NAME_PATTERN])?.into_iter().map(names::unslashed).collect();
+    let pattern = names::all_but(titles.into_iter(), (!own.is_empty()).then(|| own.join("|")));
+    let flag = format!("{NAME_PATTERN}{pattern}");
+    if launch.is_direct() {
+        launch.add_first([&flag]);
+    } else {
+        launch.helper("filter.txt", &flag)?;
+    }
+    if launch.reports.is_empty() {
+        launch.remove(RUNNER.report_flags);
+    }
+    Ok(())
 }
 
 fn ask_for_report(launch: &mut Launch) -> io::Result<()> {

@@ -1,10 +1,21 @@
 // Notes whether a test file ran to its end. Node reports a file that calls `process.exit(0)` as passed.
 
+const { spawnSync } = require("node:child_process");
 const { appendFileSync, existsSync, readFileSync } = require("node:fs");
 const { join, relative } = require("node:path");
 
 // Node sets this variable in the process that it starts for each test file.
-if (process.env.NODE_TEST_CONTEXT) {
+const isTestFile = Boolean(process.env.NODE_TEST_CONTEXT);
+
+// Behind a wrapper, a control's filter cannot be passed to Node. So each test file is started again with the filter.
+const filter = join(__dirname, "filter.txt");
+if (isTestFile && !process.env.PROOFBOOK_FILTERED && existsSync(filter)) {
+  const args = [...process.execArgv, readFileSync(filter, "utf8"), ...process.argv.slice(1)];
+  const env = { ...process.env, PROOFBOOK_FILTERED: "1" };
+  process.exit(spawnSync(process.execPath, args, { env, stdio: "inherit" }).status ?? 1);
+}
+
+if (isTestFile) {
   const [, file = ""] = process.argv;
   const names = [file, relative(process.cwd(), file)];
   const mentionsRunner = existsSync(file) && /["']node:test["']/.test(readFileSync(file, "utf8"));

@@ -1,7 +1,10 @@
 //! Playwright Test. A reporter of ours runs beside the project's own, and diverts none of their files.
 
+use std::io;
+
 use super::habits::Habits;
-use super::{Runner, depends_on};
+use super::launch::Launch;
+use super::{Runner, depends_on, names};
 use crate::source::regex;
 
 pub const RUNNER: Runner = Runner {
@@ -23,6 +26,13 @@ pub const RUNNER: Runner = Runner {
         launch.expect_results();
         Ok(())
     },
+    has_many_reporters: true,
+    keep_going: |launch, _| {
+        launch.replace(&["-x", "--max-failures"], "--max-failures=0");
+        Ok(())
+    },
+    leave_out,
+    no_test: Some((1, "Error: No tests found")),
     summary: Some("Running [0-9]+ tests? using "),
     signs: &[
         (
@@ -47,6 +57,10 @@ pub const RUNNER: Runner = Runner {
     ],
     // What follows depends on how long Playwright waited.
     steady_part: |error| Some(&error[..regex!("(?m)^Call log:").find(error)?.start()]),
+    advice: Some(
+        r" *Call log:(?:\n +(?:-|[0-9]+ ×) .*)*| +attachment #[0-9]+: .*(?:\n.*){1,8}?\n +─+| +Error Context: .*| *(?:\[.*\] › )?\S+:[0-9]+:[0-9]+ .*(?:› .*|─+) *",
+    ),
+    between_attempts: Some(" +Retry #[0-9]+ ─+"),
     habits: Some(Habits {
         is_shown_by: |it| it.name == "testsuites" && it.has("id") && it.has("skipped"),
         hosts_are_projects: true,
@@ -54,6 +68,28 @@ pub const RUNNER: Runner = Runner {
     }),
     ..Runner::PLAIN
 };
+
+/// Playwright matches a pattern against a test's project, file, titles and tags, joined by spaces.
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    const TAGS: &str = r"(?:\s+@\S+)*";
+    let patterns = ids.iter().map(|id| {
+        let (file, titles) = id.split_once("::").unwrap_or(("", id));
+        let titles = titles.split(" › ").map(names::literally);
+        let parts: Vec<_> =
+            [names::literally(file).replace('/', r"[\\/]")].into_iter().chain(titles).collect();
+        format!(r"(?:^|\s){}{TAGS}\s*$", parts.join(&format!(r"{TAGS}\s+(?:›\s+)?")))
+    });
+    let own = launch.take_filter(&["-G=", "--grep-invert="])?.pop().map(names::unslashed);
+    let pattern = patterns.chain(own).collect::<Vec<_>>().join("|");
+    // Playwright empties its output folder, which holds the traces of the whole run.
+    let output = format!("--output={}", launch.scratch("output"));
+    launch.add([&format!("--grep-invert={pattern}"), "--pass-with-no-tests", &output]);
+    if launch.reports.is_empty() {
+        launch.remove(RUNNER.report_flags);
+        launch.add(["--reporter=dot"]);
+    }
+    Ok(())
+}
 
 const STOPPED: &str = "Testing stopped early after";
 

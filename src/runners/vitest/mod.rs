@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::habits::{Habits, InstantPasses};
 use super::launch::Launch;
 use super::output::falls_short;
-use super::{Runner, depends_on};
+use super::{Runner, depends_on, names};
 use crate::source::{regex, text};
 
 const REPORTER: &[&str] = &["--reporter=", "--reporters="];
@@ -40,6 +40,13 @@ pub const RUNNER: Runner = Runner {
         Ok(())
     },
     ask_for_report,
+    has_many_reporters: true,
+    keep_going: |launch, _| {
+        launch.replace(&["--bail"], "--bail=0");
+        Ok(())
+    },
+    leave_out,
+    no_test: Some((1, "No test files found")),
     summary: Some(" +Test Files +[0-9]"),
     failed_summary: Some(" +Tests +[1-9][0-9]* failed "),
     signs: &[
@@ -75,6 +82,17 @@ pub const RUNNER: Runner = Runner {
     },
     ..Runner::PLAIN
 };
+
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    let own = launch.take_filter(RUNNER.filters)?.pop();
+    let pattern = names::all_but(ids.iter().map(|id| names::full_name(id)), own);
+    launch.add([&format!("--testNamePattern={pattern}")]);
+    if launch.reports.is_empty() {
+        launch.remove(RUNNER.report_flags);
+        launch.add(["--reporter=default"]);
+    }
+    Ok(())
+}
 
 fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
     let (report, folder) = (launch.expect_junit(), launch.folder.to_string_lossy());

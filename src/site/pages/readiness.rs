@@ -74,7 +74,11 @@ fn findings_that_fit(gate: &Gate) -> usize {
     // Generous guesses at the markup around a finding, and around an exception with its terms.
     let bytes = |it: &Finding| {
         let markup = if it.is_excused() { 700 } else { 200 };
-        markup + it.url.len() + html_bytes(&it.topic()) + 2 * html_bytes(&it.message)
+        markup
+            + it.url.len()
+            + html_bytes(&it.topic())
+            + 2 * html_bytes(&it.message)
+            + html_bytes(&it.difference.concat())
     };
     let fits = |most: &usize| {
         let shown = gate.groups().flat_map(|group| group.findings.iter().take(*most));

@@ -8,14 +8,14 @@ use serde::Serialize;
 use tera::context;
 
 use super::sign_off::{self, Hashed};
-use crate::assess::{CheckId, Finding, Goal, Item, SubjectId};
+use crate::assess::{Check, CheckId, Finding, Goal, Item, SubjectId};
 use crate::diagnostic::{Fallible, place};
 use crate::evidence::facts::policy::{Shows, Waiver};
 use crate::site::Site;
 use crate::site::view::{Bar, Evidence, SubjectRow};
 use crate::source::{self, limits, walk};
 use crate::spec::Provision;
-use crate::verdict::{Code, GoalState, Label, OutcomeKind};
+use crate::verdict::{GoalState, Label, OutcomeKind};
 
 /// The checks of one goal that are named, worst first. The rest are counted.
 const CHECKS_NAMED: usize = 50;
@@ -78,9 +78,10 @@ pub fn page<'a>(site: &Site<'a>) -> Fallible<()> {
         goals_bar => &Bar::new(goals.iter().map(|it| it.state)),
         goals => &goals,
         blockers => &findings(Finding::blocks),
-        declared => &declared(site),
+        declared => &checks(site, |it| it.kind() == Some(OutcomeKind::FailingAsDeclared) && !it.is_quarantined()),
+        quarantined => &checks(site, |it| it.is_quarantined()),
         waived => &findings(|it| it.waiver.is_some()),
-        excused => &findings(|it| it.is_excused() && it.waiver.is_none() && it.code != Code::FailingAsDeclared),
+        excused => &findings(|it| it.is_excused() && it.waiver.is_none() && !it.is_declared()),
         doubts => &findings(Finding::is_doubt),
         notices => &findings(|it| !it.blocks() && !it.is_excused() && !it.is_doubt()),
         subjects => &assessment.subjects.iter().map(|it| (it.subject.id(), SubjectRow::new(site, it))).collect::<Vec<_>>(),
@@ -128,11 +129,10 @@ fn ground<'a>(site: &Site<'a>, of: Provision) -> Ground<'a> {
 }
 
 /// From the checks, because a subject that is not gated raises no finding.
-fn declared<'a>(site: &Site<'a>) -> Vec<Evidence<'a>> {
+fn checks<'a>(site: &Site<'a>, is_wanted: fn(&Check) -> bool) -> Vec<Evidence<'a>> {
     let checks = SubjectId::each(&site.assessment.subjects).flat_map(|(subject, verdicts)| {
         let checks = verdicts.checks.iter().enumerate();
-        let declared = checks.filter(|(_, it)| it.kind() == Some(OutcomeKind::FailingAsDeclared));
-        declared.map(move |(at, _)| CheckId(subject, at))
+        checks.filter(move |(_, it)| is_wanted(it)).map(move |(at, _)| CheckId(subject, at))
     });
     checks.map(|check| Evidence::new(site, Item::Check(check))).collect()
 }

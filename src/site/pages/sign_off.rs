@@ -41,7 +41,6 @@ pub fn context(site: &Site, runs_shown: usize) -> Context {
         is_forecast => &gate.is_forecast(),
         as_of => &policy.as_of,
         lowered => &policy.lowered().map(|code| code.key()).collect::<Vec<_>>(),
-        other_doubts => &gate.doubts_without_findings().collect::<Vec<_>>(),
         runs => &Listed::new(&recorded, runs_shown, |(verdicts, run)| RunView::new(verdicts, run)),
         unrecorded => &first_few(&unrecorded),
         commit => &site.checkout.as_ref().map(|it| [&it.commit, &it.date]),

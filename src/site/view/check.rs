@@ -95,6 +95,7 @@ pub struct DeclarationView<'a> {
     env: Option<&'a Text>,
     decision: Option<&'a Text>,
     expires: Option<jiff::civil::Date>,
+    is_flaky: bool,
 }
 
 impl<'a> DeclarationView<'a> {
@@ -109,8 +110,9 @@ impl<'a> DeclarationView<'a> {
             env: it.env.as_ref(),
             decision: it.decision.as_ref(),
             expires: it.expires,
+            is_flaky: it.is_flaky,
         };
-        check.outcome().into_iter().flat_map(Outcome::declarations).map(view).collect()
+        check.declarations().iter().map(view).collect()
     }
 }
 

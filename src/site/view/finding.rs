@@ -55,6 +55,7 @@ pub struct FindingView<'a> {
     see: Option<&'static str>,
     source: Option<Source>,
     message: Cow<'a, str>,
+    difference: &'a [String],
     commands: &'a [Step],
     cause: Option<Label>,
     declared: Vec<DeclarationView<'a>>,
@@ -80,11 +81,12 @@ impl<'a> FindingView<'a> {
             source: Source::of(site, finding),
             url: &finding.url,
             message: abridge(&finding.message, if finding.is_excused() { 2000 } else { 500 }),
+            difference: &finding.difference,
             cause: cause
                 .filter(|cause| finding.code == Code::Failed && *cause != Cause::Assertion)
                 .map(Cause::label),
             declared: check
-                .filter(|_| finding.code == Code::FailingAsDeclared)
+                .filter(|_| finding.is_declared())
                 .map(DeclarationView::all)
                 .unwrap_or_default(),
             waiver: finding.waiver,

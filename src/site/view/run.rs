@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Brief;
 use super::card::unless_doubtful;
-use crate::assess::{Binding, Check, RunVerdict, Verdicts};
+use crate::assess::{Binding, Check, ExcusedExit, RunVerdict, Verdicts};
 use crate::site::Site;
 use crate::verdict::version::short;
 use crate::verdict::{Label, Role, RunState, Text, Tone, abridge, counted, first_few};
@@ -65,10 +65,15 @@ impl<'a> RunView<'a> {
                         .into()
                 }
                 Some(None) => "It never ended.".into(),
-                Some(Some(exit)) if verdict.has_excused_exit => {
-                    format!("It exited with {exit}, which only declared failures explain.")
-                }
-                Some(Some(exit)) => format!("It exited with {exit}."),
+                Some(Some(exit)) => match verdict.excused_exit {
+                    Some(ExcusedExit::Confirmed) => format!(
+                        "It exited with {exit}, and a second run without its declared tests showed no other failure."
+                    ),
+                    Some(ExcusedExit::Unconfirmed) => {
+                        format!("It exited with {exit}, which only declared failures explain.")
+                    }
+                    None => format!("It exited with {exit}."),
+                },
             },
             ran_at: record.and_then(|it| it.ran_at).map(|at| match at.time {
                 Some(time) => format!("{} {} UTC", at.day, time.strftime("%H:%M")),

@@ -4,7 +4,9 @@ use crate::assess::decide::steps;
 use crate::assess::model::{Check, Dossier, Finding, Fit, Run, Source, Statement, Step, Verdicts};
 use crate::config::Policy;
 use crate::runners::results::Ended;
-use crate::verdict::{Cause, Code, Freshness, Outcome, OutcomeKind, RedProof, Role, first_few};
+use crate::verdict::{
+    Cause, Code, Declaration, Freshness, Looseness, Outcome, OutcomeKind, RedProof, Role, first_few,
+};
 
 pub fn outcome<'a>(check: &Check<'a>, verdicts: &Verdicts, findings: &mut Vec<Finding<'a>>) {
     let Some(statement) = check.deciding() else { return };
@@ -13,7 +15,11 @@ pub fn outcome<'a>(check: &Check<'a>, verdicts: &Verdicts, findings: &mut Vec<Fi
     let (elsewhere, commands) =
         is_bad.then(|| in_another_run(check, statement, verdicts)).flatten().unwrap_or_default();
     let mut raise = |code, message: &str| {
-        let finding = Finding::new(code, message, &check.url).at(&statement.file.name, line);
+        let mut finding = Finding::new(code, message, &check.url).at(&statement.file.name, line);
+        if let Some(misfit) = statement.misfit.as_ref().filter(|_| code == Code::Failed) {
+            finding.difference = misfit.difference.clone();
+            finding = finding.at(&misfit.file.name, misfit.line);
+        }
         let remedy = other_remedy(statement).filter(|_| code == Code::Failed);
         let commands = if matches!(code, Code::Failed | Code::Unproven) {
             commands.clone()
@@ -29,6 +35,11 @@ pub fn outcome<'a>(check: &Check<'a>, verdicts: &Verdicts, findings: &mut Vec<Fi
     // baseline's.
     let failures = || check.statements.iter().filter(|it| it.outcome.cause().is_some());
     match outcome {
+        _ if check.is_quarantined() => {
+            let now = if *outcome == Outcome::Passed { "passed" } else { "failed" };
+            let terms: Vec<_> = check.declarations().iter().map(Declaration::explain).collect();
+            raise(Code::Quarantined, &format!("It {now} this time. {}", terms.join(" ")))
+        }
         Outcome::Passed => {}
         Outcome::Failed(..) if failures().all(|it| matches!(it.source, Source::Baseline(_))) => {
             raise(Code::BaselineFailed, &outcome.explain());
@@ -55,12 +66,18 @@ pub fn outcome<'a>(check: &Check<'a>, verdicts: &Verdicts, findings: &mut Vec<Fi
         Outcome::FailingAsDeclared(_) => raise(Code::FailingAsDeclared, &outcome.explain()),
     }
     if outcome.is_loose() {
-        raise(
-            Code::LooseDeclaration,
-            "Almost any failure of it is excused: it names no constraint (text that the failure must say), or one of under three characters.",
-        );
+        let mut declarations = outcome.declarations().iter();
+        let why = match declarations.any(|it| it.looseness == Some(Looseness::CutShort)) {
+            true => {
+                "The runner left out part of its failure, so a change in that part is excused too."
+            }
+            false => {
+                "Almost any failure of it is excused: it names no constraint (text that the failure must say), or one of under three characters."
+            }
+        };
+        raise(Code::LooseDeclaration, why);
     }
-    if check.is_flaky() {
+    if check.is_flaky() && check.quarantine.as_ref().is_none_or(|it| it.has_other_attempt) {
         let has_passed = check.cases().any(|case| case.flaky && case.ended == Ended::Passed);
         let then = if has_passed { "passed" } else { "failed as expected" };
         raise(Code::Flaky, &format!("It failed, and then {then} on the same code."));
@@ -82,6 +99,9 @@ fn other_remedy(statement: &Statement) -> Option<&'static str> {
     Some(match (statement.outcome.cause()?, statement.source) {
         (Cause::StaleDeclaration, _) => {
             "Where a check no longer fails as it was expected to, remove its declaration or its mark."
+        }
+        (Cause::UndeclaredFailure, Source::Test(_)) => {
+            "Where a test fails in another way than was declared, fix that, or update its declaration. If what differs changes in every run, add `--constraint` with the text that stays."
         }
         (Cause::UndeclaredFailure, _) => {
             "Where a check fails in another way than was declared, fix that, or change its declaration."

@@ -3,9 +3,11 @@
 use foldhash::HashSet;
 
 use crate::assess::decide::steps;
-use crate::assess::model::{Binding, Finding, Run, RunId, RunVerdict, ShardFault, Step, Verdicts};
+use crate::assess::model::{
+    Binding, ExcusedExit, Finding, Run, RunId, RunVerdict, ShardFault, Step, Verdicts,
+};
 use crate::config::Config;
-use crate::evidence::facts::run::{Shard, Tested};
+use crate::evidence::facts::run::{Control, Shard, Tested};
 use crate::verdict::{Code, Kind, Level, Role, RunState, first_few};
 
 pub fn raise<'a>(config: &Config, verdicts: &Verdicts<'a>, findings: &mut Vec<Finding<'a>>) {
@@ -20,6 +22,7 @@ pub fn raise<'a>(config: &Config, verdicts: &Verdicts<'a>, findings: &mut Vec<Fi
                 ..about_run(Code::IncompleteRun, &message, verdicts, verdict)
             });
         }
+        findings.extend(unconfirmed_exit(verdicts, verdict, &name));
         if let Binding::OtherCode(why) = &verdict.binding {
             let finding = about_run(
                 Code::OtherCode,
@@ -33,6 +36,54 @@ pub fn raise<'a>(config: &Config, verdicts: &Verdicts<'a>, findings: &mut Vec<Fi
     findings.extend(verdicts.shard_faults.iter().map(|fault| of_shards(verdicts, fault)));
     findings.extend(unbound(config, verdicts));
     findings.extend(vanished(verdicts));
+}
+
+/// `name` names the run at the start of a sentence.
+fn unconfirmed_exit<'a>(
+    verdicts: &Verdicts,
+    verdict: &RunVerdict<'a>,
+    name: &str,
+) -> Option<Finding<'a>> {
+    let run = &verdict.run;
+    let record = run.record().filter(|_| verdict.excused_exit == Some(ExcusedExit::Unconfirmed))?;
+    let saved = verdicts.dossier.saved.filter(|_| run.is_saved_command());
+    let has_control_key = saved.is_some_and(|suite| suite.control(1, 1).is_some());
+    let give_control = match saved {
+        _ if has_control_key => "correct the suite's `control`",
+        Some(_) => {
+            "add `control` to the suite in book.toml: the command that runs every other test"
+        }
+        None => "save the suite, and give it a `control`: the command that runs every other test",
+    };
+    let again = steps::again(&verdicts.subject, run);
+    let (advice, step) = match &record.control {
+        Control { exit: None, faults, .. } if faults.is_empty() => match run.folder {
+            Some(folder) if !record.is_ours(folder) => (
+                "Run the suite without its declared tests too, and put that exit status in the record as `control-exit`.".into(),
+                None,
+            ),
+            _ if has_control_key || steps::has_known_runner(record) => {
+                ("Run the suite again, and proofbook will check that.".into(), again)
+            }
+            _ => (format!("To rule that out, {give_control}."), again.map(|it| it.when("Then"))),
+        },
+        Control { exit, faults, .. } => {
+            let exit = exit.filter(|exit| *exit != 0);
+            let exit = exit.map(|exit| format!("Without its declared tests, it exited with {exit}."));
+            let seen: Vec<_> = exit.into_iter().chain(faults.iter().map(ToString::to_string)).collect();
+            let seen = seen.join(" ");
+            let advice = format!("{seen} Fix what the control's output shows; or, if the control is at fault, {give_control}.");
+            (advice, again.map(|it| it.when("Then")))
+        }
+    };
+    let message = format!(
+        "{name}Only declared failures explain its exit status, so something else may have failed too. {advice}"
+    );
+    Some(Finding {
+        commands: step.into_iter().collect(),
+        follows_from_run: verdict.state.is_unsound(),
+        ..about_run(Code::UnconfirmedExit, &message, verdicts, verdict)
+    })
 }
 
 /// A sentence after a space, if a variable keeps the saved command from running the whole suite.

@@ -43,6 +43,8 @@ pub fn checked(
         fixture: Some(claimed.fixture.clone()),
         place: claimed.place.clone(),
         held: claimed.held.clone(),
+        looseness: None,
+        is_flaky: false,
         env: None,
         decision: None,
         expires: None,

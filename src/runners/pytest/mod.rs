@@ -1,5 +1,8 @@
 //! pytest.
 
+mod declared;
+mod trace;
+
 use std::{fs, io};
 
 use super::habits::Habits;
@@ -50,7 +53,11 @@ pub const RUNNER: Runner = Runner {
     selectors: &["-m=", "--ignore=", "--ignore-glob="],
     report_flags: REPORT_FLAGS,
     guard,
+    show_whole_values,
     ask_for_report,
+    keep_going: declared::keep_going,
+    leave_out: declared::leave_out,
+    no_test: Some((5, r"(?:=+ )?(?:no tests ran|[0-9]+ deselected)")),
     summary: Some(r"(?:=+ )?(?:[0-9]+ [a-z]+,? )+in [0-9.]+s"),
     failed_summary: Some(r"(?:=+ )?[1-9][0-9]* failed(?:, [0-9]+ [a-z]+)* in [0-9.]+s"),
     signs: &[
@@ -84,7 +91,10 @@ pub const RUNNER: Runner = Runner {
             && (2..=5).contains(&status)
             && !regex!(r"\b[1-9]\d* failed").is_match(output)
     },
-    error_lines,
+    error_lines: trace::error_lines,
+    whole_error: trace::whole_error,
+    marked_source: trace::marked_source,
+    hides_lines: Some(r"Full output truncated \([0-9]+ lines? hidden\)"),
     // The first line has the values, and the rest depends on how verbose pytest was told to be.
     steady_part: |error| regex!(r"\A(?:\w+: )?assert .*").find(error).map(|line| line.as_str()),
     habits: Some(Habits {
@@ -114,6 +124,17 @@ fn guard(launch: &mut Launch) -> io::Result<()> {
     Ok(())
 }
 
+/// By default pytest shortens values, and shortens them less where `CI` is set.
+fn show_whole_values(launch: &mut Launch) {
+    const SETTING: [&str; 2] = ["-o", "verbosity_assertions=2"];
+    if launch.has_runner() {
+        launch.add_first(SETTING);
+    } else {
+        let options = format!("{} {}", SETTING.join(" "), launch.variable(VARIABLE));
+        launch.variables.push((VARIABLE.into(), options));
+    }
+}
+
 fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
     if let Some(own) = launch.args().value(REPORT_FLAGS) {
         launch.reports.push(own.into());
@@ -121,7 +142,9 @@ fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
     }
     let flag = format!("--junitxml={}", launch.expect_junit());
     launch.add([&flag]);
-    launch.finishers.push(give_the_project_its_copy);
+    if !launch.is_control {
+        launch.finishers.push(give_the_project_its_copy);
+    }
     Ok(())
 }
 
@@ -135,15 +158,6 @@ fn give_the_project_its_copy(launch: &Launch) -> io::Result<Vec<String>> {
         fs::write(own, report)?;
     }
     Ok(Vec::new())
-}
-
-/// pytest marks its error lines with `E`, and ends with the place and the type of the error.
-fn error_lines(text: &str) -> Option<String> {
-    regex!(r"(?m)^E {3}").is_match(text).then(|| {
-        let kept = regex!(r"(?m)^E(?: .*)?$|^[^ \n]+:[0-9]+: ([A-Za-z_.]+)$").captures_iter(text);
-        let kept = kept.map(|line| line.get(1).unwrap_or(line.get_match()).as_str());
-        kept.collect::<Vec<_>>().join("\n")
-    })
 }
 
 fn ending(said: &Said, scrub: &Scrubber) -> Option<Ended> {

@@ -1,0 +1,103 @@
+//! How a failure differs from the one that was declared.
+
+use std::path::Path;
+
+use super::constraint::Constraints;
+use super::declarations::Declared;
+use super::says::Says;
+use crate::assess::model::Misfit;
+use crate::diagnostic::place;
+use crate::runners::results::Failure;
+use crate::verdict::{abridge, counted};
+
+/// The most lines that are shown of each side, and the most errors and constraints that are named.
+const LINES_SHOWN: usize = 8;
+const LINE_BYTES: usize = 200;
+/// Of two long lines, this many bytes are shown before the first that differs.
+const LEAD_BYTES: usize = 60;
+
+/// Sentences on the difference, and the declaration to look at. `None` if `declared` is empty.
+pub fn explain<'a>(
+    failures: &[Failure],
+    declared: &[&Declared<'a>],
+    constraints: &Constraints,
+    checkout: &Path,
+) -> Option<(String, Misfit<'a>)> {
+    let now = Says::of(failures, checkout);
+    let with_says = declared.iter().filter(|it| it.says.is_some() && !failures.is_empty());
+    let compared = with_says.take(LINES_SHOWN).filter_map(|it| {
+        // These lines are published, so they come from the redacted text.
+        let then = Says::parse(it.entry.says.as_ref()?);
+        Some((it, then.lines_beyond(&now), now.lines_beyond(&then)))
+    });
+    let Some((nearest, gone, new)) = compared.min_by_key(|(_, gone, new)| gone.len() + new.len())
+    else {
+        let Declared { file, entry, .. } = declared.first()?;
+        let misfit = Misfit { file, line: entry.line, difference: Vec::new() };
+        return Some((beyond_constraints(failures, declared, constraints), misfit));
+    };
+    let (gone, new) = (shortened(&gone, &new), shortened(&new, &gone));
+    let how = match (gone.first(), new.first()) {
+        (Some(gone), Some(new)) => format!("It now says “{new}”, and no longer “{gone}”."),
+        (None, Some(new)) => format!("It now also says “{new}”."),
+        (Some(gone), None) => format!("It no longer says “{gone}”."),
+        (None, None) => "It says the same lines in another order.".into(),
+    };
+    let is_all_quoted = gone.len() <= 1 && new.len() <= 1;
+    let labelled =
+        |label, lines: Vec<String>| lines.into_iter().map(move |it| format!("{label} {it}"));
+    let difference = labelled("declared:", gone).chain(labelled("     now:", new));
+    let misfit = Misfit {
+        file: nearest.file,
+        line: nearest.entry.line,
+        difference: difference.filter(|_| !is_all_quoted).collect(),
+    };
+    let at = place(&misfit.file.name, Some(misfit.line));
+    Some((format!("It fails in another way than {at} declares. {how}"), misfit))
+}
+
+/// The first few of `lines`. A long one is shown from just before where it differs from its counterpart.
+fn shortened(lines: &[String], counterparts: &[String]) -> Vec<String> {
+    let each = lines.iter().take(LINES_SHOWN).enumerate().map(|(at, line)| {
+        let other = counterparts.get(at).map_or("", String::as_str);
+        let same = line.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+        match line.floor_char_boundary(same.saturating_sub(LEAD_BYTES)) {
+            start if start == 0 || line.len() <= LINE_BYTES => abridge(line, LINE_BYTES).into(),
+            start => format!("…{}", abridge(&line[start..], LINE_BYTES)),
+        }
+    });
+    let left_out = lines.len().checked_sub(LINES_SHOWN).filter(|count| *count > 0);
+    each.chain(left_out.map(|count| format!("(and {})", counted(count, "more line")))).collect()
+}
+
+/// Sentences on the errors that hold none of the constraints.
+fn beyond_constraints(
+    failures: &[Failure],
+    declared: &[&Declared],
+    constraints: &Constraints,
+) -> String {
+    let errors = failures.iter().flat_map(Failure::errors);
+    let undescribed = errors.filter(|error| constraints.held_by(error).is_empty());
+    let undescribed: Vec<_> = undescribed.take(LINES_SHOWN).collect();
+    let wanted = declared.iter().take(LINES_SHOWN).map(|Declared { terms, .. }| {
+        let constraint = &terms.constraint;
+        let lines = constraint.written().lines().zip(constraint.lines());
+        let mut lines = lines.map(|(written, shown)| (written.trim(), shown.trim()));
+        // Of several lines, only the first that is missing is worth reading.
+        let lacked = lines.find(|(written, _)| {
+            let is_held = |error| !Constraints::new([*written]).held_by(error).is_empty();
+            !written.is_empty() && !undescribed.iter().copied().any(is_held)
+        });
+        match lacked.filter(|_| constraint.trim().contains('\n')) {
+            Some((_, line)) => format!("several lines, among them “{line}”"),
+            None => terms.quoted(),
+        }
+    });
+    let headlines: Vec<_> = undescribed.iter().map(|error| error.headline()).collect();
+    let what = match headlines.join("” and “") {
+        words if words.is_empty() => "Its report does not say how it failed.".into(),
+        words => format!("It failed with “{words}”."),
+    };
+    let wanted = wanted.collect::<Vec<_>>().join(" or ");
+    format!("{what} Its declaration excuses only a failure that says {wanted}.")
+}

@@ -1,0 +1,161 @@
+//! All that a failure says, in a form that is the same in every run and on every machine.
+//!
+//! `proofbook declare` stores this text under the key `says`. A change to how the text is made turns
+//! stored declarations into failures, so `tests/stored/says-v1` keeps one for each known runner.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use super::gist::{self, GAP};
+use crate::runners::output;
+use crate::runners::results::Failure;
+use crate::source::regex;
+
+/// Starts each line of the test's source in the stored text.
+const SOURCE_MARK: &str = "> ";
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Says {
+    /// The statements of the test that failed. Empty if they are not known.
+    statements: BTreeSet<String>,
+    /// The lines of every error, none of them blank.
+    errors: String,
+}
+
+impl Says {
+    /// `checkout` is the top of the repository, whose path is different on each machine.
+    pub fn of(failures: &[Failure], checkout: &Path) -> Self {
+        let of_failure = |failure: &Failure| {
+            let errors = failure.errors().iter().flat_map(|error| attempts(error, checkout));
+            // A test that goes through a map reports its errors in any order.
+            let mut errors: Vec<_> = errors.filter(|it| !it.is_empty()).collect();
+            errors.sort();
+            errors.join("\n")
+        };
+        // A retry, which many teams have only in CI, repeats the failure.
+        let distinct: BTreeSet<_> = failures.iter().map(of_failure).collect();
+        let statements = failures.iter().flat_map(|failure| &failure.statements);
+        Self {
+            statements: statements.map(|it| steady(it, checkout)).collect(),
+            errors: filled_lines(&Vec::from_iter(distinct).join("\n")),
+        }
+    }
+
+    /// Reads what [`Self::text`] wrote.
+    pub fn parse(text: &str) -> Self {
+        let lines: Vec<_> = text.trim().lines().map(str::trim).collect();
+        let source = lines.iter().map_while(|line| line.strip_prefix(SOURCE_MARK));
+        let mut source: Vec<_> = source.map(|line| line.trim().to_owned()).collect();
+        // With no blank line after them, such lines are part of an error.
+        if lines.get(source.len()) != Some(&"") {
+            source.clear();
+        }
+        Self {
+            errors: filled_lines(&lines[source.len()..].join("\n")),
+            statements: source.into_iter().collect(),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let source: String = self.source_lines().map(|line| line + "\n").collect();
+        let gap = if source.is_empty() { "" } else { "\n" };
+        format!("{source}{gap}{}\n", self.errors)
+    }
+
+    pub fn errors(&self) -> &str {
+        &self.errors
+    }
+
+    fn source_lines(&self) -> impl Iterator<Item = String> {
+        self.statements.iter().map(|statement| format!("{SOURCE_MARK}{statement}"))
+    }
+
+    pub fn is_same_failure(&self, other: &Self) -> bool {
+        self.errors == other.errors && self.has_same_statements(other)
+    }
+
+    /// How many statements are known depends on the depth of the stack and on having the source.
+    /// So the statements of one failure only have to be among those of the other.
+    fn has_same_statements(&self, other: &Self) -> bool {
+        self.statements.is_subset(&other.statements) || other.statements.is_subset(&self.statements)
+    }
+
+    /// The lines that this failure has and `other` lacks, in their order.
+    pub fn lines_beyond(&self, other: &Self) -> Vec<String> {
+        let mut unmatched = HashMap::<_, usize>::default();
+        other.errors.lines().for_each(|line| *unmatched.entry(line).or_default() += 1);
+        let errors = self.errors.lines().filter(|line| {
+            unmatched.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+        });
+        let statements = self.statements.difference(&other.statements);
+        let statements = statements.filter(|_| !self.has_same_statements(other));
+        statements.map(|it| format!("{SOURCE_MARK}{it}")).chain(errors.map(String::from)).collect()
+    }
+}
+
+/// The distinct texts of one error. There are several if its runner joined the attempts at a test.
+fn attempts(error: &Failure, checkout: &Path) -> BTreeSet<String> {
+    let trace = error.trace.splitn(error.printed_lines + 1, '\n').last().unwrap_or_default();
+    if let Some(own) = output::whole_error(trace) {
+        return [steady(&without_stack(&own), checkout)].into();
+    }
+    let traces: Vec<_> = output::attempts(trace).map(without_stack).collect();
+    // Some runners take the line breaks out of a message.
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let (mut heading, mut known) = (String::new(), squeezed(&traces.concat()));
+    // A type with spaces is the runner's own prose, which changes with its version.
+    let kind = Some(&*error.kind).filter(|kind| !kind.contains(' ')).unwrap_or_default();
+    for text in [without_stack(&error.message), kind.into()] {
+        if !known.contains(&squeezed(&text)) {
+            known += &squeezed(&text);
+            heading = format!("{text}\n{heading}");
+        }
+    }
+    traces.iter().map(|trace| steady(&format!("{heading}{trace}"), checkout)).collect()
+}
+
+/// Without the stack, the source and the runner's advice, which change when the error does not.
+fn without_stack(text: &str) -> String {
+    let frame = regex!(
+        r#"(?mx)
+          ^[\ \t]*(?:at|❯)\ .*(?:[A-Za-z>]:[0-9]+(?::[0-9]+)?\)?|:line\ [0-9]+)(?:\ \{)?$
+        | ^[\ \t]+at\ .*\((?:<anonymous>|native|Native\ Method|Unknown\ Source|index\ [0-9]+)\)(?:\ \{)?$
+        | ^[\ \t]*at\ [^\s(]+\.[^\s(]+\(.*\)$
+        | ^[\ \t]*(?:[^\s:]+\ ){1,3}\(\S+[A-Za-z]:[0-9]+:[0-9]+\)$
+        | ^[\ \t]*(?:\#\ )?\S+[A-Za-z]:[0-9]+(?::[0-9]+|:in\ .*)?$
+        | ^[\ \t]*\.\.\.\ [0-9]+\ (?:more|lines\ matching\ cause\ stack\ trace\ \.\.\.)$
+        | ^\ +File\ ".*",\ line\ [0-9]+.*(?:\n\ {4,}.*)*
+        | ^.*Traceback\ \(most\ recent\ call\ last\):$
+        | ^thread\ '.*'\ (?:\([0-9]+\)\ )?panicked\ at\ \S+$
+        | ^[\ \t]*\S+\.go:[0-9]+:"#
+    );
+    // A table may have bars too, so numbered lines are source only around a marked one.
+    const NUMBERED: &str = r"[ \t]*[0-9]*[ \t]*\|.*";
+    let source = regex!(&format!(r"(?m)^(?:{NUMBERED}\n)*[ \t]*> *[0-9]+ \|.*(?:\n{NUMBERED})*"));
+    frame.replace_all(&source.replace_all(&output::without_advice(text), ""), "").into()
+}
+
+/// With a [`GAP`] for each part that changes between runs or machines, or that is a credential.
+fn steady(text: &str, checkout: &Path) -> String {
+    let in_a_home = regex!(
+        r"^/(?:home|Users|root|builds|__w|github|workspaces?|opt|usr)/|^[A-Z]:\\(?:Users|a)\\"
+    );
+    let path = regex!(r#"(^|[\s'"`(\[=]|file://)((?:/|[A-Z]:\\)[^\s'"`)\],]*)"#);
+    let text = path.replace_all(text, |found: &regex::Captures| {
+        let (before, path) = (&found[1], &found[2]);
+        let is_in_checkout = checkout.parent().is_some() && Path::new(path).starts_with(checkout);
+        if !is_in_checkout && !in_a_home.is_match(path) {
+            return found[0].to_owned();
+        }
+        // The name of a file is the same on each machine, and may be what the failure is about.
+        let name = path.rsplit(['/', '\\']).next().filter(|name| name.contains('.'));
+        format!("{before}{GAP}{}", name.map(|name| format!("/{name}")).unwrap_or_default())
+    });
+    filled_lines(&gist::of_text(&text))
+}
+
+fn filled_lines(text: &str) -> String {
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,73 @@
+//! Which statements of a test failed. Two assertions may fail with the same words, such as `assert False`.
+
+use std::collections::BTreeSet;
+
+use super::lines::SourceLines;
+use super::repository::Repository;
+use super::{frames, unlikeness};
+use crate::redact::MARK_START;
+use crate::runners::output::{marked_source, without_advice};
+use crate::runners::results::Failure;
+use crate::source::regex;
+
+/// Of a longer statement, only the line that the failure names is taken.
+const MOST_LINES: usize = 8;
+
+/// The statements in the test's own file that the failure's stack goes through. `id` is the test's.
+pub fn from_source(
+    failure: &Failure,
+    id: &str,
+    repository: &mut Repository,
+    source: &mut SourceLines,
+) -> Vec<String> {
+    // The source may spell out the value that was taken out of the report.
+    if [&failure.trace, &failure.message].iter().any(|text| text.contains(MARK_START)) {
+        return Vec::new();
+    }
+    let traces: Vec<_> = failure.errors().iter().map(|it| without_advice(&it.trace)).collect();
+    let places = traces.iter().flat_map(|trace| frames::of(trace, id)).filter_map(|frame| {
+        Some((repository.find(frame.path, &frame.folder)?, frame.line as usize))
+    });
+    let places: Vec<_> = places.collect();
+    let Some((file, _)) = places.iter().min_by_key(|(file, _)| unlikeness(&file.name, id)) else {
+        return Vec::new();
+    };
+    let numbers: BTreeSet<_> = places.iter().filter(|it| it.0 == *file).map(|it| it.1).collect();
+    let lines = source.of(file);
+    numbers.into_iter().filter_map(|number| around(lines, number.checked_sub(1)?)).collect()
+}
+
+/// The failing statement, where the runner printed the source and marked a line of it.
+pub fn as_printed(failure: &Failure) -> Option<String> {
+    let (lines, marked) = marked_source(&failure.trace)?;
+    around(&lines, marked).filter(|statement| !statement.contains(MARK_START))
+}
+
+/// The line at `at`, joined with the lines above and below that its brackets reach to.
+fn around(lines: &[String], at: usize) -> Option<String> {
+    let line = lines.get(at).map(|line| line.trim()).filter(|line| !line.is_empty())?;
+    let (mut first, mut last) = (at, at);
+    // A line that opens a block may be followed by the whole body of the test.
+    while last - first < MOST_LINES && !line.ends_with('{') {
+        let Some(taken) = lines.get(first..=last) else { break };
+        let statement = taken.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" ");
+        match unmatched_brackets(&statement) {
+            (0, 0) => return Some(statement),
+            (0, _) => last += 1,
+            _ if first > 0 => first -= 1,
+            _ => break,
+        }
+    }
+    Some(line.into())
+}
+
+/// How many brackets `code` closes without opening them, and how many it leaves open.
+fn unmatched_brackets(code: &str) -> (usize, usize) {
+    let code = regex!(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`"#).replace_all(code, "");
+    code.chars().fold((0, 0), |(closed, open), c| match c {
+        '(' | '[' => (closed, open + 1),
+        ')' | ']' if open == 0 => (closed + 1, 0),
+        ')' | ']' => (closed, open - 1),
+        _ => (closed, open),
+    })
+}

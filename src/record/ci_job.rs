@@ -1,0 +1,22 @@
+//! Which job of a pipeline a run belongs to. The jobs of a matrix are no reruns of one another.
+
+use std::env;
+
+use crate::evidence::readers::run::RunToml;
+use crate::source::sha256;
+
+const DIGITS: usize = 12;
+
+/// The record must have its `checkout` by now.
+pub fn describe(record: &mut RunToml) {
+    let all =
+        |names: &[&str]| names.iter().map(|name| env::var(name).ok()).collect::<Option<Vec<_>>>();
+    // GitHub counts the attempts at a workflow, and gives the jobs of a matrix one name.
+    let github = || all(&["GITHUB_RUN_ID", "GITHUB_RUN_ATTEMPT"]).zip(record.checkout.clone());
+    // GitLab retries a job under its own name, within the same pipeline.
+    let gitlab = || all(&["CI_PIPELINE_ID"]).zip(env::var("CI_JOB_NAME").ok());
+    if let Some((pipeline, job)) = github().or_else(gitlab) {
+        record.pipeline = Some(sha256(pipeline.join(" ").as_bytes(), DIGITS));
+        record.job = Some(sha256(job.as_bytes(), DIGITS));
+    }
+}

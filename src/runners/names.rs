@@ -1,0 +1,36 @@
+//! The parts of a test's id, and patterns that match a test by them.
+
+use crate::source::regex;
+
+/// The last title in `id`. A runner's filter may also match other tests that have this title.
+pub fn last_title(id: &str) -> &str {
+    regex!("::| > | › ").split(id).last().unwrap_or(id)
+}
+
+/// `a::b::c`, `b::c` and `c`: an id does not say where a Rust test's own name starts.
+pub(super) fn endings(id: &str) -> impl Iterator<Item = &str> {
+    [id].into_iter().chain(id.match_indices("::").map(|(at, _)| &id[at + 2..]))
+}
+
+/// A regular expression for exactly `text`. A report may have changed its white space.
+pub(super) fn literally(text: &str) -> String {
+    text.split_whitespace().map(regex::escape).collect::<Vec<_>>().join(r"\s+")
+}
+
+/// A JavaScript regular expression for each name but those that `patterns` match whole.
+/// With `own`, which is the user's filter, a name must match that too.
+pub(super) fn all_but(patterns: impl Iterator<Item = String>, own: Option<String>) -> String {
+    let own = own.map(|own| format!(r"[\s\S]*?(?:{own})")).unwrap_or_default();
+    format!(r"^(?!\s*(?:{})\s*$){own}", patterns.collect::<Vec<_>>().join("|"))
+}
+
+/// A pattern for the name that Jest and Vitest give the test `file::group > title`.
+pub(super) fn full_name(id: &str) -> String {
+    let titles = id.split_once("::").map_or(id, |(_, titles)| titles).split(" > ");
+    titles.map(literally).collect::<Vec<_>>().join(r"\s+(?:>\s+)?")
+}
+
+/// A filter that may be written as `/pattern/flags`, without the slashes and the flags.
+pub(super) fn unslashed(filter: String) -> String {
+    regex!("^/(.*)/[a-z]*$").replace(&filter, "$1").into()
+}

@@ -1,0 +1,53 @@
+"""A pytest plugin that keeps declared failures out of the exit status, and changes no report.
+
+The exit status then says whether anything else failed, so the suite needs no second run.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pytest
+
+HERE = Path(__file__).parent
+
+
+def junit_id(node_id: str, prefix: str | None) -> str:
+    """The id that a test has in pytest's JUnit report."""
+    address, bracket, parameters = node_id.partition("[")
+    file, *names = address.split("::")
+    module = re.sub(r"\.py$", "", file).replace("/", ".")
+    *classes, name = [*filter(None, [prefix]), module, *names]
+    return f"{'.'.join(classes)}::{name}{bracket}{parameters}"
+
+
+class Declared:
+    def __init__(self, session: pytest.Session) -> None:
+        self.session = session
+        self.ids = set(json.loads((HERE / "declared.json").read_text(encoding="utf-8")))
+        self.has_declared_failure = False
+        self.has_other_failure = False
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        # This is the condition on which the session counts a failure.
+        if not report.failed or hasattr(report, "wasxfail"):
+            return
+        if junit_id(report.nodeid, self.session.config.getoption("junitprefix", None)) in self.ids:
+            self.session.testsfailed -= 1
+            self.has_declared_failure = True
+        else:
+            self.has_other_failure = True
+
+    def pytest_unconfigure(self) -> None:
+        if self.has_declared_failure and not self.has_other_failure:
+            (HERE / "only-declared").touch()
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    # A worker of pytest-xdist sends its reports to the main process, which sets the exit status.
+    if not hasattr(session.config, "workerinput"):
+        session.config.pluginmanager.register(Declared(session))

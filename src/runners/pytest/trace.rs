@@ -1,0 +1,56 @@
+//! The text of a failure under pytest: source, with `>` before the failing line and `E` before the error.
+
+use crate::source::regex;
+
+fn is_pytests(trace: &str) -> bool {
+    regex!(r"(?m)^E {3}").is_match(trace)
+}
+
+/// The error lines, and the type of the error from the last line.
+pub fn error_lines(trace: &str) -> Option<String> {
+    is_pytests(trace).then(|| {
+        let kept = regex!(r"(?m)^E(?: .*)?$|^[^ \n]+:[0-9]+: ([A-Za-z_.]+)$").captures_iter(trace);
+        let kept = kept.map(|line| line.get(1).unwrap_or(line.get_match()).as_str());
+        kept.collect::<Vec<_>>().join("\n")
+    })
+}
+
+/// Every error of a chain or of a group. A doctest's error follows its numbered lines.
+pub fn whole_error(trace: &str) -> Option<String> {
+    if regex!(r":[0-9]+: DocTestFailure$").is_match(trace) {
+        return Some(
+            regex!(r"(?m)^[0-9]{3,} .*|^.*: DocTestFailure$").replace_all(trace, "").into(),
+        );
+    }
+    let lines = regex!(r"(?m)^(?:E| +\|)(?: (.*))?$").captures_iter(trace);
+    let lines = lines.filter_map(|line| Some(line.get(1)?.as_str()));
+    let is_group = regex!(r"(?m)^ +\+ Exception Group Traceback").is_match(trace);
+    (is_pytests(trace) || is_group)
+        .then(|| with_sets_in_order(&lines.collect::<Vec<_>>().join("\n")))
+}
+
+/// Python prints a set of strings in another order in each run.
+fn with_sets_in_order(error: &str) -> String {
+    let sorted = |items: &str, separator| {
+        let mut items: Vec<_> = items.split(separator).collect();
+        items.sort_unstable();
+        items.join(separator)
+    };
+    const ITEM: &str = r#"(?:'[^'\n]*'|"[^"\n]*"|[^{}:'"\n])"#;
+    let error = regex!(&format!(r"\{{({ITEM}+)\}}"))
+        .replace_all(error, |set: &regex::Captures| format!("{{{}}}", sorted(&set[1], ", ")));
+    let extra =
+        regex!(r#"(Extra items in the (?:left|right) set:\n)( *['"(<].*(?:\n *['"(<].*)*)"#);
+    extra
+        .replace_all(&error, |it: &regex::Captures| format!("{}{}", &it[1], sorted(&it[2], "\n")))
+        .into()
+}
+
+/// The last traceback of a chain starts in the test itself, and the others may start in a library.
+pub fn marked_source(trace: &str) -> Option<(Vec<String>, usize)> {
+    let chained =
+        regex!(r"(?m)^(?:During handling of the above|The above exception was the direct)");
+    let last = chained.split(trace).last().filter(|_| is_pytests(trace))?;
+    let marked = last.lines().position(|line| line.starts_with("> "))?;
+    Some((last.lines().map(|line| line.trim_start_matches('>').into()).collect(), marked))
+}
