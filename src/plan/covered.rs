@@ -1,11 +1,15 @@
 //! The files that are part of a check: those that its command names, and those that its plan watches.
 
 use std::collections::{BTreeSet, HashMap};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use globset::{Glob, GlobSet};
 use walkdir::WalkDir;
 
-use super::model::{Ask, AtLine, Check, Plan};
+use super::model::{AtLine, Plan};
+use super::named::{self, Named};
+use super::unreadable;
 use crate::config::{MANIFEST, STAGED, is_run_folder};
 use crate::diagnostic::Problem;
 use crate::source::{git, limits, regex, sha256_of_lines, text, walk};
@@ -17,20 +21,18 @@ type Files = BTreeSet<PathBuf>;
 pub struct Covered {
     /// By a repository's top, the files that git does not ignore.
     kept: HashMap<PathBuf, Option<Files>>,
+    /// By a repository's top, the files and the whole folders that git ignores.
+    ignored: HashMap<PathBuf, Files>,
+    /// By a plan's path and a path that one of its commands names, the files there.
+    reached: HashMap<(PathBuf, PathBuf), Files>,
     hashes: HashMap<PathBuf, String>,
 }
 
 impl Covered {
-    /// The files that words of a check's `run` name. Programs of the machine are not among them.
-    pub fn named_by(&mut self, plan: &Plan, check: &Check) -> Files {
-        let Ask::Run(script) = &check.probe.ask else { return Files::new() };
-        let (root, words) = (&plan.root.value, words(script));
-        let mut folders = vec![root.clone()];
-        for pair in words.windows(2).filter(|pair| pair[0] == "cd") {
-            let entered = folders.last().unwrap_or(root).join(&pair[1]);
-            folders.extend([root.join(&pair[1]), entered].into_iter().filter(|it| it.is_dir()));
-        }
-        let paths = folders.iter().flat_map(|folder| words.iter().map(|word| folder.join(word)));
+    /// The files whose exact paths are words of a check's `run`. Programs of the machine are not among them.
+    pub fn named_by(&mut self, plan: &Plan, named: &Named) -> Files {
+        let root = &plan.root.value;
+        let paths = named.words.iter().map(|(folder, word)| folder.join(word));
         let (ours, env_files) = (git::top(root).unwrap_or(root), plan.env_files());
         let files = paths.filter(|path| path.is_file()).map(|path| walk::resolve(&path));
         files
@@ -39,24 +41,68 @@ impl Covered {
             .collect()
     }
 
+    /// The files in the folders below `root` that a check's `run` names, and those that its globs match.
+    pub fn reached_by(&mut self, plan: &Plan, named: &Named) -> Result<Files, Problem> {
+        let (root, mut files) = (&plan.root.value, Files::new());
+        for (folder, word) in named.words.iter().filter(|(_, word)| !word.is_empty()) {
+            let word = named::without_suffix(word);
+            if word.contains("**") && named::is_glob(word) {
+                // Our own walk leaves out ignored folders and follows no link.
+                let start = walk::resolve(&folder.join(walk::fixed_part(word)));
+                let (all, folder) = (self.copied_from(&start, plan)?, walk::resolve(folder));
+                let matches =
+                    |file: &PathBuf| walk::would_match(word, &walk::relative(file, &folder));
+                files.extend(all.into_iter().filter(matches));
+                continue;
+            }
+            let paths = match named::is_glob(word) {
+                true => walk::matching(folder, word),
+                false => vec![folder.join(word)],
+            };
+            for path in paths.iter().filter(|path| path.exists()).map(|path| walk::resolve(path)) {
+                if path != *root {
+                    files.extend(self.copied_from(&path, plan)?);
+                }
+            }
+        }
+        // `cd tests && pytest` checks all of `tests`, but `cd api && pytest tests` only `api/tests`.
+        for folder in named.entered.iter().rev().filter(|folder| *folder != root) {
+            if !files.iter().any(|file| file.starts_with(folder)) {
+                files.extend(self.copied_from(folder, plan)?);
+            }
+        }
+        Ok(files)
+    }
+
+    /// The files at or below `start` that a trial's copy has, without the caches that a test run leaves.
+    fn copied_from(&mut self, start: &Path, plan: &Plan) -> Result<Files, Problem> {
+        let (root, key) = (&plan.root.value, (plan.path.clone(), start.to_owned()));
+        if !start.starts_with(root) || !start.exists() {
+            return Ok(Files::new());
+        }
+        if !self.reached.contains_key(&key) {
+            let globs = plan.exclude.iter().filter_map(|glob| Glob::new(glob).ok());
+            let exclude = GlobSet::new(globs).unwrap_or_default();
+            let is_left_out =
+                |path: &Path| is_cache(path) || exclude.is_match(walk::relative(path, root));
+            let is_copied = !start.ancestors().take_while(|above| above != root).any(is_left_out);
+            let files = is_copied.then(|| self.within(start, plan, &is_left_out, usize::MAX));
+            self.reached.insert(key.clone(), files.transpose()?.unwrap_or_default());
+        }
+        Ok(self.reached[&key].clone())
+    }
+
     /// The files under `watch`, and its entries that name nothing.
     pub fn watched(&mut self, plan: &Plan) -> Result<(Files, Vec<AtLine<String>>), Problem> {
-        let (mut files, mut unmatched, env_files) = (Files::new(), Vec::new(), plan.env_files());
+        let (mut files, mut unmatched, limit) = (Files::new(), Vec::new(), limits::WATCHED_FILES);
         for entry in &plan.watch {
-            let folders = plan.places_of("");
-            let found = folders.iter().map(|folder| walk::matching(folder, &entry.value));
-            let found = found.into_iter().find(|paths| !paths.is_empty()).unwrap_or_default();
-            unmatched.extend(found.is_empty().then(|| entry.clone()));
-            for start in found {
-                let within = WalkDir::new(walk::resolve(&start)).into_iter().filter_entry(|it| {
-                    !is_output(it.path(), it.file_type().is_dir())
-                        && !self.is_ignored(it.path(), plan)
-                });
-                let within = within.flatten().map(|it| it.into_path()).filter(|it| it.is_file());
-                files.extend(within.take(limits::WATCHED_FILES + 1));
+            let starts = self.matching(plan, &entry.value).map_err(|it| it.at(entry.line))?;
+            unmatched.extend(starts.is_empty().then(|| entry.clone()));
+            for start in starts {
+                let within = self.within(&walk::resolve(&start), plan, &|_| false, limit + 1);
+                files.extend(within.map_err(|problem| problem.at(entry.line))?);
             }
-            if files.len() > limits::WATCHED_FILES {
-                let limit = limits::WATCHED_FILES;
+            if files.len() > limit {
                 return Err(Problem::new(
                     format!("`watch` covers more than the limit of {limit} files"),
                     "Watch only the files that are part of the checks.",
@@ -64,8 +110,55 @@ impl Covered {
                 .at(entry.line));
             }
         }
-        files.retain(|file| *file != plan.path && !env_files.contains(file));
         Ok((files, unmatched))
+    }
+
+    /// What an entry of `watch` matches from `root`, or else beside the plan.
+    fn matching(&mut self, plan: &Plan, entry: &str) -> Result<Vec<PathBuf>, Problem> {
+        for base in plan.places_of("") {
+            for folder in unreadable::on_the_way(&base, entry).iter().map(|it| walk::resolve(it)) {
+                if !self.is_ignored(&folder, plan) {
+                    refuse_unreadable(&folder, plan)?;
+                }
+            }
+            let found = walk::matching(&base, entry);
+            if !found.is_empty() {
+                return Ok(found);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// The files at or below `start` that can be part of a check, up to `most` of them.
+    fn within(
+        &mut self,
+        start: &Path,
+        plan: &Plan,
+        is_left_out: &dyn Fn(&Path) -> bool,
+        most: usize,
+    ) -> Result<Files, Problem> {
+        let entries = WalkDir::new(start).into_iter().filter_entry(|entry| {
+            !is_left_out(entry.path())
+                && !is_output(entry.path(), entry.file_type().is_dir())
+                && !self.is_ignored(entry.path(), plan)
+        });
+        let (mut files, env_files) = (Files::new(), plan.env_files());
+        for entry in entries {
+            let entry = entry.map_err(|error| {
+                let why = error.io_error().map_or(io::ErrorKind::Other, io::Error::kind);
+                cannot_read(error.path().unwrap_or(start), why, plan)
+            })?;
+            let (is_folder, path) = (entry.file_type().is_dir(), entry.into_path());
+            if is_folder {
+                refuse_unreadable(&path, plan)?;
+            } else if path.is_file() && path != plan.path && !env_files.contains(&path) {
+                files.insert(path);
+            }
+            if files.len() == most {
+                break;
+            }
+        }
+        Ok(files)
     }
 
     pub fn hash(&mut self, file: &Path) -> Result<String, Problem> {
@@ -87,14 +180,38 @@ impl Covered {
         self.git_ignores(path) && !self.git_ignores(&plan.path)
     }
 
-    /// A folder is ignored if all that it holds is.
     fn git_ignores(&mut self, path: &Path) -> bool {
         let Some(top) = git::top(path) else { return false };
         let kept = self.kept.entry(top.into()).or_insert_with(|| git::not_ignored(top));
-        kept.as_ref().is_some_and(|kept| {
+        let holds_nothing_kept = kept.as_ref().is_some_and(|kept| {
             !kept.range(path.to_owned()..).next().is_some_and(|next| next.starts_with(path))
-        })
+        });
+        if !holds_nothing_kept || !path.is_dir() {
+            return holds_nothing_kept;
+        }
+        // Git also lists no file of a folder that it cannot read.
+        let ignored = self.ignored.entry(top.into()).or_insert_with(|| git::ignored_whole(top));
+        path.ancestors().any(|above| ignored.contains(above))
     }
+}
+
+fn refuse_unreadable(folder: &Path, plan: &Plan) -> Result<(), Problem> {
+    unreadable::why(folder).map_or(Ok(()), |why| Err(cannot_read(folder, why, plan)))
+}
+
+fn cannot_read(folder: &Path, why: io::ErrorKind, plan: &Plan) -> Problem {
+    let name = walk::relative(folder, &plan.root.value);
+    Problem::new(
+        format!("the folder `{name}` is part of a check, and cannot be listed ({why})"),
+        "Make it readable; or have git ignore it, if it is no part of the check.",
+    )
+}
+
+/// What a package manager or a test run leaves among the tests, even where git is not told to ignore it.
+fn is_cache(path: &Path) -> bool {
+    path.ends_with("__pycache__")
+        || path.ends_with("node_modules")
+        || path.join("CACHEDIR.TAG").exists()
 }
 
 /// What proofbook and git write. To watch those would end each proof as soon as it was stored.
@@ -107,17 +224,4 @@ fn is_output(path: &Path, is_folder: bool) -> bool {
         || name.starts_with(STAGED)
         || is_folder && (is_run_folder(&name) || path.join(MANIFEST).exists())
         || name.ends_with(".json") && text::read_head(path).is_ok_and(is_ours)
-}
-
-/// Each word that may be a path: as a shell reads it, and as a shell within its quotes would.
-fn words(script: &str) -> Vec<String> {
-    // A file that the command only writes to is no part of it.
-    let script = regex!(r">\s*[^\s;&|()]+").replace_all(script, " ");
-    let pieces = regex!(r#"[^\s;&|()<"'`=@]+"#).find_iter(&script).map(|it| it.as_str().into());
-    let all = shlex::split(&script).into_iter().flatten().chain(pieces);
-    let path_in = |word: String| {
-        let path = word.split("::").next().unwrap_or_default();
-        regex!(r"^\$\{?PWD\}?/").replace(path, "").into_owned()
-    };
-    all.map(path_in).collect()
 }

@@ -1,12 +1,13 @@
-//! What makes a check the same check. Results store this hash, so the way it is made must never change.
+//! What makes a check the same check. Results store this hash, so each way of making it must stay.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::covered::Covered;
 use super::model::{Ask, Check, Plan, Program, Ready};
+use super::named::Named;
 use crate::diagnostic::Problem;
 use crate::source::{sha256, walk};
 
@@ -24,17 +25,30 @@ pub fn stamp(plan: &mut Plan, top: &Path, covered: &mut Covered) -> Result<(), P
     let root = walk::relative(&plan.root.value, top);
     let mut stamps = Vec::new();
     for check in &plan.checks {
-        let mut files = covered.named_by(plan, check);
+        let named = Named::by(check, &plan.root.value);
+        let mut files = covered.named_by(plan, &named);
         files.extend(watched.iter().cloned());
-        let mut hashes = BTreeMap::new();
-        for file in &files {
-            hashes.insert(walk::relative(file, &plan.root.value), covered.hash(file)?);
-        }
-        let all = json!([keys(check), root, setting, hashes]).to_string();
-        stamps.push((sha256(all.as_bytes(), DIGITS), files.into_iter().collect()));
+        let reached = covered.reached_by(plan, &named).map_err(|problem| problem.at(check.line))?;
+        let mut fingerprint = |files: &BTreeSet<PathBuf>| {
+            let mut hashes = BTreeMap::new();
+            for file in files {
+                hashes.insert(walk::relative(file, &plan.root.value), covered.hash(file)?);
+            }
+            let all = json!([keys(check), root, setting, hashes]).to_string();
+            Ok::<_, Problem>(sha256(all.as_bytes(), DIGITS))
+        };
+        let without_folders = fingerprint(&files)?;
+        let whole = match reached.is_subset(&files) {
+            true => without_folders.clone(),
+            false => {
+                files.extend(reached);
+                fingerprint(&files)?
+            }
+        };
+        stamps.push((whole, without_folders, files.into_iter().collect()));
     }
     for (check, stamp) in plan.checks.iter_mut().zip(stamps) {
-        (check.fingerprint, check.files) = stamp;
+        (check.fingerprint, check.fingerprint_without_folders, check.files) = stamp;
     }
     plan.unmatched = unmatched;
     Ok(())

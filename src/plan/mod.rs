@@ -4,8 +4,10 @@ mod covered;
 mod file;
 mod fingerprint;
 mod model;
+mod named;
 mod parse;
 pub mod placeholder;
+mod unreadable;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -38,6 +40,12 @@ impl<'a> Loader<'a> {
 
     /// `path` is absolute.
     pub fn load(&mut self, path: &Path) -> Result<Plan, Problem> {
+        if let Some(why) = path.is_dir().then(|| unreadable::why(path)).flatten() {
+            return Err(Problem::new(
+                format!("this folder may hold plans, and cannot be listed ({why})"),
+                "Make it readable, or list it under `exclude` in book.toml.",
+            ));
+        }
         let (scrub, top) = (&self.config.scrubber, top_of(path, self.config));
         let loaded = source::text::read(path).and_then(|text| {
             let mut plan = parse::plan(path, &text, scrub)?;
@@ -71,14 +79,17 @@ pub fn top_of<'a>(path: &'a Path, config: &'a Config) -> &'a Path {
     git::top(path).unwrap_or(&config.layout.root)
 }
 
-/// The files that one entry of `plans` in the configuration stands for.
+/// The files that one entry of `plans` in the configuration stands for, and the folders
+/// that could not be searched for them. Loading such a folder gives the error.
 pub fn listed_by(entry: &str, config: &Config) -> Vec<PathBuf> {
     let matches = walk::matching(&config.layout.root, entry).into_iter();
     let files = matches.flat_map(|path| if path.is_dir() { in_folder(&path) } else { vec![path] });
-    files.filter(|path| !config.layout.is_excluded(path)).collect()
+    let closed = unreadable::on_the_way(&config.layout.root, entry);
+    files.chain(closed).filter(|path| !config.layout.is_excluded(path)).collect()
 }
 
-/// The plans in `folder` and below it, in order. Other programs' TOML files may lie among them.
+/// The plans in `folder` and below it, in order, and the folders there that cannot be listed.
+/// Other programs' TOML files may lie among the plans.
 pub fn in_folder(folder: &Path) -> Vec<PathBuf> {
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {
         entry.depth() == 0 || !walk::is_clutter(entry.file_name(), entry.file_type().is_dir())
@@ -92,11 +103,16 @@ pub fn in_folder(folder: &Path) -> Vec<PathBuf> {
         // A damaged plan must be refused, and not passed over.
         match entry.depth() {
             1 => table.is_none() || has_checks || has_subject || has("start"),
+            _ if std::fs::File::open(entry.path()).is_err() => true,
             _ => has_checks && (table.is_none() || has_subject || has("start")),
         }
     };
     let is_toml = |it: &walkdir::DirEntry| {
         walk::extension(&it.file_name().to_string_lossy()) == "toml" && !it.path().is_dir()
     };
-    entries.flatten().filter(is_toml).filter(is_plan).map(|entry| entry.into_path()).collect()
+    let found = entries.filter_map(|entry| match entry {
+        Ok(entry) => (is_toml(&entry) && is_plan(&entry)).then(|| entry.into_path()),
+        Err(error) => Some(error.path().unwrap_or(folder).into()),
+    });
+    found.collect()
 }

@@ -87,6 +87,8 @@ pub struct Check {
     pub breaks: Option<Text>,
     pub fails_with: Option<Text>,
     pub fingerprint: String,
+    /// The fingerprint as earlier releases stored it. It leaves out the folders and globs that `run` names.
+    pub fingerprint_without_folders: String,
     /// The files that the fingerprint covers.
     pub files: Vec<PathBuf>,
 }
@@ -145,6 +147,11 @@ impl Service {
 }
 
 impl Check {
+    /// Whether a result that stored `fingerprint` is of the check as it is now.
+    pub fn has_fingerprint(&self, fingerprint: &str) -> bool {
+        self.fingerprint == fingerprint || self.fingerprint_without_folders == fingerprint
+    }
+
     /// Whether it has a `fails-with`, and `output` shows that.
     pub fn names_failure_in(&self, output: &str) -> bool {
         self.fails_with.as_ref().is_some_and(|text| output.contains(text.written()))

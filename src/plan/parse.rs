@@ -269,6 +269,7 @@ impl Parser<'_> {
             breaks: table.breaks.as_ref().map(|it| self.name(it)).filter(|it| !it.is_empty()),
             fails_with: self.scrub.optional(fails_with),
             fingerprint: String::new(),
+            fingerprint_without_folders: String::new(),
             files: Vec::new(),
         })
     }

@@ -115,7 +115,13 @@ pub fn unproved<'a>(
 fn unproved_in<'a>(plan: &'a Plan, subjects: &[Verdicts]) -> Vec<&'a Check> {
     let verdicts = subjects.iter().find(|it| it.subject == plan.subject);
     let judged = |check: &Check| verdicts?.checks.iter().find(|it| *it.id == *check.id);
-    let is_due = |check: &Check| judged(check).is_none_or(assess::is_due_a_trial);
+    let is_due = |check: &Check| {
+        judged(check).is_none_or(|judged| {
+            // A result of an earlier release still counts, but would not notice a change in a folder of tests.
+            let mut stamps = judged.trials.iter().filter_map(|it| it.trial.stamp.as_ref());
+            assess::is_due_a_trial(judged) || !stamps.any(|it| it.fingerprint == check.fingerprint)
+        })
+    };
     // A smoke check that did not pass would block until the next sweep, so its whole plan is tried.
     let has_bad_smoke = plan
         .checks

@@ -16,6 +16,8 @@ mod code;
 #[cfg(unix)]
 mod control;
 #[cfg(unix)]
+mod covered;
+#[cfg(unix)]
 mod credentials;
 mod decisions;
 mod declarations;

@@ -59,7 +59,7 @@ fn compare<'a>(
     let Some(Stamp { fingerprint, is_from_here, plan, .. }) = &trial.stamp else { return tried };
     let is_unreadable = named.is_some_and(|file| file.fact().is_none());
     let fit = match same_trial {
-        Some(it) if it.check.fingerprint == *fingerprint => Fit::Same,
+        Some(it) if it.check.has_fingerprint(fingerprint) => Fit::Same,
         Some(_) => Fit::Changed,
         None if is_unreadable => Fit::Unknown,
         None if *is_from_here || own.is_some() || now.is_some() => Fit::Gone,

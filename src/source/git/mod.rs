@@ -45,6 +45,11 @@ pub fn names_not_ignored(top: &Path) -> Option<Vec<String>> {
     names(top, &["--cached", "--others"])
 }
 
+/// What git ignores in the repository at `top`. A folder stands for all that it holds.
+pub fn ignored_whole(top: &Path) -> BTreeSet<PathBuf> {
+    listed(top, &["--others", "--ignored", "--directory"]).unwrap_or_default()
+}
+
 /// The files in `folder` that git tracks.
 pub fn tracked_in(folder: &Path) -> BTreeSet<PathBuf> {
     listed(folder, &["--cached"]).unwrap_or_default()

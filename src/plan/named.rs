@@ -1,0 +1,59 @@
+//! The paths that the words of a check's `run` name.
+
+use std::path::{Path, PathBuf};
+
+use super::model::{Ask, Check};
+use crate::source::{regex, walk};
+
+#[derive(Default)]
+pub struct Named {
+    /// Each word that may be a path, with a folder from which the command may mean it.
+    pub words: Vec<(PathBuf, String)>,
+    /// The folders that the command enters with `cd`, in order.
+    pub entered: Vec<PathBuf>,
+}
+
+impl Named {
+    pub fn by(check: &Check, root: &Path) -> Self {
+        let Ask::Run(script) = &check.probe.ask else { return Self::default() };
+        let (words, mut folders) = (words(script), vec![root.to_owned()]);
+        for pair in words.windows(2).filter(|pair| pair[0] == "cd") {
+            let entered = folders.last().map_or(root, |last| last).join(&pair[1]);
+            folders.extend([root.join(&pair[1]), entered].into_iter().filter(|it| it.is_dir()));
+        }
+        // What follows `cd` says where the command runs, and not what it checks.
+        let is_entered = |folder: &Path, at: usize| {
+            at > 0 && words[at - 1] == "cd" && folder.join(&words[at]).is_dir()
+        };
+        let mut named = Self::default();
+        for folder in &folders {
+            let own = words.iter().enumerate().filter(|(at, _)| !is_entered(folder, *at));
+            named.words.extend(own.map(|(_, word)| (folder.clone(), word.clone())));
+        }
+        named.entered.extend(folders.iter().skip(1).map(|folder| walk::resolve(folder)));
+        named
+    }
+}
+
+/// Each word that may be a path: as a shell reads it, and as a shell within its quotes would.
+fn words(script: &str) -> Vec<String> {
+    // A file that the command only writes to is no part of it.
+    let script = regex!(r">\s*[^\s;&|()]+").replace_all(script, " ");
+    let pieces = regex!(r#"[^\s;&|()<"'`=@]+"#).find_iter(&script).map(|it| it.as_str().into());
+    let all = shlex::split(&script).into_iter().flatten().chain(pieces);
+    let path_in = |word: String| {
+        let path = word.split("::").next().unwrap_or_default();
+        regex!(r"^\$\{?PWD\}?/").replace(path, "").into_owned()
+    };
+    all.map(path_in).collect()
+}
+
+/// `word` without what runners add to a path: Go's `/...`, or a line number.
+pub fn without_suffix(word: &str) -> &str {
+    regex!(r"/\.\.\.$|(?::[0-9]+)+$").find(word).map_or(word, |suffix| &word[..suffix.start()])
+}
+
+/// Whether `word` is a glob such as `test_*.py`. A lone `*` is more often SQL or arithmetic.
+pub fn is_glob(word: &str) -> bool {
+    word.contains('*') && word.contains(char::is_alphanumeric)
+}

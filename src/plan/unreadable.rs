@@ -1,0 +1,30 @@
+//! Folders that cannot be read. Such a folder may hold a plan or a part of a check, so it is never passed over.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::source::walk;
+
+/// Why `folder` cannot be listed or entered, if it cannot.
+pub fn why(folder: &Path) -> Option<io::ErrorKind> {
+    std::fs::read_dir(folder.join(".")).err().map(|error| error.kind())
+}
+
+/// The unreadable folders in which `entry`, a path or a glob from `base`, might have had a match.
+pub fn on_the_way(base: &Path, entry: &str) -> Vec<PathBuf> {
+    let steps = entry.trim_end_matches('/').match_indices('/').map(|(end, _)| entry.split_at(end));
+    let mut found = Vec::new();
+    for (above, below) in steps.filter(|(above, _)| !above.is_empty()) {
+        // A name without a wildcard can be found in a folder that cannot be listed.
+        let is_listed =
+            below[1..].split('/').next().is_some_and(|next| next.contains(['*', '?', '[']));
+        let is_closed = |folder: &PathBuf| match is_listed {
+            true => why(folder).is_some(),
+            false => !folder.join(".").exists(),
+        };
+        found.extend(
+            walk::matching(base, above).into_iter().filter(|it| it.is_dir() && is_closed(it)),
+        );
+    }
+    found
+}
