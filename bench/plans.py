@@ -53,8 +53,8 @@ def start(stack: ExitStack, name: str, port: int, *more: int) -> None:
 
 
 def start_up_alone(plans: int) -> None:
-    """What no harness can avoid: each service started with its database, and again without it."""
-    for has_database in [True, False] * plans:
+    """What no harness can avoid: each service started with its database, without it, and with it again."""
+    for has_database in [True, False, True] * plans:
         with ExitStack() as stack:
             database = free_port()
             if has_database:
@@ -90,7 +90,7 @@ def main() -> None:
             Job("a sweep", prove),
             Job("--changed, with nothing changed", [*prove, "--changed"]),
         ]
-        compare(f"{args.plans} plans, {2 * args.plans} trials", jobs, args.rounds, scratch)
+        compare(f"{args.plans} plans, {3 * args.plans} trials", jobs, args.rounds, scratch)
 
 
 if __name__ == "__main__":

@@ -43,25 +43,28 @@ fn has(checks: &[&Check], check: &Check) -> bool {
 
 impl Harness<'_> {
     /// What each of `wanted` shows in a fresh clone; and how long the service took to boot, if it did.
+    /// The plan's first `skipped` checks are not asked.
     pub fn observe<'a>(
         &self,
         task: &Task<'a>,
+        skipped: usize,
         wanted: &[&'a Check],
         fault: Fault,
         baseline_seconds: Option<u64>,
     ) -> (Vec<Observation>, Option<u64>) {
         let (asked, scrub) = (task.leading_to(wanted), self.scrub);
+        let asked = asked.get(skipped..).unwrap_or_default();
         let (mut all, mut booted_in) = (Vec::new(), None);
         // If a check brings the service down, those after it get another clone.
         while all.len() < asked.len() {
-            let rest = &asked[all.len()..];
-            let for_the_rest = match self.perform_and_confirm(task, rest, fault, baseline_seconds) {
-                Seen::Answers { answers, boot_seconds } => {
+            let (rest, skipped) = (&asked[all.len()..], skipped + all.len());
+            let for_the_rest = match self.perform_or_retry(task, rest, fault, baseline_seconds) {
+                Seen::Answers { answers, boot_seconds, waiting } => {
                     booted_in = Some(boot_seconds);
-                    let answered = answers.iter().zip(rest);
-                    all.extend(
-                        answered.map(|(ran, check)| Observation::of_check(ran, check, scrub)),
-                    );
+                    all.extend(answers.iter().zip(rest).map(|(ran, check)| {
+                        let seen = Observation::of_check(ran, check, scrub);
+                        Observation { skipped, ..seen.while_waiting(waiting.as_deref(), scrub) }
+                    }));
                     continue;
                 }
                 Seen::DidNotBoot(ran) => self.no_boot(task, &ran, baseline_seconds.is_some()),
@@ -82,7 +85,7 @@ impl Harness<'_> {
                 Seen::NotSetUp(why, output) => Observation::error(why, scrub.text(&output)),
                 Seen::Interrupted => Observation::error("it was interrupted", Text::default()),
             };
-            all.resize(asked.len(), for_the_rest);
+            all.resize(asked.len(), Observation { skipped, ..for_the_rest });
         }
         let of_wanted = asked.iter().zip(all).filter(|(check, _)| has(wanted, check));
         (of_wanted.map(|(_, seen)| seen).collect(), booted_in)
@@ -105,35 +108,23 @@ impl Harness<'_> {
     }
 
     /// A service may also fail to boot because another clone holds a lock or a pid file outside its
-    /// copy. So a clone that did not boot is tried again alone. If it still does not, a clone with
-    /// nothing broken must boot for that to count.
-    fn perform_and_confirm(
+    /// copy. So a clone that exited is tried again alone.
+    fn perform_or_retry(
         &self,
         task: &Task,
         checks: &[&Check],
         fault: Fault,
         baseline_seconds: Option<u64>,
     ) -> Seen {
-        let perform = |checks, fault| self.perform(task, checks, fault, baseline_seconds);
+        let perform = || self.perform(task, checks, fault, baseline_seconds);
         let among_others = self.turn.read().unwrap_or_else(PoisonError::into_inner);
-        let first = perform(checks, fault);
+        let first = perform();
         drop(among_others);
-        let Seen::DidNotBoot(ran) = &first else { return first };
+        if !matches!(&first, Seen::DidNotBoot(ran) if ran.ending != Ending::Overran) {
+            return first;
+        }
         let _alone = self.turn.write().unwrap_or_else(PoisonError::into_inner);
-        // A clone that waited out its whole time limit was not merely waiting for a lock, so it is
-        // not tried again.
-        let seen = if ran.ending == Ending::Overran { first } else { perform(checks, fault) };
-        if !matches!(seen, Seen::DidNotBoot(_)) || baseline_seconds.is_none() {
-            return seen;
-        }
-        match perform(&[], Fault::None) {
-            Seen::Answers { .. } => seen,
-            Seen::DidNotBoot(ran) => Seen::NotSetUp(
-                "the service no longer boots with nothing broken either; if it leaves a file outside its copy, remove that in `stop`".into(),
-                ran.output,
-            ),
-            other => other,
-        }
+        perform()
     }
 
     fn perform(

@@ -1,5 +1,6 @@
 //! Which trials a plan needs, and what each shows of each check.
 
+use std::collections::BTreeMap;
 use std::sync::RwLock;
 use std::sync::atomic::AtomicBool;
 
@@ -43,6 +44,15 @@ pub struct Finished<'a> {
     pub output: Text,
 }
 
+/// What a clone showed of one check, before that is recorded.
+struct Shown<'a, 'c> {
+    check: &'a Check,
+    fault: Fault<'a>,
+    seen: Observation,
+    /// What the control showed of the same check.
+    control: &'c Observation,
+}
+
 impl<'a> Task<'a> {
     /// How many results it will have.
     pub fn size(&self) -> usize {
@@ -68,15 +78,10 @@ impl Harness<'_> {
             &checks[0].id
         }));
         let absent = service.map(Service::never_started).unwrap_or_default();
-        let (control, boot_seconds) = self.observe(task, checks, Fault::None, None);
+        let (control, boot_seconds) = self.observe(task, 0, checks, Fault::None, None);
         let control_of = |check: &Check| {
             let at = checks.iter().position(|it| std::ptr::eq(*it, check));
             &control[at.unwrap_or_default()]
-        };
-        let record = |check: &'a Check, fault, seen: Observation| {
-            let result = self.result(plan, check, fault, seen, control_of(check), &absent);
-            (self.tell)(Event::Finished(&result));
-            result
         };
 
         let dependencies = service.iter().flat_map(|it| &it.dependencies);
@@ -92,7 +97,7 @@ impl Harness<'_> {
         clones.push((Fault::None, unbroken.copied().collect()));
         clones.retain(|(_, wanted)| !wanted.is_empty());
 
-        let results = clones.into_par_iter().with_max_len(1).flat_map_iter(|(fault, wanted)| {
+        let shown = clones.into_par_iter().with_max_len(1).flat_map_iter(|(fault, wanted)| {
             let is_the_control = match fault {
                 Fault::None => true,
                 Fault::Without(name) => absent.contains(&name),
@@ -101,45 +106,78 @@ impl Harness<'_> {
             let seen = if is_the_control || service.is_some() && boot_seconds.is_none() {
                 wanted.iter().map(|check| control_of(check).clone()).collect()
             } else {
-                self.observe(task, &wanted, fault, boot_seconds).0
+                self.observe(task, 0, &wanted, fault, boot_seconds).0
             };
-            wanted.into_iter().zip(seen).map(move |(check, seen)| record(check, fault, seen))
+            let each = wanted.into_iter().zip(seen);
+            each.map(move |(check, seen)| Shown { check, fault, seen, control: control_of(check) })
         });
-        results.collect()
+        let mut shown: Vec<_> = shown.map(|shown| self.weigh(shown, &absent)).collect();
+        self.confirm(task, &mut shown, boot_seconds);
+        let results = shown.into_iter().map(|shown| self.result(plan, shown, absent.is_empty()));
+        results.inspect(|result| (self.tell)(Event::Finished(result))).collect()
     }
 
-    /// `absent` are the dependencies that no clone has.
-    fn result<'a>(
-        &self,
-        plan: &'a Plan,
-        check: &'a Check,
-        fault: Fault,
-        seen: Observation,
-        control: &Observation,
-        absent: &[&Text],
-    ) -> Finished<'a> {
-        let baseline = absent.is_empty().then(|| control.as_baseline());
+    /// Doubts a failure that the fault may not have caused. `absent` are the dependencies that no clone has.
+    fn weigh<'a, 'c>(&self, shown: Shown<'a, 'c>, absent: &[&Text]) -> Shown<'a, 'c> {
+        let Shown { check, fault, seen, control } = shown;
+        let is_severed = |name: &Text| matches!(fault, Fault::Without(severed) if severed == name);
+        let others: Vec<_> = absent.iter().copied().filter(|name| !is_severed(name)).collect();
+        let names: Vec<_> = others.iter().map(|name| &***name).collect();
+        let also = format!("{} cannot be started here, and was absent too", first_few(&names));
+        let seen = match fault {
+            Fault::None => Observation { observed: Observed::NotTried, ..seen },
+            Fault::Without(name) if absent.contains(&name) => {
+                if others.iter().any(|other| check.needs.contains(other)) {
+                    seen.doubting(format!(
+                        "{also}, and one failure cannot show that the check notices each; name only one of them in `needs`"
+                    ))
+                } else {
+                    let note = seen.note.clone().or((!others.is_empty()).then_some(also));
+                    Observation { note, ..seen }.expecting(check, false)
+                }
+            }
+            _ if control.observed == Observed::CheckPassed || !seen.has_failed() => {
+                seen.expecting(check, true)
+            }
+            _ if absent.is_empty() => {
+                let output = format!("With nothing broken:\n{}", control.output.written());
+                Observation { output: self.scrub.text(&output), ..seen }
+            }
+            _ => seen
+                .doubting(format!("{also}, which is enough to fail it; name only that in `needs`")),
+        };
+        Shown { check, fault, seen, control }
+    }
+
+    /// Runs the control again for the failures that would count. A check may fail whenever it is run a
+    /// second time, or because its clone skipped the earlier checks after the service went down.
+    fn confirm<'a>(&self, task: &Task<'a>, shown: &mut [Shown<'a, '_>], boot_seconds: Option<u64>) {
+        let mut by_skipped = BTreeMap::<usize, Vec<&mut Shown>>::new();
+        for failure in shown {
+            if failure.seen.has_failed() && failure.control.observed == Observed::CheckPassed {
+                by_skipped.entry(failure.seen.skipped).or_default().push(failure);
+            }
+        }
+        for (skipped, mut failures) in by_skipped {
+            let has_failed =
+                |check: &&Check| failures.iter().any(|failure| std::ptr::eq(failure.check, *check));
+            let wanted: Vec<_> = task.plan.checks.iter().filter(has_failed).collect();
+            let (again, _) = self.observe(task, skipped, &wanted, Fault::None, boot_seconds);
+            for (check, again) in wanted.into_iter().zip(&again) {
+                for failure in failures.iter_mut().filter(|it| std::ptr::eq(it.check, check)) {
+                    failure.seen = failure.seen.clone().confirmed_by(again, self.scrub);
+                }
+            }
+        }
+    }
+
+    fn result<'a>(&self, plan: &'a Plan, shown: Shown<'a, '_>, has_baseline: bool) -> Finished<'a> {
+        let Shown { check, fault, seen, control } = shown;
+        let baseline = has_baseline.then(|| control.as_baseline());
         let (method, broke) = match fault {
             Fault::Without(name) => (Method::Sever, Some(name.clone())),
             Fault::None if plan.service.is_some() => (Method::Sever, check.breaks.clone()),
             _ => (Method::KnownBad, check.breaks.clone()),
-        };
-        let others: Vec<_> =
-            absent.iter().filter(|it| Some(**it) != broke.as_ref()).map(|it| &***it).collect();
-        let also = format!("{} cannot be started here, and was absent too", first_few(&others));
-        let seen = match fault {
-            Fault::None => Observation { observed: Observed::NotTried, ..seen },
-            _ if baseline.is_some_and(|it| it != Baseline::Passed) && seen.has_failed() => {
-                let output = format!("With nothing broken:\n{}", control.output.written());
-                Observation { output: self.scrub.text(&output), ..seen }
-            }
-            Fault::Without(name) if absent.contains(&name) => {
-                let note = seen.note.clone().or((!others.is_empty()).then_some(also));
-                Observation { note, ..seen }.expecting(check)
-            }
-            _ if !others.is_empty() && control.observed != Observed::CheckPassed => seen
-                .doubting(format!("{also}, which is enough to fail it; name only that in `needs`")),
-            _ => seen.expecting(check),
         };
         let secrets = match (&plan.service, baseline) {
             (Some(_), Some(Baseline::Passed)) => Secrets::Real,

@@ -7,6 +7,7 @@ mod harness;
 mod keep;
 mod observe;
 mod ports;
+mod quoted;
 pub mod trial;
 
 use std::num::NonZeroUsize;

@@ -1,5 +1,6 @@
 //! Did the check judge anything? What a trial's ending and output show.
 
+use super::quoted;
 use super::trial::{Ending, Ran};
 use crate::assess::LAST_SIGNAL_EXIT;
 use crate::assess::trial::{could_not_start, was_killed};
@@ -15,11 +16,19 @@ pub struct Observation {
     /// A clause on why there is no answer, or on what limits the one that there is.
     pub note: Option<String>,
     pub output: Text,
+    /// How many of the plan's first checks were not asked in the clone that showed this.
+    pub skipped: usize,
+    /// Whether the service was still running at its time limit, and had not begun to serve.
+    pub may_be_waiting: bool,
 }
 
 impl Observation {
+    fn new(observed: Observed, note: Option<String>, output: Text) -> Self {
+        Self { observed, note, output, skipped: 0, may_be_waiting: false }
+    }
+
     pub fn error(why: impl Into<String>, output: Text) -> Self {
-        Self { observed: Observed::Error, note: Some(why.into()), output }
+        Self::new(Observed::Error, Some(why.into()), output)
     }
 
     pub fn of_check(ran: &Ran, check: &Check, scrub: &Scrubber) -> Self {
@@ -57,7 +66,7 @@ impl Observation {
             Ending::Exited(0) | Ending::Requested(true) => Observed::CheckPassed,
             _ => Observed::CheckFailed,
         };
-        Self { observed, note: doubt, output }
+        Self::new(observed, doubt, output)
     }
 
     /// A service that did not come up. Without a baseline, nothing shows that it ever could.
@@ -85,10 +94,17 @@ impl Observation {
         if let Some(why) = error {
             return Self::error(why, output);
         }
-        let note = (ran.ending == Ending::Overran).then(|| {
-            "it was still running at the `timeout-s` of `ready`, and had accepted no connection on 127.0.0.1".into()
-        });
-        Self { observed: Observed::DidNotBoot, note, output }
+        let may_be_waiting = ran.ending == Ending::Overran;
+        let note = may_be_waiting
+            .then(|| "it was not serving on 127.0.0.1 at the `timeout-s` of `ready`".into());
+        Self { may_be_waiting, ..Self::new(Observed::DidNotBoot, note, output) }
+    }
+
+    /// `log` is that of a service which never got ready, if nothing shows that the service was serving.
+    pub fn while_waiting(self, log: Option<&str>, scrub: &Scrubber) -> Self {
+        let Some(log) = log.filter(|_| self.has_failed()) else { return self };
+        let output = format!("{}\nThe service's log:\n{log}", self.output.written());
+        Self { output: scrub.text(&output), may_be_waiting: true, ..self }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -103,19 +119,53 @@ impl Observation {
         }
     }
 
-    /// Only the failure that `fails-with` names counts.
-    pub fn expecting(self, check: &Check) -> Self {
-        match &check.fails_with {
-            Some(text) if !check.names_failure_in(self.output.written()) => {
-                let what = if self.observed == Observed::DidNotBoot {
-                    "the service did not boot"
-                } else {
-                    "it failed"
-                };
-                self.doubting(format!("{what}, but did not say “{text}”, which `fails-with` names"))
-            }
-            _ => self,
+    /// Only the failure that `fails-with` names counts. A check may leave that key out only if a
+    /// baseline shows that it can pass, and the service was not merely slow to start.
+    pub fn expecting(self, check: &Check, has_baseline: bool) -> Self {
+        if !self.has_failed() {
+            return self;
         }
+        let (what, output) = (self.observed.in_words(), self.output.written());
+        let why = match &check.fails_with {
+            Some(text) if !check.names_failure_in(output) => {
+                format!("{what}, but did not say “{text}”, which `fails-with` names")
+            }
+            Some(text) if quoted::is_only_in_source(text.written(), output, &check.files) => {
+                format!(
+                    "{what}, but “{text}”, which `fails-with` names, is only in the source code that was printed beside the failure"
+                )
+            }
+            None if !has_baseline => format!(
+                "{what}, but with no baseline a mistake in the plan would look the same. Set the check's `fails-with` to what the service says of the missing dependency"
+            ),
+            None if self.may_be_waiting => {
+                "the service was not serving at the `timeout-s` of `ready`, and may only have been waiting to start. Raise that limit; or, if it waits for ever, set the check's `fails-with` to what it logs".into()
+            }
+            _ => return self,
+        };
+        self.doubting(why)
+    }
+
+    /// A failure counts only if the check passes `again`: afterwards, with nothing broken, and after the same earlier checks.
+    pub fn confirmed_by(self, again: &Self, scrub: &Scrubber) -> Self {
+        if again.observed == Observed::CheckPassed && again.skipped == self.skipped {
+            return self;
+        }
+        let cause = match self.skipped + again.skipped {
+            0 => {
+                "If a trial leaves something outside its copy, remove that in the command or in `stop`"
+            }
+            _ => {
+                "The service went down on the way, so this check got a clone in which the earlier checks never ran. Make it pass without them"
+            }
+        };
+        let why = format!(
+            "{}, but the check did not pass afterwards with nothing broken either. {cause}",
+            self.observed.in_words()
+        );
+        let note = again.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+        let output = format!("Afterwards, with nothing broken{note}:\n{}", again.output.written());
+        Self { output: scrub.text(&output), ..self.doubting(why) }
     }
 
     pub fn as_baseline(&self) -> Baseline {

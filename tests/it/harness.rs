@@ -57,8 +57,6 @@ fn each_check_is_tried_against_each_dependency_that_it_needs() {
 fn not_booting_proves_something_only_after_a_baseline() {
     let observed = |start: &str, exit| fleet(&[start, DB], &[("a", SOUND)]).sweep(exit).observed();
     assert_eq!(observed(EAGER, 0), "a/db did-not-boot");
-    let silent = "start = '$SERVICE {port} {db.port} eager || sleep 60'\nready = { timeout-s = 2 }";
-    assert_eq!(observed(silent, 0), "a/db did-not-boot");
     for start in
         ["./unbuilt {port}", "exit 3", "true", "$SERVICE {port} {db.port} eager || kill -9 $$"]
     {
@@ -73,7 +71,7 @@ fn not_booting_proves_something_only_after_a_baseline() {
 #[test]
 fn a_pid_file_or_a_lock_is_not_taken_for_a_missing_dependency() {
     let leaves = "start = '[ ! -f $NOTES/pid ] && touch $NOTES/pid && $SERVICE {port} {db.port}'";
-    assert_eq!(fleet(&[leaves, DB], &[("a", CACHED)]).sweep(1).observed(), "a/db error");
+    assert_eq!(fleet(&[leaves, DB], &[("a", CACHED)]).sweep(1).observed(), "a/db inconclusive");
     // This refuses the second start only, as a lock that another trial held just then would.
     let once = "start = 'echo >> $NOTES/starts; [ $(wc -l < $NOTES/starts) -ne 2 ] && $SERVICE {port} {db.port}'";
     assert_eq!(fleet(&[once, DB], &[("a", CACHED)]).sweep(1).observed(), "a/db check-passed");
@@ -158,7 +156,7 @@ fn fails_with_names_the_one_failure_that_counts() {
 fn without_a_baseline_the_plan_vouches_for_the_secrets() {
     let project = |start: &str, secrets: &str, more: &str| {
         let keys = format!("network = 'own'\nsecrets = '{secrets}'\n[dependency.db]\n{more}");
-        fleet(&[start, &keys], &[("a", SOUND)])
+        fleet(&[start, &keys], &[("a", &format!("{SOUND}\nfails-with = 'no database'"))])
     };
     let real = project(EAGER, "real", "");
     real.sweep(0);
@@ -242,7 +240,7 @@ fn daemons_are_waited_for_and_then_ended() {
     let project = stubborn(SOUND);
     assert_eq!(project.sweep(0).observed(), "a/db check-failed");
     assert!(is_tidy(&project));
-    assert_eq!(project.read("../stopped").lines().count(), 2);
+    assert_eq!(project.read("../stopped").lines().count(), 3);
 }
 
 #[cfg(target_os = "linux")]

@@ -50,6 +50,8 @@ mod misreadings;
 mod mkdocs;
 mod mutants;
 mod new_adr;
+#[cfg(unix)]
+mod noticed;
 mod output;
 #[cfg(unix)]
 mod own_files;

@@ -1,4 +1,4 @@
-//! The service and the database of the tests: `service PORT [DB_PORT [eager]]`. Each path is one behaviour.
+//! The service and the database of the tests: `service PORT [DB_PORT [eager|proxy]]`. Each path is one behaviour.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -8,6 +8,10 @@ fn main() -> io::Result<()> {
     let has_db =
         || args.get(1).is_none_or(|db| TcpStream::connect(format!("127.0.0.1:{db}")).is_ok());
     if args.get(2).is_some() && !has_db() {
+        if args[2] == "proxy" {
+            // As a container's published port does while its program waits.
+            TcpListener::bind(format!("127.0.0.1:{}", args[0]))?.incoming().for_each(drop);
+        }
         return Err(io::Error::other("no database"));
     }
     let mut posted = String::new();

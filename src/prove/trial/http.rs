@@ -1,6 +1,6 @@
 //! Asking a port on loopback, and nothing else: no proxy is used, and no redirect is followed.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -12,12 +12,29 @@ use super::{POLL, is_interrupted};
 use crate::plan::Request;
 use crate::source::limits::BODY_BYTES;
 
-pub fn accepts(port: u16) -> bool {
+/// How long a connection must stay open to show that a program is behind the port.
+const KEPT_OPEN: Duration = Duration::from_millis(500);
+
+fn connect(port: u16) -> Option<TcpStream> {
     let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
+    let stream = TcpStream::connect_timeout(&address, Duration::from_secs(1)).ok();
     // If the system happens to give our socket that very port, it connects to itself. That is no
     // listener.
-    TcpStream::connect_timeout(&address, Duration::from_secs(1))
-        .is_ok_and(|stream| stream.local_addr().is_ok_and(|own| own != address))
+    stream.filter(|stream| stream.local_addr().is_ok_and(|own| own != address))
+}
+
+pub fn accepts(port: u16) -> bool {
+    connect(port).is_some()
+}
+
+/// Whether a program is behind the port. A container's published port accepts a connection before
+/// the program listens, and then hangs up without a word.
+pub fn serves(port: u16) -> bool {
+    let Some(stream) = connect(port) else { return false };
+    match stream.set_read_timeout(Some(KEPT_OPEN)).and_then(|()| stream.peek(&mut [0])) {
+        Ok(bytes) => bytes > 0,
+        Err(error) => matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut),
+    }
 }
 
 pub fn is_ready(port: u16, path: &str, limit: Duration) -> bool {

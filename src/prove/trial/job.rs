@@ -55,8 +55,10 @@ pub enum Seen {
     Answers {
         answers: Vec<Ran>,
         boot_seconds: u64,
+        /// The service's log, if it never got ready and has no port on which to see that it serves.
+        waiting: Option<String>,
     },
-    /// Its ending is `Overran` if it was still running, and had never accepted a connection.
+    /// Its ending is `Overran` if it may still have been running at its time limit.
     DidNotBoot(Ran),
     /// Another program had one of the ports.
     PortTaken(String),

@@ -4,10 +4,12 @@
 //! When its input closes, because proofbook was interrupted or killed, it stops all that and
 //! removes its copy.
 
+mod contents;
 mod family;
 mod http;
 mod job;
 pub mod network;
+mod python;
 mod scratch;
 mod shell;
 mod stage;

@@ -4,10 +4,11 @@ use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::time::{Duration, Instant};
 
+use super::contents::Contents;
 use super::job::{Ending, Job, Launch, Ran, Report, Seen};
 use super::scratch::Scratch;
 use super::shell::{Process, Shell};
-use super::{POLL, family, http, is_interrupted, network};
+use super::{POLL, family, http, is_interrupted, network, python};
 use crate::plan::{Ask, Probe, Ready};
 use crate::source::regex;
 
@@ -28,8 +29,9 @@ pub fn perform(job: &Job) -> Report {
         Ok(scratch) => scratch,
         Err(error) => return Seen::NotCopied(error.to_string()).into(),
     };
+    let env = python::with_its_variables(&job.env, job.original.root.as_ref(), &scratch.tree);
     let mut stage =
-        Stage { shell: Shell { folder: &scratch.tree, env: &job.env }, running: Vec::new() };
+        Stage { shell: Shell { folder: &scratch.tree, env: &env }, running: Vec::new() };
     let seen = stage.play(job).unwrap_or_else(|seen| seen);
     let seen = if is_interrupted() { Seen::Interrupted } else { seen };
     Report { seen, warnings: stage.clear() }
@@ -59,8 +61,10 @@ struct Running<'a> {
 
 enum Boot {
     Ready,
-    /// It is there to be asked, but never said that it was ready.
+    /// It serves on its port, but never said that it was ready.
     Unready,
+    /// It never said that it was ready, and only its own commands can reach it.
+    Unseen,
     Failed(Ending),
 }
 
@@ -68,27 +72,37 @@ impl<'a> Stage<'a> {
     fn play(&mut self, job: &'a Job) -> Step<Seen> {
         let plain = Shell { env: &[], ..self.shell };
         if let Some((script, seconds)) = &job.known_bad {
+            // What breaks a service may lie outside the copy.
+            let before = job.service.is_none().then(|| Contents::of(plain.folder));
             let ran = run(plain, script, seconds_of(*seconds))?;
             if ran.ending != Ending::Exited(0) {
                 return Err(Seen::NotSetUp("its known-bad command failed".into(), ran.output));
             }
+            if before.is_some_and(|before| before.is_still_in(plain.folder)) {
+                let why = "nothing was changed in the copy, so correct the check's `known-bad`";
+                return Err(Seen::NotSetUp(why.into(), ran.output));
+            }
         }
         for launch in &job.dependencies {
-            if let (Boot::Unready | Boot::Failed(_), output) = self.start(launch, plain)? {
+            let (boot, output) = self.start(launch, plain)?;
+            if !matches!(boot, Boot::Ready) {
                 return Err(Seen::NotSetUp(format!("{} did not get ready", launch.name), output));
             }
         }
         let started = Instant::now();
-        if let Some(launch) = &job.service
-            && let (Boot::Failed(ending), output) = self.start(launch, self.shell)?
-        {
-            self.look_over(job)?;
-            return Err(Seen::DidNotBoot(Ran { ending, output }));
-        }
+        let boot = job.service.as_ref().map(|launch| self.start(launch, self.shell));
+        let waiting = match boot.transpose()? {
+            Some((Boot::Failed(ending), output)) => {
+                self.look_over(job)?;
+                return Err(Seen::DidNotBoot(Ran { ending, output }));
+            }
+            Some((Boot::Unseen, output)) => Some(output),
+            _ => None,
+        };
         let boot_seconds = started.elapsed().as_secs();
         let answers = self.ask_all(job)?;
         self.look_over(job)?;
-        Ok(Seen::Answers { answers, boot_seconds })
+        Ok(Seen::Answers { answers, boot_seconds, waiting })
     }
 
     /// Also gives what it has printed, unless it is ready.
@@ -105,9 +119,9 @@ impl<'a> Stage<'a> {
             return Ok((boot, String::new()));
         }
         let output = running.process.output()?;
-        // If it has failed and its port still answers, that is another program.
+        // If it has failed and its port still serves, that is another program.
         let has_failed = matches!(boot, Boot::Failed(_));
-        if has_failed && (http::accepts(launch.port) || says_port_is_taken(&output)) {
+        if has_failed && (http::serves(launch.port) || says_port_is_taken(&output)) {
             return Err(Seen::PortTaken(output));
         }
         Ok((boot, output))
@@ -226,9 +240,11 @@ impl Running<'_> {
             } else if started.elapsed() > limit || self.process.has_printed_too_much() {
                 let is_reached_otherwise =
                     !self.launch.is_given_port && matches!(program.ready, Ready::Run(_));
-                let is_there = http::accepts(self.launch.port) || is_reached_otherwise;
-                let failed = Boot::Failed(ending.unwrap_or(Ending::Overran));
-                return Ok(if is_there { Boot::Unready } else { failed });
+                return Ok(match http::serves(self.launch.port) {
+                    true => Boot::Unready,
+                    false if is_reached_otherwise => Boot::Unseen,
+                    false => Boot::Failed(Ending::Overran),
+                });
             }
             // Asking seldom would add to each trial's time, and asking often would fill the log.
             std::thread::sleep((started.elapsed() / WAITED_PER_PAUSE).clamp(POLL, PATIENCE));
