@@ -398,17 +398,26 @@ fn a_dependency_that_no_check_needs_and_a_file_that_git_lacks_are_pointed_out() 
 }
 
 #[test]
-fn a_plans_baseline_does_not_stand_in_for_the_report_that_is_expected() {
-    let plan = "subject = 'suite/unit'\n[[check]]\nid = 'c'\nrun = 'test ! -f bad'\nknown-bad = 'touch bad'";
-    let project =
-        Project::new().configured("[proofbook]\nexpect = ['suite/unit']").with("plan.toml", plan);
+fn a_plans_baseline_does_not_stand_in_for_the_report_of_a_suite() {
+    let check = "[[check]]\nid = 'c'\nrun = 'test ! -f bad'\nknown-bad = 'touch bad'";
+    for settings in
+        ["", "[proofbook]\nexpect = ['suite/unit']", "[proofbook]\nplans = ['plan.toml']"]
+    {
+        let plan = format!("subject = 'suite/unit'\n{check}");
+        let project = Project::new().configured(settings).with("plan.toml", plan);
+        project.run("prove plan.toml -o data/proved.json", 0);
+        assert_holds(
+            &project.run(&format!("gate {}", in_days(0)), 1).out,
+            &["missing-evidence", "Only `proofbook prove` has run", "proofbook run unit --save"],
+        );
+        project.write(JUNIT, junit(&[("t", "")]));
+        assert_eq!(project.blockers_today(), "");
+    }
+
+    // The other way out that the message offers.
+    let project = Project::new().with("plan.toml", format!("subject = 'suite/unit'\n{check}"));
     project.run("prove plan.toml -o data/proved.json", 0);
-    let gate = |exit| {
-        let done = project.command("").arg("gate").output().unwrap();
-        assert_eq!(done.status.code(), Some(exit));
-        String::from_utf8(done.stdout).unwrap()
-    };
-    assert_holds(&gate(1), &["missing-evidence", "only `proofbook prove` has run"]);
-    project.write(JUNIT, junit(&[("t", "")]));
-    gate(0);
+    project.write("plan.toml", format!("service = 'unit'\n{check}"));
+    project.run("prove plan.toml -o data/proved.json", 0);
+    assert_eq!(project.blockers_today(), "");
 }

@@ -109,7 +109,10 @@ fn version_1_fingerprints_still_match_their_checks_and_a_finding_has_the_same_ke
     let project = stored("plans-v1");
     let gate = project.gate("--as-of 2026-12-27");
     let findings: Vec<_> = gate.findings().iter().map(|it| [&it["code"], &it["key"]]).collect();
-    assert_eq!(findings, [["blind", "8a1c9b29aa5a870f"]]);
+    // Only `prove` has run the suite, so its report is missing.
+    assert_eq!(findings, [["blind", "8a1c9b29aa5a870f"], ["missing-evidence", "fd8c31ba36b82663"]]);
+    project.write("data/suites/count/junit.xml", junit(&[("a", "")]));
+    assert_eq!(project.gate("--as-of 2026-12-27").codes("block"), "blind");
     project.write("conf/seed.txt", "two");
     assert_eq!(project.gate("--as-of 2026-12-27").codes("block"), "blind changed-check");
 }

@@ -160,6 +160,14 @@ fn silence(verdicts: &Verdicts) -> Vec<(String, Option<Step>)> {
         !dossier.tests.is_empty() && cases.all(|case| matches!(case.ended, Ended::Skipped(_)));
     let why = if !dossier.manifests.is_empty() && dossier.reports.is_empty() {
         "It has a manifest and no report."
+    } else if subject.kind() == Kind::Suite
+        && dossier.trials.iter().any(|it| it.trial.stamp.is_some())
+        && !checks.iter().any(Check::is_reported)
+    {
+        let why = "Only `proofbook prove` has run any check of it, and the code may have broken \
+                   since. Run the suite; or, if its plan checks a service, give the plan `service` \
+                   in place of `subject`.";
+        return vec![(why.into(), Some(steps::save_usual(subject, None)))];
     } else if needs_outcome && !checks.iter().any(Check::has_outcome) {
         "It is listed under `expect`, and no check of it has an outcome."
     } else if needs_outcome && !checks.iter().any(Check::is_reported) {
