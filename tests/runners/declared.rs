@@ -359,3 +359,15 @@ fn under_jest_a_committed_only_blocks() {
     trial.add(&[("a.test.js", "test.only('one', () => {});\ntest('two', () => {});\n")]);
     assert_holds(&trial.run("run unit", 1), &["`.only` keeps the other tests from running"]);
 }
+
+#[test]
+fn under_node_a_subtest_can_be_declared_and_its_parents_own_failure_blocks() {
+    let test = "const { fee } = require('./fee.cjs');\nrequire('node:test')('till', async (t) => {\n\
+        await t.test('odd', () => { throw Error('refused'); });\n  await t.test('later', () => {});\n\
+        if (fee === 5) throw Error('torn');\n});\n";
+    let suite = Suite { tests: ("till.test.js", test), ..NODE };
+    let (trial, _) = Trial::declared(&suite, "-- node --test");
+    trial.run("run unit", 0);
+    trial.set_fee("5");
+    assert_holds(&trial.run("run unit", 1), &["outside any test: till: Error: torn"]);
+}

@@ -314,3 +314,18 @@ fn the_gate_says_how_to_save_a_command_that_can_run_every_test() {
     trial.run("run unit --save -- pytest --lf -q", 1);
     assert_holds(&trial.run("gate", 1), &[": proofbook run unit --save -- pytest -q\n"]);
 }
+
+#[test]
+fn under_node_a_computed_title_in_another_file_is_no_rival_of_a_cited_test() {
+    let trial = Trial::new(&projects::NODE);
+    trial.add(&[
+        ("book.toml", "[proofbook]\nsources = ['.']\n"),
+        ("content/rules.md", &rules(&["One."])),
+        ("a.test.mjs", "import { describe, test } from 'node:test';\ndescribe('till', () => {\n  // Verifies: A-R1\n  test('opens', () => {});\n});\n"),
+        ("b.test.js", "const { test } = require('node:test');\nfor (const title of ['x']) test(title, () => {});\n"),
+    ]);
+    trial.run("run unit --save -- node --test", 0);
+    let report = trial.project.build(0);
+    assert_eq!(report.standings(), "passing");
+    assert_eq!(report.check(UNIT, "till::opens", "location"), "a.test.mjs");
+}

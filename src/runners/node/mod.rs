@@ -116,7 +116,10 @@ fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
         (false, true) => vec![format!("{DESTINATION}stdout")],
         (false, false) => Vec::new(),
     };
-    let ours = vec![format!("{REPORTER}junit"), format!("{DESTINATION}{}", launch.expect_junit())];
+    // Node imports a reporter, and on Windows an import needs a URL.
+    let path = launch.helper("reporter.cjs", include_str!("reporter.cjs"))?.replace('\\', "/");
+    let reporter = format!("{REPORTER}file:///{}", path.trim_start_matches('/'));
+    let ours = vec![reporter, format!("{DESTINATION}{}", launch.expect_junit())];
     add(launch, &[ours, console].concat());
     launch.finishers.push(settle_files_without_tests);
     Ok(())
