@@ -70,6 +70,10 @@ fn what_depends_on_the_machine_or_the_run_changes_nothing() {
         (&["late\nCall log:\n  - waiting\n"], &["late\nCall log:\n  - waiting\n    3 × again\n"]),
         (&["refused"], &["refused\n\n    Retry #1 ─────\n\nrefused"]),
         (&["refused"], &["refused", "refused"]),
+        (
+            &[">   assert fee('# 1')\nE   assert 0"],
+            &[">   assert fee('# 1')  # Known (sadly.\nE   assert 0"],
+        ),
         (&["refused", "torn"], &["torn", "refused"]),
         (&["login with password=Made1Up"], &["login with password=Made2Up"]),
         (

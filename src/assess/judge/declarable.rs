@@ -14,6 +14,7 @@ use crate::config::Config;
 use crate::diagnostic::{Problem, place};
 use crate::evidence::DataFile;
 use crate::evidence::facts::policy::DeclarationEntry;
+use crate::runners::marks::{is_stand_in, stops_other_tests};
 use crate::runners::results::Failure;
 use crate::verdict::{Cause, Outcome, OutcomeKind};
 
@@ -161,9 +162,10 @@ fn refuse_unfit(verdicts: &Verdicts, check: &Check, asked: Asked) -> Result<(), 
             let hint = "Declare it in the plugin's manifest.";
             Problem::new(format!("`{id}` is a plugin's assertion"), hint)
         }
-        _ if crate::runners::marks::stops_other_tests(id) => Problem::new(
-            format!("`{id}` is a hook, whose failure keeps other tests from running"),
-            "Mend the hook, or skip its tests.",
+        // No control could leave it out.
+        _ if stops_other_tests(id) || check.cases().any(is_stand_in) => Problem::new(
+            format!("`{id}` is a hook or a file that failed, and only a test can be declared"),
+            "Mend it, or skip its tests.",
         ),
         None if asked.is_update => {
             Problem::new(format!("`{id}` has no declaration to update"), "Leave out `--update`.")

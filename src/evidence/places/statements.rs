@@ -12,6 +12,7 @@ use crate::source::regex;
 
 /// Of a longer statement, only the line that the failure names is taken.
 const MOST_LINES: usize = 8;
+const STRING: &str = r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`"#;
 
 /// The statements in the test's own file that the failure's stack goes through. `id` is the test's.
 pub fn from_source(
@@ -45,12 +46,13 @@ pub fn as_printed(failure: &Failure) -> Option<String> {
 
 /// The line at `at`, joined with the lines above and below that its brackets reach to.
 fn around(lines: &[String], at: usize) -> Option<String> {
-    let line = lines.get(at).map(|line| line.trim()).filter(|line| !line.is_empty())?;
+    let line = lines.get(at).map(|line| without_comment(line)).filter(|line| !line.is_empty())?;
     let (mut first, mut last) = (at, at);
     // A line that opens a block may be followed by the whole body of the test.
     while last - first < MOST_LINES && !line.ends_with('{') {
         let Some(taken) = lines.get(first..=last) else { break };
-        let statement = taken.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" ");
+        let statement =
+            taken.iter().map(|line| without_comment(line)).collect::<Vec<_>>().join(" ");
         match unmatched_brackets(&statement) {
             (0, 0) => return Some(statement),
             (0, _) => last += 1,
@@ -61,9 +63,16 @@ fn around(lines: &[String], at: usize) -> Option<String> {
     Some(line.into())
 }
 
+/// `line`, without its indentation and without a comment at its end.
+fn without_comment(line: &str) -> &str {
+    let mut parts = regex!(&format!(r"{STRING}|(\s# )|;(\s*//)")).captures_iter(line);
+    let comment = parts.find_map(|part| part.get(1).or(part.get(2)));
+    line[..comment.map_or(line.len(), |it| it.start())].trim()
+}
+
 /// How many brackets `code` closes without opening them, and how many it leaves open.
 fn unmatched_brackets(code: &str) -> (usize, usize) {
-    let code = regex!(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`"#).replace_all(code, "");
+    let code = regex!(STRING).replace_all(code, "");
     code.chars().fold((0, 0), |(closed, open), c| match c {
         '(' | '[' => (closed, open + 1),
         ')' | ']' if open == 0 => (closed + 1, 0),

@@ -21,7 +21,8 @@ def junit_id(node_id: str, prefix: str | None) -> str:
     address, bracket, parameters = node_id.partition("[")
     file, *names = address.split("::")
     module = re.sub(r"\.py$", "", file).replace("/", ".")
-    *classes, name = [*filter(None, [prefix]), module, *names]
+    parts = [prefix, module, *names] if prefix else [module, *names]
+    *classes, name = parts
     return f"{'.'.join(classes)}::{name}{bracket}{parameters}"
 
 
