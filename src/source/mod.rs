@@ -6,6 +6,7 @@ pub mod git;
 pub mod json;
 pub mod limits;
 pub mod manifest;
+pub mod spaces;
 pub mod table;
 pub mod text;
 pub mod toml;
@@ -87,6 +88,10 @@ fn shape_problem(path: &str, message: &str, hint: &str) -> Problem {
         return Problem::new(format!("{}{within}", message.trim()), hint);
     };
     let what = if &unknown[1] == "field" { "key" } else { "name" };
+    if let Some(odd) = unknown[2].chars().find(|c| spaces::is_odd(*c)) {
+        let message = format!("the {what} `{}`{within} holds {}", &unknown[2], spaces::name(odd));
+        return Problem::new(message, spaces::REMEDY);
+    }
     let known = unknown[3].split('`').skip(1).step_by(2);
     let hint = suggest(&unknown[2], known, &format!("Write {}.", &unknown[3]));
     Problem::new(format!("unknown {what} `{}`{within}", &unknown[2]), hint)

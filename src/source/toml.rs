@@ -3,22 +3,26 @@
 use serde::de::DeserializeOwned;
 use toml_edit::{Item, TableLike, Value};
 
-use super::shape_problem;
 use super::text::line_at;
+use super::{shape_problem, spaces};
 use crate::diagnostic::Problem;
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
-    let line = |error: &toml::de::Error| error.span().map(|span| line_at(text, span.start));
     let parser = toml::Deserializer::parse(text).map_err(|error| {
-        let message = format!("it is not valid TOML: {}", error.message().trim());
-        Problem::new(message, "Correct the file at that line.").at(line(&error))
+        let check = |text: &str| {
+            toml::Deserializer::parse(text).map(drop).map_err(|error| line(&error, text))
+        };
+        spaces::culprit(text, &spaces::offsets(text), check).unwrap_or_else(|| {
+            let message = format!("it is not valid TOML: {}", error.message().trim());
+            Problem::new(message, "Correct the file at that line.").at(line(&error, text))
+        })
     })?;
     T::deserialize(parser).map_err(|mut error| {
         // Without the text to quote, the error ends by naming its keys.
         error.set_input(None);
         let whole = error.to_string();
         let keys = whole.rsplit_once("\nin `").map_or("", |it| it.1.trim_end_matches(['`', '\n']));
-        shape_problem(keys, error.message(), "Correct that value.").at(line(&error))
+        shape_problem(keys, error.message(), "Correct that value.").at(line(&error, text))
     })
 }
 
@@ -32,4 +36,8 @@ pub fn set(table: &mut dyn TableLike, key: &str, value: Option<Value>) {
         (Some(value), None) => drop(table.insert(key, Item::Value(value))),
         (None, _) => drop(table.remove(key)),
     }
+}
+
+fn line(error: &toml::de::Error, text: &str) -> Option<usize> {
+    error.span().map(|span| line_at(text, span.start))
 }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::diagnostic::Problem;
-use crate::source::{self, keyword, regex};
+use crate::source::{self, keyword, regex, spaces};
 
 /// Keys as [`keyword`]s, with their values as text.
 #[derive(Debug, Default)]
@@ -25,6 +25,7 @@ pub fn split(text: &str) -> (FrontMatter, usize, Option<Problem>) {
     let Some((block, end, is_toml)) = fenced(text) else { return Default::default() };
     let parsed: Result<Option<Map<String, Value>>, _> =
         if is_toml { source::toml::parse(block) } else { source::yaml::parse(block) };
+    let block = &spaces::mended(block, &spaces::offsets(block));
     let plain_line = regex!(r#"(?m)^([A-Za-z][A-Za-z0-9_-]*) *[:=] *["']?(.*?)["']? *$"#);
     match parsed {
         Ok(Some(entries)) => {
@@ -38,8 +39,9 @@ pub fn split(text: &str) -> (FrontMatter, usize, Option<Problem>) {
             let entries =
                 plain_line.captures_iter(block).map(|line| (keyword(&line[1]), line[2].into()));
             let message = format!("the front matter does not parse: {}", problem.message);
-            let problem = Problem::new(message, "Put quotes around the value.")
-                .at(problem.line.unwrap_or(0) + 1);
+            let is_a_space = problem.hint == spaces::REMEDY;
+            let hint = if is_a_space { spaces::REMEDY } else { "Put quotes around the value." };
+            let problem = Problem::new(message, hint).at(problem.line.unwrap_or(0) + 1);
             (FrontMatter(entries.collect()), end, Some(problem))
         }
         // It is not front matter, but prose between two horizontal rules.
@@ -93,6 +95,14 @@ mod tests {
                 (Some("2026-01-02"), Some("a, b"), "Body", None)
             );
         }
+    }
+
+    #[test]
+    fn a_no_break_space_is_named_and_its_line_is_kept() {
+        let (found, _, flaw) = split("---\ntitle: a\nstatus\u{a0}:\u{a0}rejected\n---\n");
+        let flaw = flaw.unwrap();
+        assert_eq!((found.get("status"), flaw.line), (Some("rejected"), Some(3)));
+        assert!(flaw.message.contains("U+00A0") && flaw.hint.contains("plain space"), "{flaw:?}");
     }
 
     #[test]
