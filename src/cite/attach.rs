@@ -6,6 +6,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::model::{On, Role, Verb};
+use super::muted::Passage;
 use super::outline::{Outline, children};
 use crate::source::regex;
 
@@ -72,9 +73,11 @@ impl<'o, 'n> Attacher<'o, 'n> {
         };
         let outwards = |at: usize| std::iter::successors(Some(at), |at| items[*at].parent);
         let chosen = match (verb, own) {
-            (Verb::Verifies, Some(own)) if items[own].role == Role::Group => Some(own),
+            (Verb::Verifies | Verb::MayVerify, Some(own)) if items[own].role == Role::Group => {
+                Some(own)
+            }
             // A stray comment in a group does not speak for all of its tests.
-            (Verb::Verifies, _) => {
+            (Verb::Verifies | Verb::MayVerify, _) => {
                 let start = own.unwrap_or(around);
                 let nearest =
                     outwards(start).find(|at| matches!(items[*at].role, Role::Test | Role::Group));
@@ -84,6 +87,18 @@ impl<'o, 'n> Attacher<'o, 'n> {
             _ => own.or(Some(around).filter(|at| *at > 0)),
         };
         Some(chosen.map_or(On::Nothing, On::Item))
+    }
+
+    /// The prose that holds `offset`. `None` if it is in neither a comment nor a docstring.
+    pub fn passage_at(&self, offset: usize) -> Option<Passage> {
+        if self.is_damaged(offset) {
+            return Some(Passage::Line(self.outline.lines.at(offset)));
+        }
+        let Some(comment) = self.comment_at(offset) else {
+            let docstring = self.outline.items[self.around(offset)].docstring.as_ref();
+            return Some(Passage::EndingAt(docstring.filter(|it| it.contains(&offset))?.end));
+        };
+        Some(Passage::EndingAt(self.follow_run(comment.end).0))
     }
 
     fn is_damaged(&self, offset: usize) -> bool {
@@ -142,6 +157,11 @@ impl<'o, 'n> Attacher<'o, 'n> {
 
     /// Where the code starts that follows a comment's `end`, if nothing but comments lies between.
     fn code_below(&self, end: usize) -> Option<usize> {
+        self.follow_run(end).1
+    }
+
+    /// Where the run of comments ends that goes on from a comment's `end`, and the code directly below it.
+    fn follow_run(&self, end: usize) -> (usize, Option<usize>) {
         let (text, (run, below)) = (self.outline.text, &mut *self.last_run.borrow_mut());
         if !run.contains(&end) {
             let mut last = end;
@@ -157,7 +177,7 @@ impl<'o, 'n> Attacher<'o, 'n> {
             };
             *run = end..last + 1;
         }
-        *below
+        (run.end - 1, *below)
     }
 }
 

@@ -7,7 +7,8 @@ use ignore::WalkBuilder;
 
 use crate::config::{Config, Layout, MANIFEST};
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::source::{git, walk};
+use crate::source::git;
+use crate::source::walk::{self, Refusal};
 
 pub fn files(config: &Config, diagnostics: &mut Vec<Diagnostic>) -> BTreeSet<PathBuf> {
     let (layout, mut files) = (&config.layout, BTreeSet::new());
@@ -30,7 +31,7 @@ pub fn files(config: &Config, diagnostics: &mut Vec<Diagnostic>) -> BTreeSet<Pat
     files
 }
 
-fn under(base: &Path, layout: &Layout, diagnostics: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
+pub fn under(base: &Path, layout: &Layout, diagnostics: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
     if !base.exists() {
         return Vec::new();
     }
@@ -59,11 +60,17 @@ fn under(base: &Path, layout: &Layout, diagnostics: &mut Vec<Diagnostic>) -> Vec
                 files.extend(Some(entry.into_path()).filter(|path| !is_excluded(path)));
             }
             Ok(_) => {}
-            Err(error) => diagnostics.extend(error.io_error().map(|error| {
-                let message = format!("part of it cannot be listed: {}", error.kind());
-                Problem::new(message, "Correct its permissions.")
-                    .warning("unread-source", &layout.name(base))
-            })),
+            Err(error) => {
+                let folder = match &error {
+                    ignore::Error::WithPath { path, .. } => path,
+                    _ => base,
+                };
+                let cause = error.io_error().filter(|_| !is_excluded(folder));
+                diagnostics.extend(cause.map(|cause| {
+                    let problem = Refusal::Unreadable(cause.kind().to_string()).problem();
+                    problem.error("unreadable-evidence", &layout.name(folder))
+                }));
+            }
         }
     }
     files

@@ -3,9 +3,11 @@
 //! Nothing here reads a report. `assess` joins the tests to their verdicts.
 
 mod attach;
+pub mod duvet;
 mod languages;
 mod listing;
 mod model;
+mod muted;
 mod namesakes;
 mod near_misses;
 mod outline;
@@ -20,7 +22,7 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-pub use languages::Language;
+pub use languages::{Language, is_named_like_a_test};
 pub use model::{ANY, Citation, Cited, Item, On, Role, SourceFile, Verb};
 pub use outline::joined;
 
@@ -34,7 +36,7 @@ use written::Finder;
 
 #[derive(Default)]
 pub struct Sources {
-    /// In order of name: those that hold a citation, and those with a test that is named like a cited one.
+    /// In order of name: those that hold a citation, and those that may have a test named like a cited one.
     pub files: Vec<SourceFile>,
     /// Every file that `sources` names.
     by_file_name: HashMap<OsString, Vec<PathBuf>>,
@@ -47,7 +49,10 @@ impl Sources {
         let (mut paths, asked) =
             (listing::files(config, &mut diagnostics), tracked::tests(evidence));
         let unlisted: Vec<_> = asked.keys().filter(|path| paths.insert((**path).into())).collect();
+        let is_duvet_unread = !config.layout.declines_specs;
+        let mut duvet = duvet::folder_warning(&config.layout);
         if paths.is_empty() {
+            diagnostics.extend(duvet.filter(|_| is_duvet_unread));
             return Self { diagnostics, ..Self::default() };
         }
         let (paths, finder): (Vec<_>, _) = (paths.into_iter().collect(), Finder::new(spec, config));
@@ -55,24 +60,25 @@ impl Sources {
             .par_iter()
             .map(|path| scan::scan(path, asked.contains_key(&**path), &finder, config))
             .collect();
-        let (mut files, mut others) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
         for (path, scanned) in paths.iter().zip(scanned) {
             // A file that a tracker names, and `sources` does not, is read only for its tests. The
             // citations in its comments are dropped, with their warnings.
             let is_listed = unlisted.binary_search(&&&**path).is_err();
-            diagnostics.extend(scanned.warnings.into_iter().filter(|_| is_listed));
+            diagnostics.extend(scanned.diagnostics.into_iter().filter(|_| is_listed));
+            if duvet.is_none() && is_listed && scanned.duvet_line.is_some() {
+                duvet = Some(duvet::warning(&config.layout.name(path), scanned.duvet_line));
+            }
             let mut file = scanned.file;
             file.iter_mut().filter(|_| !is_listed).for_each(|file| file.citations.clear());
             if let Some(tests) = asked.get(&**path) {
                 let unparsed = || SourceFile::unparsed(path, config.layout.name(path));
                 tracked::cite(file.get_or_insert_with(unparsed), tests, spec);
             }
-            match file {
-                Some(file) => files.push(file),
-                None => others.push(&**path),
-            }
+            files.extend(file);
         }
-        files.extend(namesakes::among(&others, &files, config));
+        diagnostics.extend(duvet.filter(|_| is_duvet_unread));
+        files.extend(namesakes::find(&paths, &files, config));
         files.sort_by(|a, b| a.name.cmp(&b.name));
         give_homes(&mut files, config);
         let mut by_file_name = HashMap::<_, Vec<_>>::default();
@@ -136,9 +142,8 @@ pub fn read_as_each_language(text: &str, spec: &Spec, config: &Config) -> usize 
             let language = Language::of(name)?;
             language.readings(text, Some(text));
             let written = finder.find(text, name);
-            let scanned =
-                scan::parsed(&config.layout.root.join(name), text, language, written, config);
-            Some(scanned.ok()?.file?.citations.len())
+            let scanned = scan::read(&config.layout.root.join(name), text, written, config);
+            Some(scanned.file?.citations.len())
         });
     counts.sum()
 }

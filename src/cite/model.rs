@@ -14,8 +14,10 @@ pub struct SourceFile {
     /// From the project's root.
     pub name: String,
     pub path: PathBuf,
-    /// `None` for a file that a tracker names, and that could not be parsed.
+    /// `None` for a file that could not be parsed.
     pub language: Option<Language>,
+    /// Why the file, or a part of it, was not parsed, as a clause.
+    pub why_unparsed: Option<String>,
     /// The hash of its text, to compare with the source that a mutation report embeds.
     pub hash: String,
     /// The file itself comes first, and each item comes before those inside it.
@@ -43,6 +45,8 @@ pub struct Item {
     pub has_cases: bool,
     /// Whether it is only a title, as `test.todo` is.
     pub is_todo: bool,
+    /// Whether its file can be loaded without declaring it, as when it is inside an `if`.
+    pub is_conditional: bool,
     pub docstring: Option<Range<usize>>,
     /// For a Rust module, the file that its `#[path]` names.
     pub mounts: Option<String>,
@@ -52,6 +56,8 @@ pub struct Item {
 pub enum Role {
     /// It looks like a test. Only a report can show that it is one.
     Test,
+    /// A title that is handed to a function which may declare a test. It can only be another test's rival.
+    Title,
     /// A file, module, class or `describe`, which may hold tests.
     Group,
     Function,
@@ -90,6 +96,8 @@ pub struct Citation {
 pub enum Verb {
     Implements,
     Verifies,
+    /// A near miss, such as one with no colon. Its test can count against a requirement, and never for one.
+    MayVerify,
     /// Tracey's `depends` and `related`. Only their ids are checked.
     Mentions,
 }
@@ -102,6 +110,16 @@ pub enum Cited {
     Nothing(String),
 }
 
+impl Cited {
+    pub fn provision(&self) -> Option<Provision> {
+        match self {
+            Self::Requirement(named) => Some(Provision::Requirement(named.id)),
+            Self::Decision(decision) => Some(Provision::Decision(*decision)),
+            Self::Nothing(_) => None,
+        }
+    }
+}
+
 /// What a citation belongs to.
 #[derive(Clone)]
 pub enum On {
@@ -109,7 +127,7 @@ pub enum On {
     Nothing,
     /// A tracker names a test that the file does not have.
     Missing(String),
-    /// It lies in a part of the file that does not parse.
+    /// It lies in a file, or a part of one, that was not parsed. So it may not even be in a comment.
     Unparsed,
 }
 
@@ -119,6 +137,7 @@ impl SourceFile {
             name,
             path: path.into(),
             language: None,
+            why_unparsed: None,
             hash: String::new(),
             items: Vec::new(),
             citations: Vec::new(),
@@ -127,21 +146,17 @@ impl SourceFile {
         }
     }
 
-    /// The items that are said to verify something.
+    /// The items that are said to verify something, or nearly so.
     pub fn verified_items(&self) -> BTreeSet<usize> {
-        let verifying = self.citations.iter().filter(|it| it.verb == Verb::Verifies);
+        let verifying =
+            self.citations.iter().filter(|it| matches!(it.verb, Verb::Verifies | Verb::MayVerify));
         verifying.filter_map(|it| if let On::Item(at) = it.on { Some(at) } else { None }).collect()
     }
 
     /// What the item at `at`, or one around it, is said to verify.
     pub fn verified_by(&self, at: usize) -> BTreeSet<Provision> {
         let is_on_it = |it: &&Citation| matches!(it.on, On::Item(on) if it.verb == Verb::Verifies && self.outwards(at).any(|it| it == on));
-        let named = self.citations.iter().filter(is_on_it).filter_map(|it| match it.cited {
-            Cited::Requirement(named) => Some(Provision::Requirement(named.id)),
-            Cited::Decision(decision) => Some(Provision::Decision(decision)),
-            Cited::Nothing(_) => None,
-        });
-        named.collect()
+        self.citations.iter().filter(is_on_it).filter_map(|it| it.cited.provision()).collect()
     }
 
     /// The item at `at`, then each one around it.

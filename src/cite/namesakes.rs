@@ -1,19 +1,22 @@
 //! Files with no citation that may have a test named like a cited one.
 //!
 //! A report may not say which file a test is in. If the cited test never ran, its namesake's pass
-//! must not speak for it, so the join has to know both.
+//! must not speak for it, so the join has to know both. A runner knows nothing of `sources`, so
+//! the search goes beyond those.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 
 use super::model::{Role, SourceFile};
-use super::{Language, scan};
+use super::{Language, listing, scan};
 use crate::config::Config;
+use crate::source::{git, walk};
 
-pub fn among(paths: &[&Path], cited: &[SourceFile], config: &Config) -> Vec<SourceFile> {
+/// `listed` are the files that `sources` names.
+pub fn find(listed: &[PathBuf], cited: &[SourceFile], config: &Config) -> Vec<SourceFile> {
     let mut signs = BTreeMap::<Language, BTreeSet<String>>::new();
     for (file, language) in cited.iter().filter_map(|file| Some((file, file.language?))) {
         for at in file.verified_items() {
@@ -35,13 +38,38 @@ pub fn among(paths: &[&Path], cited: &[SourceFile], config: &Config) -> Vec<Sour
         .into_iter()
         .filter_map(|(language, signs)| Some((language, AhoCorasick::new(signs).ok()?)))
         .collect();
+    let mut paths: BTreeSet<_> = listed.iter().cloned().collect();
+    for folder in folders(cited, config) {
+        paths.extend(listing::under(&folder, &config.layout, &mut Vec::new()));
+    }
+    for file in cited {
+        paths.remove(&file.path);
+    }
     let parsed = paths.par_iter().filter_map(|path| {
         let language = Language::of(&path.to_string_lossy())?;
         let search = searches.get(&language.family())?;
-        let text = scan::read_text(path)
-            .ok()
-            .filter(|text| search.is_match(text) && language.may_have_tests(text))?;
-        scan::parsed(path, &text, language, Vec::new(), config).ok()?.file
+        let text = scan::read_code(path).ok()?;
+        let text = text.filter(|text| search.is_match(text) && language.may_have_tests(text))?;
+        scan::read(path, &text, Vec::new(), config).file
     });
     parsed.collect()
+}
+
+/// The outermost folders in which a runner of the cited tests may have started: the project's root,
+/// the folder of a saved suite, or the repository of a test that lies outside the project.
+fn folders(cited: &[SourceFile], config: &Config) -> Vec<PathBuf> {
+    let root = &config.layout.root;
+    let suites = config.policy.suites.iter().map(|suite| walk::resolve(&root.join(&suite.dir)));
+    let starts: Vec<_> = suites.chain([root.clone()]).collect();
+    let mut folders = BTreeSet::new();
+    for file in cited.iter().filter(|file| !file.verified_items().is_empty()) {
+        folders.extend(starts.iter().map(|it| &**it).filter(|it| file.path.starts_with(it)));
+        if !file.path.starts_with(root) {
+            let beside_root =
+                || file.path.ancestors().take_while(|it| !root.starts_with(it)).last();
+            folders.extend(git::top(&file.path).or_else(beside_root));
+        }
+    }
+    let is_inner = |folder: &Path| folder.ancestors().skip(1).any(|above| folders.contains(above));
+    folders.iter().filter(|folder| !is_inner(folder)).map(PathBuf::from).collect()
 }

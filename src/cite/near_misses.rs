@@ -1,11 +1,11 @@
 //! Known ids that seem meant as citations, and were not read as any. Losing one could hide a failing test.
 
-use super::model::Cited;
+use super::model::{Cited, Verb};
 use super::written::{LONGEST_ID, Written, head};
 use crate::diagnostic::Problem;
 use crate::source::regex;
 use crate::spec::ids::is_id_character;
-use crate::spec::{RequirementId, Spec};
+use crate::spec::{Named, Spec};
 use crate::verdict::first_few;
 
 /// `read` are the citations of `text`, in order.
@@ -29,30 +29,33 @@ pub fn find(text: &str, file: &str, read: &[Written], spec: &Spec) -> Vec<Writte
             it.offset >= verb.start() || !text[it.offset..verb.start()].contains('\n')
         });
         let cited: Vec<_> = on_its_lines.flat_map(|it| &it.cited).collect();
-        let is_cited = |id: &RequirementId| {
+        let is_cited = |missed: &Named| {
             cited.iter().any(|it| match it {
-                Cited::Requirement(named) => named.id == *id,
+                Cited::Requirement(named) => named.id == missed.id,
                 Cited::Decision(_) => false,
                 // A citation that names nothing has its own warning already.
                 Cited::Nothing(_) => true,
             })
         };
         let outside_brackets = regex!(r"\([^()]*\)").replace_all(&text[verb.end()..done], " ");
-        let missed = words(&outside_brackets).filter_map(known).filter(|id| !is_cited(id));
-        let missed: Vec<_> = missed.map(|id| &spec.requirements[id].id).collect();
-        if !missed.is_empty() {
+        let missed: Vec<_> =
+            words(&outside_brackets).filter_map(known).filter(|id| !is_cited(id)).collect();
+        let ids: Vec<_> = missed.iter().map(|named| &spec.requirements[named.id].id).collect();
+        if !ids.is_empty() {
             let problem = Problem::new(
-                format!("this comment names {}, but not as a citation", first_few(&missed)),
+                format!("this comment names {}, but not as a citation", first_few(&ids)),
                 format!(
                     "Write `Verifies: {0}` or `Implements: {0}`, with commas between ids. If it is only mentioned, put it in round brackets.",
-                    missed[0]
+                    ids[0]
                 ),
             );
+            let is_of_code = verb.as_str().eq_ignore_ascii_case("implements");
             misses.push(Written {
                 offset: verb.start(),
-                verb: Err(problem),
-                cited: Vec::new(),
+                verb: if is_of_code { Verb::Mentions } else { Verb::MayVerify },
+                cited: missed.into_iter().map(Cited::Requirement).collect(),
                 artifact: None,
+                flaw: Some(problem),
             });
         }
     }
@@ -67,11 +70,11 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The requirement that `word` names, even in another case or with another kind of hyphen.
-fn known_id(word: &str, has_numbers: bool, file: &str, spec: &Spec) -> Option<RequirementId> {
+fn known_id(word: &str, has_numbers: bool, file: &str, spec: &Spec) -> Option<Named> {
     if word.chars().all(char::is_alphabetic) || !has_numbers && word.parse::<f32>().is_ok() {
         return None;
     }
     let mended = || word.to_uppercase().replace(['_', NON_BREAKING_HYPHEN], "-");
     let resolve = |id: &str| spec.requirements.resolve(id, file).ok();
-    resolve(word).or_else(|| resolve(&mended())).map(|named| named.id)
+    resolve(word).or_else(|| resolve(&mended()))
 }

@@ -17,6 +17,8 @@ pub struct Outline<'t> {
     pub items: Vec<Item>,
     /// Whether the file has anything like a test, so that the bodies of functions are worth entering.
     pub may_have_tests: bool,
+    /// The end of the code, among that visited so far, which runs only on some condition.
+    pub conditional_until: usize,
 }
 
 /// A node, with what is around it.
@@ -50,7 +52,13 @@ pub fn parse(text: &str, language: Language) -> Option<Tree> {
 impl<'t> Outline<'t> {
     pub fn new(text: &'t str, root: Node, language: Language) -> Self {
         let may_have_tests = language.may_have_tests(text);
-        let mut outline = Self { text, lines: Lines::new(text), items: Vec::new(), may_have_tests };
+        let mut outline = Self {
+            text,
+            lines: Lines::new(text),
+            items: Vec::new(),
+            may_have_tests,
+            conditional_until: 0,
+        };
         outline.push(None, 0..text.len(), 0, "", Role::Group);
         outline.descend(root, 0, 0, language.visit());
         language.finish(&mut outline, root);
@@ -99,6 +107,7 @@ impl<'t> Outline<'t> {
             spellings: Vec::new(),
             has_cases: false,
             is_todo: false,
+            is_conditional: span.start < self.conditional_until,
             docstring: None,
             mounts: None,
             role,

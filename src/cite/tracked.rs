@@ -48,9 +48,9 @@ pub fn cite(file: &mut SourceFile, asked: &[Asked], spec: &Spec) {
                 citation(*file.items[*at].lines.start(), verb, On::Item(*at))
             })
             .collect();
-        citations.extend(
-            found.is_empty().then(|| citation(1, Verb::Verifies, On::Missing((*name).into()))),
-        );
+        let is_unparsed = file.language.is_none() && file.why_unparsed.is_some();
+        let on = if is_unparsed { On::Unparsed } else { On::Missing((*name).into()) };
+        citations.extend(found.is_empty().then(|| citation(1, Verb::Verifies, on)));
         file.citations.append(&mut citations);
     }
 }

@@ -16,10 +16,11 @@ const FEATURE_REACH: usize = 3;
 
 pub struct Written {
     pub offset: usize,
-    /// The error is for one of Tracey's with a verb that is not known.
-    pub verb: Result<Verb, Problem>,
+    pub verb: Verb,
     pub cited: Vec<Cited>,
     pub artifact: Option<String>,
+    /// Why it only comes near to being a citation.
+    pub flaw: Option<Problem>,
 }
 
 /// Knows the ids of one project, and so what looks like one.
@@ -92,9 +93,10 @@ impl<'p> Finder<'p> {
             if !cited.is_empty() {
                 found.push(Written {
                     offset: whole.start(),
-                    verb: Ok(verb),
+                    verb,
                     cited,
                     artifact: None,
+                    flaw: None,
                 });
             }
         }
@@ -231,16 +233,19 @@ impl<'p> Finder<'p> {
             {
                 continue;
             }
-            let verb = match bracket.get(1).map(|verb| verb.as_str()) {
-                None | Some("impl") => Ok(Verb::Implements),
-                Some("verify") => Ok(Verb::Verifies),
-                Some("depends" | "related") => Ok(Verb::Mentions),
-                Some(other) => Err(Problem::new(
-                    format!("`{other}` is not a verb of a citation"),
-                    "Write `impl`, `verify`, `depends` or `related`.",
-                )),
+            let (verb, flaw) = match bracket.get(1).map(|verb| verb.as_str()) {
+                None | Some("impl") => (Verb::Implements, None),
+                Some("verify") => (Verb::Verifies, None),
+                Some("depends" | "related") => (Verb::Mentions, None),
+                Some(other) => {
+                    let flaw = Problem::new(
+                        format!("`{other}` is not a verb of a citation"),
+                        "Write `impl`, `verify`, `depends` or `related`.",
+                    );
+                    (Verb::MayVerify, Some(flaw))
+                }
             };
-            let has_verb = bracket.get(1).is_some() && verb.is_ok();
+            let has_verb = bracket.get(1).is_some() && flaw.is_none();
             let is_known = self.spec.requirements.position(id).is_some();
             let cited = if self.prefixes.contains(prefix)
                 && (has_verb || is_known || id.contains('.'))
@@ -258,6 +263,7 @@ impl<'p> Finder<'p> {
                 verb,
                 cited,
                 artifact: None,
+                flaw,
             }));
         }
     }
@@ -285,13 +291,10 @@ impl<'p> Finder<'p> {
             let artifact = keyword(&tag[1]);
             found.push(Written {
                 offset: tag.get_match().start(),
-                verb: Ok(if artifact.ends_with("test") {
-                    Verb::Verifies
-                } else {
-                    Verb::Implements
-                }),
+                verb: if artifact.ends_with("test") { Verb::Verifies } else { Verb::Implements },
                 cited: tag[2].split(',').flat_map(|id| self.select(id.trim(), "")).collect(),
                 artifact: Some(artifact),
+                flaw: None,
             });
         }
     }
@@ -303,24 +306,4 @@ pub const LONGEST_ID: usize = 400;
 /// As much of `text` as an id, or the rest of its line, could fill.
 pub fn head(text: &str) -> &str {
     &text[..text.floor_char_boundary(LONGEST_ID)]
-}
-
-/// Drops those that Tracey's and OpenFastTrace's marks turn off. A mark counts only in a comment.
-pub fn drop_ignored(found: &mut Vec<Written>, text: &str, is_in_comment: impl Fn(usize) -> bool) {
-    let marks = regex!(
-        r"(@tracey:ignore-next-line.*\n.*)|(@tracey:ignore-start|oft:off)|@tracey:ignore-end|oft:on"
-    );
-    let (mut stretches, mut open) = (Vec::new(), None);
-    for mark in marks.captures_iter(text).filter(|it| is_in_comment(it.get_match().start())) {
-        match (mark.get(1), mark.get(2)) {
-            (Some(line), _) => stretches.push(line.range()),
-            (_, Some(start)) => open = open.or(Some(start.start())),
-            _ => stretches.extend(open.take().map(|start| start..mark.get_match().end())),
-        }
-    }
-    for ignored in stretches.into_iter().chain(open.map(|start| start..text.len())) {
-        let [start, end] =
-            [ignored.start, ignored.end].map(|at| found.partition_point(|it| it.offset < at));
-        found.drain(start..end);
-    }
 }

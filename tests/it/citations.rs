@@ -110,7 +110,7 @@ fn an_unknown_id_blocks_with_its_file_and_line() {
 }
 
 #[test]
-fn a_file_that_cannot_be_parsed_costs_only_its_own_citations() {
+fn what_a_test_cites_in_code_that_is_not_parsed_is_unproven_until_it_is_linked() {
     let cited = "# Verifies: A-R2\ndef test_b(): ...\n";
     let too_large = format!("{cited}{}", "x = 1\n".repeat(400_000));
     for (name, text, cause) in [
@@ -118,10 +118,22 @@ fn a_file_that_cannot_be_parsed_costs_only_its_own_citations() {
         ("tests/binary.py", format!("{cited}\0\0"), "it is binary"),
         ("tests/large.py", too_large, "2 MiB"),
         ("tests/fares_test.rb", cited.into(), "not in Rust"),
+        ("tests/fares.feature", "Feature: Fares\n  # Verifies: A-R2\n".into(), "not in Rust"),
+        ("tests/smoke", "#!/bin/sh\n# Verifies: A-R2\n".into(), "not in Rust"),
     ] {
-        let project = with_tests("# Verifies: A-R1\ndef test_a(): ...").with(name, &text);
+        let parsed = "# Verifies: A-R1, A-R2\ndef test_a(): ...";
+        let project = with_tests(parsed).with(name, &text);
         assert_holds(&project.run("check", 0).err, &["unread-source", name, cause]);
-        assert_eq!(project.build(0).standings(), "passing no-evidence no-evidence", "{name}");
+        assert_eq!(project.build(0).standings(), "passing unproven no-evidence", "{name}");
+        assert_holds(&project.text("report/requirements/A-R2.html"), &[name, "links.toml"]);
+        project.write(TESTS, "# Verifies: A-R1\ndef test_a(): ...");
+        assert_eq!(project.build(0).standings(), "passing unproven no-evidence", "{name}");
+        project.write("data/links.toml", link(UNIT, "*", "A-R1"));
+        assert_eq!(project.build(0).standings(), "passing unproven no-evidence", "{name}");
+        project.write("data/links.toml", link(UNIT, "*", "A-R1..R2"));
+        assert_eq!(project.build(0).standings(), "passing passing no-evidence", "{name}");
+        project.run("check --strict", 0);
+        project.remove("data/links.toml");
         // With nothing like a citation in it, nothing is lost.
         project.write(name, text.replace("Verifies", "About"));
         project.run("check --strict", 0);
@@ -184,4 +196,65 @@ fn a_known_id_that_just_misses_being_cited_is_a_warning() {
         assert_eq!(printed.contains("bad-citation"), is_a_miss, "{comment}");
         assert_eq!(printed.contains("`Verifies: A-R1`"), is_a_miss, "{comment}");
     }
+}
+
+#[test]
+fn a_near_miss_counts_against_its_requirement_and_never_for_it() {
+    let tests = "# Verifies: A-R1\ndef test_a(): ...\n\n# Verifies A-R1, A-R2\ndef test_b(): ...\n\n# It validates A-R1's input.\ndef helper(): ...\n";
+    let project = with_tests(tests);
+    assert_eq!(project.build(0).standings(), "unproven no-evidence no-evidence");
+    for (ending, expected) in [("<skipped/>", "unproven"), ("", "passing")] {
+        let cases = [(MODULE, "test_a", ""), (MODULE, "test_b", ending)];
+        project.write(JUNIT, junit_of_classes(&cases));
+        assert_eq!(project.build(0).standings(), format!("{expected} no-evidence no-evidence"));
+    }
+}
+
+#[test]
+fn a_citation_in_backticks_is_only_talked_about() {
+    for (comment, is_cited) in [
+        ("# Add `Verifies: A-R1` one day.", false),
+        ("# Add ``# Verifies: A-R1``, or ` Verifies: A-R9 `, or `Verifies A-R1`.", false),
+        ("# Add `r[verify A-R1]`.", false),
+        ("# Add `Verifies: A-R2,\n# A-R1` one day.", false),
+        ("# Add `#\n# Verifies: A-R1` one day.", false),
+        ("# ```python\n# x = `1`\n#\n# Verifies: A-R1\n# ```", false),
+        ("# Verifies: `A-R1`", true),
+        ("# Unlike `Verifies: A-R2`, this verifies: A-R1 (`cap`)", true),
+        ("# ```\n# x\n# ```\n# Verifies: A-R1\n# ```\n# y\n# ```", true),
+        ("# Don`t. Verifies: `A-R1`", true),
+        ("# A `quote' of old. Verifies: `A-R1`", true),
+        ("# A stray ` here.\n# Verifies: A-R1 and a stray ` there", true),
+        ("# ```\n# Verifies: A-R1", true),
+        ("x = '`a'\n# Verifies: A-R1 (b`)", true),
+        ("# We have no `oft:off` or `@tracey:ignore-start`.\n# Verifies: A-R1", true),
+    ] {
+        let project = with_tests(format!("{comment}\ndef test_a(): ..."));
+        let (report, first) = (project.build(0), if is_cited { "passing" } else { "no-evidence" });
+        assert_eq!(report.standings(), format!("{first} no-evidence no-evidence"), "{comment}");
+        assert_eq!((report.diagnostics(), report.codes("block")), Default::default(), "{comment}");
+    }
+    assert_eq!(first_standing("def test_a():\n    'Not yet `Verifies: A-R1`.'"), "no-evidence");
+}
+
+#[test]
+fn prose_data_and_mentions_in_other_files_cite_nothing() {
+    let project = with_tests("# Verifies: A-R1\ndef test_a(): ...")
+        .with("tests/README.md", "Verifies: A-R1\n")
+        .with("tests/coverage.html", "<pre># Verifies: A-R1</pre>")
+        .with("tests/fares.bin", "\0\0\0Verifies: A-R1\n")
+        .with("tests/fares_test.cc", "// Not `Verifies: A-R1`.\n// oft:off\n// Verifies: A-R1\n");
+    let report = project.build(0);
+    assert_eq!(report.standings(), "passing no-evidence no-evidence");
+    assert_eq!(report.diagnostics(), [""; 0]);
+}
+
+#[test]
+fn a_source_that_cannot_be_read_at_all_blocks() {
+    let project = with_tests("# Verifies: A-R1\ndef test_a(): ...");
+    let file = std::fs::File::create(project.root.join("tests/huge.py")).unwrap();
+    file.set_len(300 << 20).unwrap();
+    assert_eq!(project.gate("").finding("unreadable-evidence")["file"], "tests/huge.py");
+    let keys = "[proofbook]\nsources = ['tests']\nexclude = ['tests/huge.py']";
+    assert_eq!(project.configured(keys).blockers(), "");
 }

@@ -229,17 +229,3 @@ fn a_claim_or_a_tests_name_counts_only_for_the_revision_that_it_names() {
         );
     }
 }
-
-#[test]
-fn a_file_that_does_not_parse_casts_doubt_on_what_it_may_verify_and_proves_nothing() {
-    let linked = |verb: &str| {
-        let project = (Project::reporting("junit.xml", junit(&[PASS])))
-            .configured("[proofbook]\nsources = ['tests']")
-            .with("content/rules.md", rules(&["It MUST hold."]))
-            .with("tests/test_a.py", format!("# {verb}: A-R1\ndef test_a(:\n  ((\n"));
-        let alone = project.build(0).standings();
-        [alone, project.with("data/links.toml", link(UNIT, "c::a", "A-R1")).build(0).standings()]
-    };
-    assert_eq!(linked("Verifies"), ["no-evidence", "unproven"]);
-    assert_eq!(linked("Implements"), ["no-evidence", "passing"]);
-}

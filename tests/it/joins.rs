@@ -277,3 +277,72 @@ fn of_two_tests_of_which_one_is_compiled_both_must_cite_it() {
     let files = [files[0], files[1], ("a_windows_test.go", &linux)];
     assert_eq!(standings(1, &files, &report), "passing");
 }
+
+#[test]
+fn a_title_that_may_be_another_test_s_proves_nothing() {
+    let cited =
+        "describe('fares', () => {\n  // Verifies: A-R1\n  it('are capped', () => {});\n});\n";
+    let report = junit_of_classes(&[("fares are capped", "fares are capped", "")]);
+    for (other, expected) in [
+        (NAMESAKE_TS, "unproven"),
+        ("describe('fares are', () => { it('capped', () => {}); });", "unproven"),
+        ("it.each(states)('fares are %s', () => {});", "unproven"),
+        ("describe.each(kinds)('%s', () => { it('are capped', () => {}); });", "unproven"),
+        ("for (const state of states) it(`fares are ${state}`, () => {});", "unproven"),
+        ("for (const title of titles) test(title, () => {});", "unproven"),
+        ("for (const [title, body] of cases) test(title, body);", "unproven"),
+        ("describe('fares', () => { itOnLinux('are capped', () => {}); });", "unproven"),
+        ("(isLive ? it : it.skip)(`fares are ${state}`, () => {});", "unproven"),
+        ("describeIf(isLive)('fares', () => { it('are capped', () => {}); });", "unproven"),
+        ("jest.mock(path, () => ({})); on('fares', f); it('x', () => test(a, b));", "passing"),
+        ("it.each(states)('passes are %s', () => {});", "passing"),
+        ("describe('passes', () => { it(title, () => {}); });", "passing"),
+    ] {
+        for place in ["web", "beyond"] {
+            let project = Project::new()
+                .configured("[proofbook]\nsources = ['web']")
+                .with("content/rules.md", rules(&["It MUST hold."]))
+                .with("web/fares.test.js", cited)
+                .with(&format!("{place}/other.test.js"), other)
+                .with(JUNIT, &report);
+            assert_eq!(project.build(0).standings(), expected, "{place}: {other}");
+            let page = project.text("report/requirements/A-R1.html");
+            assert_eq!(page.contains("other.test.js:"), expected == "unproven", "{page}");
+            project.write(JUNIT, report.replace(" time=", " file='web/fares.test.js' time="));
+            assert_eq!(project.build(0).standings(), "passing", "{place}: {other}");
+        }
+    }
+}
+
+#[test]
+fn a_title_of_its_own_file_is_a_rival_only_if_the_cited_test_may_not_be_declared() {
+    let cited = "\n// Verifies: A-R1\nit('caps 1', () => {});\n";
+    let report = junit_of_classes(&[("a.test.js", "caps 1", "")]);
+    for (text, expected) in [
+        (format!("{cited}it.each([2])('caps %i', () => {{}});"), "passing"),
+        (format!("if (isLive) {{{cited}}}"), "passing"),
+        (format!("if (isLive) {{{cited}}}\nit.each([1])('caps %i', () => {{}});"), "unproven"),
+        (format!("if (isLive) {{{cited}}} else {{ it('caps 1', () => {{}}); }}"), "unproven"),
+        (format!("if (isLive) {{{cited}}} else {{{cited}}}"), "passing"),
+        (
+            format!(
+                "it(title, () => {{}});\nit('caps 1', () => {{}});\nif (!isLive) return;{cited}"
+            ),
+            "unproven",
+        ),
+    ] {
+        assert_eq!(standings(1, &[("a.test.js", &text)], &report), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_namesake_is_sought_beyond_sources_in_each_language_and_beside_the_project() {
+    let project = Project::new()
+        .configured("[proofbook]\nsources = ['../code/new']")
+        .with("content/rules.md", rules(&["It MUST hold."]))
+        .with("../code/new/test_fares.py", "# Verifies: A-R1\ndef test_caps(): ...\n")
+        .with(JUNIT, junit_of_classes(&[("test_fares", "test_caps", "")]));
+    assert_eq!(project.build(0).standings(), "passing");
+    project.write("../code/old/test_fares.py", "def test_caps(): ...\n");
+    assert_eq!(project.build(0).standings(), "unproven");
+}

@@ -55,6 +55,14 @@ fn the_standing_follows_the_mutants_in_its_own_code() {
 }
 
 #[test]
+fn code_that_is_not_parsed_leaves_the_proof_partial() {
+    let project = mutated(&[mutant(IN_CAP, "Killed", &["own"])]);
+    project.write("src/fares.c", "// Implements: A-R1\nint cap(int fare);\n");
+    assert_eq!(project.build(0).standings(), "passing");
+    assert_holds(&project.text("report/requirements/A-R1.html"), &["no mutant in src/fares.c"]);
+}
+
+#[test]
 fn its_page_shows_survivors_first_and_no_mutant_of_other_code() {
     let project = mutated(&[
         mutant(2, "Killed", &[]),

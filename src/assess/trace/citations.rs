@@ -2,13 +2,13 @@
 
 use super::join::Joins;
 use super::strays::Strays;
+use super::unparsed::{self, LinkedByHand};
 use super::{outdated, url_of};
 use crate::assess::model::{CheckId, Finding, Item, Trace, Traced, Verdicts};
-use crate::cite::{Citation, Cited, On, Role, SourceFile, Verb};
-use crate::diagnostic::place;
+use crate::cite::{ANY, Citation, Cited, On, Role, SourceFile, Verb};
+use crate::diagnostic::{Diagnostic, place};
 use crate::evidence::facts::policy::Shows;
 use crate::project::Project;
-use crate::spec::Provision;
 use crate::verdict::{Code, first_few};
 
 pub fn follow<'a>(
@@ -17,36 +17,38 @@ pub fn follow<'a>(
     joins: &Joins,
     trace: &mut Trace<'a>,
     findings: &mut Vec<Finding<'a>>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) {
     let gaps: Vec<_> = subjects.iter().map(|verdicts| verdicts.gap(false)).collect();
     let strays = Strays::new(&project.sources.files, subjects, joins);
+    let by_hand = LinkedByHand::new(project);
+    findings.extend(unparsed::unreadable(project));
     for (at, file) in project.sources.files.iter().enumerate() {
+        diagnostics.extend(by_hand.warning(file));
         for citation in &file.citations {
             let here = place(&file.name, Some(citation.line));
             let is_unparsed = matches!(citation.on, On::Unparsed);
-            let of = match &citation.cited {
-                Cited::Requirement(named) => Provision::Requirement(named.id),
-                Cited::Decision(decision) => Provision::Decision(*decision),
-                Cited::Nothing(what) => {
-                    let (message, routes) =
-                        (format!("A comment names {what}."), &project.config.routes);
-                    let finding = Finding::explained(Code::DanglingLink, &message, routes);
-                    findings.extend((!is_unparsed).then(|| finding.at(&file.name, citation.line)));
-                    continue;
-                }
-            };
-            match citation.verb {
-                Verb::Verifies if is_unparsed => {
-                    let doubt = format!("{here} may cite it for a test, and does not parse.");
-                    trace.linked_to(of).doubts.push(doubt);
-                    continue;
-                }
-                Verb::Implements | Verb::Verifies if !is_unparsed => {}
-                _ => continue,
+            if let Cited::Nothing(what) = &citation.cited
+                && !is_unparsed
+                && citation.verb != Verb::MayVerify
+            {
+                let (message, routes) =
+                    (format!("A comment names {what}."), &project.config.routes);
+                let finding = Finding::explained(Code::DanglingLink, &message, routes);
+                findings.push(finding.at(&file.name, citation.line));
             }
+            let Some(of) = citation.cited.provision() else { continue };
             let (checks, lack) = match citation.verb {
+                Verb::Verifies if is_unparsed => (Vec::new(), by_hand.lack(file, citation)),
                 Verb::Verifies => verdicts_of(at, citation, joins, &project.sources.files),
-                _ => Default::default(),
+                Verb::Implements => Default::default(),
+                Verb::MayVerify if falls_short(at, citation, joins, project, subjects) => {
+                    trace.linked_to(of).doubts.push(format!(
+                        "{here} nearly cites it, for a test that did not pass. Correct the citation, or put the id in round brackets."
+                    ));
+                    continue;
+                }
+                Verb::MayVerify | Verb::Mentions => continue,
             };
             let number = trace.citations.len();
             let linked = trace.linked_to(of);
@@ -132,11 +134,22 @@ fn verdicts_of(
     let unreported: Vec<_> =
         tests.iter().filter(|it| checks_of(it).next().is_none()).map(name).collect();
     let lack = match tests.iter().find_map(|it| Some((it, joins.rivals.get(&(place, *it))?))) {
-        Some((test, rival)) => Some(format!(
-            "A report does not tell {} from a test of that name in {}. Rename one; have the runner report each test's file; or, if they are in two packages, record each as a suite named after its folder.",
-            name(test),
-            files[*rival].name
-        )),
+        Some((test, (other, at))) => {
+            let (other, rival) = (&files[*other], &files[*other].items[*at]);
+            let is_computed = rival.spellings.iter().any(|it| it.contains(ANY));
+            let remedy = match other.name == file.name {
+                true => "Rename one.",
+                false => {
+                    "Rename one; have the runner report each test's file; or, if they are in two packages, record each as a suite named after its folder."
+                }
+            };
+            Some(format!(
+                "A report does not tell {} from a test {} in {}. {remedy}",
+                name(test),
+                if is_computed { "with a computed name" } else { "of that name" },
+                crate::diagnostic::place(&other.name, Some(*rival.lines.start()))
+            ))
+        }
         None if unreported.is_empty() => None,
         None if at == 0 && tests == [0] => Some("The citation is on a file with no test.".into()),
         None if file.items[tests[0]].role != Role::Test => {
@@ -145,6 +158,21 @@ fn verdicts_of(
         None => Some(format!("No report has {}.", first_few(&unreported))),
     };
     (checks, lack)
+}
+
+/// Whether a near miss is on a test that would keep its requirement from passing, were the test cited.
+fn falls_short(
+    place: usize,
+    citation: &Citation,
+    joins: &Joins,
+    project: &Project,
+    subjects: &[Verdicts],
+) -> bool {
+    let (files, On::Item(at)) = (&project.sources.files, &citation.on) else { return false };
+    let items = &files[place].items[files[place].inwards(*at)];
+    let (checks, lack) = verdicts_of(place, citation, joins, files);
+    lack.is_some() && items.iter().any(|item| item.role == Role::Test)
+        || checks.iter().any(|check| !subjects[*check].summary.as_outcome.meets_a_goal())
 }
 
 /// A group's own failure, such as that of a hook, belongs to none of its tests.

@@ -1,7 +1,8 @@
 //! Which test in the source each reported name is.
 //!
 //! A name must fit a test exactly, word for word. Where it fits tests in several files, the closest
-//! fit has it; and if they fit equally, none does.
+//! fit has it; and if they fit equally, none does. A computed title may be any text, so no fit is
+//! closer than one of those.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +10,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::assess::model::{CheckId, SubjectId, Verdicts};
-use crate::cite::{ANY, Item, Language, Role, SourceFile, joined};
+use crate::cite::{ANY, Item, Language, Role, SourceFile, is_named_like_a_test, joined};
 use crate::source::keyword;
 
 /// A source file's place among the sources, and an item's place in it.
@@ -21,26 +22,39 @@ pub struct Joins<'a> {
     index: Vec<(Language, HashMap<String, Vec<Entry>>)>,
     /// The checks of each item, in order.
     pub checks: HashMap<ItemId, Vec<CheckId>>,
-    /// For an item, another file with a test that fits one of its names as well as it does.
-    pub rivals: HashMap<ItemId, usize>,
+    /// For an item, another test that may be what one of its names stands for.
+    pub rivals: HashMap<ItemId, ItemId>,
 }
 
 struct Entry {
     item: ItemId,
     /// The rest of its name, if part of that is computed.
     pattern: Option<String>,
-    /// How much of its name is not computed.
+    /// How much of its name is not computed. It is 0 for a name of which nothing is known, and for
+    /// a mere title. Such a name can be a rival, and is given no result.
     length: usize,
     is_whole: bool,
+    /// Whether the name starts with its file or module.
+    has_home: bool,
 }
 
 /// An item that a name fits.
-struct Fit {
+struct Fit<'e> {
     /// How many of the name's words are left for a case, or for a test within the item.
     spare_words: usize,
+    is_own_package: bool,
+    entry: &'e Entry,
+}
+
+impl Fit<'_> {
     /// The higher is the closer.
-    rank: (usize, bool, bool),
-    item: ItemId,
+    fn rank(&self) -> (usize, (bool, bool)) {
+        (self.entry.length, self.rank_of_file())
+    }
+
+    fn rank_of_file(&self) -> (bool, bool) {
+        (self.is_own_package, self.entry.is_whole)
+    }
 }
 
 impl<'a> Joins<'a> {
@@ -78,53 +92,66 @@ impl<'a> Joins<'a> {
         self.index.iter().map(|it| it.0)
     }
 
-    /// The items that `id` names, each with a rival's file if it has one. `subject` reported it.
+    /// The items that `id` names, each with a rival if it has one. `subject` reported it.
     // Implements: PB-R37
     pub fn items(
         &self,
         id: &str,
         file: Option<&str>,
         subject: &str,
-    ) -> Vec<(ItemId, Option<usize>)> {
+    ) -> Vec<(ItemId, Option<ItemId>)> {
         let mut fits = Vec::new();
         for (language, names) in &self.index {
             for reading in language.readings(id, file) {
                 self.fit(&reading, names, subject, &mut fits);
             }
         }
-        fits.sort_by_key(|fit| (fit.spare_words, std::cmp::Reverse(fit.rank), fit.item));
+        fits.sort_by_key(|fit| (fit.spare_words, std::cmp::Reverse(fit.rank()), fit.entry.item));
         let closest = fits.chunk_by(|a, b| a.spare_words == b.spare_words).flat_map(|alike| {
-            let best = &alike[..alike.partition_point(|fit| fit.rank == alike[0].rank)];
-            best.iter().map(move |fit| {
-                let rival = best.iter().find(|other| self.are_rivals(fit, other));
-                (fit.item, rival.map(|other| other.item.0))
+            let best = alike.iter().take_while(|fit| fit.rank() == alike[0].rank());
+            best.filter(|fit| fit.entry.length > 0).map(move |fit| {
+                let rival = alike.iter().find(|other| self.is_rival(fit, other));
+                (fit.entry.item, rival.map(|other| other.entry.item))
             })
         });
         closest.collect()
     }
 
-    /// Whether two tests that a name fits equally well are rivals, so that its result counts for
-    /// neither.
-    fn are_rivals(&self, fit: &Fit, other: &Fit) -> bool {
-        let (file, (.., is_whole)) = (&self.files[fit.item.0], fit.rank);
-        let verified = |(file, at): ItemId| self.files[file].verified_by(at);
+    /// Whether a name that fits one test best may be that of the `other`, so that its result does not count.
+    fn is_rival(&self, fit: &Fit, other: &Fit) -> bool {
+        let (own, theirs) = (fit.entry.item, other.entry.item);
+        let file = &self.files[own.0];
+        let item = &file.items[own.1];
+        let family = |(file, _): ItemId| self.files[file].language.map(Language::family);
+        let may_be_computed = (other.entry.pattern.is_some() || other.entry.length == 0)
+            && family(own) == family(theirs)
+            && other.entry.has_home == fit.entry.has_home
+            && other.rank_of_file() >= fit.rank_of_file();
+        // Only one of the two may have been declared. If both cite the same, it does not matter which.
+        let cites_more = || {
+            let verified = |(file, at): ItemId| self.files[file].verified_by(at);
+            !verified(own).is_subset(&verified(theirs))
+        };
         // A class may be written in several files. Its tests answer for themselves.
-        if fit.item == other.item || file.items[fit.item.1].role == Role::Group {
+        if own == theirs
+            || item.role == Role::Group
+            || other.rank() != fit.rank() && !may_be_computed
+        {
             false
-        } else if is_whole && file.language.is_some_and(Language::has_conditional_tests) {
-            // Only one of them was compiled. If both cite the same, it does not matter which.
-            !verified(fit.item).is_subset(&verified(other.item))
+        } else if fit.entry.is_whole && file.language.is_some_and(Language::has_conditional_tests) {
+            cites_more()
         } else {
-            fit.item.0 != other.item.0
+            // If the other test of its file ran, so did this one, and the report has both.
+            own.0 != theirs.0 || item.is_conditional && cites_more()
         }
     }
 
-    fn fit(
+    fn fit<'e>(
         &self,
         reading: &str,
-        names: &HashMap<String, Vec<Entry>>,
+        names: &'e HashMap<String, Vec<Entry>>,
         subject: &str,
-        fits: &mut Vec<Fit>,
+        fits: &mut Vec<Fit<'e>>,
     ) {
         let ends = reading.match_indices(' ').map(|(at, _)| at).chain([0, reading.len()]);
         for end in ends {
@@ -140,8 +167,7 @@ impl<'a> Joins<'a> {
                 // In a repository of several packages, a suite may be named after its package's folder.
                 let is_own_package =
                     file.package.as_deref().is_some_and(|it| keyword(it) == subject);
-                let rank = (entry.length, is_own_package, entry.is_whole);
-                fits.push(Fit { spare_words, rank, item: entry.item });
+                fits.push(Fit { spare_words, is_own_package, entry });
             }
         }
     }
@@ -153,24 +179,32 @@ fn index(files: &[SourceFile]) -> Vec<(Language, HashMap<String, Vec<Entry>>)> {
         let Some(language) = file.language else { continue };
         let verified = file.verified_items();
         let items = file.items.iter().enumerate();
+        // Minified code calls anything `it`.
+        let has_titles = is_named_like_a_test(&file.name);
         // A `describe` is not reported by itself.
         let may_be_reported = |item: &Item| item.role != Role::Group || item.has_cases;
         for (at, item) in items.filter(|(at, item)| {
-            item.role == Role::Test || verified.contains(at) && may_be_reported(item)
+            item.role == Role::Test
+                || item.role == Role::Title && has_titles
+                || verified.contains(at) && may_be_reported(item)
         }) {
             for (home, spelling) in
                 file.homes.iter().flat_map(|home| item.spellings.iter().map(move |it| (home, it)))
             {
                 let mut name = joined(&home.words, spelling);
-                let length = name.len() - name.matches(ANY).count();
-                // A name of which nothing is known would fit every test.
-                if name.chars().all(|c| c == ANY || c == ' ') {
-                    continue;
-                }
+                let is_unknown =
+                    item.role == Role::Title || name.chars().all(|c| c == ANY || c == ' ');
+                let length = if is_unknown { 0 } else { name.len() - name.matches(ANY).count() };
                 let pattern = name.find(ANY).map(|computed| {
                     name.split_off(name[..computed].rfind(' ').unwrap_or(0)).trim_start().into()
                 });
-                let entry = Entry { item: (place, at), pattern, length, is_whole: home.is_whole };
+                let entry = Entry {
+                    item: (place, at),
+                    pattern,
+                    length,
+                    is_whole: home.is_whole,
+                    has_home: !home.words.is_empty(),
+                };
                 all.entry(language.family()).or_default().entry(name).or_default().push(entry);
             }
         }

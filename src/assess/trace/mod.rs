@@ -11,6 +11,7 @@ mod mutants;
 mod names;
 mod standings;
 mod strays;
+mod unparsed;
 
 use std::collections::BTreeMap;
 
@@ -41,7 +42,7 @@ pub fn all<'a>(
     };
     links::follow(project, subjects, &mut trace, findings);
     let joins = Joins::new(&project.sources.files, subjects);
-    citations::follow(project, subjects, &joins, &mut trace, findings);
+    citations::follow(project, subjects, &joins, &mut trace, findings, diagnostics);
     decisions::cited(project, subjects, &mut trace, diagnostics);
     claims::gather(project, &mut trace, diagnostics);
     standings::cover(project, &mut trace, findings);

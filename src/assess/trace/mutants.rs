@@ -53,6 +53,9 @@ pub fn gather<'a>(
                 own.entry(&file.name).or_insert((file, Vec::new())).1.push(&file.items[*at]);
             } else if citation.verb == Verb::Verifies {
                 tests.push(&*file.name);
+            } else if matches!(citation.on, On::Unparsed) {
+                // No mutant can be placed in this part of its code, so the others prove only a part.
+                linked.mutants.untouched.push(&file.name);
             }
         }
         let mut all = Vec::new();

@@ -75,10 +75,9 @@ impl Strays {
                         && matches(&format!("{name}{ANY}"), reading)
                 })
             }
-            // A table can make the title of another test in its file.
+            // A table can make the title of another test.
             Some(owner) => {
                 stray.has_failed
-                    && owner.0 == item.0
                     && (is_computed(owner) || stray.has_twin)
                     && names.iter().any(|(name, _)| name.contains(ANY) && matches(name, reading))
             }

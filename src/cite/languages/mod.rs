@@ -23,6 +23,7 @@ use super::outline::{Outline, Visit};
 use super::packages::Packages;
 use crate::source::walk::extension;
 pub use rust::mount_modules;
+pub use script::is_named_like_a_test;
 
 /// A wildcard at the start of a home or a reading, for words that only the other one has.
 const UNKNOWN_START: &str = "*";
@@ -110,7 +111,8 @@ impl Language {
     /// Text that any file must hold to have a test that a report could name like `test`.
     pub(super) fn sign_of_namesake(self, test: &Item) -> Option<String> {
         match self.family() {
-            Self::Script => script::sign_of_namesake(test),
+            // Any title may be computed, so every file with a test has to be parsed.
+            Self::Script => Some(String::new()),
             Self::Go => go::sign_of_namesake(test),
             _ => Some(format!(" {}(", test.name)),
         }

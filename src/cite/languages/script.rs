@@ -7,13 +7,21 @@ use tree_sitter::Node;
 use super::{Language, UNKNOWN_START, endings};
 use crate::cite::model::{ANY, Home, Item, Role};
 use crate::cite::outline::{Outline, Spot, children, joined};
+use crate::cite::written::head;
 use crate::source::{regex, walk};
 
 pub fn may_have_tests(text: &str) -> bool {
-    regex!(r"(?:(?-u:\b)[xf]?(?:it|test|specify)|[a-z]Test)(?:\.[A-Za-z]+)* *[(`]").is_match(text)
+    regex!(
+        r"(?x) (?: (?-u:\b) (?: [xf]? (?: it | test | specify | describe ) | it[A-Z]\w* ) | [a-z]Test ) (?: \.[A-Za-z]+ )* \ * [(`]
+             | (?-u:\b) (?: it | test ) \.skip"
+    )
+    .is_match(text)
 }
 
-pub fn visit(outline: &mut Outline, Spot { node, outer, parent, .. }: Spot) -> Option<usize> {
+pub fn visit(outline: &mut Outline, Spot { node, outer, before, parent }: Spot) -> Option<usize> {
+    if outline.may_have_tests && before.is_empty() && outer.kind() == "arguments" {
+        possible_title(outline, node, outer, parent);
+    }
     let is_wrapped = matches!(outer.kind(), "export_statement" | "await_expression");
     let span = if is_wrapped { outer } else { node }.byte_range();
     let (name, role) = match node.kind() {
@@ -39,6 +47,19 @@ pub fn visit(outline: &mut Outline, Spot { node, outer, parent, .. }: Spot) -> O
                 declared.child_by_field_name("name")?,
                 if is_function { Role::Function } else { Role::Other },
             )
+        }
+        "if_statement" | "switch_statement" | "try_statement" | "ternary_expression"
+        | "binary_expression" => {
+            outline.conditional_until = outline.conditional_until.max(span.end);
+            return Some(parent);
+        }
+        // `if (isWindows) return;` leaves out the rest of its group.
+        "return_statement"
+            if span.start < outline.conditional_until && node.named_child_count() == 0 =>
+        {
+            outline.conditional_until =
+                outline.conditional_until.max(outline.items[parent].span.end);
+            return None;
         }
         "string" | "template_string" | "comment" | "import_statement" => return None,
         _ => return Some(parent),
@@ -90,15 +111,50 @@ fn test(
         title.clone()
     };
     if found.name("table").is_some() || callee.contains(".each") {
-        let placeholder = regex!(r"%%|%[sdifjoOpc#$]|\$(?:#|\w+(?:\.\w+)*)");
-        let replace = |it: &regex::Captures| if &it[0] == "%%" { '%' } else { ANY }.to_string();
-        title = placeholder.replace_all(&title, replace).into();
+        title = with_placeholders(&title);
     }
     let role = if found.name("group").is_some() { Role::Group } else { Role::Test };
     let at = outline.push(Some(parent), span, first.start_byte(), &name, role);
     outline.items[at].is_todo = callee.contains(".todo");
     outline.spell_title(at, &title, words);
     Some(at)
+}
+
+/// Adds the `first` argument of a call that may declare a test or a group in a way that [`test`] does not
+/// know, such as `itOnLinux('caps', …)`, `(isLive ? it : it.skip)('caps', …)` or `it(title, body)`.
+fn possible_title(
+    outline: &mut Outline,
+    first: Node,
+    arguments: Node,
+    parent: usize,
+) -> Option<()> {
+    let around = &outline.items[parent];
+    if around.role == Role::Test || around.name_at == first.start_byte() || is_function(first) {
+        return None;
+    }
+    first
+        .next_named_sibling()
+        .filter(|body| !matches!(body.kind(), "string" | "template_string"))?;
+    let callee = outline.field(arguments.parent()?, "function");
+    let is_group = regex!("(?i)^(?:[^(]*|\\(.*)describe").is_match(head(callee));
+    let is_test = regex!(r"^(?:\(.*[?:] *)?(?:it|test)(?:$|[ )(A-Z]|\.(?:each|only|concurrent))")
+        .is_match(head(callee));
+    let mut title = title(outline, first);
+    if !is_group && !is_test && title.contains(ANY) {
+        return None;
+    } else if head(callee).contains(".each") {
+        title = with_placeholders(&title);
+    }
+    let at = outline.push(Some(parent), first.byte_range(), first.start_byte(), "", Role::Title);
+    outline.spell_title(at, &if is_group { format!("{title} {ANY}") } else { title }, words);
+    Some(())
+}
+
+/// The title of a table, with [`ANY`] for each placeholder such as `%s` or `$name`.
+fn with_placeholders(title: &str) -> String {
+    let placeholder = regex!(r"%%|%[sdifjoOpc#$]|\$(?:#|\w+(?:\.\w+)*)");
+    let replace = |it: &regex::Captures| if &it[0] == "%%" { '%' } else { ANY }.to_string();
+    placeholder.replace_all(title, replace).into()
 }
 
 /// The text of a title, with [`ANY`] for each part that is computed.
@@ -125,24 +181,9 @@ pub fn finish(outline: &mut Outline) {
             outer.role = Role::Group;
         }
     }
-    let others = outline.items.iter_mut().filter(|it| !matches!(it.role, Role::Test | Role::Group));
+    let others =
+        outline.items.iter_mut().filter(|it| matches!(it.role, Role::Function | Role::Other));
     others.for_each(|it| it.spellings.clear());
-}
-
-/// The longest stretch of its title that is written as it is reported.
-pub fn sign_of_namesake(test: &Item) -> Option<String> {
-    let longest = |text: &str, breaks: &[char]| {
-        text.split(breaks)
-            .max_by_key(|it| it.len())
-            .filter(|it| !it.trim().is_empty())
-            .map(str::to_owned)
-    };
-    let spelling = test.spellings.first()?;
-    let quotes = ['\'', '"', '`', '\\', ANY, ' '];
-    match spelling.contains(ANY) {
-        true => longest(spelling, &quotes),
-        false => longest(&test.name, &quotes[..quotes.len() - 1]),
-    }
 }
 
 /// Titles as words, without the marks that runners put between them.
@@ -153,6 +194,10 @@ fn words(titles: &str) -> String {
 
 fn place(path: &str) -> String {
     format!("{}:", path.trim_start_matches("./").replace(' ', "_"))
+}
+
+pub fn is_named_like_a_test(path: &str) -> bool {
+    regex!(r"(?i-u)test|spec|\.cy\.").is_match(path)
 }
 
 pub fn homes(file: &Path, top: &Path) -> Vec<Home> {
@@ -188,8 +233,7 @@ pub fn readings(id: &str, file: Option<&str>) -> Vec<String> {
         }
         Some(path) => vec![place(path.trim_start_matches("../"))],
     };
-    let is_test_file =
-        |path: &str| path.contains('/') || regex!(r"(?i-u)test|spec|\.cy\.").is_match(path);
+    let is_test_file = |path: &str| path.contains('/') || is_named_like_a_test(path);
     let mut all = Vec::new();
     for home in places(file.or(named)) {
         all.extend(readings.iter().map(|reading| joined(&home, reading)));

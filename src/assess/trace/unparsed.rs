@@ -1,0 +1,65 @@
+//! Citations in code that was not parsed. No report can be joined to their tests, so only `links.toml` can
+//! say which tests those are.
+
+use std::collections::BTreeSet;
+
+use crate::assess::model::Finding;
+use crate::cite::{Citation, On, SourceFile, Verb};
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::evidence::each_fact;
+use crate::evidence::facts::Fact;
+use crate::project::Project;
+use crate::spec::Provision;
+use crate::verdict::Code;
+
+/// The requirements and decisions that `links.toml` names.
+pub struct LinkedByHand(BTreeSet<Provision>);
+
+impl LinkedByHand {
+    pub fn new(project: &Project) -> Self {
+        let spec = &project.spec;
+        let links = each_fact!(project.evidence, Fact::Links).flat_map(|(_, links)| links);
+        let is_needed = project.sources.files.iter().any(|file| file.why_unparsed.is_some());
+        let named = links.filter(|_| is_needed).flat_map(|link| {
+            let requirements = link.requirements.iter();
+            let requirements = requirements.flat_map(|id| spec.requirements.select_in(id, ""));
+            let decisions = link.decisions.iter().filter_map(|id| spec.decisions.named(id));
+            let requirements = requirements.flatten().map(|named| Provision::Requirement(named.id));
+            requirements.chain(decisions.map(Provision::Decision))
+        });
+        Self(named.collect())
+    }
+
+    /// A sentence, if the citation was not parsed and no link makes up for that.
+    pub fn lack(&self, file: &SourceFile, citation: &Citation) -> Option<String> {
+        let why = file.why_unparsed.as_ref().filter(|_| self.is_lost(citation))?;
+        Some(format!(
+            "The cited test cannot be found in this file, since {why}. Link the test in `links.toml`."
+        ))
+    }
+
+    /// One warning for a file, at its first citation that is lost.
+    pub fn warning(&self, file: &SourceFile) -> Option<Diagnostic> {
+        let why = file.why_unparsed.as_ref()?;
+        let lost = file.citations.iter().find(|citation| self.is_lost(citation))?;
+        let problem = Problem::new(
+            format!("{why}, so this citation is on no known test or function"),
+            "Link its requirement to its tests in `links.toml`. If the file is not source code, list it under `exclude`.",
+        );
+        Some(problem.at(lost.line).warning("unread-source", &file.name))
+    }
+
+    fn is_lost(&self, citation: &Citation) -> bool {
+        matches!((&citation.on, citation.verb), (On::Unparsed, Verb::Verifies | Verb::Implements))
+            && !citation.cited.provision().is_some_and(|of| self.0.contains(&of))
+    }
+}
+
+/// A source that cannot be read at all may cite any requirement, for a test that never ran.
+pub fn unreadable(project: &Project) -> impl Iterator<Item = Finding<'_>> {
+    project.sources.diagnostics.iter().filter(|it| it.is_error()).map(|error| {
+        let message = format!("{} cannot be read: {}.", error.file, error.message);
+        Finding::new(Code::UnreadableEvidence, &message, &project.config.routes.problems())
+            .at(&error.file, error.line)
+    })
+}

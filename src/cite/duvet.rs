@@ -1,0 +1,40 @@
+//! Duvet's citations, which quote a specification in place of naming an id. They are pointed out, and not read.
+
+use std::path::Path;
+
+use super::scan;
+use crate::config::Layout;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::source::text::line_at;
+use crate::source::{regex, walk};
+
+const FOLDER: &str = ".duvet";
+
+/// The line of the first one, such as `//= https://example.org/rfc#section-2` or `#= spec.md#loans`.
+pub fn first_line(text: &str) -> Option<usize> {
+    let citation = regex!(r"(?m)^[ \t]*(?://+|#+|\*|--)= *(?:https?://\S|[^\s=#]+\.[a-z]+#\S)");
+    Some(line_at(text, citation.find(text)?.start()))
+}
+
+/// The warning for the first file under `root` that has one.
+pub fn search(root: &Path) -> Option<Diagnostic> {
+    let files = ignore::WalkBuilder::new(root).sort_by_file_name(Ord::cmp).build().flatten();
+    files.filter(|entry| entry.path().is_file()).find_map(|entry| {
+        let line = first_line(&scan::read_code(entry.path()).ok()??)?;
+        Some(warning(&walk::relative(entry.path(), root), Some(line)))
+    })
+}
+
+/// The warning for a project that has Duvet's own folder.
+pub fn folder_warning(layout: &Layout) -> Option<Diagnostic> {
+    let folder = layout.root.join(FOLDER);
+    (folder.is_dir() && !layout.is_excluded(&folder)).then(|| warning(FOLDER, None))
+}
+
+pub fn warning(file: &str, line: Option<usize>) -> Diagnostic {
+    let problem = Problem::new(
+        "this project has Duvet's citations, which are not read",
+        "Give each requirement an id, and cite it with `Verifies:`. To leave Duvet's citations unread, set `spec = []` under `[proofbook]`, or list their files under `exclude`.",
+    );
+    problem.at(line).warning("unread-layout", file)
+}

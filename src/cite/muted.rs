@@ -1,0 +1,123 @@
+//! Where what looks like a citation is none: in backticks, or after a mark that turns the scan off.
+
+use std::ops::Range;
+
+use super::written::{Written, head};
+use crate::source::regex;
+use crate::source::text::Lines;
+
+/// A stretch of prose. A pair of backticks lies within one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passage {
+    /// The docstring, or the run of comments, that ends at this offset.
+    EndingAt(usize),
+    /// A line of text that was not parsed, and so may be a comment.
+    Line(usize),
+}
+
+/// `found` is in order. `passage_at` gives `None` for an offset that is in code.
+pub fn drop_muted(
+    found: &mut Vec<Written>,
+    text: &str,
+    lines: &Lines,
+    passage_at: impl Fn(usize) -> Option<Passage>,
+) {
+    if found.is_empty() {
+        return;
+    }
+    let quoted = in_backticks(text, lines, &passage_at);
+    let off = turned_off(text, |mark| passage_at(mark).is_some() && !holds(&quoted, mark));
+    found.retain(|written| !holds(&quoted, written.offset) && !holds(&off, written.offset));
+}
+
+/// `ranges` are in order, and apart.
+fn holds(ranges: &[Range<usize>], offset: usize) -> bool {
+    let next = ranges.partition_point(|range| range.end <= offset);
+    ranges.get(next).is_some_and(|range| range.start <= offset)
+}
+
+/// One or more backticks in a row.
+struct Ticks {
+    range: Range<usize>,
+    passage: Passage,
+    line: usize,
+    is_fence: bool,
+    before: char,
+    after: char,
+}
+
+impl Ticks {
+    /// A stray backtick must not hide a citation, so one that looks like a start ends nothing.
+    fn closes(&self, open: &Self) -> bool {
+        let ends_a_word = self.after.is_whitespace() || ",.;:)".contains(self.after);
+        let looks_like_a_start = self.before.is_whitespace() && !ends_a_word;
+        let looks_like_an_end = !self.before.is_whitespace() && !self.after.is_alphanumeric();
+        match self.line - open.line {
+            _ if open.is_fence => self.is_fence,
+            _ if self.range.len() != open.range.len() => false,
+            0 => !looks_like_a_start,
+            _ => looks_like_an_end && !open.after.is_whitespace(),
+        }
+    }
+}
+
+/// Each span of code, which may wrap once, and each fenced block.
+fn in_backticks(
+    text: &str,
+    lines: &Lines,
+    passage_at: impl Fn(usize) -> Option<Passage>,
+) -> Vec<Range<usize>> {
+    let (mut spans, mut open) = (Vec::new(), None::<Ticks>);
+    for range in regex!("`+").find_iter(text).map(|run| run.range()) {
+        let Some(passage) = passage_at(range.start) else { continue };
+        let (above, below) = (&text[..range.start], &text[range.end..]);
+        let ticks = Ticks {
+            is_fence: range.len() >= 3
+                && above
+                    .trim_end_matches([' ', '\t', '/', '!', '#', '*'])
+                    .bytes()
+                    .next_back()
+                    .is_none_or(|byte| byte == b'\n')
+                && !head(below).lines().next().is_some_and(|rest| rest.contains('`')),
+            before: above.chars().next_back().unwrap_or(' '),
+            after: below.chars().next().unwrap_or(' '),
+            line: lines.at(range.start),
+            passage,
+            range,
+        };
+        open.take_if(|open| {
+            open.passage != passage || !open.is_fence && ticks.line > open.line + 1
+        });
+        let is_inside = |open: &Ticks| {
+            open.is_fence || open.line == ticks.line && open.range.len() != ticks.range.len()
+        };
+        if let Some(start) = open.take_if(|open| ticks.closes(open)) {
+            // A lone word in backticks, such as a keyword before its id, quotes no citation.
+            let inner = text[start.range.end..ticks.range.start].trim_end_matches(':');
+            spans.extend(
+                (!inner.chars().all(char::is_alphabetic))
+                    .then_some(start.range.start..ticks.range.end),
+            );
+        } else if !ticks.before.is_alphanumeric() && !open.as_ref().is_some_and(is_inside) {
+            open = Some(ticks);
+        }
+    }
+    spans
+}
+
+/// What Tracey's and OpenFastTrace's marks turn off.
+fn turned_off(text: &str, is_a_mark: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let marks = regex!(
+        r"(@tracey:ignore-next-line.*\n.*)|(@tracey:ignore-start|oft:off)|@tracey:ignore-end|oft:on"
+    );
+    let (mut stretches, mut open) = (Vec::new(), None);
+    for mark in marks.captures_iter(text).filter(|mark| is_a_mark(mark.get_match().start())) {
+        match (mark.get(1), mark.get(2)) {
+            (Some(line), _) => stretches.extend(open.is_none().then(|| line.range())),
+            (_, Some(start)) => open = open.or(Some(start.start())),
+            _ => stretches.extend(open.take().map(|start| start..mark.get_match().end())),
+        }
+    }
+    stretches.extend(open.map(|start| start..text.len()));
+    stretches
+}
