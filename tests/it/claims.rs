@@ -169,3 +169,92 @@ fn the_answer_rests_on_claims_if_one_goal_does_although_tests_pass() {
     project.write("data/links.toml", link(UNIT, "c::t", "A-R1"));
     assert!(project.run("gate", 0).out.starts_with('✓'));
 }
+
+/// Commits a new file, and gives the commit's hash.
+fn commit_work(project: &Project, file: &str, message: &str) -> String {
+    project.write(file, "");
+    project.git(&format!("add {file}"));
+    commit_saying(project, message);
+    project.git("rev-parse HEAD")
+}
+
+/// The standings of A-R3 and A-R4, which no commit of `claimed` cites.
+fn last_two(project: &Project) -> String {
+    project.build(0).standings().splitn(3, ' ').last().unwrap().into()
+}
+
+#[test]
+fn a_revert_takes_a_claim_back_until_it_is_reverted_in_turn() {
+    let project = claimed().with("status.toml", done("A-R3", "") + &done("A-R4", ""));
+    project.write("data/releases/1.0.0.toml", "goals = ['A-R3']");
+    commit_work(&project, "a", "Refund\n\nSpec: A-R4\n");
+    commit_work(&project, "b", "Round\n\nSpec: A-R3, A-R4\n");
+    for expected in ["no-evidence claimed", "claimed claimed", "no-evidence claimed"] {
+        project.git("revert --no-edit HEAD");
+        assert_eq!(last_two(&project), expected);
+    }
+    assert_holds(&plain(&project.gate("").finding("goal-unmet")["message"]), &["was reverted"]);
+    commit_work(&project, "c", "Round again\n\nSpec: A-R3\n");
+    assert_eq!(last_two(&project), "claimed claimed");
+}
+
+#[test]
+fn a_revert_is_known_however_it_names_the_commit() {
+    for (message, is_a_revert) in [
+        ("Undo\n\nThis reverts commit HASH (Round, 2026-01-02).\n\nSpec: A-R3", true),
+        ("Undo\n\nThis reverts commits 0123456, 1234567 and HASH.", true),
+        ("revert: take rounding out\n\nRefs: HASH", true),
+        ("Revert \"Round (#12)\"\n\nThis reverts commit 0123456789abcdef.", true),
+        ("Revert \"Round\" (#13)", true),
+        ("Back out rounding (#13)\n\nReverts team/gate#12", true),
+        ("Revert \"Refund\" (#13)\n\nReverts team/gate#1", false),
+        ("Mend HASH\n\n> This reverts commit HASH.", false),
+    ] {
+        let project = claimed().with("status.toml", done("A-R3", ""));
+        let hash = commit_work(&project, "a", "Round (#12)\n\nSpec: A-R3\n");
+        commit_saying(&project, &message.replace("HASH", &hash[..9]));
+        assert_eq!(last_two(&project).starts_with("no-evidence"), is_a_revert, "{message}");
+    }
+}
+
+#[test]
+fn reverting_a_merge_takes_back_the_commits_that_it_brought() {
+    for (mainline, expected) in [(1, "no-evidence claimed"), (2, "claimed no-evidence")] {
+        let project = claimed().with("status.toml", done("A-R3", "") + &done("A-R4", ""));
+        project.git("checkout -q -b side");
+        commit_work(&project, "a", "Round\n\nSpec: A-R3\n");
+        commit_work(&project, "b", "Tidy");
+        project.git("checkout -q -b trunk HEAD~2");
+        commit_work(&project, "c", "Refund\n\nSpec: A-R4\n");
+        project.git("merge -q --no-edit side");
+        project.git(&format!("revert --no-edit -m {mainline} HEAD"));
+        assert_eq!(last_two(&project), expected);
+        project.git("revert --no-edit HEAD");
+        assert_eq!(last_two(&project), "claimed claimed");
+    }
+}
+
+#[test]
+fn a_row_whose_commit_was_reverted_is_no_claim_with_or_without_a_key() {
+    for keys in [CLAIMS, "[proofbook.claims]\ncheckouts = ['.']"] {
+        let project = claimed().configured(keys);
+        let hash = commit_work(&project, "a", "Round");
+        project.write("status.toml", done("A-R3", &format!("landed = '{hash}'")));
+        assert_eq!(last_two(&project), "claimed no-evidence");
+        project.git("revert --no-edit HEAD");
+        assert_eq!(last_two(&project), "no-evidence no-evidence");
+        project.write(".git/shallow", project.git("rev-parse HEAD") + "\n");
+        assert_holds(&project.run("check", 1).err, &["shallow"]);
+    }
+}
+
+#[test]
+fn a_tracker_s_test_in_another_language_needs_a_link() {
+    let project = claimed()
+        .with("status.toml", done("A-R3", "evidence = ['fares_test.cc::Rounds']"))
+        .with("fares_test.cc", "TEST(Fares, Rounds) {}\n")
+        .with(JUNIT, junit(&[("Rounds", "")]));
+    assert_eq!(last_two(&project), "unproven no-evidence");
+    project.write("data/links.toml", link(UNIT, "c::Rounds", "A-R3"));
+    assert_eq!(last_two(&project), "passing no-evidence");
+}

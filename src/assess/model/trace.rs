@@ -132,6 +132,9 @@ pub struct Claim<'a> {
     pub cited: bool,
     /// Whether a tracker marks it done.
     pub done: bool,
+    /// Whether a commit that cited it, or in which it landed, was reverted.
+    #[serde(skip)]
+    pub has_reverted_commit: bool,
     /// Whether it is done, and cited too if the configuration asks for that.
     #[serde(skip)]
     pub is_whole: bool,
@@ -146,6 +149,7 @@ impl Claim<'_> {
         match (self.cited, self.done) {
             (true, true) => "cited, and marked done",
             (false, true) if self.is_whole => "marked done",
+            (false, true) if self.has_reverted_commit => "marked done, but its commit was reverted",
             (false, true) => "marked done, and not cited",
             (true, false) => "cited, and not marked done",
             (false, false) => "not marked done",

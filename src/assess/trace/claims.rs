@@ -1,10 +1,11 @@
 //! Which requirements commits cite and trackers mark done; and the claims that a test contradicts.
 
 use super::account;
-use crate::assess::model::{Finding, Item, Trace, Verdicts};
+use crate::assess::model::{Claim, Finding, Item, Trace, Verdicts};
 use crate::diagnostic::{Diagnostic, Problem, place};
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
+use crate::evidence::facts::claims::CommitState;
 use crate::project::Project;
 use crate::spec::ids::{self, IdKind};
 use crate::spec::{RequirementId, Unresolved};
@@ -14,16 +15,18 @@ pub fn gather<'a>(project: &'a Project, trace: &mut Trace<'a>, diagnostics: &mut
     let Some(settings) = &project.config.claims else { return };
     for (file, tracker) in each_fact!(project.evidence, Fact::Tracker) {
         // A commit cannot be corrected, so what is wrong in one is not reported.
-        for at in tracker.commit_lines.iter().flat_map(|line| named(project, line, false)).flatten()
-        {
-            trace.claims.entry(at).or_default().cited = true;
+        for (line, state) in &tracker.commit_lines {
+            for at in named(project, line, false).into_iter().flatten() {
+                note_commit(trace.claims.entry(at).or_default(), Some(*state));
+            }
         }
         for row in tracker.rows.iter().filter(|row| row.is_done) {
             for found in named(project, row.ids.written(), true) {
                 match found {
                     Ok(at) => {
                         let claim = trace.claims.entry(at).or_default();
-                        (claim.done, claim.cited) = (true, claim.cited || row.has_landed);
+                        claim.done = true;
+                        note_commit(claim, row.landing);
                         claim.marked_at.get_or_insert((&file.name, row.line));
                         trace.linked.entry(at).or_default();
                     }
@@ -44,8 +47,14 @@ pub fn gather<'a>(project: &'a Project, trace: &mut Trace<'a>, diagnostics: &mut
         }
     }
     for claim in trace.claims.values_mut() {
-        claim.is_whole = claim.done && (claim.cited || settings.commit_key.is_none());
+        let needs_no_commit = settings.commit_key.is_none() && !claim.has_reverted_commit;
+        claim.is_whole = claim.done && (claim.cited || needs_no_commit);
     }
+}
+
+fn note_commit(claim: &mut Claim, state: Option<CommitState>) {
+    claim.cited |= state == Some(CommitState::Stands);
+    claim.has_reverted_commit |= state == Some(CommitState::Reverted);
 }
 
 /// Each requirement in `text`; or a clause for an id that names none.

@@ -1,5 +1,6 @@
 //! The trackers and the commits of the checkouts that `[proofbook.claims]` names.
 
+mod history;
 mod status_table;
 mod status_toml;
 
@@ -7,11 +8,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::facts::Fact;
-use super::facts::claims::{Row, Tracker};
+use super::facts::claims::Tracker;
 use super::file::{DataFile, Reading};
 use crate::config::{ClaimSettings, Config};
 use crate::diagnostic::Problem;
-use crate::source::{git, text, walk};
+use crate::source::{text, walk};
+use history::History;
 
 const TABLE: &str = "IMPLEMENTATION-STATUS.md";
 
@@ -60,72 +62,33 @@ fn trackers(
         let hint = format!("Add `status.toml`, `status/<prefix>.toml` or `{TABLE}`.");
         return Err(Problem::new("this checkout has no tracker", hint));
     }
-    let mut history = settings
-        .commit_key
-        .as_deref()
-        .map(|key| History::read(checkout, key))
-        .transpose()?
-        .unwrap_or_default();
     let mut seen = BTreeSet::new();
-    let files = paths.iter().map(|path| {
-        let rows = text::read(path).and_then(|text| match path.ends_with(TABLE) {
-            true => status_table::rows(&text, &config.scrubber),
-            false => status_toml::rows(&text, checkout, all, &mut seen, &config.scrubber),
-        });
+    let read = |path: &PathBuf| match (text::read(path)?, path.ends_with(TABLE)) {
+        (text, true) => status_table::rows(&text, &config.scrubber),
+        (text, false) => status_toml::rows(&text, checkout, all, &mut seen, &config.scrubber),
+    };
+    let tables: Vec<_> = paths.iter().map(read).collect();
+    let mut key = settings.commit_key.as_deref();
+    // With no key, the commits are needed only to tell whether one that a row names was reverted.
+    let names_a_commit = tables.iter().flatten().flatten().any(|row| row.landed_in.is_some());
+    let history =
+        if key.is_some() || names_a_commit { History::read(checkout)? } else { History::default() };
+    if key.is_some() && history.is_empty() {
+        let hint = "Clone it with git, or remove `commit-key`.";
+        return Err(Problem::new("git can read no commits in this checkout", hint));
+    }
+    let files = paths.iter().zip(tables).map(|(path, rows)| {
         let reading = match rows {
-            Ok(rows) => Reading::Fact(Fact::Tracker(history.tracker(rows))),
+            Ok(mut rows) => {
+                for row in &mut rows {
+                    row.landing = row.landed_in.as_ref().and_then(|hash| history.state_of(hash));
+                }
+                let commit_lines = key.take().map(|key| history.lines(key)).unwrap_or_default();
+                Reading::Fact(Fact::Tracker(Tracker { rows, commit_lines }))
+            }
             Err(problem) => Reading::Unreadable(problem.scrubbed(&config.scrubber)),
         };
         DataFile::outside_data(path, reading, config)
     });
     Ok(files.collect())
-}
-
-/// The commits that a checkout's HEAD can reach.
-#[derive(Default)]
-struct History {
-    commits: BTreeSet<String>,
-    lines: Vec<String>,
-}
-
-impl History {
-    /// Every line of a message is read, since git takes only the last paragraph for trailers.
-    fn read(checkout: &Path, key: &str) -> Result<Self, Problem> {
-        if git::is_shallow(checkout) {
-            let hint =
-                "Fetch all of its history: `git fetch --unshallow`, or `fetch-depth: 0` in CI.";
-            return Err(Problem::new(
-                "this checkout is shallow, so commits that cite requirements may be missing",
-                hint,
-            ));
-        }
-        let log = git::messages(checkout).ok_or_else(|| {
-            Problem::new(
-                "git can read no commits in this checkout",
-                "Clone it with git, or remove `commit-key`.",
-            )
-        })?;
-        let key = key.trim().trim_end_matches(':');
-        let lines = log.iter().flat_map(|(_, message)| message.lines());
-        let keyed = lines
-            .filter_map(|line| line.split_once(':'))
-            .filter(|(word, _)| word.eq_ignore_ascii_case(key));
-        let lines = keyed.map(|(_, ids)| ids.to_owned()).collect();
-        Ok(Self { lines, commits: log.into_iter().map(|(commit, _)| commit).collect() })
-    }
-
-    fn tracker(&mut self, mut rows: Vec<Row>) -> Tracker {
-        const SHORTEST_HASH: usize = 7;
-        for row in &mut rows {
-            let named = row
-                .landed_in
-                .as_ref()
-                .filter(|it| it.len() >= SHORTEST_HASH)
-                .map(|it| it.to_lowercase());
-            row.has_landed = named.is_some_and(|named| {
-                self.commits.range(named.clone()..).next().is_some_and(|it| it.starts_with(&named))
-            });
-        }
-        Tracker { rows, commit_lines: std::mem::take(&mut self.lines) }
-    }
 }

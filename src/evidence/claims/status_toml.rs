@@ -63,7 +63,7 @@ pub fn rows(
             is_done,
             landed_in: entry.landed,
             tests,
-            has_landed: false,
+            landing: None,
         })
     });
     rows.collect()

@@ -10,7 +10,14 @@ pub struct Tracker {
     pub rows: Vec<Row>,
     /// What follows the `commit-key` on each line of the checkout's commit messages. Only the
     /// first tracker of a checkout has these.
-    pub commit_lines: Vec<String>,
+    pub commit_lines: Vec<(String, CommitState)>,
+}
+
+/// What became of a commit that HEAD reaches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CommitState {
+    Stands,
+    Reverted,
 }
 
 #[derive(Default)]
@@ -21,8 +28,8 @@ pub struct Row {
     pub is_done: bool,
     /// The commit in which it says that it landed.
     pub landed_in: Option<String>,
-    /// Whether the checkout's history has that commit.
-    pub has_landed: bool,
+    /// What became of that commit, if the checkout's history has it.
+    pub landing: Option<CommitState>,
     /// The tests that it names: each one's file, and its name there.
     pub tests: Vec<(PathBuf, Text)>,
 }

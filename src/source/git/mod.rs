@@ -115,11 +115,22 @@ pub fn is_shallow(folder: &Path) -> bool {
     git(folder, &["rev-parse", "--is-shallow-repository"]).is_some_and(|it| it.trim() == "true")
 }
 
-/// Each commit that HEAD can reach, with its whole message.
-pub fn messages(folder: &Path) -> Option<Vec<(String, String)>> {
-    let log = git(folder, &["log", "-z", "--no-show-signature", "--format=%H %B", "HEAD", "--"])?;
-    let entries = log.split('\0').filter_map(|entry| entry.split_once(' '));
-    Some(entries.map(|(commit, message)| (commit.into(), message.into())).collect())
+pub struct Commit {
+    pub hash: String,
+    pub parents: Vec<String>,
+    pub message: String,
+}
+
+/// Each commit that HEAD can reach, before its parents.
+pub fn commits(folder: &Path) -> Option<Vec<Commit>> {
+    let log = ["log", "-z", "--date-order", "--no-show-signature", "--format=%H %P%n%B"];
+    let log = git(folder, &[&log[..], &["HEAD", "--"]].concat())?;
+    let commits = log.split('\0').filter_map(|entry| {
+        let (hashes, message) = entry.split_once('\n')?;
+        let mut hashes = hashes.split_whitespace().map(str::to_owned);
+        Some(Commit { hash: hashes.next()?, parents: hashes.collect(), message: message.into() })
+    });
+    Some(commits.collect())
 }
 
 impl Checkout {
