@@ -2,11 +2,13 @@
 
 mod file;
 mod layout;
+mod misplaced;
 mod mkdocs;
 mod policy;
 pub mod source_folder;
 mod spec;
 pub mod suite;
+pub mod tracey;
 mod unsupported;
 
 use std::collections::BTreeMap;
@@ -80,6 +82,11 @@ impl Config {
             );
             return Err(problem.error("bad-config", &options.root.to_string_lossy()));
         }
+        // `--config` says where the settings are, so no other file is mistaken for them.
+        if options.config.is_none() {
+            let top = source::git::top(&root).filter(|top| *top != root);
+            [&*root].into_iter().chain(top).try_for_each(|it| misplaced::beside_book(it, &root))?;
+        }
         let path = match &options.config {
             Some(named) => Some(walk::resolve(named)),
             None => Some(root.join("book.toml")).filter(|path| path.symlink_metadata().is_ok()),
@@ -102,6 +109,7 @@ impl Config {
         options: &Options,
     ) -> Result<Self, Problem> {
         let file: BookToml = source::toml::parse(text)?;
+        misplaced::in_book(text)?;
         let unsupported = unsupported::keys(&source::toml::parse(text)?, &root)?;
         let layout = Layout::new(root, &file, text, options)?;
         let BookToml { book, build, output, proofbook: settings } = file;
@@ -116,6 +124,10 @@ impl Config {
             && let Some((file, problem)) = source_folder::passed_over(&layout, mkdocs.as_ref())
         {
             diagnostics.push(problem.warning("unread-folder", file));
+        }
+        if !layout.declines_specs {
+            let tracey = tracey::Tracey::read(&layout.root);
+            diagnostics.extend(tracey.map_or_else(Some, |tracey| tracey.unread_pages(&layout)));
         }
         let report_dir = settings.report_dir.as_ref().map(|dir| {
             OutPath::new(dir.get_ref().trim_start_matches("./").trim_end_matches('/')).ok_or_else(

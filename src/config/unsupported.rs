@@ -6,7 +6,7 @@ use serde_json::Value;
 use toml::Table;
 
 use super::BookToml;
-use crate::diagnostic::{Problem, closest};
+use crate::diagnostic::Problem;
 
 /// What these ask for happens anyway.
 const BUILT_IN: &[&str] = &["preprocessor.mermaid", "preprocessor.links", "preprocessor.index"];
@@ -14,12 +14,8 @@ const BUILT_IN: &[&str] = &["preprocessor.mermaid", "preprocessor.links", "prepr
 /// One problem that names them all, if there are any.
 ///
 /// # Errors
-/// If a table looks like a misspelt `[proofbook]`: its policy would be dropped in silence.
+/// If one of our keys is in another table: its policy would be dropped in silence.
 pub fn keys(file: &Table, root: &Path) -> Result<Option<Problem>, Problem> {
-    let misspelt = |key: &&String| *key != "proofbook" && closest(key, ["proofbook"]).is_some();
-    if let Some(key) = file.keys().find(misspelt) {
-        return Err(Problem::new(format!("unknown table `{key}`"), "Did you mean `proofbook`?"));
-    }
     // The schema is the one list of the keys that we read.
     let mut settings = schemars::generate::SchemaSettings::default();
     settings.inline_subschemas = true;

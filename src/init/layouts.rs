@@ -3,44 +3,56 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::tracey;
+use crate::cite::duvet;
 use crate::config::Syntax;
-use crate::source::git::Repositories;
-use crate::source::{git, regex, text, walk};
+use crate::config::tracey::Tracey;
+use crate::diagnostic::Diagnostic;
+use crate::source::git::{self, Repositories};
+use crate::source::walk::{self, Fence};
 use crate::spec::recognise;
 
 pub struct Found {
     /// Each `path`, with its `syntax`.
     pub specs: BTreeSet<(String, Syntax)>,
-    sources: BTreeSet<String>,
+    /// The warning for the first of Duvet's citations.
+    pub duvet: Option<Diagnostic>,
+    tracey: Tracey,
 }
 
 impl Found {
     pub fn at(root: &Path) -> Self {
-        let mut found = Self { specs: recognise::layouts(root), sources: BTreeSet::new() };
-        // Tracey's configuration says which pages are the specification, and which code cites it.
-        let styx = text::read(&root.join(".config/tracey/config.styx")).unwrap_or_default();
-        let lists = regex!(r"\b(?:test_)?include\s*\(([^)]*)\)").captures_iter(&styx);
-        let globs =
-            lists.filter_map(|list| list.get(1)).flat_map(|list| list.as_str().split_whitespace());
-        let globs = globs.map(|glob| glob.trim_matches(['"', ',']).to_owned());
-        let (pages, code): (Vec<_>, Vec<_>) = globs
-            .filter(|glob| !glob.starts_with("..") && !walk::matching(root, glob).is_empty())
-            .partition(|glob| glob.ends_with(".md"));
+        let (mut specs, tracey) =
+            (recognise::layouts(root), Tracey::read(root).unwrap_or_default());
+        let pages = tracey::pages(&tracey, root);
         if !pages.is_empty() {
-            found.specs.retain(|(_, syntax)| *syntax != Syntax::Tracey);
-            found.specs.extend(pages.into_iter().map(|glob| (glob, Syntax::Tracey)));
+            specs.retain(|(_, syntax)| *syntax != Syntax::Tracey);
+            specs.extend(pages.into_iter().map(|glob| (glob, Syntax::Tracey)));
         }
-        found.sources =
-            if code.is_empty() { [".".into()].into() } else { code.into_iter().collect() };
-        found
+        Self { specs, tracey, duvet: duvet::search(root) }
     }
 
-    /// A line of the table `[proofbook]`.
-    pub fn sources_key(&self) -> String {
-        format!(
-            "sources = {}\n",
-            toml::Value::from(self.sources.iter().map(|it| &**it).collect::<Vec<_>>())
-        )
+    /// The lines of `[proofbook]` that say where comments cite requirements. `None` if nothing
+    /// suggests that any comment does. `src` is the source folder.
+    pub fn source_keys(&self, root: &Path, src: Option<&str>) -> Option<String> {
+        let files =
+            |folder: &Path| walk::walk(folder, &Fence(vec![root.into()]), &|_, _| false).files;
+        if self.specs.is_empty() && self.duvet.is_none() {
+            return None;
+        }
+        let mut sources = tracey::sources(&self.tracey, root);
+        if sources.iter().all(|glob| glob.starts_with("..")) {
+            sources.insert(".".into());
+        }
+        let content = src.filter(|src| *src != ".").map(|src| files(&root.join(src)));
+        let pages = content.into_iter().flatten().map(|file| walk::relative(&file.path, root));
+        let needed = pages.filter(|name| walk::is_markdown(name)).chain([super::LINKS.into()]);
+        let exclude = tracey::exclude(&self.tracey, root, needed.collect());
+        let keys = [("sources", sources), ("exclude", exclude)].into_iter();
+        let lines = keys
+            .filter(|(_, globs)| !globs.is_empty())
+            .map(|(key, globs)| format!("{key} = {}\n", toml::Value::from(Vec::from_iter(globs))));
+        Some(lines.collect())
     }
 
     pub fn spec_tables(&self) -> String {

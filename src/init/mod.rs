@@ -3,6 +3,7 @@
 mod adopt;
 mod gitignore;
 mod layouts;
+mod tracey;
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
@@ -10,10 +11,12 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
-use crate::config::Syntax;
+use crate::config::{Config, Options, Syntax};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::publish::{Existing, cannot_write, write_whole};
 use crate::source::{date, git, regex, text, walk};
+
+const LINKS: &str = "data/links.toml";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Ci {
@@ -50,13 +53,15 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
     let adopted = existing.src.filter(|src| src != "." || found.specs.is_empty());
     let is_new = adopted.is_none() && found.specs.is_empty() && !existing.is_source_chosen;
     let src = adopted.as_deref().or(found.specs.is_empty().then_some("content"));
-    let config = book_toml(&root, existing.title, src, &found);
+    let source_keys = found.source_keys(&root, src);
+    let config = book_toml(&root, existing.title, src, source_keys.as_deref(), &found);
     let is_unread = has_config
         && !found.specs.is_empty()
         && !text::read(&root.join("book.toml")).is_ok_and(|it| it.contains("proofbook.spec"));
     let mut started = Started {
-        keys_to_add: is_unread
-            .then(|| format!("[proofbook]\n{}{}", found.sources_key(), found.spec_tables())),
+        keys_to_add: is_unread.then(|| {
+            format!("[proofbook]\n{}{}", source_keys.unwrap_or_default(), found.spec_tables())
+        }),
         layouts: found.specs,
         adopted: adopted.filter(|_| existing.has_markdown),
         ordered_by: existing.ordered_by,
@@ -67,7 +72,7 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
 
     let mut files = vec![
         (root.join("book.toml"), config),
-        (root.join("data/links.toml"), include_str!("files/links.toml").into()),
+        (root.join(LINKS), include_str!("files/links.toml").into()),
     ];
     if is_new {
         files.push((root.join("content/README.md"), include_str!("files/home.md").into()));
@@ -104,6 +109,12 @@ pub fn start(dir: &Path, ci: Option<Ci>) -> Fallible<Started> {
             Err(error) => return Err(cannot_write(&path, &error)),
         }
     }
+    if !has_config
+        && let Ok(config) = Config::load(&Options { root: root.clone(), ..Options::default() })
+    {
+        let unread = config.diagnostics.into_iter().filter(|it| it.code == "unread-layout");
+        started.warnings.extend(unread.chain(found.duvet));
+    }
     gitignore::complete(&root, existing.output.as_deref().unwrap_or("book"), &mut started)?;
     Ok(started)
 }
@@ -112,20 +123,19 @@ fn book_toml(
     root: &Path,
     title: Option<String>,
     src: Option<&str>,
+    source_keys: Option<&str>,
     found: &layouts::Found,
 ) -> String {
     let folder = root.file_name().map(|name| name.to_string_lossy().into_owned());
     let title = title.or(folder).unwrap_or_else(|| "Specification".into());
     let src = src.map(|src| format!("src = {}\n", toml::Value::from(src))).unwrap_or_default();
-    let (sources, tables) = match found.specs.is_empty() {
-        true => ("# sources = [\"src\", \"tests\"]\n".into(), String::new()),
-        false => (
-            found.sources_key(),
-            found.spec_tables() + &layouts::repository_table(root).unwrap_or_default(),
-        ),
+    let sources = source_keys.unwrap_or("# sources = [\"src\", \"tests\"]\n");
+    let tables = match found.specs.is_empty() {
+        true => String::new(),
+        false => found.spec_tables() + &layouts::repository_table(root).unwrap_or_default(),
     };
     let filled =
-        include_str!("files/book.toml").replace("@SOURCES@", &sources).replace("@SRC@", &src);
+        include_str!("files/book.toml").replace("@SOURCES@", sources).replace("@SRC@", &src);
     filled.replace("@TITLE@", &toml::Value::from(&*title).to_string()) + &tables
 }
 

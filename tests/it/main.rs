@@ -46,12 +46,14 @@ mod kept_runs;
 mod layouts;
 mod limits;
 mod list;
+mod misplaced;
 mod misreadings;
 mod mkdocs;
 mod mutants;
 mod new_adr;
 #[cfg(unix)]
 mod noticed;
+mod other_tracers;
 mod output;
 #[cfg(unix)]
 mod own_files;

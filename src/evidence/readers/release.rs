@@ -2,10 +2,14 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use toml::de::DeTable;
 
 use super::{Fact, Input, Read, Reader};
+use crate::diagnostic::Problem;
 use crate::evidence::facts::policy::Release;
 use crate::source::date::Moment;
+use crate::source::keyword;
+use crate::source::text::line_at;
 
 /// One release. The file's name is its version; other keys are ignored.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -24,6 +28,10 @@ pub const READER: Reader = Reader::new(|input| input.is_release, read);
 
 fn read(input: &Input) -> Read {
     let (file, scrub): (VersionFile, _) = (input.toml()?, input.scrub);
+    let keys = DeTable::parse(&input.text).ok();
+    if let Some(problem) = keys.and_then(|keys| lost_goals(keys.get_ref(), None, &input.text)) {
+        return Err(problem);
+    }
     Ok(Fact::Release(Release {
         version: scrub.text(input.name.rsplit_once('.').unwrap_or_default().0),
         status: scrub.optional(file.status),
@@ -31,4 +39,29 @@ fn read(input: &Input) -> Read {
         released_on: scrub.optional(file.released_on.map(|moment| moment.day.to_string())),
         goals: file.goals.iter().map(|goal| scrub.text(goal.trim())).collect(),
     }))
+}
+
+/// Other keys are ignored, so one that is meant as `goals` would drop its goals in silence.
+/// `within` is the name of `table`, unless that is the file itself.
+fn lost_goals(table: &DeTable, within: Option<&str>, text: &str) -> Option<Problem> {
+    table.iter().find_map(|(key, value)| {
+        let (name, value) = (&**key.get_ref(), value.get_ref());
+        let is_like_goals = strsim::osa_distance(&keyword(name), "goals") <= 1;
+        let problem = match within {
+            None if is_like_goals && name != "goals" => Problem::new(
+                format!("the key `{name}` is not read"),
+                "List every goal under `goals`. If this key holds something else, rename it.",
+            ),
+            Some(table) if is_like_goals && value.is_array() => Problem::new(
+                format!("`{name}` is not read inside the table `{table}`"),
+                "List every goal under `goals`, above the first table. If this key holds something else, rename it.",
+            ),
+            _ => {
+                let items = value.as_array().into_iter().flatten().map(|item| item.get_ref());
+                let mut tables = items.chain([value]).filter_map(|it| it.as_table());
+                return tables.find_map(|inner| lost_goals(inner, Some(name), text));
+            }
+        };
+        Some(problem.at(line_at(text, key.span().start)))
+    })
 }

@@ -1,0 +1,84 @@
+//! Settings where other tools keep theirs. They are not read there, so each is an error: a policy
+//! must not be dropped in silence.
+
+use std::path::Path;
+
+use toml::de::DeTable;
+
+use crate::diagnostic::{Fallible, Problem, closest};
+use crate::source::text::{self, line_at};
+use crate::source::{regex, walk};
+
+const TABLE: &str = "proofbook";
+const REMEDY: &str = "Move its keys under `[proofbook]` in `book.toml`.";
+
+/// Refuses a table of `book.toml` that is named like `[proofbook]`, and is not that table.
+pub fn in_book(text: &str) -> Result<(), Problem> {
+    let Ok(file) = DeTable::parse(text) else { return Ok(()) };
+    let mut keys = file.get_ref().keys();
+    if let Some(key) =
+        keys.find(|key| key.get_ref() != TABLE && closest(key.get_ref(), [TABLE]).is_some())
+    {
+        let message = format!("unknown table `{}`", key.get_ref());
+        return Err(
+            Problem::new(message, "Did you mean `proofbook`?").at(line_at(text, key.span().start))
+        );
+    }
+    let others = file.get_ref().iter().filter(|(key, _)| key.get_ref() != TABLE);
+    let mut nested = others.filter_map(|(key, value)| {
+        find(value.get_ref().as_table()?, &format!("{}.", key.get_ref()), text)
+    });
+    nested.next().map_or(Ok(()), Err)
+}
+
+/// Refuses settings in the other files of `folder`. Messages name the files from `root`.
+pub fn beside_book(folder: &Path, root: &Path) -> Fallible<()> {
+    let refuse = |name: &str, problem: Problem| {
+        Err(problem.error("bad-config", &walk::relative(&folder.join(name), root)))
+    };
+    for name in ["proofbook.toml", ".proofbook.toml", ".config/proofbook.toml"] {
+        if folder.join(name).is_file() {
+            let remedy = format!("{REMEDY} Then delete or rename this file.");
+            return refuse(name, Problem::new("settings are not read from this file", remedy));
+        }
+    }
+    let read = |name: &str| text::read(&folder.join(name)).ok().filter(|it| it.contains(TABLE));
+    // Elsewhere in these files, a table with our name is a dependency or a task.
+    for (name, owner) in [
+        ("pyproject.toml", "tool"),
+        ("Cargo.toml", "package.metadata"),
+        ("Cargo.toml", "workspace.metadata"),
+    ] {
+        let found = read(name).and_then(|text| {
+            let file = DeTable::parse(&text).ok()?;
+            let mut keys = owner.split('.');
+            let table =
+                keys.try_fold(file.get_ref(), |table, key| table.get(key)?.get_ref().as_table())?;
+            Some(unread(&format!("{owner}.{TABLE}"), &text, table.get(TABLE)?.span().start))
+        });
+        found.map_or(Ok(()), |problem| refuse(name, problem))?;
+    }
+    let in_package = read("package.json").and_then(|text| {
+        serde_json::from_str::<serde_json::Value>(&text).ok()?[TABLE].as_object()?;
+        let offset = regex!(r#""proofbook"\s*:\s*\{"#).find(&text).map(|key| key.start());
+        let problem = Problem::new("settings are not read from the key `proofbook`", REMEDY);
+        Some(problem.at(offset.map(|offset| line_at(&text, offset))))
+    });
+    in_package.map_or(Ok(()), |problem| refuse("package.json", problem))
+}
+
+/// The first table at any depth of `table` that has our name. `prefix` is the path to `table`.
+fn find(table: &DeTable, prefix: &str, text: &str) -> Option<Problem> {
+    table.iter().find_map(|(key, value)| {
+        let (inner, path) = (value.get_ref().as_table()?, format!("{prefix}{}", key.get_ref()));
+        match closest(key.get_ref(), [TABLE]) {
+            Some(_) => Some(unread(&path, text, key.span().start)),
+            None => find(inner, &format!("{path}."), text),
+        }
+    })
+}
+
+fn unread(table: &str, text: &str, offset: usize) -> Problem {
+    Problem::new(format!("settings are not read from `[{table}]`"), REMEDY)
+        .at(line_at(text, offset))
+}

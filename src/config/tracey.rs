@@ -1,0 +1,123 @@
+//! What Tracey's configuration says: which pages are the specification, and which code cites it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use globset::Glob;
+
+use super::Layout;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::source::walk::{self, Fence};
+use crate::source::{regex, text};
+use crate::verdict::first_few;
+
+const FILE: &str = ".config/tracey/config.styx";
+
+/// Every glob is from the project's root.
+#[derive(Default)]
+pub struct Tracey {
+    pub pages: Vec<String>,
+    pub implementations: Vec<Implementation>,
+}
+
+/// An entry of `impls`. Its `exclude` does not apply to any other entry.
+#[derive(Default)]
+pub struct Implementation {
+    pub include: Vec<String>,
+    pub test_include: Vec<String>,
+    pub exclude: Vec<String>,
+}
+
+impl Tracey {
+    /// Empty if the project has no such file.
+    pub fn read(root: &Path) -> Result<Self, Diagnostic> {
+        match root.join(FILE).exists() {
+            true => text::read(&root.join(FILE)).map(|text| Self::parse(&text)),
+            false => Ok(Self::default()),
+        }
+        .map_err(|problem| problem.warning("unread-layout", FILE))
+    }
+
+    /// Styx has `( )` around a list, `{ }` around a map, and a space between a key and its value.
+    fn parse(text: &str) -> Self {
+        let tokens = regex!(r#"//.*|"(?:[^"\\]|\\.)*"|[(){}]|[^\s(){},"]+"#).find_iter(text);
+        let tokens = tokens.map(|token| token.as_str()).filter(|token| !token.starts_with("//"));
+        // The word before each bracket that is open. For a list, that word is its key.
+        let (mut open, mut previous, mut found) = (Vec::new(), "", Self::default());
+        for token in tokens {
+            let word = token.trim_matches('"');
+            match (token, &open[..], found.implementations.last_mut()) {
+                ("{", [.., "impls"], _) => {
+                    found.implementations.push(Implementation::default());
+                    open.push("");
+                }
+                ("(" | "{", ..) => open.push(previous),
+                (")" | "}", ..) => drop(open.pop()),
+                (_, [.., "impls", _, key], Some(entry)) => match *key {
+                    "include" => entry.include.push(glob(word)),
+                    "test_include" => entry.test_include.push(glob(word)),
+                    "exclude" => entry.exclude.push(glob(word)),
+                    _ => {}
+                },
+                (_, [.., "include"], _) => found.pages.push(glob(word)),
+                _ => {}
+            }
+            previous = word;
+        }
+        found
+    }
+
+    /// A warning if the configuration names pages that a build cannot read.
+    pub fn unread_pages(&self, layout: &Layout) -> Option<Diagnostic> {
+        let is_unread = |glob: &str, name: &str| {
+            let (path, extension) = (walk::resolve(&layout.root.join(name)), walk::extension(name));
+            // A glob such as `spec/**` also takes in the pictures.
+            let is_page = glob.ends_with(&format!(".{extension}"))
+                || matches!(&*extension, "sdoc" | "typ" | "adoc" | "asciidoc");
+            let is_lost = match walk::is_markdown(name) {
+                true => !path.starts_with(&layout.repository),
+                false => is_page && !path.with_extension("md").is_file(),
+            };
+            is_lost && !layout.is_excluded(&path)
+        };
+        let pages = self.pages.iter().flat_map(|glob| {
+            matching(&layout.root, glob).into_iter().filter(|name| is_unread(glob, name))
+        });
+        let unread = Vec::from_iter(pages.collect::<BTreeSet<_>>());
+        let problem = Problem::new(
+            format!("it names pages whose requirements are not read: {}", first_few(&unread)),
+            "Only Markdown inside the repository is read. Convert or move the pages, or list them under `exclude`.",
+        );
+        (!unread.is_empty()).then(|| problem.warning("unread-layout", FILE))
+    }
+}
+
+fn glob(written: &str) -> String {
+    written.trim_start_matches("./").into()
+}
+
+/// The folder, or the file, that one of Tracey's globs names before its first wildcard.
+pub fn fixed_part(glob: &str) -> &str {
+    match glob.find(['*', '?', '[', '{']) {
+        Some(wildcard) => glob[..wildcard].rsplit_once('/').unwrap_or_default().0,
+        None => glob,
+    }
+}
+
+/// Tells whether one of Tracey's globs matches a name. In these globs, `*` also matches `/`.
+pub fn matcher(glob: &str) -> impl Fn(&str) -> bool + use<> {
+    let matcher = Glob::new(glob).ok().map(|glob| glob.compile_matcher());
+    move |name| matcher.as_ref().is_some_and(|matcher| matcher.is_match(name))
+}
+
+/// The names of the files that one of Tracey's globs matches.
+pub fn matching(root: &Path, glob: &str) -> Vec<String> {
+    let base = walk::resolve(&root.join(fixed_part(glob)));
+    if base.is_file() {
+        return vec![walk::relative(&base, root)];
+    }
+    let files = walk::walk(&base, &Fence(vec![base.clone()]), &|_, _| false).files;
+    let names = files.iter().map(|file| crate::route::url::join(fixed_part(glob), &file.relative));
+    let matches = matcher(glob);
+    names.filter(|name| matches(name)).collect()
+}

@@ -1,0 +1,89 @@
+//! Tracey's globs as ours, so that a build reads the files that Tracey reads.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::config::tracey::{Implementation, Tracey, fixed_part, matcher, matching};
+use crate::route::url;
+use crate::source::walk;
+
+/// The paths for `[[proofbook.spec]]`.
+pub fn pages(tracey: &Tracey, root: &Path) -> Vec<String> {
+    let inside = tracey.pages.iter().filter(|glob| !glob.starts_with(".."));
+    let each = inside.flat_map(|glob| {
+        let mut files = matching(root, glob);
+        files.retain(|name| walk::is_markdown(name));
+        ours(glob, &files, root)
+    });
+    each.collect()
+}
+
+/// The entries of `sources`.
+pub fn sources(tracey: &Tracey, root: &Path) -> BTreeSet<String> {
+    let globs = tracey.implementations.iter().flat_map(|entry| {
+        included(entry).into_iter().chain(entry.test_include.iter().map(String::as_str))
+    });
+    let each = globs.flat_map(|glob| match &matching(root, glob)[..] {
+        // Another repository that is not checked out is kept, so that a build warns of it.
+        [] if glob.starts_with("..") => vec![glob.into()],
+        files => ours(glob, files, root),
+    });
+    each.collect()
+}
+
+/// The entries of `exclude`. Ours hides a file from everything, and Tracey's from one implementation.
+/// So a glob that would hide something `needed`, or something that Tracey reads, gives way to the
+/// names of the files that nothing reads.
+pub fn exclude(tracey: &Tracey, root: &Path, mut needed: BTreeSet<String>) -> BTreeSet<String> {
+    needed.extend(tracey.pages.iter().flat_map(|glob| matching(root, glob)));
+    let mut dropped = BTreeSet::new();
+    for entry in &tracey.implementations {
+        let exclusions: Vec<_> = entry.exclude.iter().map(|glob| matcher(glob)).collect();
+        let is_dropped = |name: &String| exclusions.iter().any(|excludes| excludes(name));
+        let code = included(entry).into_iter().map(|glob| (glob, false));
+        for (glob, is_tests) in code.chain(entry.test_include.iter().map(|glob| (&**glob, true))) {
+            let (out, kept): (Vec<_>, Vec<_>) =
+                matching(root, glob).into_iter().partition(is_dropped);
+            // Tests that are excluded as a whole are only kept apart from the code.
+            if is_tests && kept.is_empty() { &mut needed } else { &mut dropped }.extend(out);
+            needed.extend(kept);
+        }
+    }
+    let globs = tracey.implementations.iter().flat_map(|entry| &entry.exclude);
+    let each = globs.filter(|glob| globset::Glob::new(glob).is_ok()).flat_map(|glob| {
+        let matches = matcher(glob);
+        // Our globs also match from the source folder down.
+        let hides = |name: &String| {
+            matches(name) || name.match_indices('/').any(|(at, _)| matches(&name[at + 1..]))
+        };
+        if !needed.iter().any(hides) {
+            return vec![glob.clone()];
+        }
+        let unread = dropped.difference(&needed).filter(|name| matches(name));
+        unread.map(|name| globset::escape(name)).collect()
+    });
+    each.collect()
+}
+
+fn included(entry: &Implementation) -> Vec<&str> {
+    match &entry.include[..] {
+        [] => vec!["**/*.rs"],
+        globs => globs.iter().map(String::as_str).collect(),
+    }
+}
+
+/// Globs of ours that match `files`: Tracey's own, unless it finds fewer by our rules.
+fn ours(glob: &str, files: &[String], root: &Path) -> Vec<String> {
+    let found: BTreeSet<_> = walk::matching(root, glob).into_iter().collect();
+    let is_found = |name: &String| found.contains(&root.join(name));
+    if files.iter().all(is_found) {
+        return Vec::from_iter(files.first().map(|_| glob.into()));
+    }
+    let wider = files.iter().map(|name| match name.rsplit_once('.') {
+        Some((_, extension)) if !extension.contains('/') => {
+            url::join(fixed_part(glob), &format!("**/*.{extension}"))
+        }
+        _ => name.clone(),
+    });
+    wider.collect::<BTreeSet<_>>().into_iter().collect()
+}
