@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::gaps::Gaps;
 use super::links::{Local, PageIndex};
 use super::markdown::Dialect;
 use super::page::is_index;
@@ -22,6 +23,7 @@ pub struct Collected {
     /// The other files of the source folder.
     pub files: BTreeMap<String, PathBuf>,
     pub withheld: Withheld,
+    pub gaps: Gaps,
     pub summary: Option<Vec<summary::Item>>,
     pub dialect: Dialect,
     pub diagnostics: Vec<Diagnostic>,
@@ -69,7 +71,8 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
     let mut pages: Vec<_> =
         sources.par_iter().map(|entry| Page::read(entry, dialect, config)).collect();
     pages.iter_mut().for_each(|page| page.alias = aliases.get(&page.source).cloned());
-    withheld.take_drafts(&mut pages, dialect, config);
+    let withheld_ids = withheld.take_drafts(&mut pages, dialect, config);
+    let gaps = Gaps::new(&mut pages, &files, withheld_ids, config);
     address(&mut pages, &mut diagnostics);
     let mut wanted = published(&pages, summary.as_deref(), config).into_iter();
     pages.retain(|_| wanted.next().unwrap_or(true));
@@ -96,7 +99,7 @@ pub fn collect(config: &Config) -> Fallible<Collected> {
             .error("report-dir-clash", &file));
     }
     let files = files.into_iter().map(|entry| (entry.relative, entry.path)).collect();
-    Ok(Collected { pages, files, withheld, summary, dialect, diagnostics })
+    Ok(Collected { pages, files, withheld, gaps, summary, dialect, diagnostics })
 }
 
 /// The files of the source folder, and the pages that `[[proofbook.spec]]` adds to them.

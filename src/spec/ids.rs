@@ -1,5 +1,6 @@
 //! Finding the ids of requirements and decisions in text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use regex::Regex;
@@ -29,6 +30,39 @@ pub fn find(text: &str, config: &Config) -> Vec<(Range<usize>, IdKind)> {
         found.sort_by_key(|(range, _)| range.start);
     }
     found
+}
+
+/// What a reader takes `c` for. Word processors put a non-breaking hyphen for a hyphen and a no-break
+/// space for a space, and add characters that cannot be seen at all.
+fn look_of(c: char) -> Option<char> {
+    match c {
+        '\u{2010}'..='\u{2012}' | '\u{2212}' | '\u{fe63}' | '\u{ff0d}' => Some('-'),
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => None,
+        _ if !c.is_ascii() && c.is_whitespace() => Some(' '),
+        _ => Some(c),
+    }
+}
+
+/// `text` as a reader sees it, so that an id is the same however it was typed.
+pub fn as_it_looks(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.chars().filter_map(look_of).collect() }
+}
+
+/// The requirement id with which `text` seems to start, and the characters that were typed for it.
+pub fn leading_as_typed<'a>(text: &'a str, pattern: &Regex) -> Option<(String, &'a str)> {
+    if let Some(id) = leading(text, pattern) {
+        return Some((id.into(), id));
+    }
+    let id = leading(as_it_looks(text).trim_start(), pattern)?.to_owned();
+    let text = text.trim_start_matches(|c| look_of(c).is_none_or(|it| it == ' '));
+    let mut seen = text.char_indices().filter(|(_, c)| look_of(*c).is_some());
+    let (at, last) = seen.nth(id.chars().count() - 1)?;
+    Some((id, &text[..at + last.len_utf8()]))
+}
+
+/// `A-R02` is `A-R` and `02`.
+pub fn split_number(id: &str) -> (&str, &str) {
+    id.split_at(id.trim_end_matches(|c: char| c.is_ascii_digit()).len())
 }
 
 /// Whether a character can be part of an id in some syntax.
@@ -94,18 +128,26 @@ pub fn leading_range<'a>(text: &'a str, pattern: &Regex) -> Option<&'a str> {
     Some(&text[..id.len() + rest.map_or(0, |rest| rest.end())])
 }
 
+/// An id that some prose names.
+pub struct Listed {
+    pub id: String,
+    /// Whether it is between the ends of a range, where the numbering may have a gap.
+    pub is_inside_range: bool,
+}
+
 /// The requirement ids in prose, with ranges ("A1-R1..R3", "A1-R1 to A1-R3") spelt out.
-pub fn named(text: &str, pattern: &Regex) -> Vec<String> {
+pub fn named(text: &str, pattern: &Regex) -> Vec<Listed> {
     let range_end = regex!(r"^(?: ?(?:\.\.|…|–) ?| (?:to|through) )([A-Z][A-Z0-9_-]*[0-9])");
-    let mut ids = Vec::new();
-    for found in requirements(text, pattern) {
+    let (text, mut ids) = (as_it_looks(text), Vec::new());
+    for found in requirements(&text, pattern) {
         let first = &text[found.clone()];
         let range =
             range_end.captures(&text[found.end..]).and_then(|last| between(first, &last[1]).ok());
-        ids.extend(range.unwrap_or_else(|| vec![first.into()]));
+        let range = range.unwrap_or_else(|| vec![first.into()]);
+        let inside = 1..range.len() - 1;
+        let each = range.into_iter().enumerate();
+        ids.extend(each.map(|(at, id)| Listed { id, is_inside_range: inside.contains(&at) }));
     }
-    let mut seen = std::collections::HashSet::new();
-    ids.retain(|id| seen.insert(id.clone()));
     ids
 }
 
@@ -119,8 +161,8 @@ pub fn expand(written: &str) -> Result<Vec<String>, String> {
 
 fn between(first: &str, last: &str) -> Result<Vec<String>, String> {
     fn parts(id: &str) -> Option<(&str, u64)> {
-        let prefix = id.trim_end_matches(|c: char| c.is_ascii_digit());
-        Some((prefix, id[prefix.len()..].parse().ok()?))
+        let (prefix, number) = split_number(id);
+        Some((prefix, number.parse().ok()?))
     }
     match parts(first).zip(parts(last)) {
         Some(((prefix, from), (short, to))) if prefix.ends_with(short) && from <= to => {
@@ -152,9 +194,10 @@ mod tests {
 
     #[test]
     fn ranges_are_spelt_out_within_a_limit() {
+        let listed = named("A1-R1 to A1-R3, B2-R9..R10 and C3-R1 to D4-R2", &pattern());
         assert_eq!(
-            named("A1-R1 to A1-R3, B2-R9..R10 and C3-R1 to D4-R2", &pattern()),
-            ["A1-R1", "A1-R2", "A1-R3", "B2-R9", "B2-R10", "C3-R1", "D4-R2"]
+            listed.iter().map(|it| &it.id).collect::<Vec<_>>(),
+            ["A1-R1", "A1-R2", "A1-R3", "A1-R3", "B2-R9", "B2-R10", "C3-R1", "D4-R2"]
         );
         assert_eq!(expand("REQ-009..010").unwrap(), ["REQ-009", "REQ-010"]);
         assert!(expand("A1-R1..R99999999999").unwrap_err().contains("limit"));

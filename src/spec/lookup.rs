@@ -1,5 +1,6 @@
 //! From an id as someone wrote it to the requirement that it means. It is never a guess.
 
+use super::gaps::WITHHELD;
 use super::{RequirementId, Requirements, ids};
 use crate::diagnostic::closest;
 use crate::route::url;
@@ -78,16 +79,24 @@ impl Requirements {
         each.collect()
     }
 
-    /// The same, where neither the place nor the revision matters.
+    /// The same for a goal, where neither the place nor the revision matters. A link that skips an id
+    /// only leaves that requirement without evidence. A goal that skips one would be met too soon.
     pub fn select(&self, written: &str) -> Result<Vec<RequirementId>, String> {
-        Ok(self.select_in(written, "")?.into_iter().map(|named| named.id).collect())
+        let selected = self.select_in(written, "")?;
+        let feature = selected.first().and_then(|named| self[named.id].feature_folder());
+        for id in ids::expand(written)?.iter().filter(|id| self.resolve(id, "").is_err()) {
+            if let Some(why) = self.why_no_gap(id, feature) {
+                return Err(format!("{id}, {why}"));
+            }
+        }
+        Ok(selected.into_iter().map(|named| named.id).collect())
     }
 
     /// A clause that says why `id` names nothing, with the candidates.
     pub fn explain(&self, id: &str, why: Unresolved) -> String {
         match why {
             Unresolved::Unknown if self.is_withheld(id) => {
-                format!("{id}, whose page is a draft, is excluded or is ignored")
+                format!("{id}, {WITHHELD}")
             }
             Unresolved::Unknown => {
                 let nearest = self.nearest(id).map(|near| format!("{NEAREST}{near}"));
@@ -99,10 +108,6 @@ impl Requirements {
             }
             Unresolved::Later(current) => format!("{id}, whose latest revision is {current}"),
         }
-    }
-
-    fn is_withheld(&self, id: &str) -> bool {
-        self.withheld.contains(url::split(id).1)
     }
 
     /// A known id that is spelt almost like `id`.

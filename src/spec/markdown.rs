@@ -211,3 +211,30 @@ pub fn is_inline(end: TagEnd) -> bool {
 pub fn plain_text(markdown: &str) -> String {
     plain(&parse(markdown, Dialect::default()))
 }
+
+/// The places of the page's code blocks and HTML comments, in which nothing is defined.
+pub fn examples(events: &[Spanned<'_>]) -> Vec<Range<usize>> {
+    let is_example = |at: usize| match &events[at].0 {
+        Event::Start(Tag::CodeBlock(_)) => true,
+        Event::Start(Tag::HtmlBlock) => {
+            matches!(events.get(at + 1), Some((Event::Html(html), _)) if html.trim_start().starts_with("<!--"))
+        }
+        _ => false,
+    };
+    (0..events.len()).filter(|at| is_example(*at)).map(|at| events[at].1.clone()).collect()
+}
+
+/// Each line of `text[range]` without its line ending, after the offset at which it starts.
+pub fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
+    text[range.clone()].split_inclusive('\n').scan(range.start, |next, line| {
+        let start = std::mem::replace(next, *next + line.len());
+        Some((start, line.trim_end_matches('\n')))
+    })
+}
+
+/// Whether one of the sorted `ranges` holds `offset`.
+pub fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
+    ranges
+        .get(ranges.partition_point(|range| range.end <= offset))
+        .is_some_and(|it| it.start <= offset)
+}

@@ -10,6 +10,7 @@ pub mod decision;
 pub mod definition;
 pub mod extensions;
 pub mod front_matter;
+mod gaps;
 pub mod html;
 pub mod ids;
 pub mod include;
@@ -67,7 +68,8 @@ impl Spec {
         let collect::Collected {
             mut pages,
             files,
-            mut withheld,
+            withheld,
+            gaps,
             summary,
             dialect,
             mut diagnostics,
@@ -90,8 +92,8 @@ impl Spec {
             },
         };
         diagnostics.extend(extensions::left_out::warning(&pages));
-        let mut requirements = Requirements::gather(&mut pages, config, &mut diagnostics);
-        requirements.withheld = std::mem::take(&mut withheld.ids);
+        let mut requirements = Requirements::gather(&mut pages, gaps, config, &mut diagnostics);
+        diagnostics.extend(requirements.unread_rows());
         diagnostics.extend(layouts::warnings::of(&pages, &requirements, config));
         let mut decisions = Decisions::gather(&pages, &requirements, config, &mut diagnostics);
         citations::record(&mut pages, &mut requirements, &mut decisions, &mut diagnostics);

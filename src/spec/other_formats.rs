@@ -21,11 +21,15 @@ pub fn is_page(name: &str) -> bool {
     converter(name).is_some()
 }
 
+/// Whether it is such a page, with no Markdown page of the same name beside it.
+pub fn is_unconverted(entry: &Entry) -> bool {
+    is_page(&entry.relative) && !entry.path.with_extension("md").is_file()
+}
+
 /// One warning for all such pages among `files`, apart from those that have been converted.
 pub fn warning(files: &[Entry], root: &Path) -> Option<Diagnostic> {
-    let is_unread = |it: &&Entry| is_page(&it.relative) && !it.path.with_extension("md").is_file();
-    let names: Vec<_> =
-        files.iter().filter(is_unread).map(|it| walk::relative(&it.path, root)).collect();
+    let unread = files.iter().filter(|it| is_unconverted(it));
+    let names: Vec<_> = unread.map(|it| walk::relative(&it.path, root)).collect();
     let mut commands: Vec<_> = names.iter().filter_map(|name| converter(name)).collect();
     commands.sort_unstable();
     commands.dedup();

@@ -8,6 +8,7 @@ use super::Target;
 use super::decision::Header;
 use super::extensions::{self, hidden, mdx};
 use super::front_matter::{self, FrontMatter};
+use super::gaps::Unread;
 use super::include::{self, Included, LineMap};
 use super::layouts::{self, recognise};
 use super::markdown::{self, Dialect, PageText, Spanned};
@@ -44,6 +45,7 @@ pub struct Page {
     pub diagnostics: Vec<Diagnostic>,
     /// A syntax in which it defines requirements, and which is not turned on for it.
     pub(super) unread_syntax: Option<Syntax>,
+    pub(super) unread: Unread,
     /// What was left out of its MDX, each with its offset.
     pub(super) left_out: Vec<(String, usize)>,
     pub(super) header: Option<Box<Header>>,
@@ -135,6 +137,7 @@ impl Page {
             (None, heading) => heading.unwrap_or_default(),
         };
         self.header = Header::read(self, events, config).map(Box::new);
+        self.unread = Unread::find(&self.text, events, &self.outline.definitions);
         if extended.is_some() && extension(&self.source) != "mdx" {
             let outline = self.scan(&common, config).unwrap_or_default();
             self.keep_stored_wording(outline, Header::read(self, &common, config));

@@ -12,7 +12,8 @@ use serde::Serialize;
 use super::DecisionId;
 use super::Page;
 use super::definition::{Definition, Details, Form};
-use super::ids::{self, IdKind};
+use super::gaps::Gaps;
+use super::ids::{self, IdKind, Listed};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Problem, place};
 use crate::id::typed_id;
@@ -60,7 +61,7 @@ pub enum RequirementState {
 }
 
 impl Requirement {
-    fn new(definition: Definition, index: usize, page: &Page, config: &Config) -> Self {
+    fn new(definition: Definition, index: usize, page: &Page) -> Self {
         let Definition { id, offset, source, form, text, is_marked, details } = definition;
         // Live requirements use both words in their text, so only the opening counts.
         let opens_with = |word: &str| {
@@ -73,29 +74,12 @@ impl Requirement {
         } else {
             RequirementState::Active
         };
-        let successors = match state {
-            RequirementState::Active => "",
-            // What follows a colon is the reason, which may mention other ids.
-            // In "Superseded by: A-R2", though, the colon comes before the list.
-            RequirementState::Superseded => text
-                .split_once(": ")
-                .filter(|(list, _)| list.len() > "Superseded by ".len())
-                .map_or(&*text, |(list, _)| list),
-            RequirementState::Withdrawn => text.split_once("carried to").unwrap_or_default().1,
-        };
-        let mut superseded_by = ids::named(successors, &config.requirement_id);
-        let possible =
-            ids::find(successors, config).into_iter().filter(|it| it.1 == IdKind::Possible);
-        superseded_by.extend(
-            possible.map(|(range, _)| successors[range].to_owned()).filter(|_| details.is_some()),
-        );
-        superseded_by.retain(|successor| *successor != id);
         let mut requirement = Self {
             id,
             page: index,
             offset,
             state,
-            superseded_by,
+            superseded_by: Vec::new(),
             text,
             source,
             form,
@@ -185,26 +169,24 @@ pub struct Requirements {
     pub all: Vec<Requirement>,
     by_id: HashMap<String, RequirementId>,
     by_short_id: HashMap<String, Vec<RequirementId>>,
-    /// The ids that only a page which is left out of the site defines, each without its feature.
-    pub(super) withheld: std::collections::HashSet<String>,
+    pub(super) gaps: Gaps,
 }
 
 impl Requirements {
     pub(super) fn gather(
         pages: &mut [Page],
+        gaps: Gaps,
         config: &Config,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
         let defined: Vec<Vec<_>> = (pages.par_iter_mut().enumerate())
             .map(|(index, page)| {
                 let definitions = std::mem::take(&mut page.outline.definitions).into_iter();
-                definitions
-                    .map(|definition| Requirement::new(definition, index, page, config))
-                    .collect()
+                definitions.map(|definition| Requirement::new(definition, index, page)).collect()
             })
             .collect();
         let count = defined.iter().map(Vec::len).sum();
-        let mut found = Self { all: Vec::with_capacity(count), ..Self::default() };
+        let mut found = Self { all: Vec::with_capacity(count), gaps, ..Self::default() };
         found.by_id.reserve(count);
         let lines: Vec<_> = pages.iter().map(Page::line_finder).collect();
         let features = feature_names(defined.iter().flatten());
@@ -243,22 +225,35 @@ impl Requirements {
             }
         }
         for at in 0..found.all.len() {
-            found.all[at].superseded_by = found.successors(&found.all[at], pages);
+            found.all[at].superseded_by = found.successors(&found.all[at], pages, config);
         }
         found
     }
 
-    /// Numbers have gaps, so a range of successors may name ids that never existed. Its ends are
-    /// kept all the same, so that a goal can say that they are not defined.
-    fn successors(&self, requirement: &Requirement, pages: &[Page]) -> Vec<String> {
-        let written = &requirement.superseded_by;
-        let each = written.iter().enumerate().filter_map(|(at, id)| {
-            match self.resolve(id, &pages[requirement.page].file) {
+    /// The ids of its successors. One that is not defined is kept, so that a goal can say so.
+    fn successors(&self, of: &Requirement, pages: &[Page], config: &Config) -> Vec<String> {
+        let list = match of.state {
+            RequirementState::Active => return Vec::new(),
+            // What follows a colon is the reason, which may mention other ids.
+            // In "Superseded by: A-R2", though, the colon comes before the list.
+            RequirementState::Superseded => (of.text.split_once(": "))
+                .filter(|(list, _)| list.len() > "Superseded by ".len())
+                .map_or(&*of.text, |(list, _)| list),
+            RequirementState::Withdrawn => of.text.split_once("carried to").unwrap_or_default().1,
+        };
+        let mut listed = ids::named(list, &config.requirement_id);
+        let words = ids::find(list, config).into_iter().filter(|_| of.details.is_some());
+        let words = words.filter(|(_, kind)| *kind == IdKind::Possible);
+        listed.extend(
+            words.map(|(range, _)| Listed { id: list[range].into(), is_inside_range: false }),
+        );
+        let each =
+            listed.into_iter().filter_map(|it| match self.resolve(&it.id, &pages[of.page].file) {
                 Ok(named) => Some(self[named.id].id.clone()),
-                Err(_) => (at == 0 || at + 1 == written.len()).then(|| id.clone()),
-            }
-        });
-        each.collect()
+                Err(_) => self.is_missing(&it).then_some(it.id),
+            });
+        let mut seen = BTreeSet::from([of.id.clone()]);
+        each.filter(|id| seen.insert(id.clone())).collect()
     }
 
     pub fn position(&self, id: &str) -> Option<RequirementId> {

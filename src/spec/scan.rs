@@ -161,15 +161,22 @@ impl Scanner<'_, '_> {
         if level == 1 && !text.is_empty() {
             self.outline.title.get_or_insert_with(|| text.clone());
         }
-        if let Some(id) = ids::leading(&text, self.pattern) {
-            self.section(id, level, &text, at, at + inner.len() + 2);
+        if let Some((id, typed)) = ids::leading_as_typed(&text, self.pattern) {
+            self.section((id, typed), level, &text, at, at + inner.len() + 2);
         }
         self.outline.headings.push(Heading { level, id, text });
     }
 
     /// A requirement that a heading defines runs to the next heading of its level, or the next definition.
     /// In an indented call-out or tab it ends with that, and a heading in one ends nothing outside.
-    fn section(&mut self, id: &str, level: u8, heading: &str, at: usize, body_at: usize) {
+    fn section(
+        &mut self,
+        (id, typed): (String, &str),
+        level: u8,
+        heading: &str,
+        at: usize,
+        body_at: usize,
+    ) {
         let rest = self.events.get(body_at..).unwrap_or_default();
         let mut indented = 0;
         let length = rest.iter().enumerate().position(|(index, (event, _))| {
@@ -179,19 +186,22 @@ impl Scanner<'_, '_> {
                 _ => {}
             }
             indented < 0 || indented == 0 && matches!(event, Event::Start(Tag::Heading { level: next, .. })
-                if *next as u8 <= level || ids::leading(&plain(inside(rest, index)), self.pattern).is_some())
+                if *next as u8 <= level || ids::leading_as_typed(&plain(inside(rest, index)), self.pattern).is_some())
         });
         let body = &rest[..length.unwrap_or(rest.len())];
         let range = &self.events[at].1;
         let end = rest.get(body.len()).map_or(self.text.len(), |(_, next)| next.start);
         let start = self.text[range.clone()]
-            .find(id)
-            .map_or(range.start, |found| range.start + found + id.len());
+            .find(typed)
+            .map_or(range.start, |found| range.start + found + typed.len());
         let start = end
             - self.text[start.min(end)..end]
                 .trim_start_matches(|c: char| c.is_whitespace() || ":.—–-".contains(c))
                 .len();
-        let title = heading[id.len()..]
+        let title = heading
+            .split_once(typed)
+            .unwrap_or_default()
+            .1
             .trim_start_matches(|c: char| c.is_whitespace() || ":.—–-".contains(c));
         let is_marked = body.get(1).is_some_and(|(event, _)| *event == Event::Start(Tag::Emphasis));
         let text = match (title, plain(body)) {
@@ -200,7 +210,7 @@ impl Scanner<'_, '_> {
             (_, words) => format!("{}. {words}", title.trim_end_matches('.')),
         };
         self.define(Definition {
-            id: id.into(),
+            id,
             offset: range.start,
             source: start..end,
             form: Form::Heading,
@@ -213,20 +223,21 @@ impl Scanner<'_, '_> {
     /// A row defines a requirement if its first cell is nothing but the id in bold.
     fn row(&mut self, at: usize) {
         let row = inside(self.events, at);
-        let [
-            _,
-            (Event::Start(Tag::Strong), _),
-            (Event::Text(id) | Event::Code(id), _),
-            _,
-            (Event::End(TagEnd::TableCell), first),
-            rest @ ..,
-        ] = row
+        let is_cell_end = |it: &Spanned<'_>| it.0 == Event::End(TagEnd::TableCell);
+        let Some(end) = row.iter().position(is_cell_end) else { return };
+        let (first, rest) = (&row[end].1, &row[end + 1..]);
+        let mut seen = row[..end].iter().map(|it| &it.0).filter(
+            |event| !matches!(event, Event::Text(words) if ids::as_it_looks(words).trim().is_empty()),
+        );
+        let [_, Some(Event::Start(Tag::Strong)), Some(Event::Text(id) | Event::Code(id)), _, None] =
+            std::array::from_fn(|_| seen.next())
         else {
             return;
         };
-        if ids::leading(id, self.pattern) != Some(id) {
-            return;
-        }
+        // A project's own pattern may ask for the very character that would be replaced.
+        let looks = ids::as_it_looks(id);
+        let is_id = |id: &&str| ids::leading(id, self.pattern) == Some(*id);
+        let Some(id) = [&**id, looks.trim()].into_iter().find(is_id) else { return };
         let mut cells =
             blocks(rest).map(|cell| plain(cell.inner)).filter(|words| !words.is_empty());
         let mut text = cells.next().unwrap_or_default();

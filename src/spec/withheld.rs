@@ -24,8 +24,6 @@ pub struct Withheld {
     pub ignored: BTreeMap<String, PathBuf>,
     /// The places of the pages that their authors keep off the site.
     pub drafts: HashSet<String>,
-    /// The requirements of the pages that are left out, which must not leave a range of goals unseen.
-    pub(super) ids: HashSet<String>,
     pub(super) sites: OtherSites,
     /// The pages that are left out before they are read, and that git may track.
     unread: Vec<Entry>,
@@ -73,7 +71,13 @@ impl Withheld {
     }
 
     /// Takes out the pages that say `draft: true`, and those that Docusaurus gives no address.
-    pub fn take_drafts(&mut self, pages: &mut Vec<Page>, dialect: Dialect, config: &Config) {
+    /// Gives the ids that the pages which are left out define, since a range of goals must not skip those.
+    pub fn take_drafts(
+        &mut self,
+        pages: &mut Vec<Page>,
+        dialect: Dialect,
+        config: &Config,
+    ) -> HashSet<String> {
         let (mut drafts, mut partials) = (Vec::new(), Vec::new());
         drafts.extend(pages.extract_if(.., |page| page.is_draft()));
         partials.extend(pages.extract_if(.., |page| self.sites.is_partial(&page.path)));
@@ -87,8 +91,7 @@ impl Withheld {
         drafts.extend(partials);
         self.drafts.extend(drafts.iter().map(|page| page.source.clone()));
         drafts.par_extend(self.unread.par_iter().map(|entry| Page::read(entry, dialect, config)));
-        self.ids =
-            drafts.into_iter().flat_map(|it| it.outline.definitions).map(|it| it.id).collect();
+        drafts.into_iter().flat_map(|it| it.outline.definitions).map(|it| it.id).collect()
     }
 
     /// How many pages git ignores.

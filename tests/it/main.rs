@@ -33,6 +33,7 @@ mod files;
 #[cfg(unix)]
 mod fleet;
 mod force;
+mod gaps;
 mod gate;
 mod go_test;
 mod grades;

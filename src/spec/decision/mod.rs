@@ -136,18 +136,13 @@ impl Decisions {
             let status_words = header.get("status").unwrap_or_default();
             let status_text = plain_text(&without_struck(status_words));
             let status = status(&status_text, config);
-            let mut decided = ids::named(&header.decision, &config.requirement_id);
-            let mut undefined = Vec::new();
-            for (range, kind) in ids::find(&header.decision, config) {
-                let id = header.decision[range].to_owned();
-                match kind {
-                    ids::IdKind::Possible => decided.push(id),
-                    ids::IdKind::Requirement if requirements.get(&id).is_none() => {
-                        undefined.push(id)
-                    }
-                    _ => {}
-                }
-            }
+            let listed = ids::named(&header.decision, &config.requirement_id);
+            let undefined = listed.iter().filter(|it| requirements.is_missing(it));
+            let mut undefined: Vec<_> = undefined.map(|it| it.id.clone()).collect();
+            let words = ids::find(&header.decision, config).into_iter();
+            let words = words.filter(|(_, kind)| *kind == ids::IdKind::Possible);
+            let mut decided: Vec<_> = listed.into_iter().map(|it| it.id).collect();
+            decided.extend(words.map(|(range, _)| header.decision[range].to_owned()));
             if status == Some(DecisionStatus::Rejected) {
                 decided.clear();
                 undefined.clear();

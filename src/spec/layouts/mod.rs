@@ -8,12 +8,10 @@ mod spec_kit;
 mod tracey;
 pub mod warnings;
 
-use std::ops::Range;
-
-use pulldown_cmark::{Event, Tag};
+use pulldown_cmark::Tag;
 
 use super::definition::Definition;
-use super::markdown::{Block, Spanned, blocks};
+use super::markdown::{Block, Spanned, blocks, lines};
 use crate::config::Syntax;
 use crate::route::url;
 
@@ -56,24 +54,4 @@ fn level(block: &Block) -> Option<u8> {
 /// Each outermost heading, after its level.
 fn headings<'e, 'a>(events: &'e [Spanned<'a>]) -> Vec<(u8, Block<'e, 'a>)> {
     blocks(events).filter_map(|block| Some((level(&block)?, block))).collect()
-}
-
-/// The places of the page's code blocks and HTML comments, in which nothing is defined.
-fn examples(events: &[Spanned<'_>]) -> Vec<Range<usize>> {
-    let is_example = |at: usize| match &events[at].0 {
-        Event::Start(Tag::CodeBlock(_)) => true,
-        Event::Start(Tag::HtmlBlock) => {
-            matches!(events.get(at + 1), Some((Event::Html(html), _)) if html.trim_start().starts_with("<!--"))
-        }
-        _ => false,
-    };
-    (0..events.len()).filter(|at| is_example(*at)).map(|at| events[at].1.clone()).collect()
-}
-
-/// Each line of `text[range]` without its line ending, after the offset at which it starts.
-fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
-    text[range.clone()].split_inclusive('\n').scan(range.start, |next, line| {
-        let start = std::mem::replace(next, *next + line.len());
-        Some((start, line.trim_end_matches('\n')))
-    })
 }

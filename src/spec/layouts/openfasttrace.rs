@@ -1,11 +1,9 @@
 //! OpenFastTrace: a line that starts with `type~name~revision` opens an item, up to the next id or heading.
 
-use std::ops::Range;
-
-use super::{examples, headings, lines};
+use super::{headings, lines};
 use crate::source::{keyword, regex};
 use crate::spec::definition::{Definition, Details, Form};
-use crate::spec::markdown::{Spanned, plain};
+use crate::spec::markdown::{Spanned, covers, examples, plain};
 
 pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
     let opening = regex!(r"^`?([A-Za-z]+~\pL[\w-]*(?:\.[\w-]+)*)~([0-9]{1,9})\b`?");
@@ -42,13 +40,6 @@ pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
             .titled(&title, &description)
     });
     items.collect()
-}
-
-/// Whether one of the sorted `ranges` holds `offset`.
-fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
-    ranges
-        .get(ranges.partition_point(|range| range.end <= offset))
-        .is_some_and(|it| it.start <= offset)
 }
 
 /// What an item's lines say under `Status:`, `Covers:` and `Needs:`; and its description.

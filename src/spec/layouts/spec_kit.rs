@@ -6,15 +6,16 @@ use pulldown_cmark::{Event, Tag};
 use super::headings;
 use crate::source::regex;
 use crate::spec::definition::{Definition, Details, Form};
+use crate::spec::ids;
 use crate::spec::markdown::Spanned;
 
 /// Teams also write headings, paragraphs, plain items and table rows. But those forms just as often
 /// discuss a requirement, so they define only an id that nothing else on the page does.
 pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
     let opening = regex!(
-        r"(?x)^ (?: [-*+] | [0-9]+[.)] | \#+ | \| )? [\ \t]* (?: \[[\ xX]\] \ )?
+        r"(?x)^ (?: [-*+] | [0-9]+[.)] | \#+ | \| )? [\ \t\u{a0}]* (?: \[[\ xX]\] \ )?
           (?<struck> ~~ )? (?<bold> \*\* | __ )? (?<struck_within> ~~ )? `?
-          (?<id> (?: FR | SC ) - [0-9]+ [a-z]? (?: [.-] [0-9]+ )* ) \b
+          (?<id> (?: FR | SC ) [-\u{2010}\u{2011}] [0-9]+ [a-z]? (?: [.-] [0-9]+ )* ) \b
           (?<rest> [^:|\n]{0,120} [:|] [*_~]* | [`*_~.]* )"
     );
     let headings = headings(events);
@@ -43,9 +44,14 @@ pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
         let id_end = range.end - source.len() + found[0].len() - rest.len();
         let start = id_end + if is_label { rest.len() } else { marks };
         let is_rejected = found.name("struck").or(found.name("struck_within")).is_some();
-        let definition =
-            Definition::foreign(&found["id"], range.start, Form::Block, start..end, text)
-                .with(Details { is_rejected, ..Details::default() });
+        let definition = Definition::foreign(
+            &ids::as_it_looks(&found["id"]),
+            range.start,
+            Form::Block,
+            start..end,
+            text,
+        )
+        .with(Details { is_rejected, ..Details::default() });
         let is_usual = *tag == Tag::Item && is_bold && is_label;
         if is_usual { &mut usual } else { &mut others }.push(definition);
     }

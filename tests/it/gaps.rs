@@ -1,0 +1,95 @@
+//! A range of ids skips a number only if nobody wrote that requirement.
+
+use crate::project::*;
+
+/// The goals are A-R1 to A-R3, and the two ends pass. `middle` is written between their rows.
+fn with_middle(middle: &str) -> Project {
+    let page = format!(
+        "# Rules\n\n| ID | Text |\n|---|---|\n| **A-R1** | Tea. |\n{middle}| **A-R3** | Milk. |\n"
+    );
+    (Project::new().with("content/rules.md", page).with(JUNIT, junit(&[("a", "")])))
+        .with("data/links.toml", link(UNIT, "*", "A-R1") + &link(UNIT, "*", "A-R3"))
+        .with("data/releases/1.0.toml", "goals = ['A-R1..R3']")
+}
+
+fn blockers(project: &Project) -> String {
+    project.gate("--release 1.0").codes("block")
+}
+
+#[test]
+fn a_character_that_cannot_be_seen_does_not_hide_a_requirement() {
+    let cells = ["**A\u{2011}R2**", "\u{a0}**A-R2**\u{a0}", "**A-\u{200b}R2**", "**A&#8209;R2**"];
+    let rows = cells.map(|cell| with_middle(&format!("| {cell} | Sugar. |\n")));
+    let heading = with_middle("").with("content/z.md", "## A\u{2011}R2\u{a0}Sugar.\n");
+    for project in rows.into_iter().chain([heading]) {
+        assert_eq!(project.build(0).diagnostics(), [""; 0]);
+        assert_holds(&project.run("list requirements", 0).out, &["A-R2  Sugar."]);
+        assert_eq!(blockers(&project), "goal-unmet");
+    }
+}
+
+#[test]
+fn a_row_that_stands_among_requirements_and_defines_none_is_an_error() {
+    for cell in ["A-R2", "*A-R2*", "**A–R2**", "**a-r2**", "**A-R2:**", "**A-R2\u{a0}**", "A - R2"]
+    {
+        let project = with_middle(&format!("| {cell} | Sugar. |\n"));
+        let said = project.run("check", 1).err;
+        assert_holds(&said, &["unread-requirement", "content/rules.md:6", "`**A-R2**`"]);
+        assert_eq!(blockers(&project), "goal-unmet spec-error", "{cell}");
+    }
+}
+
+#[test]
+fn a_row_may_refer_to_a_requirement_or_head_a_group() {
+    let project = with_middle("| A-R7 | See the annex. |\n| **Phase 2** | |\n")
+        .with("content/annex.md", "## A-R7 Lemon\n");
+    assert_eq!(blockers(&project), "");
+}
+
+#[test]
+fn a_row_s_id_may_have_several_numbers() {
+    let project = (Project::new().configured("[proofbook]\nrequirement-id = 'A-[0-9]+[.][0-9]+'"))
+        .with("content/a.md", "| ID | Text |\n|-|-|\n| **A-1.1** | Tea. |\n| A-1.2 | Milk. |\n");
+    assert_holds(&project.run("check", 1).err, &["does not define A-1.2"]);
+}
+
+#[test]
+fn a_range_does_not_skip_an_id_that_is_written_in_a_form_that_is_not_read() {
+    for (file, text) in [
+        ("more.md", "- **A-R2**: Sugar.\n"),
+        ("more.md", "A-R2 Sugar is served.\n"),
+        ("more.md", "## Requirement A-R2\n"),
+        ("more.md", "| 7 | A-R2 | sugar |\n"),
+        ("more.md", "<table><tr><td>A-R2</td><td>sugar</td></tr></table>\n"),
+        ("more.md", "--8<-- \"shared/sugar.md\"\n"),
+        ("more.rst", "A-R2 Sugar\n==========\n"),
+    ] {
+        let report = with_middle("").with(&format!("content/{file}"), text).gate("--release 1.0");
+        let message = plain(&report.finding("goal-unmet")["message"]);
+        assert_holds(&message, &["A-R2", &format!("content/{file}:1")]);
+    }
+    assert_eq!(blockers(&with_middle("| **A-R02** | Sugar. |\n")), "goal-unmet");
+}
+
+#[test]
+fn a_range_skips_a_number_that_is_only_mentioned() {
+    let notes =
+        "A-R2 was dropped.\n\nWe no longer have A-R2.\n\n```\n| **A-R2** | Sample. |\n```\n";
+    assert_eq!(blockers(&with_middle("").with("content/notes.md", notes)), "");
+}
+
+#[test]
+fn a_successor_or_a_decided_requirement_is_not_skipped_either() {
+    for (list, is_met) in
+        [("A-R1..R3", true), ("A-R1, A-R2, A-R3", false), ("A-R1, A\u{2011}R2", false)]
+    {
+        for goal in ["A-R9", "ADR-0001"] {
+            let project = with_middle(&format!("| **A-R9** | *Superseded by {list}.* |\n"))
+                .with("content/adr/0001-a.md", format!("# A\n\n## Decision\n\nWe take {list}.\n"))
+                .with("data/releases/1.0.toml", format!("goals = ['{goal}']"));
+            assert_eq!(blockers(&project).is_empty(), is_met, "{goal}: {list}");
+            project.write("content/more.md", "- **A-R2**: Sugar.\n");
+            assert_eq!(blockers(&project), "goal-unmet", "{goal}: {list}");
+        }
+    }
+}
