@@ -1,5 +1,6 @@
 //! mdBook's `{{#include}}`, `{{#rustdoc_include}}`, `{{#playground}}` and `{{#title}}`.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::config::Config;
@@ -21,6 +22,8 @@ pub struct Included {
     pub path: PathBuf,
     /// Whether all of the file was taken.
     pub is_whole: bool,
+    /// Where its text is in the expanded text.
+    pub range: Range<usize>,
 }
 
 /// From a line of expanded text to a line of the file. Included text counts as its directive's line.
@@ -151,10 +154,16 @@ impl Expander<'_> {
             text = String::from(&*self.config.scrubber.text(&text));
         }
         self.read_bytes += text.len() as u64;
-        self.out.files.push(Included { path: path.clone(), is_whole: selector.is_empty() });
+        let (at, start) = (self.out.files.len(), self.out.text.len());
+        self.out.files.push(Included {
+            path: path.clone(),
+            is_whole: selector.is_empty(),
+            range: start..start,
+        });
         let part = select(&text, selector, name == "rustdoc_include")?;
         let part = if name.starts_with("play") { format!("```rust\n{part}\n```\n") } else { part };
         self.expand(&part, &path, depth + 1, line);
+        self.out.files[at].range.end = self.out.text.len();
         Ok(())
     }
 }

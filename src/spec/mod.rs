@@ -23,10 +23,12 @@ pub mod other_formats;
 mod other_sites;
 mod page;
 mod provision;
+mod repeats;
 mod requirement;
 pub mod scan;
 mod slug;
 pub mod summary;
+mod translations;
 mod withheld;
 
 use std::collections::BTreeMap;
@@ -92,6 +94,7 @@ impl Spec {
             },
         };
         diagnostics.extend(extensions::left_out::warning(&pages));
+        repeats::remove(&mut pages, config);
         let mut requirements = Requirements::gather(&mut pages, gaps, config, &mut diagnostics);
         diagnostics.extend(requirements.unread_rows());
         diagnostics.extend(layouts::warnings::of(&pages, &requirements, config));

@@ -76,6 +76,7 @@ mod record;
 mod recorder;
 mod red_proofs;
 mod releases;
+mod repeats;
 mod runners;
 #[cfg(unix)]
 mod runs;

@@ -1,0 +1,119 @@
+//! Which pages are translations: `rules.fr.md` of `rules.md`, or `fr/rules.md` of `en/rules.md`.
+
+use foldhash::HashMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Page;
+use crate::config::Config;
+use crate::source::{self, regex};
+
+/// Codes that seldom mean anything but a language.
+const LANGUAGES: &str = "ar bg bn da de el en es fa fi fr he hi hu ja ko lt lv nb nl pt ro ru sk sl sr sv ta th tr uk vi zh";
+/// Codes that also name other things, as a folder `it` or `hr` does. Such a code counts as a suffix,
+/// with a region, or where the original names its language too.
+const DOUBTFUL_LANGUAGES: &str = "ca cs et hr id it ms no pl";
+
+/// For each page, the page that it translates.
+pub fn originals(pages: &[Page], config: &Config) -> Vec<Option<usize>> {
+    let languages = Languages::of(config);
+    let marks: Vec<_> = pages.iter().map(|page| languages.mark_in(&page.source)).collect();
+    if marks.iter().all(Option::is_none) {
+        return vec![None; pages.len()];
+    }
+    // The page at a path; or else the page that is there in the book's own language.
+    let mut by_path: HashMap<_, _> =
+        pages.iter().map(|page| without_extension(&page.source)).zip(0..).collect();
+    for (at, mark) in marks.iter().enumerate() {
+        if let Some(mark) = mark.as_ref().filter(|mark| mark.language == languages.own) {
+            by_path.entry(&mark.path).or_insert(at);
+        }
+    }
+    let original = |(at, mark): (usize, &Option<Mark>)| {
+        let mark = mark.as_ref()?;
+        let original = *by_path.get(&*mark.path)?;
+        (original != at && (mark.is_certain || marks[original].is_some())).then_some(original)
+    };
+    marks.iter().enumerate().map(original).collect()
+}
+
+fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(stem, _)| stem)
+}
+
+/// A language that a page's path names.
+struct Mark {
+    /// The language's code, without a region.
+    language: String,
+    /// The path without the language and the extension.
+    path: String,
+    is_certain: bool,
+}
+
+struct Languages {
+    /// The code of the language that the specification is written in.
+    own: String,
+    /// The codes that `mkdocs.yml` lists.
+    declared: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct MkDocsKeys {
+    plugins: Value,
+}
+
+/// `pt-BR` is `pt`.
+fn without_region(code: &str) -> String {
+    code.split(['-', '_']).next().unwrap_or_default().to_lowercase()
+}
+
+impl Languages {
+    fn of(config: &Config) -> Self {
+        let keys = config.mkdocs.as_ref().and_then(|it| source::yaml::parse(&it.text).ok());
+        let plugins = keys.map_or(Value::Null, |keys: MkDocsKeys| keys.plugins);
+        // `plugins` is a list or a table.
+        let mut entries = plugins.as_array().into_iter().flatten().chain([&plugins]);
+        let plugin = entries.find_map(|entry| entry.get("i18n")).unwrap_or(&Value::Null);
+        let listed = || plugin["languages"].as_array().into_iter().flatten();
+        let default = listed().find(|it| it["default"] == true).map(|it| &it["locale"]);
+        let own = default.unwrap_or(&plugin["default_language"]).as_str();
+        Self {
+            own: without_region(own.or(config.book.language.as_deref()).unwrap_or("en")),
+            declared: listed().filter_map(|it| it["locale"].as_str()).map(without_region).collect(),
+        }
+    }
+
+    fn mark_in(&self, source: &str) -> Option<Mark> {
+        let path = without_extension(source);
+        let mark = |code: &str, path: String, is_suffix: bool| {
+            let language = without_region(code);
+            let is_in = |list: &str| list.split(' ').any(|it| it == language);
+            let is_plain = is_in(LANGUAGES) || self.declared.contains(&language);
+            let is_certain = is_plain || is_suffix || code.len() > language.len();
+            (is_plain || is_in(DOUBTFUL_LANGUAGES) || language == self.own).then_some(Mark {
+                language,
+                path,
+                is_certain,
+            })
+        };
+        let docusaurus = regex!("^(.*/)?i18n/([^/]+)/docusaurus-plugin-content-docs/current/(.*)");
+        if let Some(found) = docusaurus.captures(path) {
+            let site = found.get(1).map_or("", |it| it.as_str());
+            let (language, path) = (without_region(&found[2]), format!("{site}docs/{}", &found[3]));
+            return Some(Mark { language, path, is_certain: true });
+        }
+        let suffix = regex!("([._])([a-z]{2,3}(?:[-_](?:[A-Za-z]{2}|Han[st]|han[st]))?)$");
+        let by_suffix = suffix.captures(path).and_then(|found| {
+            mark(&found[2], path[..found.get_match().start()].into(), &found[1] == ".")
+        });
+        by_suffix.or_else(|| {
+            let folder = regex!("^[a-z]{2,3}(?:[-_](?:[A-Za-z]{2}|Han[st]|han[st]))?/");
+            let mut starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
+            starts.find_map(|start| {
+                let code = folder.find(&path[start..])?.as_str();
+                let rest = [&path[..start], &path[start + code.len()..]].concat();
+                mark(code.trim_end_matches('/'), rest, false)
+            })
+        })
+    }
+}
