@@ -35,6 +35,7 @@ pub enum Form {
 /// What other tools' syntaxes say beyond the wording.
 #[derive(Default)]
 pub struct Details {
+    pub role: Role,
     /// For a requirement of a feature, that feature's folder, from the project's root.
     pub folder: Option<String>,
     /// The heading that names it, if its syntax has one.
@@ -48,6 +49,20 @@ pub struct Details {
     pub needs: Vec<String>,
     pub is_draft: bool,
     pub is_rejected: bool,
+    /// The source of the wording that `accepted.toml` may hold a hash of, where that is longer. An
+    /// OpenSpec requirement once ran on through any heading that lacks `Requirement:`.
+    pub former_source: Option<Range<usize>>,
+}
+
+/// Two things have an id in another tool's syntax, and are no requirement.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Requirement,
+    /// A clause of Kiro's that describes a bug. Tests cite it, and nobody wants it to hold.
+    Defect,
+    /// A line of OpenFastTrace's that hands a need on. It `covers` one item, and has the new `needs`.
+    Forward,
 }
 
 impl Definition {

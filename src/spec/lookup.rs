@@ -1,7 +1,7 @@
 //! From an id as someone wrote it to the requirement that it means. It is never a guess.
 
 use super::gaps::WITHHELD;
-use super::{RequirementId, Requirements, ids};
+use super::{Requirement, RequirementId, Requirements, ids};
 use crate::diagnostic::closest;
 use crate::route::url;
 use crate::source::regex;
@@ -18,7 +18,10 @@ pub struct Named {
 /// Why an id names nothing.
 pub enum Unresolved {
     Unknown,
-    Ambiguous(Vec<RequirementId>),
+    /// The value is the full ids that it could mean.
+    Ambiguous(Vec<String>),
+    /// The id is that of a clause in Kiro's `bugfix.md` that describes the bug.
+    Defect,
     /// The id names a revision that is later than the requirement's. The value is the
     /// requirement's.
     Later(u32),
@@ -48,21 +51,18 @@ impl Requirements {
     /// has.
     fn in_a_feature(&self, written: &str, file: &str) -> Result<RequirementId, Unresolved> {
         let (feature, short) = url::split(written);
-        let folder = |id: &RequirementId| self[*id].feature_folder().unwrap_or_default();
-        let is_named = |id: &RequirementId| {
-            let above = folder(id).strip_suffix(feature);
+        let is_named = |it: &Requirement| {
+            let above = it.feature_folder().unwrap_or_default().strip_suffix(feature);
             feature.is_empty() || above.is_some_and(|it| it.is_empty() || it.ends_with('/'))
         };
-        let holds_file = |id: &&RequirementId| url::is_in(folder(id), file);
-        let candidates: Vec<_> =
-            self.with_short_id(short).iter().copied().filter(is_named).collect();
-        match candidates[..] {
-            [] => Err(Unresolved::Unknown),
-            [only] => Ok(only),
-            _ => match candidates.iter().filter(holds_file).max_by_key(|id| folder(id).len()) {
-                Some(own) => Ok(*own),
-                None => Err(Unresolved::Ambiguous(candidates)),
-            },
+        let candidates: Vec<_> = self.with_short_id(short).filter(|it| is_named(it.1)).collect();
+        let around_file = candidates.iter().filter_map(|(id, it)| {
+            Some((*id, it.feature_folder().filter(|folder| url::is_in(folder, file))?))
+        });
+        match (&candidates[..], around_file.max_by_key(|(_, folder)| folder.len())) {
+            ([], _) => Err(Unresolved::Unknown),
+            (&[(id, _)], _) | (_, Some((id, _))) => id.ok_or(Unresolved::Defect),
+            _ => Err(Unresolved::Ambiguous(candidates.iter().map(|it| it.1.id.clone()).collect())),
         }
     }
 
@@ -74,6 +74,8 @@ impl Requirements {
             Err(Unresolved::Unknown) if at > 0 && at + 1 < ids.len() && !self.is_withheld(id) => {
                 None
             }
+            // Kiro has the test that exposes a bug cite the bug. That is no mistake, and shows nothing.
+            Err(Unresolved::Defect) => None,
             resolved => Some(resolved.map_err(|why| self.explain(id, why))),
         });
         each.collect()
@@ -84,10 +86,15 @@ impl Requirements {
     pub fn select(&self, written: &str) -> Result<Vec<RequirementId>, String> {
         let selected = self.select_in(written, "")?;
         let feature = selected.first().and_then(|named| self[named.id].feature_folder());
-        for id in ids::expand(written)?.iter().filter(|id| self.resolve(id, "").is_err()) {
-            if let Some(why) = self.why_no_gap(id, feature) {
-                return Err(format!("{id}, {why}"));
-            }
+        for id in ids::expand(written)? {
+            let lack = match self.resolve(&id, "") {
+                Ok(_) => None,
+                Err(Unresolved::Unknown) => {
+                    self.why_no_gap(&id, feature).map(|why| format!("{id}, {why}"))
+                }
+                Err(why) => Some(self.explain(&id, why)),
+            };
+            lack.map_or(Ok(()), Err)?;
         }
         Ok(selected.into_iter().map(|named| named.id).collect())
     }
@@ -103,9 +110,9 @@ impl Requirements {
                 format!("{id}, which no page defines{}", nearest.unwrap_or_default())
             }
             Unresolved::Ambiguous(all) => {
-                let ids: Vec<_> = all.iter().map(|it| &self[*it].id).collect();
-                format!("{id}, which could mean any of {}", first_few(&ids))
+                format!("{id}, which could mean any of {}", first_few(&all))
             }
+            Unresolved::Defect => format!("{id}, which describes a bug and is no requirement"),
             Unresolved::Later(current) => format!("{id}, whose latest revision is {current}"),
         }
     }

@@ -9,6 +9,7 @@ mod collect;
 pub mod decision;
 pub mod definition;
 pub mod extensions;
+mod forwards;
 pub mod front_matter;
 mod gaps;
 pub mod html;

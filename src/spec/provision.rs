@@ -1,6 +1,6 @@
 //! A requirement or a decision: whatever can have evidence, be a goal, or be accepted.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::decision::{Force, Relation};
 use super::{DecisionId, Page, RequirementId, RequirementState, Spec};
@@ -40,6 +40,17 @@ impl Spec {
         match of {
             Provision::Requirement(at) => &self.requirements[at].fingerprint,
             Provision::Decision(at) => &self.decisions[at].fingerprint,
+        }
+    }
+
+    /// Whether `accepted`, which holds hashes by id, has other wording for it than today's.
+    pub fn is_reworded(&self, of: Provision, accepted: &BTreeMap<String, String>) -> bool {
+        let Some(hash) = accepted.get(self.id_of(of)) else { return false };
+        match of {
+            Provision::Requirement(at) => {
+                !self.requirements[at].is_worded_as(hash, self.page_of(of))
+            }
+            Provision::Decision(at) => *hash != self.decisions[at].fingerprint,
         }
     }
 

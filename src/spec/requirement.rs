@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::DecisionId;
 use super::Page;
-use super::definition::{Definition, Details, Form};
+use super::definition::{Definition, Details, Form, Role};
 use super::gaps::Gaps;
 use super::ids::{self, IdKind, Listed};
 use crate::config::Config;
@@ -105,6 +105,12 @@ impl Requirement {
         Label { key: word, word, glyph: "–", ..Standing::NoEvidence.label() }
     }
 
+    /// Whether `hash`, from `accepted.toml`, is that of its wording today.
+    pub fn is_worded_as(&self, hash: &str, page: &Page) -> bool {
+        let former = self.details.as_ref().and_then(|it| page.text.get(it.former_source.clone()?));
+        hash == self.fingerprint || former.is_some_and(|source| hash == fingerprint(source))
+    }
+
     pub fn revision(&self) -> Option<u32> {
         self.details.as_ref()?.revision
     }
@@ -169,6 +175,8 @@ pub struct Requirements {
     pub all: Vec<Requirement>,
     by_id: HashMap<String, RequirementId>,
     by_short_id: HashMap<String, Vec<RequirementId>>,
+    /// Kiro's clauses that describe a bug, by their short ids.
+    defects: HashMap<String, Vec<Requirement>>,
     pub(super) gaps: Gaps,
 }
 
@@ -190,6 +198,7 @@ impl Requirements {
         found.by_id.reserve(count);
         let lines: Vec<_> = pages.iter().map(Page::line_finder).collect();
         let features = feature_names(defined.iter().flatten());
+        let mut forwards = Vec::new();
         for mut requirement in defined.into_iter().flatten() {
             // Tracey tells specifications apart by their prefixes, so two may share an id.
             let is_taken = |prefix: &&str| {
@@ -201,7 +210,13 @@ impl Requirements {
             if let Some(start) = feature.or(requirement.prefix().filter(is_taken)) {
                 requirement.id = url::join(start, &requirement.id);
             }
-            if let Some(first) = found.get(&requirement.id) {
+            let role = requirement.details.as_ref().map(|it| it.role);
+            if role == Some(Role::Forward) {
+                forwards.push(requirement);
+            } else if role == Some(Role::Defect) {
+                let short = url::split(&requirement.id).1.to_owned();
+                found.defects.entry(short).or_default().push(requirement);
+            } else if let Some(first) = found.get(&requirement.id) {
                 let first = place(&pages[first.page].file, Some(lines[first.page](first.offset)));
                 let problem = Problem::new(
                     format!("{} is already defined at {first}", requirement.id),
@@ -224,6 +239,7 @@ impl Requirements {
                 found.all.push(requirement);
             }
         }
+        diagnostics.extend(found.forward(forwards, pages));
         for at in 0..found.all.len() {
             found.all[at].superseded_by = found.successors(&found.all[at], pages, config);
         }
@@ -256,6 +272,11 @@ impl Requirements {
         each.filter(|id| seen.insert(id.clone())).collect()
     }
 
+    /// Lets `name` stand for a requirement too, unless the name is taken.
+    pub(super) fn add_name(&mut self, name: &str, of: RequirementId) {
+        self.by_id.entry(name.into()).or_insert(of);
+    }
+
     pub fn position(&self, id: &str) -> Option<RequirementId> {
         self.by_id.get(id).copied()
     }
@@ -283,9 +304,15 @@ impl Requirements {
         (self[at].page == page && offset < self[at].source.end).then_some(at)
     }
 
-    /// The requirements of features whose ids end with `short`, such as `FR-001`.
-    pub fn with_short_id(&self, short: &str) -> &[RequirementId] {
-        self.by_short_id.get(short).map_or(&[], Vec::as_slice)
+    /// The requirements of features whose ids end with `short`, such as `FR-001`; and then the
+    /// clauses with such an id that describe a bug, which have no [`RequirementId`].
+    pub(super) fn with_short_id(
+        &self,
+        short: &str,
+    ) -> impl Iterator<Item = (Option<RequirementId>, &Requirement)> {
+        let requirements = self.by_short_id.get(short).into_iter().flatten();
+        let defects = self.defects.get(short).into_iter().flatten();
+        requirements.map(|id| (Some(*id), &self[*id])).chain(defects.map(|it| (None, it)))
     }
 }
 

@@ -262,3 +262,115 @@ fn a_test_that_a_parent_needs_is_not_made_up_for_by_its_children() {
     );
     assert_eq!(project.build(0).standings(), "unproven passing");
 }
+
+/// The standings of `page`, with `above_a` on a test that passes and `above_b` on one that fails.
+fn covered(page: &str, above_a: &str, above_b: &str) -> String {
+    let project = written_in("openfasttrace").with("doc/fares.md", page);
+    citing(project, above_a, above_b).build(0).standings()
+}
+
+#[test]
+fn needs_are_read_however_they_are_marked_up() {
+    for needs in [
+        "Needs:\n- `utest`\n- `itest`",
+        "Needs:\n\n* **utest** (quick)\n* [itest](#a)",
+        "Needs: `utest`, `itest`",
+        "**Needs:** utest and itest",
+    ] {
+        let page = format!("`req~cap~1`\n\n{needs}\n\nA note.\n\n- stest is not needed\n");
+        assert_eq!(covered(&page, "# [utest->req~cap~1]", ""), "unproven", "{needs}");
+        assert_eq!(covered(&page, "# [utest->req~cap~1]\n# [itest->req~cap~1]", ""), "passing");
+    }
+}
+
+#[test]
+fn one_check_with_no_type_stands_for_one_type_of_test() {
+    for (needs, standing) in [("impl, utest", "passing"), ("utest, itest", "unproven")] {
+        let page = format!("`req~cap~1`\n\nNeeds: {needs}\n");
+        assert_eq!(covered(&page, "# Verifies: req~cap", ""), standing);
+    }
+}
+
+#[test]
+fn a_forwarded_need_is_owed_in_place_of_the_one_that_it_skips() {
+    let page = "`req~cap~2`\n\nNeeds: utest, arch\n\n## Design\n\n- `dsn-->impl,itest:arch~cap~2`\n- arch --> dsn : req~cap~2\n";
+    let unit = "# [utest->req~cap~2]";
+    assert_eq!(covered(page, unit, ""), "unproven");
+    for id in ["req~cap~2", "dsn~cap~2"] {
+        assert_eq!(covered(page, &format!("{unit}\n# [itest->{id}]"), ""), "passing");
+        assert_eq!(covered(page, unit, &format!("# [itest->{id}]")), "failing");
+    }
+    let outdated = page.replace(": req~cap~2", ": req~cap~1");
+    assert_eq!(covered(&outdated, &format!("{unit}\n# [itest->req~cap~2]"), ""), "unproven");
+    let lost = written_in("openfasttrace").with("doc/more.md", "dsn --> itest : req~none~1\n");
+    assert_eq!(lost.build(0).diagnostics(), ["unknown-id doc/more.md:1"]);
+}
+
+#[test]
+fn an_item_s_own_test_does_not_make_up_for_an_item_that_it_needs() {
+    let (parent, own) = ("`feat~fares~1`\n\nNeeds: req, itest\n\n", "# [itest->feat~fares~1]");
+    let page = format!("{parent}`req~cap~1`\n\nCovers:\n- `feat~fares~1`\n\nNeeds: utest\n");
+    assert_eq!(covered(parent, own, ""), "unproven");
+    assert_eq!(covered(&page, own, ""), "unproven no-evidence");
+    assert_eq!(covered(&page, own, "# [utest->req~cap~1]"), "failing failing");
+    let with_manual = format!("{page}\n`uman~fares~1`\n\nCovers:\n- `feat~fares~1`\n");
+    let both = format!("{own}\n# [utest->req~cap~1]");
+    assert_eq!(covered(&with_manual, &both, ""), "passing passing no-evidence");
+}
+
+#[test]
+fn a_bugfix_defines_what_must_hold_and_shares_its_numbers_with_no_feature() {
+    for [first, second, third] in [
+        ["1.1", "2.1", "3.1"],
+        ["- **1.1**", "- **2.1**", "**3.1.**"],
+        ["- Rain\n  - 1.1", "- Rain\n  - 2.1", "1. 3.1"],
+        ["1.", "1.", "1."],
+        ["#### 1.1", "#### 2.1", "#### 3.1"],
+    ] {
+        let page = format!(
+            "### Current Behavior (Defect)\n\n{first} WHEN it rains THEN it jams\n\n### Expected Behavior (Correct)\n\n{second} WHEN it rains THEN it SHALL open\nwithin\n2.5 seconds\n\n### Unchanged Behavior\n\n{third} It SHALL CONTINUE TO beep\n"
+        );
+        let project = || written_in("kiro").with(".kiro/specs/jam/bugfix.md", &page);
+        let scoped = "# Feature: jam\n# Validates: Requirements 1.1, 2.1";
+        let report = citing(project(), scoped, "").build(0);
+        assert_eq!(ids(&report), "fares/1.1 fares/1.2 fares/2.1 jam/2.1 jam/3.1", "{second}");
+        assert_eq!(report.standings(), "no-evidence no-evidence no-evidence passing no-evidence");
+        assert_eq!((&*report.codes("block"), report.diagnostics()), ("failed", vec![]));
+        for short in ["1.1", "2.1"] {
+            let report =
+                citing(project(), &format!("# Validates: Requirements {short}"), "").build(0);
+            assert_lacks(&report.standings(), &["passing"]);
+            let message = plain(&report.finding("dangling-link")["message"]);
+            assert_holds(&message, &[&format!("fares/{short}"), &format!("jam/{short}")]);
+        }
+        let project = project().with("data/releases/1.0.toml", "goals = ['jam/1.1', 'jam/2.1']");
+        assert_holds(&project.run("gate --release 1.0", 1).out, &["describes a bug"]);
+    }
+}
+
+#[test]
+fn openspec_names_that_differ_only_in_signs_have_ids_of_their_own() {
+    let names = ["F# kit", "F* kit", "F kit", "Tap & go"];
+    let page = names.map(|name| format!("### Requirement: {name}\nIt SHALL ship.\n")).concat();
+    let project = written_in("openspec").with("openspec/specs/fares/spec.md", &page);
+    assert_eq!(
+        ids(&project.build(0)),
+        "fares/f-sharp-kit fares/f-star-kit fares/f-kit fares/tap--go"
+    );
+    project.write("openspec/specs/fares/spec.md", page.repeat(2));
+    assert_holds(&project.run("check", 1).err, &["duplicate-requirement"]);
+}
+
+#[test]
+fn any_openspec_heading_directly_under_requirements_is_one() {
+    let page = "## Purpose\n\n### Why\n\n## Requirements\n\n### Requirement: Caps\nIt SHALL cap.\n\n### Refunds\nIt SHALL refund.\n\n#### Scenario: Twice\n\n### Passes\n\n#### Requirement: Ends\nIt SHALL end.\n";
+    let project = written_in("openspec").with("openspec/specs/fares/spec.md", page);
+    let project = citing(project, "# Verifies: fares/caps", "");
+    assert_eq!(ids(&project.build(0)), "fares/caps fares/refunds fares/ends");
+    assert_lacks(&project.text("report/requirements/fares-caps~a0e448215226.html"), &["refund"]);
+    // The hash of the wording up to the next `Requirement:`, as an earlier `accept` stored it.
+    project.write("data/accepted.toml", "format = 'proofbook.accepted/v1'\nhash = 'sha256-64'\n[requirements]\n'fares/caps' = 'd95caa48cb178e4a'\n");
+    assert_eq!(project.build(0).standings(), "passing no-evidence no-evidence");
+    project.write("openspec/specs/fares/spec.md", page.replace("cap.", "not cap."));
+    assert_eq!(project.build(0).standings(), "suspect no-evidence no-evidence");
+}

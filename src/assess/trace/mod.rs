@@ -9,6 +9,7 @@ mod links;
 mod matcher;
 mod mutants;
 mod names;
+mod needs;
 mod standings;
 mod strays;
 mod unparsed;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::needs::{self, Needs};
 use super::{REWORDED, outdated, url_of};
 use crate::assess::model::{Finding, Item, Linked, Trace, Verdicts};
 use crate::diagnostic::place;
@@ -56,7 +57,8 @@ pub fn settle<'a>(
     let requirements: Vec<_> = trace.linked.keys().copied().map(Provision::Requirement).collect();
     let decisions =
         DecisionId::each(&project.spec.decisions.all).map(|(at, _)| Provision::Decision(at));
-    let mut settler = Settler { project, subjects, trace, findings, begun: BTreeSet::new() };
+    let needs = Needs::new(&project.spec.requirements);
+    let mut settler = Settler { project, subjects, needs, trace, findings, begun: BTreeSet::new() };
     for provision in requirements.into_iter().chain(decisions) {
         settler.settle(provision);
     }
@@ -65,6 +67,7 @@ pub fn settle<'a>(
 struct Settler<'s, 'a> {
     project: &'a Project,
     subjects: &'s [Verdicts<'s>],
+    needs: Needs<'a>,
     trace: &'s mut Trace<'a>,
     findings: &'s mut Vec<Finding<'a>>,
     /// Those whose standing has been asked for. One that is reached again before it is settled
@@ -109,7 +112,11 @@ impl Settler<'_, '_> {
 
     /// `None` if nothing is linked to it.
     fn by_own_checks(&mut self, of: Provision) -> Option<Standing> {
-        let (subjects, needs) = (self.subjects, self.unmet_needs(of));
+        let subjects = self.subjects;
+        let needs = match of {
+            Provision::Requirement(at) => self.needs.unmet(at, self.trace),
+            Provision::Decision(_) => Vec::new(),
+        };
         let linked = self.trace.linked_to(of);
         let may_not_have_run = |(item, _): &(Item, _)| matches!(item, Item::Check(check) if subjects[*check].summary.may_not_have_run);
         if !linked.items.is_empty()
@@ -126,41 +133,17 @@ impl Settler<'_, '_> {
         Standing::worst(of_items.chain((!linked.gaps.is_empty()).then_some(Standing::Unproven)))
     }
 
-    /// Each type of test under `Needs:` must cite or cover it, unless none of its own tests says its type.
-    fn unmet_needs(&self, of: Provision) -> Vec<String> {
-        let Provision::Requirement(at) = of else { return Vec::new() };
-        let (requirements, linked) = (&self.project.spec.requirements, &self.trace.linked[&at]);
-        let cited = linked
-            .citations
-            .iter()
-            .filter_map(|it| self.trace.citations[*it].citation.artifact.as_deref());
-        let mut types: Vec<_> = cited.filter(|it| it.ends_with("test")).collect();
-        if types.is_empty() && (!linked.items.is_empty() || linked.children.is_empty()) {
-            return Vec::new();
-        }
-        types.extend(
-            linked.children.iter().filter_map(|child| requirements[*child].id.split('~').next()),
-        );
-        let needs = requirements[at].details.iter().flat_map(|it| &it.needs);
-        let unmet = needs.filter(|need| need.ends_with("test") && !types.contains(&need.as_str()));
-        unmet
-            .map(|need| format!("It needs a test of the type `{need}`, and none cites it."))
-            .collect()
-    }
-
     // Implements: PB-R39, PB-R40
     fn of_requirement(&mut self, at: RequirementId, own: Option<Standing>) -> Standing {
         let of = Provision::Requirement(at);
-        let children =
-            self.trace.linked_to(of).children.iter().copied().map(Provision::Requirement).collect();
-        let derived = if own.is_none() { self.worst_of(children) } else { None };
+        let derived = self.by_children(at, own.is_some());
         let is_claimed = self.trace.claims.get(&at).is_some_and(|claim| claim.is_whole);
-        let standing = match own.or(derived) {
+        let standing = match Standing::worst(own.into_iter().chain(derived)) {
             None | Some(Standing::NoEvidence) if is_claimed => Standing::Claimed,
             standing => standing.unwrap_or(Standing::NoEvidence),
         };
         let linked = self.trace.linked_to(of);
-        linked.is_derived = derived == Some(standing);
+        linked.is_derived = derived == Some(standing) && own != derived;
         let Linked { mutants, .. } = linked;
         if standing == Standing::Passing && mutants.are_a_proof() {
             Standing::RedProved
@@ -174,6 +157,23 @@ impl Settler<'_, '_> {
         } else {
             standing
         }
+    }
+
+    /// The worst standing of the requirements that cover it. Its own checks make up for none of them.
+    fn by_children(&mut self, at: RequirementId, has_own_checks: bool) -> Option<Standing> {
+        let (of, mut standings) = (Provision::Requirement(at), Vec::new());
+        for child in self.trace.linked_to(of).children.clone() {
+            let item = &self.project.spec.requirements[child];
+            match self.worst_of(vec![Provision::Requirement(child)]) {
+                Some(Standing::NoEvidence) if needs::is_manual(item) => {}
+                Some(Standing::NoEvidence) if has_own_checks => {
+                    let doubt = format!("{} covers it, and has no evidence.", item.id);
+                    self.trace.linked_to(of).doubts.push(doubt);
+                }
+                standing => standings.extend(standing),
+            }
+        }
+        Standing::worst(standings)
     }
 
     /// A superseded one stands for its successors, and a withdrawn one for nothing.
@@ -197,10 +197,9 @@ impl Settler<'_, '_> {
     /// Lowers `standing` for any doubts about it. What has no evidence stays so.
     fn with_doubts(&mut self, of: Provision, standing: Standing) -> Standing {
         let spec = &self.project.spec;
-        let mut accepted = each_fact!(self.project.evidence, Fact::Accepted)
-            .filter_map(|(_, it)| it.requirements.get(spec.id_of(of)));
+        let mut accepted = each_fact!(self.project.evidence, Fact::Accepted);
         let linked = self.trace.linked_to(of);
-        linked.is_reworded = accepted.any(|hash| hash != spec.fingerprint_of(of));
+        linked.is_reworded = accepted.any(|(_, it)| spec.is_reworded(of, &it.requirements));
         let reworded = linked.is_reworded.then_some(REWORDED);
         let suspicions: Vec<_> =
             reworded.into_iter().chain(linked.outdated.iter().map(String::as_str)).collect();

@@ -75,7 +75,7 @@ fn dossier(site: &Site, at: RequirementId, linked: &Linked, releases: &[PageLink
         id => &requirement.id,
         name => &requirement.details.as_ref().map(|it| &it.title),
         standing => &standing,
-        meaning => if linked.is_derived { "It has no check of its own, so it has the worst standing of those that cover it." } else { standing.meaning },
+        meaning => if linked.is_derived { "It has the worst standing of the requirements that cover it." } else { standing.meaning },
         state => &requirement.state,
         successors => &requirement.superseded_by.join(", "),
         text_html => &Prose { site, page: requirement.page, at: &url }.excerpt(&requirement.markdown(page)),

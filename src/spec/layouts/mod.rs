@@ -1,6 +1,7 @@
 //! Requirements as other tools write them. One module for each syntax finds a page's definitions.
 
 mod kiro;
+mod kiro_bugfix;
 mod openfasttrace;
 mod openspec;
 pub mod recognise;
@@ -24,6 +25,7 @@ pub fn define(syntax: Syntax, file: &str, text: &str, events: &[Spanned<'_>]) ->
         }
         Syntax::SpecKit if is_named("spec.md") => spec_kit::define(text, events),
         Syntax::Kiro if is_named("requirements.md") => kiro::define(text, events),
+        Syntax::Kiro if is_named("bugfix.md") => kiro_bugfix::define(text, events),
         Syntax::Tracey => tracey::define(text, events),
         Syntax::OpenFastTrace => openfasttrace::define(text, events),
         Syntax::OpenSpec | Syntax::SpecKit | Syntax::Kiro => Vec::new(),

@@ -2,7 +2,7 @@
 
 use super::{headings, lines};
 use crate::source::{keyword, regex};
-use crate::spec::definition::{Definition, Details, Form};
+use crate::spec::definition::{Definition, Details, Form, Role};
 use crate::spec::markdown::{Spanned, covers, examples, plain};
 
 pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
@@ -39,17 +39,38 @@ pub fn define(text: &str, events: &[Spanned<'_>]) -> Vec<Definition> {
             .with(Details { revision: found[2].parse().ok(), ..details })
             .titled(&title, &description)
     });
-    items.collect()
+    let forwards = read.iter().filter_map(|(start, line)| forward(*start, line));
+    items.chain(forwards).collect()
+}
+
+/// `dsn --> itest, utest : req~fee~1`, anywhere on the line that is at `start`.
+fn forward(start: usize, line: &str) -> Option<Definition> {
+    let pattern = regex!(
+        r"([A-Za-z]+)\s*-->\s*([A-Za-z]+(?:\s*,\s*[A-Za-z]+)*)\s*:\s*`?([A-Za-z]+(~\pL[\w-]*(?:\.[\w-]+)*)~[0-9]+)"
+    );
+    let found = pattern.captures(line)?;
+    let details = Details {
+        role: Role::Forward,
+        covers: vec![(found[3].into(), start)],
+        needs: found[2].split(',').map(keyword).collect(),
+        ..Details::default()
+    };
+    let (id, offset) = ([&found[1], &found[4]].concat(), start + found.get_match().start());
+    Some(Definition::foreign(&id, offset, Form::Block, offset..offset, "").with(details))
 }
 
 /// What an item's lines say under `Status:`, `Covers:` and `Needs:`; and its description.
 fn fields<'t>(body: impl Iterator<Item = (usize, &'t str)>) -> (Details, String) {
-    let key = regex!(r"^(Status|Description|Rationale|Comment|Covers|Depends|Needs|Tags):(.*)");
+    let key = regex!(
+        r"^(?:(Status|Description|Rationale|Comment|Covers|Depends|Tags)|[\s*_]*(Needs)[*_]*):(.*)"
+    );
+    let word = regex!("[A-Za-z]+");
     let id = regex!(r"[A-Za-z]+~\pL[\w-]*(?:\.[\w-]+)*~[0-9]+");
     let (mut details, mut description, mut field) =
         (Details::default(), String::new(), "Description");
-    for (start, line) in body {
-        let keyed = key.captures(line).and_then(|found| found.get(1).zip(found.get(2)));
+    for (start, line) in body.filter(|(start, line)| forward(*start, line).is_none()) {
+        let keyed =
+            key.captures(line).and_then(|found| found.get(1).or(found.get(2)).zip(found.get(3)));
         let bullet = line.trim_start().strip_prefix(['-', '*', '+']);
         let value = match keyed {
             Some((key, value)) => {
@@ -57,13 +78,20 @@ fn fields<'t>(body: impl Iterator<Item = (usize, &'t str)>) -> (Details, String)
                 value.as_str()
             }
             None if field == "Description" => line,
+            None if field == "Needs" && bullet.is_none() && !line.trim().is_empty() => {
+                field = "Comment";
+                line
+            }
             None => bullet.unwrap_or_default(),
         };
         match field {
             "Description" => description.extend([value, "\n"]),
             "Covers" => details.covers.extend(id.find(value).map(|id| (id.as_str().into(), start))),
+            // A type may be in backticks or a link, and a bullet may say more after its type.
             "Needs" => {
-                details.needs.extend(value.split(',').map(keyword).filter(|it| !it.is_empty()))
+                let most = if keyed.is_some() { usize::MAX } else { 1 };
+                let types = value.split(',').flat_map(|part| word.find_iter(part).take(most));
+                details.needs.extend(types.map(|it| keyword(it.as_str())));
             }
             "Status" => {
                 let status = keyword(value);

@@ -27,7 +27,7 @@ pub fn syntax_of(file: &str, text: &str) -> Option<Syntax> {
         Syntax::OpenFastTrace => {
             text.contains('~') && regex!(r"(?m)^`?[A-Za-z]+~[^~ ]+~[0-9]").is_match(text)
         }
-        _ => regex!(r"(?i-u)/(?:spec|requirements)\.md$").is_match(file),
+        _ => regex!(r"(?i-u)/(?:spec|requirements|bugfix)\.md$").is_match(file),
     };
     let mut candidates = Syntax::ALL.into_iter().filter(shows).peekable();
     let events = candidates.peek().map(|_| markdown::parse(text, Dialect::default()))?;

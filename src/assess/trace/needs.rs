@@ -1,0 +1,64 @@
+//! OpenFastTrace's `Needs:`, which lists the types of item that must cover an item.
+
+use std::collections::BTreeSet;
+
+use crate::assess::model::Trace;
+use crate::spec::{Requirement, RequirementId, Requirements};
+
+/// The types that OpenFastTrace suggests for the items of a specification.
+const USUAL_TYPES: [&str; 4] = ["feat", "req", "arch", "dsn"];
+/// The types that it suggests for the user manual and the operation manual.
+const MANUALS: [&str; 2] = ["uman", "oman"];
+
+/// `req` for `req~due-date`.
+fn type_of(item: &Requirement) -> Option<&str> {
+    Some(item.id.split_once('~')?.0)
+}
+
+fn is_test(kind: &str) -> bool {
+    kind.ends_with("test")
+}
+
+/// Whether it is a passage of a manual that needs nothing. No test is owed for one.
+pub fn is_manual(item: &Requirement) -> bool {
+    type_of(item).is_some_and(|kind| MANUALS.contains(&kind))
+        && item.details.iter().all(|it| it.needs.is_empty())
+}
+
+pub struct Needs<'a> {
+    requirements: &'a Requirements,
+    /// The types that pages define items of. Any other that is no test, such as `impl`, is code.
+    /// Code is no evidence, so nothing is owed for such a type.
+    item_types: BTreeSet<&'a str>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(requirements: &'a Requirements) -> Self {
+        let defined = requirements.all.iter().filter_map(type_of).filter(|kind| *kind != "impl");
+        Self { requirements, item_types: defined.chain(USUAL_TYPES).collect() }
+    }
+
+    /// A sentence for each type that it needs, and that neither cites it nor covers it.
+    pub fn unmet(&self, at: RequirementId, trace: &Trace) -> Vec<String> {
+        let linked = &trace.linked[&at];
+        if linked.items.is_empty() && linked.children.is_empty() {
+            return Vec::new();
+        }
+        let citations = linked.citations.iter().map(|it| trace.citations[*it].citation);
+        let mut met: Vec<_> = citations.filter_map(|it| it.artifact.as_deref()).collect();
+        let has_typed_test = met.iter().any(|kind| is_test(kind));
+        met.extend(linked.children.iter().filter_map(|child| type_of(&self.requirements[*child])));
+        let needs = self.requirements[at].details.iter().flat_map(|it| &it.needs);
+        let unmet: BTreeSet<_> = needs.map(String::as_str).filter(|it| !met.contains(it)).collect();
+        // A link names no type, so each linked check may stand for one type of test.
+        let tests = unmet.iter().filter(|kind| is_test(kind)).count();
+        let has_stand_ins = !has_typed_test && linked.items.len() >= tests;
+        let sentence = |kind: &str| match is_test(kind) {
+            true if has_stand_ins => None,
+            true => Some(format!("It needs a test of the type `{kind}`, and none cites it.")),
+            false => (self.item_types.contains(kind))
+                .then(|| format!("It needs an item of the type `{kind}`, and none covers it.")),
+        };
+        unmet.into_iter().filter_map(sentence).collect()
+    }
+}
