@@ -6,7 +6,7 @@ use super::folder::Folder;
 use crate::route::url;
 use crate::source::regex;
 use crate::spec::Spec;
-use crate::spec::decision::name::{self, Naming};
+use crate::spec::decision::name::{self, Naming, Series};
 
 /// What is imitated in a folder that has no record.
 const USUAL: &str = "0000-title.md";
@@ -16,22 +16,24 @@ const LONGEST_SLUG: usize = 80;
 /// folder names records by date.
 pub fn next(folder: &Folder, spec: &Spec, title: &str, today: Date) -> (String, Option<u32>) {
     let model = folder.newest().map_or(USUAL, |page| url::split(&page.file).1);
-    let is_dated = name::parse(model).is_some_and(|it| matches!(it.naming, Naming::Dated(_)));
+    let read = name::parse(model);
+    let is_dated = read.as_ref().is_some_and(|it| matches!(it.naming, Naming::Dated(_)));
+    let prefix = read.as_ref().map_or("", |it| &it.prefix);
     let pattern = match is_dated {
-        true => regex!(r"^()([0-9]{4}-?[0-9]{2}-?[0-9]{2})([-_. ]*?)([^-_. ].*)?(\.[A-Za-z]+)$"),
-        false => regex!(r"^([^0-9]*)([0-9]+)([-_. ]*?)([^-_. ].*)?(\.[A-Za-z]+)$"),
+        true => regex!(r"^([0-9]{4}-?[0-9]{2}-?[0-9]{2})([-_. ]*?)([^-_. ].*)?(\.[A-Za-z]+)$"),
+        false => regex!(r"^([0-9]+)([-_. ]*?)([^-_. ].*)?(\.[A-Za-z]+)$"),
     };
-    let parts = pattern.captures(model);
+    let parts = pattern.captures(&model[prefix.len()..]);
     let part = |at| parts.as_ref().and_then(|it| it.get(at)).map_or("", |it| it.as_str());
-    let (prefix, digits, gap, extension) = (part(1), part(2), part(3), part(5));
-    let number = (!is_dated).then(|| highest_number(folder, spec) + 1);
+    let (digits, gap, extension) = (part(1), part(2), part(4));
+    let number = (!is_dated).then(|| highest_number(&Series::of(prefix), folder, spec) + 1);
     let counter = match number {
         Some(number) => format!("{number:0width$}", width = width(digits, folder)),
         None if digits.contains('-') => today.to_string(),
         None => today.strftime("%Y%m%d").to_string(),
     };
     // Two records of one day differ only in their words.
-    let (gap, words) = match (part(4), number) {
+    let (gap, words) = match (part(3), number) {
         ("", Some(_)) => return (format!("{prefix}{counter}{extension}"), number),
         ("", None) => ("-", slug(title, joiner(folder))),
         _ => (gap, slug(title, joiner(folder))),
@@ -48,12 +50,12 @@ pub fn next(folder: &Folder, spec: &Spec, title: &str, today: Date) -> (String, 
     (name, number)
 }
 
-/// A number names a record in the whole project. A file that is no page, such as an excluded
+/// A number names a record of its series in the whole project. A file that is no page, such as an excluded
 /// draft, has taken its number too.
-fn highest_number(folder: &Folder, spec: &Spec) -> u32 {
+fn highest_number(series: &Series, folder: &Folder, spec: &Spec) -> u32 {
     let of_records = spec.decisions.all.iter().map(|it| spec.pages[it.page].file.clone());
     let names = of_records.chain(folder.names()).filter_map(|file| name::parse(&file));
-    let numbers = names.filter_map(|it| match it.naming {
+    let numbers = names.filter(|it| it.series() == *series).filter_map(|it| match it.naming {
         Naming::Numbered(number) => Some(number),
         Naming::Dated(_) => None,
     });
@@ -63,7 +65,9 @@ fn highest_number(folder: &Folder, spec: &Spec) -> u32 {
 /// How many digits the number is padded to. `newest` alone cannot show that: `10` is not padded if
 /// it follows `9`, but `0100` is if it follows `0099`.
 fn width(newest: &str, folder: &Folder) -> usize {
-    let is_padded = |file: &str| regex!("^[^0-9]*0[0-9]").is_match(url::split(file).1);
+    let is_padded = |file: &str| {
+        name::parse(file).is_some_and(|it| regex!("^0[0-9]").is_match(&it.stem[it.prefix.len()..]))
+    };
     let is_unpadded =
         !folder.records.is_empty() && !folder.records.iter().any(|(_, page)| is_padded(&page.file));
     if is_unpadded { 0 } else { newest.len() }

@@ -157,8 +157,7 @@ impl<'p> Finder<'p> {
         let line = head(text).lines().next()?;
         let word =
             line.split(|c| !is_id_character(c)).next()?.trim_end_matches(['.', '-', '/', '_']);
-        if let Some(decision) = regex!("^ADR[- ]?#?[0-9]{1,5}(?-u:\\b)").find(line) {
-            let name = decision.as_str();
+        if let Some(name) = ids::leading_decision(line) {
             let unknown = || Cited::Nothing(format!("{name}, which is not one decision record"));
             return Some((
                 name.len(),

@@ -11,7 +11,7 @@ use crate::redact::MARK_START;
 use crate::route::url;
 use crate::source::regex;
 use crate::spec::RequirementState;
-use crate::spec::decision::{Lookup, Relation};
+use crate::spec::decision::Relation;
 use crate::spec::ids::{self, IdKind};
 use crate::verdict::{Standing, abridge, first_few};
 
@@ -76,8 +76,8 @@ impl Ids {
                     preview: format!("{}{standing}", abridge(&requirement.text, 240)),
                 })
             }
-            IdKind::Decision(number) => {
-                let Lookup::One(at) = spec.decisions.numbered(number) else { return None };
+            IdKind::Decision => {
+                let [at] = spec.decisions.candidates(id, file)[..] else { return None };
                 let decision = &spec.decisions[at];
                 let successors = decision.related(Relation::SupersededBy);
                 let successors: Vec<_> = successors.map(|at| &spec.decisions[at].id).collect();

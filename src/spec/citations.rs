@@ -1,6 +1,5 @@
 //! Who mentions each requirement and decision, and mentions of ids that do not exist.
 
-use super::decision::Lookup;
 use super::ids::IdKind;
 use super::{DecisionId, Decisions, Page, Requirements};
 use crate::diagnostic::{Diagnostic, Problem};
@@ -49,16 +48,16 @@ pub fn record(
                         cite(&mut found.cited_by, found.page);
                     }
                 }
-                IdKind::Decision(number) => match decisions.numbered(number) {
-                    Lookup::One(found) => named.push((mention.offset, found)),
+                IdKind::Decision => match decisions.candidates(id, &page.file)[..] {
+                    [found] => named.push((mention.offset, found)),
                     // A record's own title repeats its number; that is reported once, for the record.
                     _ if page.header.is_some() && page.title.contains(id.as_str()) => {}
-                    Lookup::Several => warn(
+                    [_, _, ..] => warn(
                         "ambiguous-id",
                         format!("{id} could mean more than one record"),
                         "Link to the file, or renumber one of the records.",
                     ),
-                    Lookup::None => warn(
+                    [] => warn(
                         "unknown-id",
                         format!("no decision record has the number of {id}"),
                         "Correct the number, or add the record.",

@@ -11,7 +11,7 @@ use crate::source::{limits, regex};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IdKind {
     Requirement,
-    Decision(u32),
+    Decision,
     /// A word that may be an id in another tool's syntax. Most are not.
     Possible,
 }
@@ -88,19 +88,22 @@ fn ours(text: &str, pattern: &Regex) -> Vec<(Range<usize>, IdKind)> {
     let mut found: Vec<_> =
         requirements(text, pattern).map(|range| (range, IdKind::Requirement)).collect();
     if text.contains("ADR") {
-        let decisions = regex!("ADR[- \u{a0}]?#?[0-9]{1,5}")
-            .find_iter(text)
-            .filter(|id| stands_alone(text, id.range()));
-        let decisions = decisions.filter_map(|id| {
-            let number =
-                id.as_str().trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok()?;
-            Some((id.range(), IdKind::Decision(number)))
-        });
-        found.extend(decisions);
+        found.extend(decisions(text).map(|range| (range, IdKind::Decision)));
         found.sort_by_key(|(range, _)| range.start);
         found.dedup_by(|next, last| next.0.start < last.0.end);
     }
     found
+}
+
+/// `ADR-7`, `ADR #7`, or with a series `SHOP-ADR-Till-0007`.
+fn decisions(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let id = regex!("(?:[A-Z][A-Z0-9]*-)*ADR(?:(?:-[A-Z][A-Za-z0-9]*)+-|[- \u{a0}]?#?)[0-9]{1,5}");
+    id.find_iter(text).map(|id| id.range()).filter(|range| stands_alone(text, range.clone()))
+}
+
+/// The decision's id with which `text` starts.
+pub fn leading_decision(text: &str) -> Option<&str> {
+    decisions(text).next().filter(|range| range.start == 0).map(|range| &text[range])
 }
 
 fn requirements<'a>(text: &'a str, pattern: &'a Regex) -> impl Iterator<Item = Range<usize>> + 'a {

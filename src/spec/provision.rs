@@ -45,12 +45,15 @@ impl Spec {
 
     /// Whether `accepted`, which holds hashes by id, has other wording for it than today's.
     pub fn is_reworded(&self, of: Provision, accepted: &BTreeMap<String, String>) -> bool {
-        let Some(hash) = accepted.get(self.id_of(of)) else { return false };
+        let hash = accepted.get(self.id_of(of));
         match of {
             Provision::Requirement(at) => {
-                !self.requirements[at].is_worded_as(hash, self.page_of(of))
+                hash.is_some_and(|hash| !self.requirements[at].is_worded_as(hash, self.page_of(of)))
             }
-            Provision::Decision(at) => *hash != self.decisions[at].fingerprint,
+            // A record's id changes when another record takes its number. Its review still counts.
+            Provision::Decision(at) => hash
+                .or_else(|| self.decisions[at].other_ids.iter().find_map(|id| accepted.get(id)))
+                .is_some_and(|hash| *hash != self.decisions[at].fingerprint),
         }
     }
 
@@ -96,11 +99,25 @@ impl Spec {
         all.into_iter().collect()
     }
 
+    /// The requirements that a record's standing rests on. A retired record never decided the
+    /// successors of its requirements, so those say nothing of it.
+    pub fn under_decision(&self, at: DecisionId) -> Vec<RequirementId> {
+        let decision = &self.decisions[at];
+        if decision.is_retired() {
+            decision.decides.clone()
+        } else {
+            self.with_successors(&decision.decides)
+        }
+    }
+
     /// The word for why it binds nobody, if it does not.
     pub fn void_as(&self, of: Provision) -> Option<&'static str> {
         match of {
             Provision::Requirement(at) => {
                 (self.requirements[at].state == RequirementState::Withdrawn).then_some("withdrawn")
+            }
+            Provision::Decision(at) if self.decisions[at].has_only_struck_status() => {
+                Some("not known to be accepted, since its status is struck out")
             }
             Provision::Decision(at) => match self.decisions[at].status? {
                 DecisionStatus::Rejected => Some("rejected"),

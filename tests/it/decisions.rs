@@ -109,3 +109,94 @@ fn only_the_decision_section_decides_requirements() {
     let report = project.with("content/rules.md", rules(&["a", "b", "c", "d"])).build(0);
     assert_eq!(report.entry("decisions", "ADR-0001")["decides"], json!(["A-R2", "A-R3"]));
 }
+
+#[test]
+fn front_matter_names_the_replaced_record_in_any_spelling() {
+    for entry in [
+        "supersedes: 0010",
+        "supersedes: '0010'",
+        "supersedes: 10",
+        "supersedes: [0010, 0008]",
+        "supersedes:\n  - 0008\n  - 010",
+        "supersedes: 8 and 10",
+        "supersedes: ../adr/0010-old.md",
+        "supersedes: ADR\u{2011}0010",
+        "replaces: 0010",
+    ] {
+        let newer = format!("---\nstatus: accepted\n{entry}\n---\n# New\n");
+        let files = [("0008-a.md", "# A"), ("0010-old.md", "# Old"), ("0011-new.md", &newer)];
+        let report = records(&files).build(0);
+        assert_eq!(
+            report.entry("decisions", "ADR-0010")["superseded_by"],
+            json!(["ADR-0011"]),
+            "{entry}"
+        );
+        assert_eq!(report.diagnostics(), [""; 0]);
+    }
+    let report = records(&[("0002-b.md", "---\nsupersedes: 0001\n---\n# B\n")]).build(0);
+    assert_eq!(report.diagnostics(), ["unknown-id content/adr/0002-b.md:1"]);
+}
+
+/// `goal` is the release's only goal, and a passing test is linked to it.
+fn aiming_at(project: Project, goal: &str) -> Project {
+    (project.with(JUNIT, junit(&[("a", "")])))
+        .with("data/links.toml", format!("[[link]]\nsubject = '{UNIT}'\ndecisions = ['{goal}']"))
+        .with("data/releases/1.0.toml", format!("goals = ['{goal}']"))
+}
+
+#[test]
+fn a_record_that_may_no_longer_hold_meets_no_goal() {
+    for (own, other, why) in [
+        ("# A", "# C\n\nSupersedes ADR-6.", "0007-c.md supersedes ADR-6"),
+        ("---\nstatus: accepted\nsuperseded-by: 0009\n---\n# A", "# C", "superseded by 9"),
+        ("# A\n\n## Status\n\n~~Accepted~~", "# C", "struck out"),
+    ] {
+        let project = records(&[("0006-a.md", own), ("0006-b.md", "# B"), ("0007-c.md", other)]);
+        let report = aiming_at(project, "0006-a").gate("--release 1.0");
+        assert_holds(&plain(&report.finding("goal-unmet")["message"]), &[why]);
+    }
+}
+
+fn two_series() -> Project {
+    records(&[
+        ("till/SHOP-ADR-Till-0001-coins.md", "# SHOP-ADR-Till-0001: Coins"),
+        ("web/SHOP-ADR-Web2-0001-forms.md", "# Forms"),
+        ("web/SHOP-ADR-Web2-0002-apps.md", "# Apps\n\nSupersedes ADR-0001."),
+    ])
+}
+
+#[test]
+fn each_series_numbers_its_own_records() {
+    let project = two_series().with("content/a.md", "See SHOP-ADR-Till-0001.");
+    let project = aiming_at(project, "SHOP-ADR-Till-0001");
+    let report = project.build(0);
+    assert_eq!(report.diagnostics(), [""; 0]);
+    assert_eq!(project.gate("--release 1.0").codes("block"), "");
+    let replaced = report.entry("decisions", "SHOP-ADR-Web2-0001-forms");
+    assert_eq!(replaced["superseded_by"], json!(["ADR-0002"]));
+    assert_holds(&project.main("a.html"), &["adr/till/SHOP-ADR-Till-0001-coins.html"]);
+    assert_holds(&project.text("report/decisions.html"), &["SHOP-ADR-Web2-0002"]);
+
+    project.run("new adr Cards --dir content/adr/till", 0);
+    assert!(project.has("content/adr/till/SHOP-ADR-Till-0002-cards.md"));
+    project.write("content/adr/till/SHOP-ADR-Till-0001-notes.md", "# Notes");
+    assert_holds(&project.run("check", 0).err, &["duplicate-adr"]);
+}
+
+#[test]
+fn a_number_is_not_taken_from_another_series() {
+    for goal in ["ADR-0001", "SHOP-ADR-Till-0002"] {
+        let report = aiming_at(two_series(), goal).gate("--release 1.0");
+        assert_eq!(report.codes("block"), "dangling-link goal-unmet", "{goal}");
+    }
+}
+
+#[test]
+fn a_review_still_counts_once_another_series_reaches_the_number() {
+    let project = aiming_at(two_series(), "SHOP-ADR-Web2-0002");
+    project.run("accept . ADR-0002", 0);
+    project.write("content/adr/till/SHOP-ADR-Till-0002-cards.md", "# Cards");
+    assert_eq!(project.gate("--release 1.0").codes("block"), "");
+    project.write("content/adr/web/SHOP-ADR-Web2-0002-apps.md", "# No apps");
+    assert_eq!(project.gate("--release 1.0").codes("block"), "goal-unmet");
+}

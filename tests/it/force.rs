@@ -103,3 +103,32 @@ fn a_folders_index_does_not_call_a_replaced_record_accepted() {
     assert_in_order(&index, &["Tea", "Superseded", "Milk", "Accepted"]);
     assert_eq!(index.matches("Accepted").count(), 1, "{index}");
 }
+
+#[test]
+fn the_successors_of_its_requirement_do_not_turn_a_replaced_record_green() {
+    for (status, standing, note) in [
+        ("Accepted", "no-evidence", "do not count towards its standing"),
+        ("Proposed", "passing", "They count towards its standing"),
+    ] {
+        let project = replaced_by(status)
+            .with("content/rules.md", rules(&["*Superseded by A-R2.*", "Coffee."]))
+            .with("data/links.toml", link(UNIT, "*", "A-R1") + &link(UNIT, "*", "A-R2"))
+            .with(JUNIT, junit(&[("coffee", "")]));
+        assert_eq!(project.build(0).entry("decisions", "ADR-0001")["standing"], standing);
+        let page = project.text("adr/0001-tea.html");
+        let (before, after) = page.split_once("Successors of those requirements").unwrap();
+        assert_holds(after, &[note, "A-R2 Coffee."]);
+        assert_lacks(before.rsplit("Requirements that it").next().unwrap(), &["Coffee."]);
+        assert_eq!(before.contains("passing"), standing == "passing");
+    }
+}
+
+#[test]
+fn a_record_does_not_pass_while_it_decides_a_requirement_that_nothing_replaced() {
+    let project = (Project::new()
+        .with("content/rules.md", rules(&["*Superseded by talks.*", "B."])))
+    .with("content/adr/0001-tea.md", record("Tea", "Accepted", "A-R1 and A-R2."))
+    .with("data/links.toml", link(UNIT, "*", "A-R2"))
+    .with(JUNIT, junit(&[("b", "")]));
+    assert_eq!(project.build(0).entry("decisions", "ADR-0001")["standing"], "no-evidence");
+}

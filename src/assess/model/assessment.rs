@@ -42,11 +42,13 @@ impl<'a> Assessment<'a> {
         let mut all: Vec<_> = of.into_iter().filter(|it| seen.insert(*it)).collect();
         let mut done = 0;
         while let Some(&of) = all.get(done) {
+            let (spec, linked) = (&self.project.spec, self.trace.linked_of(of));
             let parts = match of {
-                Provision::Requirement(_) => self.trace.linked_of(of).map(|it| &it.children),
-                Provision::Decision(at) => Some(&self.project.spec.decisions[at].decides),
+                Provision::Requirement(_) => {
+                    spec.with_successors(linked.map_or(&[], |it| &it.children))
+                }
+                Provision::Decision(at) => spec.under_decision(at),
             };
-            let parts = self.project.spec.with_successors(parts.map_or(&[], |it| it));
             let parts = parts.into_iter().map(Provision::Requirement);
             all.extend(parts.filter(|it| seen.insert(*it)));
             done += 1;

@@ -66,8 +66,7 @@ fn named(project: &Project, text: &str, has_ranges: bool) -> Vec<Result<Requirem
     if !text.contains([' ', '|']) && words.is_empty() {
         words.push((0..text.len(), IdKind::Requirement));
     }
-    for (range, kind) in words.into_iter().filter(|(_, kind)| !matches!(kind, IdKind::Decision(_)))
-    {
+    for (range, kind) in words.into_iter().filter(|(_, kind)| !matches!(kind, IdKind::Decision)) {
         let range_here =
             ids::leading_range(&text[range.start..], &config.requirement_id).filter(|_| has_ranges);
         let id = &text[range];

@@ -125,7 +125,9 @@ impl<'a> Tracer<'_, 'a> {
                     );
                 }
                 for id in names.iter().flat_map(|names| names.in_name(&check.id)) {
-                    let linked = match id.starts_with("ADR-") {
+                    let linked = match project.spec.requirements.position(id).is_none()
+                        && project.spec.decisions.named(id).is_some()
+                    {
                         true => self.depend(id, &found),
                         false => self.attach(id, &check.id, &found),
                     };

@@ -29,7 +29,9 @@ impl<'a> Names<'a> {
             // The words of other ids turn up in names by chance, so those must be written exactly.
             Some(_) => Vec::new(),
         });
-        let decisions = DecisionId::each(&spec.decisions.all).filter_map(|(_, it)| it.shown_id());
+        let decisions = DecisionId::each(&spec.decisions.all)
+            .flat_map(|(_, it)| [it.shown_id(), it.numbered_id()])
+            .flatten();
         let by_words: HashMap<_, _> =
             requirements.chain(decisions).map(|id| (words(id), id)).collect();
         Self { spec, most_words: by_words.keys().map(Vec::len).max().unwrap_or(0), by_words }

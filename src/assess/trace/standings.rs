@@ -86,15 +86,7 @@ impl Settler<'_, '_> {
         let standing = match of {
             Provision::Requirement(at) => self.of_requirement(at, own),
             Provision::Decision(at) => {
-                let decision = &self.project.spec.decisions[at];
-                self.trace.linked_to(of).doubts.extend(decision.undefined.iter().map(|id| {
-                    format!(
-                        "It decides {id}, which no page defines. Define it, correct the id, or \
-                         mention it outside the Decision section."
-                    )
-                }));
-                let decided = decision.decides.iter().copied();
-                let decided = self.worst_of(decided.map(Provision::Requirement).collect());
+                let decided = self.by_decided(at);
                 Standing::worst(own.into_iter().chain(decided)).unwrap_or(Standing::NoEvidence)
             }
         };
@@ -159,6 +151,18 @@ impl Settler<'_, '_> {
         }
     }
 
+    /// The worst standing of the requirements that a record decides. For a retired record, a
+    /// requirement that was superseded has no evidence: its successors belong to a later decision.
+    fn by_decided(&mut self, at: DecisionId) -> Option<Standing> {
+        let (spec, decision) = (&self.project.spec, &self.project.spec.decisions[at]);
+        self.trace.linked_to(Provision::Decision(at)).doubts.extend_from_slice(&decision.doubts);
+        let decided = decision.decides.iter().copied().map(Provision::Requirement);
+        let (superseded, others): (Vec<_>, _) =
+            decided.partition(|of| decision.is_retired() && spec.successors_of(*of).is_some());
+        let lack = (!superseded.is_empty()).then_some(Standing::NoEvidence);
+        Standing::worst(self.worst_of(others).into_iter().chain(lack))
+    }
+
     /// The worst standing of the requirements that cover it. Its own checks make up for none of them.
     fn by_children(&mut self, at: RequirementId, has_own_checks: bool) -> Option<Standing> {
         let (of, mut standings) = (Provision::Requirement(at), Vec::new());
@@ -183,9 +187,8 @@ impl Settler<'_, '_> {
             match spec.successors_of(of) {
                 _ if !seen.insert(of) || spec.void_as(of).is_some() => {}
                 Some(successors) => {
-                    standings.extend(
-                        successors.iter().any(Result::is_err).then_some(Standing::NoEvidence),
-                    );
+                    let is_lost = successors.is_empty() || successors.iter().any(Result::is_err);
+                    standings.extend(is_lost.then_some(Standing::NoEvidence));
                     pending.extend(successors.into_iter().flatten());
                 }
                 None => standings.push(self.settle(of)),

@@ -45,7 +45,7 @@ impl<'a> Row<'a> {
             },
             date: decision.date,
             related: Related::all(spec, decision),
-            decided: Bar::of_requirements(site, spec.with_successors(&decision.decides)),
+            decided: Bar::of_requirements(site, spec.under_decision(at)),
             standing: standing(site, at),
         }
     }

@@ -53,6 +53,10 @@ pub struct Record<'a> {
     cited: Cited<'a>,
     picture: Option<Picture>,
     decides: Vec<RequirementView<'a>>,
+    /// The requirements that have taken the place of those, and that it does not name itself.
+    successors: Listed<RequirementView<'a>>,
+    /// Whether its standing leaves those successors out.
+    is_retired: bool,
     /// The other requirements that mention it.
     cited_in: Listed<RequirementView<'a>>,
     linked: Listed<Evidence<'a>>,
@@ -84,7 +88,11 @@ impl<'a> Record<'a> {
         let cited_in = decision.cited_in.iter().copied();
         let cited_in: Vec<_> =
             cited_in.filter(|at| !spec.requirements[*at].decided_by.contains(&index)).collect();
-        let shown = cited_in.iter().copied().map(Provision::Requirement);
+        let mut decides = decision.decides.clone();
+        decides.sort_unstable();
+        let mut successors = spec.with_successors(&decides);
+        successors.retain(|at| decides.binary_search(at).is_err());
+        let shown = cited_in.iter().chain(&successors).copied().map(Provision::Requirement);
         let good_until = [
             site.expiry.of_standings(shown.chain([Provision::Decision(index)])),
             site.expiry.of_items(dependents.items.iter().chain(&dependents.governed).copied()),
@@ -121,9 +129,9 @@ impl<'a> Record<'a> {
             is_reworded: dependents.linked.is_reworded,
             cautions: dependents.linked.cautions().take(SHOWN).collect(),
             cited: Cited::new(site, &dependents.linked),
-            decides: (site.project.spec.with_successors(&decision.decides).into_iter())
-                .map(|at| RequirementView::new(site, at))
-                .collect(),
+            decides: decides.iter().map(|at| RequirementView::new(site, *at)).collect(),
+            successors: Listed::new(&successors, SHOWN, |at| RequirementView::new(site, *at)),
+            is_retired: decision.is_retired(),
             linked: Listed::new(&dependents.items, SHOWN, |item| Evidence::new(site, *item)),
             governed_checks: Listed::new(&dependents.governed, SHOWN, |item| {
                 Evidence::new(site, *item)

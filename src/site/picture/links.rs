@@ -19,7 +19,7 @@ pub fn of_decision(site: &Site, at: DecisionId) -> Option<Picture> {
     let (spec, dependents) = (&site.project.spec, &site.assessment.trace.dependents[at.0]);
     let mut root = Node::of_decision(spec, at);
     let list = format!("{}#pb-dependents", root.url);
-    let mut named = spec.with_successors(&spec.decisions[at].decides);
+    let mut named = spec.under_decision(at);
     named.extend(&spec.decisions[at].cited_in);
     named.sort_unstable();
     named.dedup();

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Decision, Relation};
+use super::{Decision, Relation, without_struck};
 use crate::config::DecisionStatus;
 use crate::source::regex;
 
@@ -43,6 +43,18 @@ impl Decision {
             Some(DecisionStatus::Proposed) => Force::Proposed,
             Some(DecisionStatus::Other) | None => Force::Unknown,
         }
+    }
+
+    /// Whether it once bound people, and no longer does.
+    pub fn is_retired(&self) -> bool {
+        matches!(self.force(), Force::Replaced | Force::Deprecated)
+    }
+
+    /// Whether someone struck out its status and wrote no other, and nothing has replaced it.
+    pub fn has_only_struck_status(&self) -> bool {
+        self.force() == Force::Unknown
+            && self.status_text.is_empty()
+            && without_struck(&self.status_words) != self.status_words
     }
 
     /// How far its "Supersedes" and "Amends" have come. Many folders keep no status at all, and

@@ -2,29 +2,29 @@
 
 mod force;
 mod header;
+mod lookup;
 pub mod name;
 mod relation;
 
 use std::ops::{Index, Range};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use jiff::civil::Date;
 
 pub use force::{Effect, Force};
 pub use header::Header;
+use lookup::Names;
 use name::Naming;
 use relation::Reference;
 pub use relation::Relation;
 
 use super::RequirementId;
-use super::links::Local;
 use super::markdown::plain_text;
 use super::requirement::fingerprint;
 use super::{Page, Requirements, ids};
 use crate::config::{Config, DecisionStatus};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::typed_id;
-use crate::route::url;
 use crate::source::{date, keyword, regex};
 
 typed_id! {
@@ -34,6 +34,10 @@ typed_id! {
 
 pub struct Decision {
     pub id: String,
+    /// Its id within its series, such as `SHOP-ADR-Till-0007`, if the project has several series.
+    id_in_series: Option<String>,
+    /// The ids that it has while another record shares its number, and while none does.
+    pub(super) other_ids: Vec<String>,
     pub page: usize,
     pub title: String,
     pub status: Option<DecisionStatus>,
@@ -48,8 +52,8 @@ pub struct Decision {
     pub header_blocks: Vec<Range<usize>>,
     /// The requirements named under its Decision heading, unless it was rejected.
     pub decides: Vec<RequirementId>,
-    /// The ids that are named there too, and that no page defines.
-    pub undefined: Vec<String>,
+    /// Sentences on why it cannot be known to hold, whatever its evidence.
+    pub doubts: Vec<String>,
     /// A hash of its wording, apart from its header.
     pub fingerprint: String,
     /// Other pages that mention it.
@@ -62,6 +66,11 @@ pub struct Decision {
 impl Decision {
     /// Its id, unless that is only a file name, which is not worth showing beside its title.
     pub fn shown_id(&self) -> Option<&str> {
+        self.id_in_series.as_deref().or(self.numbered_id())
+    }
+
+    /// Its id, if that is like `ADR-0007`.
+    pub fn numbered_id(&self) -> Option<&str> {
         self.id.starts_with("ADR-").then_some(&self.id)
     }
 
@@ -79,19 +88,10 @@ impl Decision {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Lookup {
-    One(DecisionId),
-    Several,
-    None,
-}
-
 #[derive(Default)]
 pub struct Decisions {
     pub all: Vec<Decision>,
-    by_number: HashMap<u32, Vec<DecisionId>>,
-    by_name: HashMap<String, Vec<DecisionId>>,
-    by_source: HashMap<String, DecisionId>,
+    names: Names,
 }
 
 impl Decisions {
@@ -108,30 +108,18 @@ impl Decisions {
             .collect();
         let mut found = Self::default();
         for (index, (_, page, header)) in DecisionId::each(&records) {
-            if let Naming::Numbered(number) = header.name.naming {
-                found.by_number.entry(number).or_default().push(index);
-            }
-            found.by_name.entry(header.name.stem.clone()).or_default().push(index);
-            found.by_source.insert(page.source.clone(), index);
+            found.names.add(index, &header.name, page);
         }
+        let has_several_series =
+            records.windows(2).any(|pair| pair[0].2.name.series() != pair[1].2.name.series());
         for (index, &(at, page, header)) in DecisionId::each(&records) {
             let mut warn =
                 |code, problem: Problem| diagnostics.push(problem.warning(code, &page.file));
-            let mut id = header.name.stem.clone();
-            if let Naming::Numbered(number) = header.name.naming {
-                let other = found.by_number[&number].iter().find(|other| **other != index);
-                match other {
-                    None => id = format!("ADR-{number:04}"),
-                    Some(other) => {
-                        let message =
-                            format!("{} has the number {number} too", records[other.0].1.file);
-                        warn("duplicate-adr", Problem::new(message, "Renumber the later record. Until then each is known by its file name.").at(1));
-                    }
-                }
-            }
-            if !id.starts_with("ADR-") && found.by_name[&id].len() > 1 {
-                id = page.source.rsplit_once('.').unwrap_or_default().0.into();
-                found.by_name.insert(id.clone(), vec![index]);
+            let (name, duplicate) = (&header.name, found.names.duplicate_of(index, &header.name));
+            if let (Some(other), Naming::Numbered(number)) = (duplicate, name.naming) {
+                let message = format!("{} has the number {number} too", records[other.0].1.file);
+                let hint = "Renumber the later record. Until then each is known by its file name.";
+                warn("duplicate-adr", Problem::new(message, hint).at(1));
             }
             let status_words = header.get("status").unwrap_or_default();
             let status_text = plain_text(&without_struck(status_words));
@@ -152,7 +140,10 @@ impl Decisions {
             let decided = decided.iter().filter_map(|id| requirements.resolve(id, &page.file).ok());
             let mut seen = HashSet::default();
             found.all.push(Decision {
-                id,
+                id: found.names.give_id(index, name, page),
+                id_in_series: (name.id_in_series().map(str::to_owned))
+                    .filter(|_| has_several_series && duplicate.is_none()),
+                other_ids: [name.stem.clone()].into_iter().chain(name.numbered_id()).collect(),
                 page: at,
                 title: title(page, header, &mut warn),
                 status,
@@ -167,7 +158,7 @@ impl Decisions {
                     .collect(),
                 header_blocks: header.blocks.clone(),
                 decides: decided.map(|named| named.id).filter(|id| seen.insert(*id)).collect(),
-                undefined,
+                doubts: undefined.iter().map(|id| decides_undefined(id)).collect(),
                 fingerprint: wording_hash(page, header),
                 cited_by: Vec::new(),
                 cited_in: Vec::new(),
@@ -176,16 +167,50 @@ impl Decisions {
         }
         for (index, (_, page, header)) in DecisionId::each(&records) {
             for (relation, reference) in &header.relations {
-                if let Some(other) =
-                    found.referenced(page, reference).filter(|other| *other != index)
-                {
-                    let effect = found.effect(index, *relation, other);
-                    found.relate(index, *relation, effect, other);
-                    found.relate(other, relation.reverse(), effect, index);
-                }
+                diagnostics.extend(found.state(index, page, *relation, reference));
             }
         }
         found
+    }
+
+    /// Notes a relation that the record on `page` states. A replacement that names no single record
+    /// leaves in doubt each record that may have been replaced.
+    fn state(
+        &mut self,
+        author: DecisionId,
+        page: &Page,
+        relation: Relation,
+        reference: &Reference,
+    ) -> Option<Diagnostic> {
+        let mut others = self.referenced(page, reference);
+        if let [other] = others[..] {
+            if other != author {
+                let effect = self.effect(author, relation, other);
+                self.relate(author, relation, effect, other);
+                self.relate(other, relation.reverse(), effect, author);
+            }
+            return None;
+        }
+        let name = reference.name()?;
+        others.retain(|other| *other != author);
+        let remedy = "which is not one decision record. Link to the record's file.";
+        if relation == Relation::SupersededBy {
+            self.all[author.0]
+                .doubts
+                .push(format!("It says that it is superseded by {name}, {remedy}"));
+        } else if relation == Relation::Supersedes && self[author].effect() == Effect::Taken {
+            let doubt = format!("{} supersedes {name}, {remedy}", page.file);
+            others.iter().for_each(|other| self.all[other.0].doubts.push(doubt.clone()));
+        }
+        // A link or an id in the page's text gets a warning of its own. In prose, a number that is
+        // not padded may be a mere count.
+        let is_unreported = page.front_matter.0.iter().any(|(_, value)| value.contains(name))
+            || matches!(reference, Reference::Name(_)) && name.starts_with('0');
+        let problem = Problem::new(
+            format!("this record refers to {name}, which is not one decision record"),
+            "Correct the number, or link to the record's file.",
+        );
+        is_unreported.then(|| problem.at(1).warning("unknown-id", &page.file))
     }
 
     /// The newer record's status decides, unless the older one's own status says that it is superseded.
@@ -208,48 +233,6 @@ impl Decisions {
             None => relations.push((relation, effect, to)),
         }
     }
-
-    fn referenced(&self, page: &Page, reference: &Reference) -> Option<DecisionId> {
-        match reference {
-            Reference::Name(name) => self.named(name),
-            Reference::Link(text, destination) => self
-                .linked(page, destination)
-                .or_else(|| self.named(url::split(destination).1))
-                .or_else(|| self.named(text)),
-        }
-    }
-
-    /// The record to which a link written on `page` leads.
-    pub(super) fn linked(&self, page: &Page, written: &str) -> Option<DecisionId> {
-        self.by_source.get(&Local::new(page.folder(), written)?.path).copied()
-    }
-
-    pub fn on_page(&self, page: &Page) -> Option<DecisionId> {
-        self.by_source.get(&page.source).copied()
-    }
-
-    pub fn numbered(&self, number: u32) -> Lookup {
-        match self.by_number.get(&number).map(Vec::as_slice) {
-            Some([only]) => Lookup::One(*only),
-            Some(_) => Lookup::Several,
-            None => Lookup::None,
-        }
-    }
-
-    /// The one record that "ADR-7", "0007" or a file's stem names.
-    pub fn named(&self, name: &str) -> Option<DecisionId> {
-        let name = name.trim().trim_end_matches(".md");
-        if let Some([only]) = self.by_name.get(name).map(Vec::as_slice) {
-            return Some(*only);
-        }
-        let number = regex!("^(?:(?:[A-Z]+-)?(?i-u:adr)[- #]*)?([0-9]{1,5})$").captures(name)?[1]
-            .parse()
-            .ok()?;
-        match self.numbered(number) {
-            Lookup::One(only) => Some(only),
-            _ => None,
-        }
-    }
 }
 
 impl Index<DecisionId> for Decisions {
@@ -258,6 +241,13 @@ impl Index<DecisionId> for Decisions {
     fn index(&self, id: DecisionId) -> &Decision {
         &self.all[id.0]
     }
+}
+
+fn decides_undefined(id: &str) -> String {
+    format!(
+        "It decides {id}, which no page defines. Define it, correct the id, or mention it outside \
+         the Decision section."
+    )
 }
 
 /// A new status or date is no new wording. `accepted.toml` stores this, so it must never change.
@@ -269,8 +259,9 @@ fn wording_hash(page: &Page, header: &Header) -> String {
 
 /// The page's title without its number. Where the two numbers differ, the file name is trusted.
 fn title(page: &Page, header: &Header, warn: &mut impl FnMut(&'static str, Problem)) -> String {
-    let numbered =
-        regex!(r"^(?:(?:[A-Z]+-)?ADR[- #]*(?:[A-Za-z]+-)?([0-9]+) *[:.—–-]?|([0-9]+)[.:]) +(.+)$");
+    let numbered = regex!(
+        r"^(?:(?:[A-Z][A-Z0-9]*-)*ADR[- #]*(?:[A-Za-z][A-Za-z0-9]*-)*([0-9]+) *[:.—–-]?|([0-9]+)[.:]) +(.+)$"
+    );
     let Some(found) = numbered.captures(&page.title) else { return page.title.clone() };
     let stated =
         found.get(1).or(found.get(2)).and_then(|number| number.as_str().parse::<u32>().ok());

@@ -2,6 +2,7 @@
 
 use super::{Effect, without_struck};
 use crate::source::regex;
+use crate::spec::ids;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -51,12 +52,20 @@ pub enum Reference {
     Name(String),
 }
 
+impl Reference {
+    /// What is written for the record. `None` for words such as "[none]", which name no record.
+    pub fn name(&self) -> Option<&str> {
+        let (Self::Link(_, name) | Self::Name(name)) = self;
+        (name.contains(|c: char| c.is_ascii_digit()) || name.contains("://")).then_some(name)
+    }
+}
+
 /// The relations that a piece of Markdown states.
 pub fn find(text: &str) -> Vec<(Relation, Reference)> {
     let verb = regex!(
         r"(?i-u)\b(part(?:ial)?ly )?(?:(super[sc]eded|replaced|amended)( in part)?[ \n_-]+by|(super[sc]edes|replaces|amends))\b"
     );
-    let (text, mut relations) = (&without_struck(text), Vec::new());
+    let (text, mut relations) = (&without_struck(&ids::as_it_looks(text)), Vec::new());
     for found in verb.captures_iter(text) {
         let whole = found.get_match();
         // A lower-case verb in mid-sentence is prose, even where the line happens to wrap.
@@ -82,7 +91,7 @@ pub fn find(text: &str) -> Vec<(Relation, Reference)> {
 /// The list of records with which `text` starts.
 fn references(mut text: &str) -> Vec<Reference> {
     let next = regex!(
-        r"^(?:[ \n:*_,&`]|and |\([^()\n]*\))*(?:\[([^\]]*)\](?:\(<?([^)>]*)>?\))?|(https?://[^ \n]+)|((?:[A-Z]+-)?(?i-u:adr)[- #]*[0-9]+[A-Za-z0-9.-]*|[0-9]{3}[A-Za-z0-9.-]*|[0-9]+ *(?:,|$)))"
+        r"^(?:[ \n:*_,&`]|and |\([^()\n]*\))*(?:\[([^\]]*)\](?:\(<?([^)>]*)>?\))?|(https?://[^ \n]+|[A-Za-z0-9_./-]+\.mdx?)|((?:[A-Za-z][A-Za-z0-9]*-)*(?i-u:adr)(?:-[A-Za-z][A-Za-z0-9]*)*[-_ #]*[0-9]+[A-Za-z0-9_.-]*|[0-9]{3}[A-Za-z0-9_.-]*|#?[0-9]+ *(?:,|and |\.?$)))"
     );
     let mut references = Vec::new();
     while let Some(found) = next.captures(text) {
@@ -90,7 +99,12 @@ fn references(mut text: &str) -> Vec<Reference> {
         references.push(match group(2).or(group(3)) {
             Some(destination) => Reference::Link(group(1).unwrap_or_default(), destination),
             None => Reference::Name(
-                group(1).or(group(4)).unwrap_or_default().trim_end_matches(['.', ',', ' ']).into(),
+                group(1)
+                    .or(group(4))
+                    .unwrap_or_default()
+                    .trim_end_matches("and ")
+                    .trim_end_matches(['.', ',', ' '])
+                    .into(),
             ),
         });
         text = &text[found.get_match().end()..];

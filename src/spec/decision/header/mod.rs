@@ -74,13 +74,7 @@ impl Header {
         } else {
             page.file.clone()
         })?;
-        let fields = page
-            .front_matter
-            .0
-            .iter()
-            .filter(|(key, _)| KEYS.contains(&key.as_str()))
-            .cloned()
-            .collect();
+        let fields = page.front_matter.0.iter().filter_map(front_matter_field).collect();
         let header = Self::parse(name, fields, &page.text, events, config);
         let is_record = header.name.is_certain
             || regex!("^ADR[- #]*[0-9]").is_match(&page.title)
@@ -242,6 +236,18 @@ impl Header {
                 .flat_map(|piece| relation::find(&without_comments(piece))),
         );
     }
+}
+
+/// An entry of the front matter, if it is part of a record's header.
+fn front_matter_field((key, value): &(String, String)) -> Option<(String, String)> {
+    if regex!("^(?:super[sc]ede|replace|amende?)(?:s|d-by)$").is_match(key) {
+        // YAML reads `0001` as the number 1.0.
+        return Some((
+            key.clone(),
+            regex!(r"\b([0-9]+)\.0(,|$)").replace_all(value, "$1$2").into(),
+        ));
+    }
+    KEYS.contains(&key.as_str()).then(|| (key.clone(), value.clone()))
 }
 
 fn section_named(heading: &str, level: u8) -> Section {

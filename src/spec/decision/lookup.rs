@@ -1,0 +1,109 @@
+//! From a name as someone wrote it to the decision record that it means. It is never a guess.
+
+use foldhash::HashMap;
+
+use super::name::{self, Name, Naming, Series};
+use super::relation::Reference;
+use super::{DecisionId, Decisions};
+use crate::route::url;
+use crate::source::regex;
+use crate::spec::links::Local;
+use crate::spec::{Page, ids};
+
+#[derive(Default)]
+pub(super) struct Names {
+    by_number: HashMap<u32, Vec<(Series, DecisionId)>>,
+    by_stem: HashMap<String, Vec<DecisionId>>,
+    by_source: HashMap<String, DecisionId>,
+}
+
+impl Names {
+    pub fn add(&mut self, record: DecisionId, name: &Name, page: &Page) {
+        if let Naming::Numbered(number) = name.naming {
+            self.by_number.entry(number).or_default().push((name.series(), record));
+        }
+        self.by_stem.entry(name.stem.clone()).or_default().push(record);
+        self.by_source.insert(page.source.clone(), record);
+    }
+
+    fn with_number_of(&self, name: &Name) -> &[(Series, DecisionId)] {
+        let Naming::Numbered(number) = name.naming else { return &[] };
+        self.by_number.get(&number).map_or(&[], Vec::as_slice)
+    }
+
+    /// Another record that has the same number in the same series.
+    pub fn duplicate_of(&self, record: DecisionId, name: &Name) -> Option<DecisionId> {
+        let (series, mut all) = (name.series(), self.with_number_of(name).iter());
+        all.find(|(other, at)| *other == series && *at != record).map(|it| it.1)
+    }
+
+    /// The shortest of `ADR-0007`, the file's stem and the file's path that no other record shares.
+    pub fn give_id(&mut self, record: DecisionId, name: &Name, page: &Page) -> String {
+        if let Some(id) = name.numbered_id().filter(|_| self.with_number_of(name).len() == 1) {
+            return id;
+        }
+        if self.by_stem[&name.stem].len() == 1 {
+            return name.stem.clone();
+        }
+        let path = page.source.rsplit_once('.').unwrap_or_default().0;
+        self.by_stem.entry(path.into()).or_insert_with(|| vec![record]);
+        path.into()
+    }
+}
+
+impl Decisions {
+    /// Each record that "ADR-7", "0007", "SHOP-ADR-Till-0007" or a file's stem could name. `file` is
+    /// where the name is written: in a record, a bare number means a record of the same series.
+    pub fn candidates(&self, written: &str, file: &str) -> Vec<DecisionId> {
+        let written = ids::as_it_looks(written);
+        let written = written.trim().trim_end_matches(".mdx").trim_end_matches(".md");
+        let by_stem = self.names.by_stem.get(written).cloned().unwrap_or_default();
+        let numbered = regex!(
+            r"^((?:[A-Za-z][A-Za-z0-9]*[-_])*?(?i-u:adr)(?:[-_][A-Za-z][A-Za-z0-9]*)*?)?[-_ #]*([0-9]{1,5})$"
+        );
+        let Some(found) = numbered.captures(written).filter(|_| by_stem.len() != 1) else {
+            return by_stem;
+        };
+        let stated = Series::of(found.get(1).map_or("", |it| it.as_str()));
+        let all = found[2].parse().ok().and_then(|number| self.names.by_number.get(&number));
+        let mut all: Vec<_> = all.into_iter().flatten().filter(|it| stated.fits(&it.0)).collect();
+        if all.len() > 1 {
+            let meant = match stated == Series::default() {
+                true => name::parse(file).map(|it| it.series()),
+                false => Some(stated),
+            };
+            if all.iter().any(|it| Some(&it.0) == meant.as_ref()) {
+                all.retain(|it| Some(&it.0) == meant.as_ref());
+            }
+        }
+        all.into_iter().map(|it| it.1).collect()
+    }
+
+    /// The one record that a name means, when it is written in no record.
+    pub fn named(&self, written: &str) -> Option<DecisionId> {
+        if let [only] = self.candidates(written, "")[..] { Some(only) } else { None }
+    }
+
+    /// Each record that a reference on `page` could name.
+    pub(super) fn referenced(&self, page: &Page, reference: &Reference) -> Vec<DecisionId> {
+        let by_name = |name: &str| self.candidates(name, &page.file);
+        match reference {
+            Reference::Name(name) => by_name(name),
+            Reference::Link(text, destination) => {
+                let linked = Vec::from_iter(self.linked(page, destination));
+                let readings = [linked, by_name(url::split(destination).1), by_name(text)];
+                let found = readings.into_iter().filter(|it| !it.is_empty());
+                found.min_by_key(Vec::len).unwrap_or_default()
+            }
+        }
+    }
+
+    /// The record to which a link written on `page` leads.
+    pub fn linked(&self, page: &Page, written: &str) -> Option<DecisionId> {
+        self.names.by_source.get(&Local::new(page.folder(), written)?.path).copied()
+    }
+
+    pub fn on_page(&self, page: &Page) -> Option<DecisionId> {
+        self.names.by_source.get(&page.source).copied()
+    }
+}
