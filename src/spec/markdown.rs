@@ -6,6 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::{extensions, html};
 use crate::config::{Config, RawHtml};
+use crate::source::regex;
 use crate::verdict::one_line;
 
 /// An estimate, by which room for events is reserved.
@@ -143,6 +144,23 @@ pub fn parse_common(text: &str, dialect: Dialect) -> Vec<Spanned<'_>> {
         events.push((event, range));
     }
     events
+}
+
+/// Turns a no-break space after `###`, `-` or `1.` into spaces, outside blocks of code. With such a
+/// space Markdown sees no heading or item, and nobody can see why. No offset changes.
+pub fn mend_markers(text: &mut String) {
+    if !text.contains('\u{a0}') {
+        return;
+    }
+    let markers = regex!("(?m)^[ \t]*(?:#{1,6}|[-*+]|[0-9]+[.)])\u{a0}").find_iter(text);
+    let ends: Vec<_> = markers.map(|marker| marker.end()).collect();
+    if ends.is_empty() {
+        return;
+    }
+    let code = examples(&parse_common(text, Dialect::default()));
+    for end in ends.into_iter().filter(|end| !covers(&code, end - 1)) {
+        text.replace_range(end - '\u{a0}'.len_utf8()..end, "  ");
+    }
 }
 
 /// The events inside the element that opens at `start`.

@@ -115,6 +115,7 @@ impl Page {
         (self.text.text, self.lines, self.includes) =
             (expanded.text, expanded.lines, expanded.files);
         self.front_matter = front_matter;
+        markdown::mend_markers(&mut self.text.text);
 
         // Scanned without smart punctuation, which would change the ids of headings.
         let dialect = Dialect { smart_punctuation: false, ..dialect };

@@ -374,3 +374,15 @@ fn any_openspec_heading_directly_under_requirements_is_one() {
     project.write("openspec/specs/fares/spec.md", page.replace("cap.", "not cap."));
     assert_eq!(project.build(0).standings(), "suspect no-evidence no-evidence");
 }
+
+#[test]
+fn a_no_break_space_after_a_heading_s_or_an_item_s_marker_hides_no_requirement() {
+    for (syntax, path, file, text, expected) in LAYOUTS {
+        let text = ["# ", "\n- ", "\n2. "].iter().fold(text.to_owned(), |text, marker| {
+            text.replace(marker, &marker.replace(' ', "\u{a0}"))
+        });
+        let text = text.replace("FR-002a", "FR\u{2011}002a");
+        let project = written_in(syntax).with(&format!("{path}/{file}"), text);
+        assert_eq!(ids(&project.build(0)), expected);
+    }
+}
