@@ -90,6 +90,8 @@ pub struct Citation {
     pub on: On,
     /// The type of an OpenFastTrace citation, such as `utest`.
     pub artifact: Option<String>,
+    /// The types that an OpenFastTrace tag asks for in turn, after `>>`.
+    pub needs: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

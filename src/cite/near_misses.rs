@@ -55,6 +55,7 @@ pub fn find(text: &str, file: &str, read: &[Written], spec: &Spec) -> Vec<Writte
                 verb: if is_of_code { Verb::Mentions } else { Verb::MayVerify },
                 cited: missed.into_iter().map(Cited::Requirement).collect(),
                 artifact: None,
+                needs: Vec::new(),
                 flaw: Some(problem),
             });
         }

@@ -121,7 +121,7 @@ fn cite(
     place: impl Fn(usize, Verb) -> Option<On>,
 ) -> Scanned {
     let mut diagnostics = Vec::new();
-    for Written { offset, verb, cited, artifact, flaw } in written {
+    for Written { offset, verb, cited, artifact, needs, flaw } in written {
         let (line, Some(on)) = (lines.at(offset), place(offset, verb)) else { continue };
         diagnostics.extend(flaw.map(|flaw| flaw.at(line).warning("bad-citation", &file.name)));
         file.citations.extend(cited.into_iter().map(|cited| Citation {
@@ -130,6 +130,7 @@ fn cite(
             cited,
             on: on.clone(),
             artifact: artifact.clone(),
+            needs: needs.clone(),
         }));
     }
     Scanned { file: Some(file), diagnostics, duvet_line: None }

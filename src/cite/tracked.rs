@@ -41,6 +41,7 @@ pub fn cite(file: &mut SourceFile, asked: &[Asked], spec: &Spec) {
             on,
             cited: Cited::Requirement(named),
             artifact: None,
+            needs: Vec::new(),
         };
         let mut citations: Vec<_> = (found.iter().filter(|at| is_test(at) == has_test))
             .map(|at| {

@@ -19,6 +19,8 @@ pub struct Written {
     pub verb: Verb,
     pub cited: Vec<Cited>,
     pub artifact: Option<String>,
+    /// The types that an OpenFastTrace tag asks for in turn, after `>>`.
+    pub needs: Vec<String>,
     /// Why it only comes near to being a citation.
     pub flaw: Option<Problem>,
 }
@@ -96,6 +98,7 @@ impl<'p> Finder<'p> {
                     verb,
                     cited,
                     artifact: None,
+                    needs: Vec::new(),
                     flaw: None,
                 });
             }
@@ -262,6 +265,7 @@ impl<'p> Finder<'p> {
                 verb,
                 cited,
                 artifact: None,
+                needs: Vec::new(),
                 flaw,
             }));
         }
@@ -284,7 +288,7 @@ impl<'p> Finder<'p> {
     /// `[utest->req~loan.due-date~2]`.
     fn openfasttraces(&self, text: &str, found: &mut Vec<Written>) {
         let tag = regex!(
-            r"\[ *([A-Za-z]+)(?:~[^~\s\]]*~[0-9]+)? *-> *([A-Za-z]+~[^\]>\n]+?) *(?:>>[^\]\n]*)?\]"
+            r"\[ *([A-Za-z]+)(?:~[^~\s\]]*~[0-9]+)? *-> *([A-Za-z]+~[^\]>\n]+?) *(?:>>([^\]\n]*))?\]"
         );
         for tag in tag.captures_iter(text) {
             let artifact = keyword(&tag[1]);
@@ -293,6 +297,12 @@ impl<'p> Finder<'p> {
                 verb: if artifact.ends_with("test") { Verb::Verifies } else { Verb::Implements },
                 cited: tag[2].split(',').flat_map(|id| self.select(id.trim(), "")).collect(),
                 artifact: Some(artifact),
+                needs: tag
+                    .get(3)
+                    .iter()
+                    .flat_map(|it| it.as_str().split(','))
+                    .map(keyword)
+                    .collect(),
                 flaw: None,
             });
         }

@@ -307,6 +307,13 @@ fn a_forwarded_need_is_owed_in_place_of_the_one_that_it_skips() {
 }
 
 #[test]
+fn a_need_in_a_tag_is_owed_too() {
+    let (page, tags) = ("`req~cap~1`\n", "# [impl->req~cap~1>>utest]\n# [itest->req~cap~1]");
+    assert_eq!(covered(page, tags, ""), "unproven");
+    assert_eq!(covered(page, &format!("{tags}\n# [utest->req~cap~1]"), ""), "passing");
+}
+
+#[test]
 fn an_item_s_own_test_does_not_make_up_for_an_item_that_it_needs() {
     let (parent, own) = ("`feat~fares~1`\n\nNeeds: req, itest\n\n", "# [itest->feat~fares~1]");
     let page = format!("{parent}`req~cap~1`\n\nCovers:\n- `feat~fares~1`\n\nNeeds: utest\n");

@@ -45,10 +45,11 @@ impl<'a> Needs<'a> {
             return Vec::new();
         }
         let citations = linked.citations.iter().map(|it| trace.citations[*it].citation);
-        let mut met: Vec<_> = citations.filter_map(|it| it.artifact.as_deref()).collect();
+        let mut met: Vec<_> = citations.clone().filter_map(|it| it.artifact.as_deref()).collect();
         let has_typed_test = met.iter().any(|kind| is_test(kind));
         met.extend(linked.children.iter().filter_map(|child| type_of(&self.requirements[*child])));
         let needs = self.requirements[at].details.iter().flat_map(|it| &it.needs);
+        let needs = needs.chain(citations.flat_map(|it| &it.needs));
         let unmet: BTreeSet<_> = needs.map(String::as_str).filter(|it| !met.contains(it)).collect();
         // A link names no type, so each linked check may stand for one type of test.
         let tests = unmet.iter().filter(|kind| is_test(kind)).count();
