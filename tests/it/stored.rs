@@ -134,3 +134,11 @@ fn a_redacted_run_still_matches_the_rules_that_spell_out_its_credentials() {
     assert_eq!(report.codes("block"), "");
     assert_eq!(report.finding("failing-as-declared")["assertion"], "c::in[token=[redacted]]");
 }
+
+/// If `says` were made in another way, each stored declaration would turn into a failure.
+// Verifies: PB-R34
+#[test]
+fn a_stored_says_still_excuses_the_failure_of_each_known_runner() {
+    let gate = stored("says-v1").run("gate", 0).out;
+    assert_holds(&gate, &["and 10 fail as declared."]);
+}
