@@ -326,7 +326,7 @@ pub struct Declare {
         required_unless_present = "update"
     )]
     pub reason: Option<String>,
-    /// Replace the check's declaration with the failure as it is now, and keep its other keys
+    /// Replace the check's declaration with the failure as it is now, and keep its other keys. With only `--expires`, change just that day
     #[arg(long)]
     pub update: bool,
     /// Quarantine the test: it may pass, or fail as it does now, until `--expires`

@@ -99,11 +99,16 @@ fn entries(
         let says = way.says.as_deref().map(str::trim);
         earlier.iter().any(|it| says.is_some() && it.says.as_ref().map(Text::written) == says)
     };
-    // A quarantine gets a new last day while its test passes, or shows only one of its failures.
+    // A quarantined test may pass just now, or show only one of its failures.
     let has_nothing_new =
         ways.as_ref().map_or(asked.constraint.is_none(), |all| all.iter().all(is_declared));
+    // More time for a failure is no consent to another.
+    let is_only_more_time = request.expires.is_some()
+        && request.reason.is_none()
+        && asked.constraint.is_none()
+        && !request.is_flaky;
     let ways = match ways {
-        _ if asked.is_flaky && old.is_some() && has_nothing_new => {
+        _ if old.is_some() && (is_only_more_time || asked.is_flaky && has_nothing_new) => {
             let way = |it: &&DeclarationEntry| Way {
                 constraint: it.constraint.written().into(),
                 says: kept(it.says.as_ref()).map(|says| says + "\n"),

@@ -78,7 +78,7 @@ impl<'c> Job<'c> {
         let is_same_wrapper =
             suite.is_some_and(|it| it.command(number, of).first() == words.first());
         let runner = request.runner.or(behind_wrapper.filter(|_| is_same_wrapper));
-        let of_script = script::runner_behind(&words, &folder).filter(|_| reports.is_empty());
+        let of_script = script::runner_behind(&words, &folder);
         let runner = runner.or(of_script.map(|(runner, _)| runner));
         let job = Self { request, words, folder, reports, runner, suite, saved };
         job.check(config).map(|()| job)

@@ -87,6 +87,8 @@ const SHAPES: &[Shape] = &[
         r#"(?:PASSWORD|(?i-u:(?:with|encrypted|login) password|identified (?:with \w+ )?by)) \\?['"](?<secret>[^\n'"\\]+)"#,
         |found| is_password(&found["secret"]),
     ),
+    // pytest prints all of `os.environ` for an assertion on one variable.
+    (r"(?-u:\b)environ\(\{(?<secret>'[^\n]*)", |_| true),
     // Go's address of a MySQL database has no scheme.
     (r#"[A-Za-z0-9_.-]+:(?<secret>[^\s"'/][^\s"']*)@(?:tcp|unix)\("#, |_| true),
     // npm's configuration.
@@ -113,7 +115,7 @@ static HINT: LazyLock<Regex> = LazyLock::new(|| {
     // What may follow a name, on the way to its value.
     const GIVEN: &str =
         r#"[A-Za-z0-9_.-]*(?:(?:\\?["']\]?)?[ \t]*[=:>]|\(|["'], b?["']|["']\s+value=)"#;
-    const PHRASES: &str = r#"(?i-u:private key|bearer |password |identified )|login[ "']|sshpass|mongosh|-cli|mysql|mariadb"#;
+    const PHRASES: &str = r#"(?i-u:private key|bearer |password |identified )|login[ "']|sshpass|mongosh|-cli|mysql|mariadb|environ\("#;
     const SIGNS: &str = "://|@tcp|@unix|hooks?[./]|[?&]sig=|Signature=|-u[ =]|--user";
     const TOKENS: &str =
         "gh[pousr]_|github_pat_|glpat-|xox|AKIA|ASIA|AIza|[sr]k_(?:live|test)|sk-|npm_|pypi-|eyJ";

@@ -52,7 +52,11 @@ pub const RUNNER: Runner = Runner {
         ),
         (
             |text| regex!(&format!("(?m)^ +● {FILE_FAILED}$")).is_match(text),
-            "Jest could not run a test file.",
+            "Jest could not run a test file, or one of the file's hooks failed.",
+        ),
+        (
+            |text| regex!(r"(?mi)^Jest: .*coverage.* (?:threshold|not found)").is_match(text),
+            "Jest's coverage is below a threshold.",
         ),
     ],
     not_loaded: Some("(?:Error: )?No tests? (?:files )?(?:were )?found|.*Test suite failed to run"),

@@ -11,9 +11,9 @@ use super::{KNOWN, names, output, script};
 /// Among the paths of reports, this stands for standard output.
 pub const OUTPUT: &str = "-";
 
-/// A runner's module makes this file in the scratch folder if only declared tests failed, and the
+/// A runner's helper makes this file in the scratch folder if only declared tests failed, and the
 /// runner did not count those in its exit status.
-pub(super) const ONLY_DECLARED: &str = "only-declared";
+const ONLY_DECLARED: &str = "only-declared";
 
 /// What a project declares of the tests of one suite.
 #[derive(Default)]

@@ -108,6 +108,8 @@ pub struct Failure {
     pub trace: Text,
     /// Where the runner joins several errors into one failure, each of those.
     pub parts: Vec<Failure>,
+    /// The errors of one attempt at a test have the same number, and are next to one another.
+    pub attempt: usize,
     /// How many lines at the start of `trace` are what the test printed before it failed.
     pub printed_lines: usize,
     /// The source of the test's statements that failed. It is settled after the report is read.
@@ -126,6 +128,19 @@ impl Failure {
     /// Its message; or, without one, its trace.
     pub fn words(&self) -> &Text {
         if self.message.is_empty() { &self.trace } else { &self.message }
+    }
+
+    /// Divides a test's failures into those of each attempt.
+    pub fn by_attempt(failures: &[Self]) -> impl Iterator<Item = &[Self]> {
+        failures.chunk_by(|a, b| a.attempt == b.attempt)
+    }
+
+    /// Adds `more`, as attempts that are apart from those in `failures`.
+    pub fn add_attempts(failures: &mut Vec<Self>, more: &[Self]) {
+        for errors in Self::by_attempt(more) {
+            let attempt = failures.last().map_or(0, |last| last.attempt.wrapping_add(1));
+            failures.extend(errors.iter().map(|error| Self { attempt, ..error.clone() }));
+        }
     }
 
     /// Its parts; or itself, if it has none.

@@ -39,7 +39,7 @@ pub struct Test {
     pub status: String,
     /// Why it was skipped.
     pub reason: String,
-    /// For a test that passed, the errors of its earlier attempts.
+    /// The errors of all its attempts.
     pub errors: Vec<Error>,
     pub properties: Vec<(String, String)>,
 }
@@ -49,6 +49,8 @@ pub struct Test {
 pub struct Error {
     pub message: String,
     pub trace: String,
+    /// The errors of one attempt at a test have the same number.
+    pub attempt: usize,
 }
 
 /// A report of these failed tests, under the ids that they have, and of these failures outside any test.
@@ -61,6 +63,7 @@ pub fn failures(cases: &[&Case], outside: &[&Text]) -> String {
             .map(|it| Error {
                 message: it.message.written().into(),
                 trace: it.trace.written().into(),
+                attempt: it.attempt,
             })
             .collect(),
         ..Test::default()
@@ -113,13 +116,17 @@ impl Error {
     /// An error as JavaScript prints it: the message, and then the stack.
     pub fn from_stack(stack: &str) -> Self {
         let message = stack.split("\n    at ").next().unwrap_or_default().trim();
-        Self { message: message.into(), trace: stack.into() }
+        Self { message: message.into(), trace: stack.into(), attempt: 0 }
     }
 
     fn to_junit(&self, element: &str) -> String {
         // A reader may turn a line break in an attribute into a space, unless it is a reference.
         let message = text(&self.message).replace('\n', "&#10;");
-        format!("<{element} message=\"{message}\">{}</{element}>\n", text(&self.trace))
+        let attempt = self.attempt;
+        format!(
+            "<{element} attempt=\"{attempt}\" message=\"{message}\">{}</{element}>\n",
+            text(&self.trace)
+        )
     }
 }
 

@@ -105,3 +105,22 @@ fn the_gate_offers_it_once_the_test_has_flipped() {
     assert_holds(&project.read(FILE), &["flaky = true", "one short"]);
     assert_holds(&project.steered("run unit", &[], 0), &["1 passed, 1 quarantined, exit 0"]);
 }
+
+#[test]
+fn more_time_accepts_no_new_failure() {
+    let project = quarantined().with(JUNIT, ending("<failure message='refused'/>"));
+    project.run("declare unit c::b --update --expires 2099-02-28", 0);
+    assert_lacks(&project.read(FILE), &["refused", "2099-01-31"]);
+    assert_eq!(project.blockers(), "failed");
+}
+
+#[test]
+fn each_attempt_that_failed_in_its_own_way_gets_an_entry() {
+    let attempts = "<flakyFailure message='one short'/><flakyFailure message='refused'/>";
+    let project = Project::new().with(JUNIT, ending(attempts));
+    project.run(QUARANTINE, 0);
+    for inner in [FAILURE, "<failure message='refused'/>"] {
+        project.write(JUNIT, ending(inner));
+        assert_eq!(project.blockers(), "");
+    }
+}

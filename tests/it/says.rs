@@ -31,6 +31,22 @@ fn a_failure_that_says_more_or_less_or_something_else_blocks_and_the_gate_quotes
         ("wrong fields: fee", "wrong fields: fee, role", "now says “wrong fields: fee, role”"),
         ("refused", "refused\nand torn", "now also says “and torn”"),
         ("refused\nand torn", "refused", "no longer says “and torn”"),
+        (
+            "assert '2030-01-02T10:00Z' == '2030-01-02T11:00Z'",
+            "assert '2030-01-02T19:00Z' == '2030-01-02T11:00Z'",
+            "T19",
+        ),
+        (
+            "Expected: \"1.5s\"\nReceived: \"2.5s\"",
+            "Expected: \"1.5s\"\nReceived: \"9.5s\"",
+            "9.5s",
+        ),
+        (
+            "- Expected\n+ Received\n- localhost:80,\n+ localhost:81,",
+            "- Expected\n+ Received\n- localhost:80,\n+ localhost:99,",
+            ":99",
+        ),
+        ("got 10.0.0.1:81, want 10.0.0.1:80", "got 10.0.0.1:99, want 10.0.0.1:80", ":99"),
         ("rows\n+ 1\n+ 2", "rows\n+ 2\n+ 1", "in another order"),
         ("rows\n 1 | 38", "rows\n 1 | 39", "“1 | 39”"),
         ("bad byte\n  at position 38", "bad byte\n  at position 39", "position 39"),
@@ -69,7 +85,13 @@ fn what_depends_on_the_machine_or_the_run_changes_nothing() {
         (&["no\n  3 | a\n> 4 | b\n    | ^"], &["no\n  8 | c\n> 9 | b\n    | ^\n 10 | d"]),
         (&["late\nCall log:\n  - waiting\n"], &["late\nCall log:\n  - waiting\n    3 × again\n"]),
         (&["refused"], &["refused\n\n    Retry #1 ─────\n\nrefused"]),
-        (&["refused"], &["refused", "refused"]),
+        (&["a\nCaused by: b"], &["a\nCaused by: Caused by: b"]),
+        (&["assert <A at 0x7f01> == <A at 0x7f02>"], &["assert <A at 0x7f03> == <A at 0x7f04>"]),
+        (&["from 10.0.0.1:4001 to 10.0.0.2:4002"], &["from 10.0.0.1:5001 to 10.0.0.2:5002"]),
+        (
+            &["E   assert 1\nE    +  where get = environ({'A': 'b'}).get"],
+            &["E   assert 1\nE    +  where get = environ({'CI': 'true'}).get"],
+        ),
         (
             &[">   assert fee('# 1')\nE   assert 0"],
             &[">   assert fee('# 1')  # Known (sadly.\nE   assert 0"],
@@ -191,4 +213,40 @@ fn thousands_of_errors_are_one_entry_and_one_more_blocks() {
     assert_eq!((project.read(FILE).matches("[[").count(), project.blockers()), (1, "".into()));
     project.write(JUNIT, failing(&errors));
     assert_holds(&project.run("gate", 1).out, &["now also says “row 0 is wrong”"]);
+}
+
+#[test]
+fn a_retry_may_repeat_the_failure_and_another_row_may_not() {
+    let retried = |message| format!("{FAILURE}<rerunFailure message='{message}'/>");
+    for (cases, blockers) in [
+        ([("b", &*retried("one short")), ("b", "")], ""),
+        ([("b", &retried("torn")), ("b", "")], "failed"),
+        ([("b", &FAILURE.repeat(2)), ("b", "")], "failed"),
+        ([("b", FAILURE), ("b", FAILURE)], "failed"),
+        ([("b", ""), ("b", FAILURE)], "failed"),
+        ([("b", "<skipped type='pytest.xfail'/>"), ("b", "")], "failed"),
+    ] {
+        let project = Project::new().with(JUNIT, junit(&[("b", FAILURE), ("b", "")]));
+        project.run("declare unit c::b --reason Known.", 0);
+        let report = junit(&cases).replace("pytest'>", "rows'>");
+        assert_eq!(project.with(JUNIT, report).blockers(), blockers, "{cases:?}");
+    }
+}
+
+#[test]
+fn a_failure_in_one_environment_is_not_declared_for_one_in_which_the_test_passes() {
+    let suite = |host, inner| {
+        format!(
+            "<testsuite hostname='{host}'><testcase classname='c' name='b'>{inner}</testcase></testsuite>"
+        )
+    };
+    let report = |west| {
+        format!("<testsuites>{}{}</testsuites>", suite("east", FAILURE), suite("west", west))
+    };
+    for flags in ["", "--constraint short"] {
+        let project = Project::new().with(JUNIT, report(""));
+        project.run(&format!("declare unit c::b --reason Known. {flags}"), 0);
+        assert_eq!(project.blockers(), "");
+        assert_eq!(project.with(JUNIT, report(FAILURE)).blockers(), "failed");
+    }
 }

@@ -371,3 +371,66 @@ fn under_node_a_subtest_can_be_declared_and_its_parents_own_failure_blocks() {
     trial.set_fee("5");
     assert_holds(&trial.run("run unit", 1), &["outside any test: till: Error: torn"]);
 }
+
+/// Declares the odd test with the fee at 4. Each later fee must block, with these words.
+fn blocks_at(
+    base: &Suite,
+    tests: (&'static str, &'static str),
+    flags: &str,
+    later: &[(&str, &str)],
+) {
+    let suite = Suite { tests, ..*base };
+    let (mut trial, _) = Trial::declared(&suite, &format!("-- {} {flags}", suite.sample.command));
+    trial.variables.extend([("CI", "true"), ("GITHUB_ACTIONS", "true")]);
+    trial.run("run unit", 0);
+    for (fee, words) in later {
+        trial.set_fee(fee);
+        assert_holds(&trial.run("run unit", 1), &[words]);
+    }
+}
+
+#[test]
+fn another_subtest_that_fails_in_the_same_words_blocks() {
+    let test = "import os\nfrom fee import fee\n\ndef test_odd(subtests):\n    for row in (4, 5):\n\
+        \x20       with subtests.test(row=row):\n            is_fine = row != fee\n            assert is_fine or os.environ.get('NO')\n";
+    for flags in ["", "-n1"] {
+        blocks_at(&PYTEST, ("test_till.py", test), flags, &[("5", "now says “(row=5)”")]);
+    }
+}
+
+#[test]
+fn more_soft_failures_block_and_a_retry_in_ci_does_not() {
+    let test = "import { expect, test } from 'vitest';\nimport { fee } from './fee.cjs';\n\
+        test('odd', { retry: process.env.CI ? 2 : 0 }, () => {\n  for (const row of [4, 5]) expect.soft(row <= fee).toBe(false);\n\
+        throw Error('torn', { cause: Error('refused') });\n});\n";
+    blocks_at(&VITEST, ("till.test.mjs", test), "", &[("5", "now also says")]);
+}
+
+#[test]
+fn under_mocha_another_cause_or_another_first_attempt_blocks() {
+    let test = "const { fee } = require('../fee.cjs');\nlet tries = 0;\nit('odd', () => {\n\
+        throw Error(fee === 6 && !tries++ ? 'lost' : 'torn', { cause: Error(fee === 5 ? 'denied' : 'refused') });\n}).retries(1);\n";
+    blocks_at(&MOCHA, ("test/till.js", test), "", &[("5", "denied"), ("6", "lost")]);
+}
+
+#[test]
+fn a_fault_that_only_the_declared_test_brings_out_blocks() {
+    let test = "const { fee } = require('./fee.cjs');\nrequire('node:test')('odd', () => {\n\
+        setTimeout(() => { if (fee === 5) throw Error('late'); }, 50);\n  throw Error('torn');\n});\n";
+    blocks_at(&NODE, ("till.test.js", test), "", &[("5", "after its test had ended")]);
+
+    let test = "test('odd', () => {\n  require('./fee.cjs');\n  throw Error('torn');\n});\n";
+    let flags = r#"--coverage --coverageDirectory=out '--coverageThreshold={ "global": { "functions": 100 } }'"#;
+    blocks_at(&JEST, ("till.test.js", test), flags, &[("() => 4", "below a threshold")]);
+}
+
+#[test]
+fn a_script_with_a_report_of_its_own_gets_its_control() {
+    let trial = Trial::new(&projects::MOCHA);
+    trial
+        .add(&[("package.json", r#"{"scripts": {"test": "mocha -R xunit -O output=out/r.xml"}}"#)]);
+    trial.set_fee("4");
+    trial.run("run unit --save --report out/r.xml -- npm test", 1);
+    trial.declare("Mocha Tests::rounds", "--reason=Known.");
+    assert_holds(&trial.run("run unit", 0), &["control exit 0"]);
+}

@@ -16,7 +16,7 @@ use crate::evidence::DataFile;
 use crate::evidence::facts::policy::DeclarationEntry;
 use crate::runners::marks::{is_stand_in, stops_other_tests};
 use crate::runners::results::Failure;
-use crate::verdict::{Cause, Outcome, OutcomeKind};
+use crate::verdict::{Cause, Outcome, OutcomeKind, Text};
 
 /// How long the quarantine is that the gate offers.
 const QUARANTINE_DAYS: i32 = 30;
@@ -108,13 +108,20 @@ pub fn ways(
         }
     }
     let mut by_says = BTreeMap::<_, (_, BTreeSet<_>)>::new();
-    for (statement, failures) in failing.iter().zip(&failures) {
+    let attempts = failing.iter().zip(&failures).flat_map(|(statement, failures)| {
+        let attempts = Failure::by_attempt(failures).chain(failures.is_empty().then_some(&[][..]));
+        attempts.map(move |attempt| (statement, attempt))
+    });
+    for (statement, failures) in attempts {
+        let twin_place = if asked.is_flaky { 0 } else { statement.twin_place };
         let says = Says::of(failures, checkout);
         let first = failures.iter().flat_map(Failure::errors).find(|it| !it.is_unexplained());
         match first.filter(|_| says.errors().contains(char::is_alphanumeric)) {
-            Some(first) => {
-                by_says.entry(says).or_insert((first, [].into())).1.insert(&statement.env)
-            }
+            Some(first) => by_says
+                .entry(says.of_twin(twin_place))
+                .or_insert((first, [].into()))
+                .1
+                .insert(&statement.env),
             None if asked.is_flaky && statement.outcome == Outcome::Passed => continue,
             None => {
                 let hint = "Have the test say why it fails; with Perl, record its standard error too. If it is marked as expected to fail, remove the mark and run it again.";
@@ -125,23 +132,32 @@ pub fn ways(
             }
         };
     }
+    // A failure in one environment says nothing of another. And a job that has only its own
+    // environment's run would find another environment's entry stale.
+    let all_envs: BTreeSet<_> = by_says.values().flat_map(|(_, envs)| envs).copied().collect();
+    let has_passed_elsewhere = check
+        .statements
+        .iter()
+        .any(|it| it.outcome == Outcome::Passed && !all_envs.contains(&it.env));
+    let differs_by_env = env.is_none()
+        && all_envs.iter().all(|env| env.is_some())
+        && !asked.is_flaky
+        && (has_passed_elsewhere || by_says.values().any(|(_, envs)| *envs != all_envs));
+    let envs_of = |envs: &BTreeSet<&Option<Text>>| match differs_by_env {
+        true => envs.iter().map(|env| env.as_deref().map(String::from)).collect(),
+        false => vec![env.clone()],
+    };
     if let Some(given) = asked.constraint {
-        return Ok(vec![Way { constraint: given.into(), says: None, env }]);
+        let way = |env| Way { constraint: given.into(), says: None, env };
+        return Ok(envs_of(&all_envs).into_iter().map(way).collect());
     } else if by_says.is_empty() {
         return Err(Problem::new(
             format!("no run of this code shows how `{id}` fails"),
             "Run the suite until the test fails, or pass `--constraint` with text from its failure.",
         ));
     }
-    // A job that has only its own environment's run would find another environment's entry stale.
-    let differs_by_env = env.is_none()
-        && by_says.len() > 1
-        && by_says.values().all(|(_, envs)| envs.iter().all(|env| env.is_some()));
     let ways = by_says.iter().flat_map(|(says, (first, envs))| {
-        let envs: Vec<_> = match differs_by_env {
-            true => envs.iter().map(|env| env.as_deref().map(String::from)).collect(),
-            false => vec![env.clone()],
-        };
+        let envs = envs_of(envs);
         let constraint =
             gist::constraint(first, checkout).unwrap_or_else(|| gist::start_of(says.errors()));
         envs.into_iter().map(move |env| Way {

@@ -58,7 +58,9 @@ fn apply_to<'a>(check: &mut Check<'a>, entries: &[Entry<'a>], config: &Config) {
     let has_run =
         |(_, entry): &Entry| check.statements.iter().any(|it| it.has_run() && applies(entry, it));
     let (ran, silent): (Vec<Entry>, Vec<Entry>) = entries.iter().copied().partition(has_run);
-    let unproven = silent.first().map(|&(file, entry)| {
+    // A test whose set-up failed is unproven already, and that result says why.
+    let is_unproven = check.statements.iter().any(|it| matches!(it.outcome, Outcome::Unproven(_)));
+    let unproven = silent.first().filter(|_| !is_unproven).map(|&(file, entry)| {
         let within = within(entry);
         let why = format!("It is declared to fail{within}, but no report shows that it ran.");
         ((file, entry), Outcome::Unproven(why))
@@ -123,6 +125,7 @@ struct Applying<'d, 'a> {
     /// The places, in `all`, of those that have only a constraint.
     by_constraint: Vec<usize>,
     constraints: Constraints,
+    twin_place: usize,
     checkout: &'d Path,
 }
 
@@ -132,14 +135,27 @@ impl<'d, 'a> Applying<'d, 'a> {
             declared.iter().enumerate().filter(|(_, it)| applies(it.entry, statement)).collect();
         let by_constraint: Vec<_> = (0..all.len()).filter(|at| all[*at].1.says.is_none()).collect();
         let texts = by_constraint.iter().map(|at| all[*at].1.terms.constraint.written());
-        Self { constraints: Constraints::new(texts), all, by_constraint, checkout }
+        Self {
+            constraints: Constraints::new(texts),
+            all,
+            by_constraint,
+            twin_place: statement.twin_place,
+            checkout,
+        }
     }
 
-    /// The declarations that excuse `failures`, by their places, each with the error that it describes.
-    /// That is one whose `says` is the whole of the failures, or a constraint for each error.
-    fn excusing<'f>(&self, failures: &'f [Failure]) -> Option<BTreeMap<usize, &'f Failure>> {
+    /// The declarations that excuse one attempt, by their places, each with the error that it
+    /// describes. That is one whose `says` is the whole attempt, or a constraint for each error.
+    fn excusing_attempt<'f>(
+        &self,
+        failures: &'f [Failure],
+    ) -> Option<BTreeMap<usize, &'f Failure>> {
         let (first, now) = (failures.first()?, Says::of(failures, self.checkout));
-        let is_same = |it: &Declared| it.says.as_ref().is_some_and(|it| it.is_same_failure(&now));
+        let as_twin = now.clone().of_twin(self.twin_place);
+        let is_same = |it: &Declared| {
+            let now = if it.entry.is_flaky { &now } else { &as_twin };
+            it.says.as_ref().is_some_and(|says| says.is_same_failure(now))
+        };
         let whole = self.all.iter().filter(|(_, it)| is_same(it)).map(|(at, _)| (*at, first));
         let mut excusing: BTreeMap<_, _> = whole.collect();
         let is_described_whole = !excusing.is_empty();
@@ -155,10 +171,16 @@ impl<'d, 'a> Applying<'d, 'a> {
         Some(excusing)
     }
 
-    /// The attempts of several runs may be among `attempts`, so each may also be excused by itself.
-    fn excuses_attempts(&self, attempts: &[Failure]) -> bool {
-        let mut described = attempts.chunks(1).filter(|it| !it[0].is_unexplained());
-        self.excusing(attempts).is_some() || described.all(|it| self.excusing(it).is_some())
+    /// The same for all the attempts at a test. The error is the first attempt that nothing excuses.
+    fn excusing<'f>(
+        &self,
+        failures: &'f [Failure],
+    ) -> Result<BTreeMap<usize, &'f Failure>, &'f [Failure]> {
+        let mut all = BTreeMap::new();
+        for attempt in Failure::by_attempt(failures) {
+            all.extend(self.excusing_attempt(attempt).ok_or(attempt)?);
+        }
+        if all.is_empty() { Err(failures) } else { Ok(all) }
     }
 }
 
@@ -176,26 +198,31 @@ fn excuse<'a>(
         let (here, failures) = (Applying::new(declared, statement, checkout), failures(statement));
         let is_loose = statement.outcome.is_loose();
         if statement.outcome == Outcome::Passed {
-            has_other_attempt |= !here.excuses_attempts(&failures);
+            let mut known = Failure::by_attempt(&failures).filter(|it| !it[0].is_unexplained());
+            has_other_attempt |= known.any(|attempt| here.excusing_attempt(attempt).is_none());
         }
         if here.all.is_empty() || !is_loose && statement.outcome.cause() != Some(Cause::Assertion) {
             continue;
         }
-        if let Some(excusing) = here.excusing(&failures) {
-            let terms = excusing.into_iter().map(|(at, error)| {
-                stale.remove(&at);
-                Declaration { held: error.words().clone(), ..declared[at].terms.clone() }
-            });
-            statement.outcome = Outcome::declared(terms.collect());
-            continue;
-        }
+        let undeclared = match here.excusing(&failures) {
+            Err(attempt) => attempt,
+            Ok(excusing) => {
+                let terms = excusing.into_iter().map(|(at, error)| {
+                    stale.remove(&at);
+                    Declaration { held: error.words().clone(), ..declared[at].terms.clone() }
+                });
+                statement.outcome = Outcome::declared(terms.collect());
+                continue;
+            }
+        };
         for (at, _) in &here.all {
             stale.remove(at);
         }
-        // A report may not say how an expected failure failed, and then that one stays loose.
-        if !(is_loose && failures.is_empty()) {
-            let all: Vec<_> = here.all.iter().map(|(_, it)| *it).collect();
-            let (why, misfit) = misfit::explain(&failures, &all, &here.constraints, checkout)?;
+        let all: Vec<_> = here.all.iter().map(|(_, it)| *it).collect();
+        // A report may not say how an expected failure failed. Beside a mere constraint, that one stays loose.
+        if !(is_loose && failures.is_empty() && all.iter().all(|it| it.says.is_none())) {
+            let now = Says::of(undeclared, checkout).of_twin(statement.twin_place);
+            let (why, misfit) = misfit::explain(undeclared, &now, &all, &here.constraints)?;
             statement.outcome = Outcome::Failed(Cause::UndeclaredFailure, why);
             statement.misfit = Some(misfit.into());
         }

@@ -51,6 +51,15 @@ pub fn of_text(text: &str) -> String {
     changing().replace_all(text, gap).into()
 }
 
+/// As [`of_text`], but dates, durations, ids and addresses of hosts stay.
+pub fn with_values(text: &str) -> String {
+    let is_value = regex!(r"^(?:[0-9][^x]|[0-9a-f]{8}|localhost|datetime|\]:)");
+    let gap = |it: &regex::Captures| {
+        if is_value.is_match(&it[0]) { it[0].to_owned() } else { GAP.into() }
+    };
+    changing().replace_all(text, gap).into()
+}
+
 /// The place of each thing in `text` that a [`GAP`] stands for.
 pub fn changing_parts(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
     let found = changing().captures_iter(text).filter(|it| it.name("value").is_none());

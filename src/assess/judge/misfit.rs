@@ -1,7 +1,5 @@
 //! How a failure differs from the one that was declared.
 
-use std::path::Path;
-
 use super::constraint::Constraints;
 use super::declarations::Declared;
 use super::says::Says;
@@ -19,16 +17,15 @@ const LEAD_BYTES: usize = 60;
 /// Sentences on the difference, and the declaration to look at. `None` if `declared` is empty.
 pub fn explain<'a>(
     failures: &[Failure],
+    now: &Says,
     declared: &[&Declared<'a>],
     constraints: &Constraints,
-    checkout: &Path,
 ) -> Option<(String, Misfit<'a>)> {
-    let now = Says::of(failures, checkout);
     let with_says = declared.iter().filter(|it| it.says.is_some() && !failures.is_empty());
     let compared = with_says.take(LINES_SHOWN).filter_map(|it| {
         // These lines are published, so they come from the redacted text.
         let then = Says::parse(it.entry.says.as_ref()?);
-        Some((it, then.lines_beyond(&now), now.lines_beyond(&then)))
+        Some((it, then.lines_beyond(now), now.lines_beyond(&then)))
     });
     let Some((nearest, gone, new)) = compared.min_by_key(|(_, gone, new)| gone.len() + new.len())
     else {
@@ -95,7 +92,9 @@ fn beyond_constraints(
     });
     let headlines: Vec<_> = undescribed.iter().map(|error| error.headline()).collect();
     let what = match headlines.join("” and “") {
-        words if words.is_empty() => "Its report does not say how it failed.".into(),
+        words if words.is_empty() => {
+            "Its report does not say how it failed, as happens under a mark such as `xfail`.".into()
+        }
         words => format!("It failed with “{words}”."),
     };
     let wanted = wanted.collect::<Vec<_>>().join(" or ");

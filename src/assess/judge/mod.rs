@@ -58,7 +58,7 @@ pub fn all<'a>(
         tests::judge(&dossier, policy, &mut checks);
         red_proof::judge(&dossier, &tasks, policy, &mut checks);
         runs::place(&mut checks.all, &runs, &config.scrubber);
-        checks.all.iter_mut().for_each(tests::mark_twins);
+        checks.all.iter_mut().for_each(|check| tests::mark_twins(check, &runs));
         checks.keep_ids_apart();
         declarations::apply(&dossier, config, &mut checks);
 

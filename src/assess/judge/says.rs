@@ -16,7 +16,7 @@ use crate::source::regex;
 /// Starts each line of the test's source in the stored text.
 const SOURCE_MARK: &str = "> ";
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Says {
     /// The statements of the test that failed. Empty if they are not known.
     statements: BTreeSet<String>,
@@ -25,22 +25,26 @@ pub struct Says {
 }
 
 impl Says {
-    /// `checkout` is the top of the repository, whose path is different on each machine.
+    /// What one attempt at a test says. `checkout` is the top of the repository, whose path is
+    /// different on each machine.
     pub fn of(failures: &[Failure], checkout: &Path) -> Self {
-        let of_failure = |failure: &Failure| {
-            let errors = failure.errors().iter().flat_map(|error| attempts(error, checkout));
-            // A test that goes through a map reports its errors in any order.
-            let mut errors: Vec<_> = errors.filter(|it| !it.is_empty()).collect();
-            errors.sort();
-            errors.join("\n")
-        };
-        // A retry, which many teams have only in CI, repeats the failure.
-        let distinct: BTreeSet<_> = failures.iter().map(of_failure).collect();
+        let errors = failures.iter().flat_map(Failure::errors).flat_map(|it| texts(it, checkout));
+        // A test that goes through a map reports its errors in any order.
+        let mut errors: Vec<_> = errors.collect();
+        errors.sort();
         let statements = failures.iter().flat_map(|failure| &failure.statements);
         Self {
-            statements: statements.map(|it| steady(it, checkout)).collect(),
-            errors: filled_lines(&Vec::from_iter(distinct).join("\n")),
+            statements: statements.map(|it| steady(it, checkout, gist::of_text)).collect(),
+            errors: filled_lines(&errors.join("\n")),
         }
+    }
+
+    /// The same, for the test at this place among those that share one id, such as the rows of a table.
+    pub fn of_twin(mut self, place: usize) -> Self {
+        if place > 0 {
+            self.errors += &format!("\n(test {} with this id)", place + 1);
+        }
+        self
     }
 
     /// Reads what [`Self::text`] wrote.
@@ -96,10 +100,15 @@ impl Says {
 }
 
 /// The distinct texts of one error. There are several if its runner joined the attempts at a test.
-fn attempts(error: &Failure, checkout: &Path) -> BTreeSet<String> {
+fn texts(error: &Failure, checkout: &Path) -> BTreeSet<String> {
+    let steady = |text: &str| match steady(text, checkout, gist::of_text) {
+        // The dates or ids that a test compares are what is wrong, so they must stay.
+        with_gaps if compares_equals(&with_gaps) => steady(text, checkout, gist::with_values),
+        with_gaps => with_gaps,
+    };
     let trace = error.trace.splitn(error.printed_lines + 1, '\n').last().unwrap_or_default();
     if let Some(own) = output::whole_error(trace) {
-        return [steady(&without_stack(&own), checkout)].into();
+        return [steady(&without_stack(&own))].into();
     }
     let traces: Vec<_> = output::attempts(trace).map(without_stack).collect();
     // Some runners take the line breaks out of a message.
@@ -113,7 +122,7 @@ fn attempts(error: &Failure, checkout: &Path) -> BTreeSet<String> {
             heading = format!("{text}\n{heading}");
         }
     }
-    traces.iter().map(|trace| steady(&format!("{heading}{trace}"), checkout)).collect()
+    traces.iter().map(|trace| steady(&format!("{heading}{trace}"))).collect()
 }
 
 /// Without the stack, the source and the runner's advice, which change when the error does not.
@@ -134,11 +143,13 @@ fn without_stack(text: &str) -> String {
     // A table may have bars too, so numbered lines are source only around a marked one.
     const NUMBERED: &str = r"[ \t]*[0-9]*[ \t]*\|.*";
     let source = regex!(&format!(r"(?m)^(?:{NUMBERED}\n)*[ \t]*> *[0-9]+ \|.*(?:\n{NUMBERED})*"));
+    // Each reporter of Vitest's that prints a cause adds these words once more.
+    let text = &regex!("(?:Caused by: )+").replace_all(text, "Caused by: ");
     frame.replace_all(&source.replace_all(&output::without_advice(text), ""), "").into()
 }
 
 /// With a [`GAP`] for each part that changes between runs or machines, or that is a credential.
-fn steady(text: &str, checkout: &Path) -> String {
+fn steady(text: &str, checkout: &Path, with_gaps: fn(&str) -> String) -> String {
     let in_a_home = regex!(
         r"^/(?:home|Users|root|builds|__w|github|workspaces?|opt|usr)/|^[A-Z]:\\(?:Users|a)\\"
     );
@@ -153,7 +164,27 @@ fn steady(text: &str, checkout: &Path) -> String {
         let name = path.rsplit(['/', '\\']).next().filter(|name| name.contains('.'));
         format!("{before}{GAP}{}", name.map(|name| format!("/{name}")).unwrap_or_default())
     });
-    filled_lines(&gist::of_text(&text))
+    filled_lines(&with_gaps(&text))
+}
+
+/// Whether `error` shows an expected and an actual value that gaps have made the same.
+fn compares_equals(error: &str) -> bool {
+    if !error.contains(GAP) {
+        return false;
+    }
+    let one_line = regex!(
+        r"(?m)^(?:.*?\b(?:assert|expected|got:?) |\S*Error: )?(.+?)(?: (?:==|!==?|to (?:be|(?:deeply |strictly )?equal))|,? want:?|,? but (?:was|got):?) (.+?)(?: //.*)?$"
+    );
+    let values = |label: &regex::Regex| {
+        let values = label.captures_iter(error).map(|line| line.extract::<1>().1[0]);
+        values
+            .filter(|it| !regex!("^(?i:expected|received|actual)").is_match(it))
+            .collect::<Vec<_>>()
+    };
+    let expected = values(regex!(r"(?mi)^(?:-|expected *:|right:) +(.+?),?$"));
+    let actual = values(regex!(r"(?mi)^(?:\+|received:|actual *:|left:|got:|but was:) +(.+?),?$"));
+    one_line.captures_iter(error).any(|sides| sides[1] == sides[2] && sides[1].contains(GAP))
+        || expected == actual && expected.iter().any(|it| it.contains(GAP))
 }
 
 fn filled_lines(text: &str) -> String {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::checks::Checks;
-use crate::assess::model::{Check, Dossier, Source, Statement};
+use crate::assess::model::{Check, Dossier, RunVerdict, Source, Statement};
 use crate::config::Policy;
 use crate::runners::results::{Case, Ended, Failure};
 use crate::verdict::{Cause, Excuse, Outcome};
@@ -23,7 +23,7 @@ pub fn judge<'a>(dossier: &Dossier<'a>, policy: &Policy, checks: &mut Checks<'a>
 
 /// Two cases with one id, in one report and environment, are two tests. If one was skipped, the
 /// other's pass does not speak for it.
-pub fn mark_twins(check: &mut Check) {
+pub fn mark_twins(check: &mut Check, runs: &[RunVerdict]) {
     if check.statements.len() < 2 {
         return;
     }
@@ -33,7 +33,9 @@ pub fn mark_twins(check: &mut Check) {
     }
     for twins in families.into_values().filter(|family| family.len() > 1) {
         let is_any_skipped = twins.iter().any(|it| matches!(it.outcome, Outcome::Skipped(_)));
-        for twin in twins {
+        for (place, twin) in twins.into_iter().enumerate() {
+            let record = twin.run.and_then(|run| runs[run.0].run.record());
+            twin.twin_place = if record.is_some_and(|it| it.has_retries) { 0 } else { place };
             (twin.has_twin, twin.is_set_aside) =
                 (true, is_any_skipped && twin.outcome == Outcome::Passed);
         }

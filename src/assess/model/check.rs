@@ -31,6 +31,8 @@ pub struct Statement<'a> {
     pub env: Option<Text>,
     /// Whether its report has another test with the same id.
     pub has_twin: bool,
+    /// How many tests with the same id come before it in its report.
+    pub twin_place: usize,
     /// Whether it is a pass that does not count, because that other test was skipped.
     pub is_set_aside: bool,
     /// The declaration that does not fit, if that is why the outcome is bad.
@@ -74,6 +76,7 @@ impl<'a> Statement<'a> {
             run_state: RunState::Complete,
             env: None,
             has_twin: false,
+            twin_place: 0,
             is_set_aside: false,
             misfit: None,
         }

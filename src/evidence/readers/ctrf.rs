@@ -165,7 +165,8 @@ fn case(test: Test, scrub: &Scrubber) -> Case {
         _ => Some(Attempt { message: test.message, trace: test.trace }),
     };
     let attempts = last.into_iter().chain(test.retry_attempts.into_iter().flatten());
-    let failures = attempts.map(|it| Failure {
+    let failures = attempts.enumerate().map(|(attempt, it)| Failure {
+        attempt,
         message: scrub.or_empty(it.message),
         trace: scrub.or_empty(it.trace),
         ..Failure::default()

@@ -117,7 +117,7 @@ fn join_attempts(run: &Run, files: &mut [DataFile]) {
         for case in
             cases.extract_if(.., |it| it.ended == Ended::Failed && passed.contains(&test_of(it)))
         {
-            attempts.entry(test_of(&case)).or_default().extend(case.failures);
+            Failure::add_attempts(attempts.entry(test_of(&case)).or_default(), &case.failures);
         }
     });
     add_attempts(run, &attempts, files);
@@ -130,7 +130,7 @@ fn add_attempts(run: &Run, attempts: &HashMap<Test, Vec<Failure>>, files: &mut [
             case.flaky = true;
             // An expected failure keeps its own words, which a declaration may describe.
             if case.ended == Ended::Passed {
-                case.failures.extend_from_slice(failures);
+                Failure::add_attempts(&mut case.failures, failures);
             }
         }
     });
@@ -173,7 +173,7 @@ fn mark_flaky(earlier: usize, runs: &[Run], files: &mut [DataFile]) {
     let run = &runs[earlier];
     let mut attempts = HashMap::<Test, Vec<Failure>>::default();
     for case in run.cases(files).filter(|case| run.is_lasting(case) || case.flaky) {
-        attempts.entry(test_of(case)).or_default().extend_from_slice(&case.failures);
+        Failure::add_attempts(attempts.entry(test_of(case)).or_default(), &case.failures);
     }
     let shown = runs.iter().filter(|it| matches!(it.kept.role, Role::Counts | Role::Partial));
     for later in shown.filter(|later| !attempts.is_empty() && later.can_clear(run)) {

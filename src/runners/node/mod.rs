@@ -46,6 +46,13 @@ pub const RUNNER: Runner = Runner {
     has_many_reporters: true,
     leave_out,
     summary: Some("[#ℹ] duration_ms "),
+    signs: &[(
+        |text| {
+            regex!(r"(?m)^[#ℹ] .* generated asynchronous activity after the test ended")
+                .is_match(text)
+        },
+        "Node caught an error after its test had ended.",
+    )],
     not_loaded: Some(
         r"(?:# )?Error(?: \[\w+\])?: Cannot find (?:module|package)|Could not find '/|#?\s+at (?:wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)\b",
     ),

@@ -4,7 +4,7 @@ const { writeFileSync } = require("node:fs");
 const { join, sep } = require("node:path");
 
 /**
- * @typedef {{ message?: string, value?: string, stack?: string }} Thrown
+ * @typedef {{ message?: string, value?: string, stack?: string, attempt?: number }} Thrown
  * @typedef {{ status: string, duration: number, errors: Thrown[] }} Attempt
  * @typedef {{
  *   titlePath(): string[], outcome(): string, expectedStatus: string, location: { line: number },
@@ -14,12 +14,12 @@ const { join, sep } = require("node:path");
 
 /** @param {Thrown} thrown */
 function failure(thrown) {
-  return { message: thrown.message ?? thrown.value ?? "", trace: thrown.stack ?? "" };
+  return { message: thrown.message ?? thrown.value ?? "", trace: thrown.stack ?? "", attempt: thrown.attempt };
 }
 
 /** @param {Test} test @returns {[string, Thrown[]]} Its status, and the errors that go with that. */
 function ending(test) {
-  const errors = test.results.flatMap((attempt) => attempt.errors);
+  const errors = test.results.flatMap(({ errors }, attempt) => errors.map((error) => ({ ...error, attempt })));
   switch (test.outcome()) {
     case "expected":
       return ["passed", []];

@@ -1,6 +1,6 @@
 //! pytest.
 
-mod declared;
+mod plugin;
 mod trace;
 
 use std::{fs, io};
@@ -55,8 +55,12 @@ pub const RUNNER: Runner = Runner {
     guard,
     show_whole_values,
     ask_for_report,
-    keep_going: declared::keep_going,
-    leave_out: declared::leave_out,
+    keep_going: |launch, ids| {
+        launch.add(["--maxfail=0"]);
+        // The plugin reads this file.
+        launch.helper("declared.json", &serde_json::to_string(ids)?).map(drop)
+    },
+    leave_out,
     no_test: Some((5, r"(?:=+ )?(?:no tests ran|[0-9]+ deselected)")),
     summary: Some(r"(?:=+ )?(?:[0-9]+ [a-z]+,? )+in [0-9.]+s"),
     failed_summary: Some(r"(?:=+ )?[1-9][0-9]* failed(?:, [0-9]+ [a-z]+)* in [0-9.]+s"),
@@ -120,6 +124,18 @@ fn guard(launch: &mut Launch) -> io::Result<()> {
     let by_last_time = regex!(r"(?m)^[^#;\n]*--(?:lf|last-failed|sw|stepwise)\b");
     if settings(launch).any(|text| by_last_time.is_match(&text)) {
         launch.add(["-o", &format!("cache_dir={}", launch.scratch("cache"))]);
+    }
+    plugin::load(launch)
+}
+
+/// An id does not say which of its dots stand for folders, so each reading is left out.
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    for (class, name) in ids.iter().filter_map(|id| id.split_once("::")) {
+        let parts: Vec<_> = class.split('.').collect();
+        for end in 1..=parts.len() {
+            let names = [&parts[end..], &[name]].concat().join("::");
+            launch.add([&format!("--deselect={}.py::{names}", parts[..end].join("/"))]);
+        }
     }
     Ok(())
 }

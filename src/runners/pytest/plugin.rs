@@ -1,22 +1,25 @@
-//! A pytest suite that has declarations. A plugin of ours saves it the second run.
+//! Our plugin for pytest, which saves a suite with declarations the second run.
 
 use std::path::Path;
 use std::{env, fs, io};
 
-use crate::runners::launch::{Launch, ONLY_DECLARED};
+use crate::runners::launch::Launch;
 
-const PLUGIN: &str = "proofbook_declared";
+const PLUGIN: &str = "proofbook_plugin";
 const SEARCH_PATH: &str = "PYTHONPATH";
 
-/// pytest finds the plugin as it finds an installed one. So where a wrapper drops our variable,
+/// pytest finds the plugin as it finds an installed one. So where a launcher drops our variable,
 /// the suite still runs, and gets a control as that of any other runner does.
-pub fn keep_going(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
-    launch.add(["--maxfail=0"]);
+pub fn load(launch: &mut Launch) -> io::Result<()> {
+    // A wrapper or an env-file may set the variable only if it is not set yet.
+    let reads_env_file = |word: &String| word.ends_with("dotenv") || word.starts_with("--env-file");
+    if !launch.is_direct() || launch.words.iter().any(reads_env_file) {
+        return Ok(());
+    }
     let folder = launch.scratch("python");
     fs::create_dir_all(Path::new(&folder).join("proofbook-0.dist-info"))?;
     for (name, text) in [
-        (&*format!("{PLUGIN}.py"), include_str!("proofbook_declared.py")),
-        ("declared.json", &serde_json::to_string(ids)?),
+        (&*format!("{PLUGIN}.py"), include_str!("proofbook_plugin.py")),
         ("proofbook-0.dist-info/METADATA", "Name: proofbook\nVersion: 0\n"),
         ("proofbook-0.dist-info/entry_points.txt", &format!("[pytest11]\nproofbook = {PLUGIN}\n")),
     ] {
@@ -26,22 +29,5 @@ pub fn keep_going(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
     let own = env::split_paths(&own).filter(|_| !own.is_empty());
     let joined = env::join_paths(own.chain([folder.into()])).map_err(io::Error::other)?;
     launch.variables.push((SEARCH_PATH.into(), joined.to_string_lossy().into()));
-    launch.finishers.push(|launch| {
-        // The plugin has written no such file if another test failed.
-        let _ = fs::rename(launch.scratch("python/only-declared"), launch.scratch(ONLY_DECLARED));
-        Ok(Vec::new())
-    });
-    Ok(())
-}
-
-/// An id does not say which of its dots stand for folders, so each reading is left out.
-pub fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
-    for (class, name) in ids.iter().filter_map(|id| id.split_once("::")) {
-        let parts: Vec<_> = class.split('.').collect();
-        for end in 1..=parts.len() {
-            let names = [&parts[end..], &[name]].concat().join("::");
-            launch.add([&format!("--deselect={}.py::{names}", parts[..end].join("/"))]);
-        }
-    }
     Ok(())
 }

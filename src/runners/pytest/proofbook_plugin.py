@@ -1,6 +1,7 @@
-"""A pytest plugin that keeps declared failures out of the exit status, and changes no report.
+"""A pytest plugin that keeps declared failures out of the exit status.
 
 The exit status then says whether anything else failed, so the suite needs no second run.
+The plugin also names each failed subtest, which pytest's JUnit report does not.
 """
 
 from __future__ import annotations
@@ -8,12 +9,11 @@ from __future__ import annotations
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pytest
+import pytest
 
-HERE = Path(__file__).parent
+SCRATCH = Path(__file__).parent.parent
+DECLARED = SCRATCH / "declared.json"
 
 
 def junit_id(node_id: str, prefix: str | None) -> str:
@@ -26,10 +26,19 @@ def junit_id(node_id: str, prefix: str | None) -> str:
     return f"{'.'.join(classes)}::{name}{bracket}{parameters}"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_logreport(report: pytest.TestReport) -> None:
+    subtest = (report.head_line or "")[len(report.location[2]) :].strip() if report.failed else ""
+    add_section = getattr(report.longrepr, "addsection", None)
+    # Under pytest-xdist, a worker has added the section already.
+    if subtest and add_section and "- subtest -" not in str(report.longrepr):
+        add_section("subtest", subtest)
+
+
 class Declared:
     def __init__(self, session: pytest.Session) -> None:
         self.session = session
-        self.ids = set(json.loads((HERE / "declared.json").read_text(encoding="utf-8")))
+        self.ids = set(json.loads(DECLARED.read_text(encoding="utf-8")))
         self.has_declared_failure = False
         self.has_other_failure = False
 
@@ -45,10 +54,10 @@ class Declared:
 
     def pytest_unconfigure(self) -> None:
         if self.has_declared_failure and not self.has_other_failure:
-            (HERE / "only-declared").touch()
+            (SCRATCH / "only-declared").touch()
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
     # A worker of pytest-xdist sends its reports to the main process, which sets the exit status.
-    if not hasattr(session.config, "workerinput"):
+    if DECLARED.exists() and not hasattr(session.config, "workerinput"):
         session.config.pluginmanager.register(Declared(session))

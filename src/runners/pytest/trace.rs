@@ -15,14 +15,15 @@ pub fn error_lines(trace: &str) -> Option<String> {
     })
 }
 
-/// Every error of a chain or of a group. A doctest's error follows its numbered lines.
+/// Every error of a chain or of a group, and the subtest that our plugin names.
+/// A doctest's error follows its numbered lines.
 pub fn whole_error(trace: &str) -> Option<String> {
     if regex!(r":[0-9]+: DocTestFailure$").is_match(trace) {
         return Some(
             regex!(r"(?m)^[0-9]{3,} .*|^.*: DocTestFailure$").replace_all(trace, "").into(),
         );
     }
-    let lines = regex!(r"(?m)^(?:E| +\|)(?: (.*))?$").captures_iter(trace);
+    let lines = regex!(r"(?m)^(?:E | +\| |-+ subtest -+\n)(.*)").captures_iter(trace);
     let lines = lines.filter_map(|line| Some(line.get(1)?.as_str()));
     let is_group = regex!(r"(?m)^ +\+ Exception Group Traceback").is_match(trace);
     (is_pytests(trace) || is_group)

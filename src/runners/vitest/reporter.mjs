@@ -23,6 +23,8 @@ const JUnitReporter = (await load("vitest/node")).JUnitReporter ?? (await load("
 export default class extends JUnitReporter {
   /** @type {Task} The test that is being written. */
   #task = {};
+  /** How many of its errors have been written. */
+  #errors = 0;
 
   constructor() {
     super({ outputFile: REPORT });
@@ -31,17 +33,24 @@ export default class extends JUnitReporter {
   /** @param {Task[]} tasks @param {unknown[]} rest */
   async writeTasks(tasks, ...rest) {
     for (const task of tasks) {
-      this.#task = task;
+      [this.#task, this.#errors] = [task, 0];
       await super.writeTasks([task], ...rest);
     }
   }
 
   /** @param {string} name @param {object} attributes @param {() => Promise<void>} writeChildren */
   async writeElement(name, attributes, writeChildren) {
-    await super.writeElement(name, attributes, async () => {
+    const own = name === "failure" ? { attempt: this.#attemptOf(this.#errors++) } : {};
+    await super.writeElement(name, { ...attributes, ...own }, async () => {
       await writeChildren.call(this);
       if (name === "testcase") await this.#writeMarks();
     });
+  }
+
+  /** @param {number} error Its place in Vitest's one list of the errors of all attempts. */
+  #attemptOf(error) {
+    const { errors = [], retryCount = 0 } = this.#task.result ?? {};
+    return errors.length % (retryCount + 1) === 0 ? Math.floor((error * (retryCount + 1)) / (errors.length || 1)) : 0;
   }
 
   async #writeMarks() {

@@ -11,6 +11,7 @@ pub struct Mark {
     pub kind: String,
     pub message: String,
     pub text: String,
+    pub attempt: usize,
 }
 
 impl Mark {
@@ -28,6 +29,7 @@ impl Mark {
             kind: scrub.text(&self.kind),
             message: scrub.text(message),
             trace: scrub.text(&self.text),
+            attempt: self.attempt,
             ..Failure::default()
         }
     }

@@ -152,7 +152,12 @@ impl<'a> Parser<'a> {
             }
             "failure" | "error" | "skipped" | "flakyFailure" | "flakyError" | "rerunFailure"
             | "rerunError" | "rerun" | "warning" => {
+                // Our own reporters number the attempts. Others have one element for each retry.
+                let is_retry =
+                    element.name.starts_with("flaky") || element.name.starts_with("rerun");
+                let own = self.cases.last().filter(|_| is_retry).map_or(0, |it| it.marks.len() + 1);
                 let mark = || Mark {
+                    attempt: element.attribute("attempt").parse().unwrap_or(own),
                     element: element.name.into(),
                     kind: attribute("type").into(),
                     message: attribute("message").into(),
