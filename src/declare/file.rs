@@ -87,7 +87,7 @@ pub fn write(path: &Path, name: &str, entries: &[Entry], replaced: &[usize]) -> 
 
 /// A replaced table for which there is no entry is removed.
 fn with_replaced(text: &str, entries: &[Entry], replaced: &[usize]) -> Option<String> {
-    let mut document: DocumentMut = text.replace("\r\n", "\n").parse().ok()?;
+    let mut document: DocumentMut = text.replace("\r\n", "\n").replace('\r', "\n").parse().ok()?;
     let tables = document.get_mut(TABLE).and_then(Item::as_array_of_tables_mut)?;
     for (entry, at) in entries.iter().zip(replaced) {
         entry.fill(tables.get_mut(*at)?);

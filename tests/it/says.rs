@@ -126,7 +126,7 @@ fn several_lines_that_differ_are_listed_in_each_output() {
     let project = declared(&["rows\n- 1\n- 2"]).with(JUNIT, failing(&["rows\n- <b>\n- 4"]));
     assert_in_order(
         &project.run("gate", 1).out,
-        &["declared: - 1\n", "declared: - 2\n", "now: - <b>\n", "now: - 4\n"],
+        &["was: - 1\n", "was: - 2\n", "now: - <b>\n", "now: - 4\n"],
     );
     assert_holds(&project.run("gate --format markdown", 1).out, &["`now: - <b>`"]);
     assert_eq!(project.build(0).finding("failed")["difference"].as_array().unwrap().len(), 4);

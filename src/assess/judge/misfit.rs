@@ -43,7 +43,7 @@ pub fn explain<'a>(
     let is_all_quoted = gone.len() <= 1 && new.len() <= 1;
     let labelled =
         |label, lines: Vec<String>| lines.into_iter().map(move |it| format!("{label} {it}"));
-    let difference = labelled("declared:", gone).chain(labelled("     now:", new));
+    let difference = labelled("was:", gone).chain(labelled("now:", new));
     let misfit = Misfit {
         file: nearest.file,
         line: nearest.entry.line,

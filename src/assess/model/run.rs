@@ -44,6 +44,10 @@ impl<'a> Run<'a> {
         self.files.iter().any(|it| matches!(it.fact(), Some(Fact::Tests(_) | Fact::Proofs(_))))
     }
 
+    pub fn has_failure(&self) -> bool {
+        self.files.iter().filter_map(|file| file.tests()).any(|report| report.has_failure())
+    }
+
     pub fn env_label(&self) -> Option<&'a str> {
         self.record()?.env.as_deref()
     }

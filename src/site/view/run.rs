@@ -72,6 +72,10 @@ impl<'a> RunView<'a> {
                     Some(ExcusedExit::Unconfirmed) => {
                         format!("It exited with {exit}, which only declared failures explain.")
                     }
+                    None if exit == 0 && run.has_failure() => {
+                        "It exited with 0, so its exit status does not count its failed tests."
+                            .into()
+                    }
                     None => format!("It exited with {exit}."),
                 },
             },
