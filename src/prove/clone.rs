@@ -59,11 +59,15 @@ impl Harness<'_> {
         while all.len() < asked.len() {
             let (rest, skipped) = (&asked[all.len()..], skipped + all.len());
             let for_the_rest = match self.perform_or_retry(task, rest, fault, baseline_seconds) {
-                Seen::Answers { answers, boot_seconds, waiting } => {
+                Seen::Answers { answers, boot_seconds, boot_log, is_unseen } => {
                     booted_in = Some(boot_seconds);
                     all.extend(answers.iter().zip(rest).map(|(ran, check)| {
                         let seen = Observation::of_check(ran, check, scrub);
-                        Observation { skipped, ..seen.while_waiting(waiting.as_deref(), scrub) }
+                        Observation {
+                            skipped,
+                            is_named_at_boot: check.names_failure_in(&boot_log),
+                            ..seen.while_waiting(is_unseen.then_some(&boot_log), scrub)
+                        }
                     }));
                     continue;
                 }

@@ -111,14 +111,14 @@ impl Harness<'_> {
             let each = wanted.into_iter().zip(seen);
             each.map(move |(check, seen)| Shown { check, fault, seen, control: control_of(check) })
         });
-        let mut shown: Vec<_> = shown.map(|shown| self.weigh(shown, &absent)).collect();
+        let mut shown: Vec<_> = shown.map(|shown| self.weigh(plan, shown, &absent)).collect();
         self.confirm(task, &mut shown, boot_seconds);
         let results = shown.into_iter().map(|shown| self.result(plan, shown, absent.is_empty()));
         results.inspect(|result| (self.tell)(Event::Finished(result))).collect()
     }
 
     /// Doubts a failure that the fault may not have caused. `absent` are the dependencies that no clone has.
-    fn weigh<'a, 'c>(&self, shown: Shown<'a, 'c>, absent: &[&Text]) -> Shown<'a, 'c> {
+    fn weigh<'a, 'c>(&self, plan: &Plan, shown: Shown<'a, 'c>, absent: &[&Text]) -> Shown<'a, 'c> {
         let Shown { check, fault, seen, control } = shown;
         let is_severed = |name: &Text| matches!(fault, Fault::Without(severed) if severed == name);
         let others: Vec<_> = absent.iter().copied().filter(|name| !is_severed(name)).collect();
@@ -133,11 +133,14 @@ impl Harness<'_> {
                     ))
                 } else {
                     let note = seen.note.clone().or((!others.is_empty()).then_some(also));
-                    Observation { note, ..seen }.expecting(check, false)
+                    Observation { note, ..seen }.expecting(check, &plan.root.value, false)
                 }
             }
+            _ if seen.may_be_waiting && control.is_named_at_boot && !control.may_be_waiting => seen.doubting(
+                "the service may only have been waiting to start, and it logs the text of `fails-with` with nothing broken too. Set that key to what it logs only without the dependency".into(),
+            ),
             _ if control.observed == Observed::CheckPassed || !seen.has_failed() => {
-                seen.expecting(check, true)
+                seen.expecting(check, &plan.root.value, true)
             }
             _ if absent.is_empty() => {
                 let output = format!("With nothing broken:\n{}", control.output.written());

@@ -1,5 +1,7 @@
 //! Did the check judge anything? What a trial's ending and output show.
 
+use std::path::Path;
+
 use super::quoted;
 use super::trial::{Ending, Ran};
 use crate::assess::LAST_SIGNAL_EXIT;
@@ -20,11 +22,13 @@ pub struct Observation {
     pub skipped: usize,
     /// Whether the service was still running at its time limit, and had not begun to serve.
     pub may_be_waiting: bool,
+    /// Whether the service logged the text of the check's `fails-with`, and then answered.
+    pub is_named_at_boot: bool,
 }
 
 impl Observation {
     fn new(observed: Observed, note: Option<String>, output: Text) -> Self {
-        Self { observed, note, output, skipped: 0, may_be_waiting: false }
+        Self { observed, note, output, skipped: 0, may_be_waiting: false, is_named_at_boot: false }
     }
 
     pub fn error(why: impl Into<String>, output: Text) -> Self {
@@ -121,7 +125,7 @@ impl Observation {
 
     /// Only the failure that `fails-with` names counts. A check may leave that key out only if a
     /// baseline shows that it can pass, and the service was not merely slow to start.
-    pub fn expecting(self, check: &Check, has_baseline: bool) -> Self {
+    pub fn expecting(self, check: &Check, root: &Path, has_baseline: bool) -> Self {
         if !self.has_failed() {
             return self;
         }
@@ -130,7 +134,7 @@ impl Observation {
             Some(text) if !check.names_failure_in(output) => {
                 format!("{what}, but did not say “{text}”, which `fails-with` names")
             }
-            Some(text) if quoted::is_only_in_source(text.written(), output, &check.files) => {
+            Some(text) if quoted::is_only_in_source(text.written(), output, &check.files, root) => {
                 format!(
                     "{what}, but “{text}”, which `fails-with` names, is only in the source code that was printed beside the failure"
                 )

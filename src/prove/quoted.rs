@@ -1,26 +1,51 @@
 //! Telling what a failure says from the source code that a test runner prints beside it.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use crate::source::text;
+use crate::source::{regex, text};
 
-/// Whether each line of `output` that holds `sought` only repeats a line of one of `files`.
+/// Whether each line of `output` that holds `sought` only repeats a line of source: one of the
+/// check's `files`, or of a file under `root` that a trace in `output` goes through.
 ///
 /// For example, pytest prints `assert fee == 5, "wrong fee"` when a later line of that test fails.
-pub fn is_only_in_source(sought: &str, output: &str, files: &[PathBuf]) -> bool {
+pub fn is_only_in_source(sought: &str, output: &str, files: &[PathBuf], root: &Path) -> bool {
     let mut printed: Vec<_> = output.lines().filter(|line| line.contains(sought)).collect();
     if printed.is_empty() {
         // The text spans several lines.
         return false;
     }
-    // Without a quotation mark before the text, the line may be data that a real failure prints.
-    let has_it_in_a_string = |line: &&str| {
-        line.split_once(sought).is_some_and(|(before, _)| before.contains(['"', '\'', '`']))
-    };
-    for source in files.iter().filter_map(|file| text::read(file).ok()) {
-        for line in source.lines().filter(has_it_in_a_string) {
-            printed.retain(|printed| !printed.contains(line.trim()));
+    let traced = traced_files(output, root);
+    for file in files.iter().chain(&traced) {
+        let source = text::read(file).unwrap_or_default();
+        for (before, line) in
+            source.lines().filter_map(|it| Some((it.split_once(sought)?.0, it.trim())))
+        {
+            // With no quotation mark before the text, a line may be data that a real failure prints.
+            // So a comment or a docstring must be in a traced file, and be all of the printed line.
+            match before.contains(['"', '\'', '`']) {
+                true => printed.retain(|printed| !printed.contains(line)),
+                false if traced.contains(file) => printed.retain(|it| without_gutter(it) != line),
+                false => {}
+            }
         }
     }
     printed.is_empty()
+}
+
+/// A trace names the files of the trial's copy, so each is found by the end of its path.
+fn traced_files(output: &str, root: &Path) -> BTreeSet<PathBuf> {
+    let frame = regex!(r#"([\w./\\-]+\.(?:py|[cm]?[jt]sx?|rb|php|rs|go))(?::|", line )[0-9]"#);
+    let paths: BTreeSet<_> = frame.captures_iter(output).map(|it| it.extract::<1>().1[0]).collect();
+    let found = paths.into_iter().filter_map(|path| {
+        let names: Vec<_> =
+            path.split(['/', '\\']).filter(|name| !matches!(*name, "" | "." | "..")).collect();
+        (0..names.len()).map(|start| root.join(names[start..].join("/"))).find(|it| it.is_file())
+    });
+    found.collect()
+}
+
+/// Without the line number and the mark that a runner puts before a line of source.
+fn without_gutter(line: &str) -> &str {
+    line[regex!(r"^\s*>?\s*(?:[0-9]+ ?\|)?").find(line).map_or(0, |gutter| gutter.end())..].trim()
 }

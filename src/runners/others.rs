@@ -113,7 +113,9 @@ const PHPUNIT: Runner = Runner {
 const UNITTEST: Runner = Runner {
     programs: &[("unittest", "")],
     filters: &["-k="],
-    not_loaded: Some(r"Ran 0 tests|ERROR: .*\b_FailedTest\b"),
+    not_loaded: Some(
+        r#"Ran 0 tests|ERROR: .*\b_FailedTest\b|  File ".*unittest[/\\]loader\.py", line"#,
+    ),
     ran_none_or_some: Some(("Ran 0 tests", "^Ran [1-9]")),
     ..Runner::PLAIN
 };

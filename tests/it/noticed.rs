@@ -146,3 +146,44 @@ fn python_is_told_to_import_from_the_copy() {
         );
     }
 }
+
+#[test]
+fn text_that_a_sound_service_logs_too_does_not_show_that_a_waiting_one_failed() {
+    let start = "start = 'echo no database yet; $SERVICE {port} {db.port} eager || sleep 60'";
+    let proved = fleet(&[start, "ready = { timeout-s = 2 }", DB], &[("named", NAMED)]).sweep(1);
+    assert_eq!(proved.observed(), "named/db inconclusive");
+    assert_holds(&proved.err, &["with nothing broken too"]);
+}
+
+#[test]
+fn a_comment_or_the_products_source_in_a_trace_is_not_the_named_failure() {
+    for (source, says, observed) in [
+        ("    # wrong rate", "disk full", "inconclusive"),
+        ("    raise Error('wrong rate')", "disk full", "inconclusive"),
+        ("    wrong rate", "Error: wrong rate", "check-failed"),
+    ] {
+        let run = format!(
+            "[ ! -f bad ] || {{ cat lib/v?t.p\"y\"; echo $PWD/lib/vat.p\"y\":1: {says}; exit 1; }}"
+        );
+        let check = format!("run = '{run}'\nknown-bad = 'touch bad'\nfails-with = 'wrong rate'");
+        let project = fleet(&[], &[("a", &check)]).with("lib/vat.py", format!("{source}\n"));
+        assert_eq!(
+            project.sweep((observed == "inconclusive").into()).observed(),
+            format!("a/null {observed}")
+        );
+    }
+}
+
+// Verifies: PB-R19
+#[test]
+fn code_that_throws_while_it_loads_proves_nothing() {
+    for printed in [
+        "ReferenceError: vat is not defined\nnot ok 1 - /shop/vat.test.js\n",
+        "  File \"/lib/unittest/loader.py\", line 162, in loadTestsFromName\nNameError: vat\n",
+        "panic: no rate\n\ngoroutine 1 [running]:\nshop.init.0()\n",
+    ] {
+        let check = "run = '[ ! -f bad ] || { cat printed; exit 1; }'\nknown-bad = 'touch bad'";
+        let project = fleet(&[], &[("a", check)]).with("printed", printed);
+        assert_eq!(project.sweep(1).observed(), "a/null inconclusive", "{printed}");
+    }
+}

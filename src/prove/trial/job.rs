@@ -55,8 +55,10 @@ pub enum Seen {
     Answers {
         answers: Vec<Ran>,
         boot_seconds: u64,
-        /// The service's log, if it never got ready and has no port on which to see that it serves.
-        waiting: Option<String>,
+        /// What the service printed before its checks were asked.
+        boot_log: String,
+        /// Whether the service never got ready, and has no port on which to see that it serves.
+        is_unseen: bool,
     },
     /// Its ending is `Overran` if it may still have been running at its time limit.
     DidNotBoot(Ran),

@@ -91,21 +91,21 @@ impl<'a> Stage<'a> {
         }
         let started = Instant::now();
         let boot = job.service.as_ref().map(|launch| self.start(launch, self.shell));
-        let waiting = match boot.transpose()? {
+        let (is_unseen, boot_log) = match boot.transpose()? {
             Some((Boot::Failed(ending), output)) => {
                 self.look_over(job)?;
                 return Err(Seen::DidNotBoot(Ran { ending, output }));
             }
-            Some((Boot::Unseen, output)) => Some(output),
-            _ => None,
+            Some((boot, output)) => (matches!(boot, Boot::Unseen), output),
+            None => (false, String::new()),
         };
         let boot_seconds = started.elapsed().as_secs();
         let answers = self.ask_all(job)?;
         self.look_over(job)?;
-        Ok(Seen::Answers { answers, boot_seconds, waiting })
+        Ok(Seen::Answers { answers, boot_seconds, boot_log, is_unseen })
     }
 
-    /// Also gives what it has printed, unless it is ready.
+    /// Also gives what it has printed.
     fn start(&mut self, launch: &'a Launch, shell: Shell<'a>) -> Step<(Boot, String)> {
         if TcpListener::bind((Ipv4Addr::LOCALHOST, launch.port)).is_err() {
             return Err(Seen::PortTaken(String::new()));
@@ -115,9 +115,6 @@ impl<'a> Stage<'a> {
         let running =
             self.running.push_mut(Running { launch, shell, process, has_listened: false });
         let boot = running.wait_until_ready(&others)?;
-        if matches!(boot, Boot::Ready) {
-            return Ok((boot, String::new()));
-        }
         let output = running.process.output()?;
         // If it has failed and its port still serves, that is another program.
         let has_failed = matches!(boot, Boot::Failed(_));

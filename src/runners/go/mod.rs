@@ -43,7 +43,7 @@ pub const RUNNER: Runner = Runner {
     },
     leave_out,
     not_loaded: Some(
-        r".*FAIL(?:\s|\\t).*\[(?:build|setup) failed\]|go: (?:errors parsing|go\.mod file not found|cannot find main module)",
+        r".*FAIL(?:\s|\\t).*\[(?:build|setup) failed\]|go: (?:errors parsing|go\.mod file not found|cannot find main module)|\S+\.init(?:\.[0-9]+)?\(\)$",
     ),
     ran_none_or_some: Some((
         r"ok .*\[no tests to run\]|\? .*\[no test files\]",

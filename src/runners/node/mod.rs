@@ -64,6 +64,11 @@ pub const RUNNER: Runner = Runner {
         );
         Some(bookkeeping.replace_all(cause, "").into())
     },
+    // Node reports a file that throws while it loads as a failed test. A plain script of assertions fails so too.
+    broke_before_its_tests: |_, _, output| {
+        regex!(r"(?m)^(?:not ok [0-9]+ - |✖ )\S+\.[cm]?[jt]s(?: \(.*\))?$").is_match(output)
+            && !output.contains("ERR_ASSERTION")
+    },
     is_stand_in: is_file,
     doubt_a_pass,
     ..Runner::PLAIN
