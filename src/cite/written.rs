@@ -66,7 +66,7 @@ impl<'p> Finder<'p> {
     /// `Verifies:` and `Implements:`; and Kiro's `Validates: Requirements`, after a `Feature:` line.
     fn ours(&self, text: &str, file: &str, found: &mut Vec<Written>) {
         let keyed = regex!(
-            r"(?i-u)(?:(verifies)|(implements)|(validates)|feature)\** ?:(?:[*\t ]|(?u:\xA0))*(?:requirements?:? +)?"
+            r"(?i-u)(?:(verifies)|(implements)|(validates)|feature|bugfix)\** ?:(?:[*\t ]|(?u:\xA0))*(?:requirements?:? +)?"
         );
         let (mut feature, mut feature_end) = (None, 0);
         for keyed in keyed.captures_iter(text) {
@@ -132,7 +132,13 @@ impl<'p> Finder<'p> {
         }
         loop {
             rest = rest.trim_start_matches(['`', '[']);
-            let Some((length, more)) = self.one(rest, feature, file, is_kiros) else {
+            let short = || {
+                let Some(Cited::Requirement(previous)) = cited.last() else { return None };
+                let (short, id) = ids::short_after(&self.spec.requirements[previous.id].id, rest)?;
+                Some((short.len(), self.select(&id, file)))
+            };
+            let Some((length, more)) = self.one(rest, feature, file, is_kiros).or_else(short)
+            else {
                 return cited;
             };
             cited.extend(more);
@@ -167,7 +173,10 @@ impl<'p> Finder<'p> {
                 vec![self.spec.decisions.named(name).map_or_else(unknown, Cited::Decision)],
             ));
         }
-        if let Some(id) = ids::leading_range(line, &self.config.requirement_id) {
+        let pattern = &self.config.requirement_id;
+        if let Some(id) =
+            ids::leading_range(line, pattern).or_else(|| ids::leading_sub_id(line, pattern))
+        {
             return Some((id.len(), self.select(id, file)));
         }
         if is_kiros && let Some(cited) = self.criteria(word, feature, file) {

@@ -32,13 +32,20 @@ pub struct Unread {
     labels: Vec<(String, usize)>,
     /// The id of each row that defines nothing, in a table whose other rows define requirements.
     rows: Vec<(String, usize)>,
+    /// Each id such as `A-R1.2` that stands where a requirement's would, and that `requirement-id` does not match.
+    sub_ids: Vec<(String, usize)>,
     /// The first directive by which another tool would bring in the text of a file.
     inclusion: Option<usize>,
 }
 
 impl Unread {
     /// `definitions` are those of the page, in order.
-    pub fn find(text: &str, events: &[Spanned<'_>], definitions: &[Definition]) -> Self {
+    pub fn find(
+        text: &str,
+        events: &[Spanned<'_>],
+        definitions: &[Definition],
+        config: &Config,
+    ) -> Self {
         let (examples, mut unread) = (examples(events), Self::default());
         let within = |range: Range<usize>| {
             let [start, end] = [range.start, range.end]
@@ -51,6 +58,12 @@ impl Unread {
                 && within(start..start + line.len()).is_empty()
             {
                 unread.labels.extend(labels(line).into_iter().map(|label| (label, start)));
+                let opening = regex!(r"^(?:#+ +|\|? *\*\*)")
+                    .find(line)
+                    .filter(|it| !it.as_str().starts_with('*') || line.contains('|'));
+                let id = opening
+                    .and_then(|it| ids::leading_sub_id(&line[it.end()..], &config.requirement_id));
+                unread.sub_ids.extend(id.map(|id| (id.into(), start)));
             }
         }
         let tables = events.iter().filter(|it| matches!(it.0, Event::Start(Tag::Table(_))));
@@ -126,6 +139,7 @@ pub struct Gaps {
     withheld: HashSet<String>,
     labels: HashMap<String, Vec<Place>>,
     rows: Vec<(String, Place)>,
+    sub_ids: Vec<(String, Place)>,
     inclusion: Option<Place>,
 }
 
@@ -139,13 +153,14 @@ impl Gaps {
     ) -> Self {
         let mut gaps = Self { withheld, ..Self::default() };
         for page in pages {
-            let Unread { labels, rows, inclusion } = std::mem::take(&mut page.unread);
+            let Unread { labels, rows, sub_ids, inclusion } = std::mem::take(&mut page.unread);
             let line = page.line_finder();
             let place = |offset| (page.file.clone(), line(offset));
             for (label, offset) in labels {
                 gaps.labels.entry(label).or_default().push(place(offset));
             }
             gaps.rows.extend(rows.into_iter().map(|(id, offset)| (id, place(offset))));
+            gaps.sub_ids.extend(sub_ids.into_iter().map(|(id, offset)| (id, place(offset))));
             gaps.inclusion = gaps.inclusion.or(inclusion.map(place));
         }
         for entry in files.iter().filter(|entry| other_formats::is_unconverted(entry)) {
@@ -206,12 +221,19 @@ impl Requirements {
     pub(super) fn unread_rows(&self) -> impl Iterator<Item = Diagnostic> {
         let rows = self.gaps.rows.iter();
         let rows = rows.filter(|(id, _)| self.position(id).is_none() && !self.is_withheld(id));
-        rows.map(|(id, (file, line))| {
+        let rows = rows.map(|(id, (file, line))| {
             let message = format!("this row stands among requirements, and does not define {id}");
             let hint = format!(
                 "Type the first cell again as `**{id}**`, with a plain hyphen and nothing else. A row in the table's head defines nothing."
             );
             Problem::new(message, hint).at(*line).error("unread-requirement", file)
-        })
+        });
+        rows.chain(self.gaps.sub_ids.iter().map(|(id, (file, line))| {
+            let problem = Problem::new(
+                format!("{id} stands where a requirement's id would, and `requirement-id` does not match it"),
+                "Give the requirement a number of its own, or widen `requirement-id` in book.toml.",
+            );
+            problem.at(*line).error("unread-requirement", file)
+        }))
     }
 }

@@ -111,6 +111,24 @@ fn requirements<'a>(text: &'a str, pattern: &'a Regex) -> impl Iterator<Item = R
         .find_iter(text)
         .map(|id| id.range())
         .filter(|range| !range.is_empty() && stands_alone(text, range.clone()))
+        // `A-R1.2` is not `A-R1`.
+        .filter(|range| !regex!(r"^\.[0-9]").is_match(&text[range.end..]))
+}
+
+/// The word with which `text` starts, if that is an id with more after it, as `A-R1.2` and `A-R1b` are.
+pub fn leading_sub_id<'a>(text: &'a str, pattern: &Regex) -> Option<&'a str> {
+    let id = pattern.find(text).filter(|id| id.start() == 0 && !id.is_empty())?;
+    let more = regex!(r"^(?:(?:\.[0-9]+)+[a-z]?|[a-z])(?-u:\b)").find(&text[id.end()..])?;
+    Some(&text[..id.end() + more.end()])
+}
+
+/// The short id with which `text` starts, as `R2` does after `A-R1`, and the whole id that it stands for.
+pub fn short_after<'a>(previous: &str, text: &'a str) -> Option<(&'a str, String)> {
+    let short = regex!(r"^[A-Z]+[0-9]+(?-u:\b)").find(text)?.as_str();
+    let (series, (letters, number)) = (split_number(previous).0, split_number(short));
+    let is_of_the_series = series.strip_suffix(letters)?.ends_with(['-', '_']);
+    (is_of_the_series && !text[short.len()..].starts_with('-'))
+        .then(|| (short, format!("{series}{number}")))
 }
 
 /// Only ASCII continues a word here: Chinese and Japanese put no space around an id.
@@ -138,18 +156,26 @@ pub struct Listed {
     pub is_inside_range: bool,
 }
 
-/// The requirement ids in prose, with ranges ("A1-R1..R3", "A1-R1 to A1-R3") spelt out.
+/// The requirement ids in prose, with ranges ("A1-R1..R3", "A1-R1 to A1-R3") and lists ("A1-R1 and R2") spelt out.
 pub fn named(text: &str, pattern: &Regex) -> Vec<Listed> {
     let range_end = regex!(r"^(?: ?(?:\.\.|…|–) ?| (?:to|through) )([A-Z][A-Z0-9_-]*[0-9])");
+    let separator = regex!(r"^(?: ?[,/&+] ?(?:and |or )?| (?:and|or) )");
     let (text, mut ids) = (as_it_looks(text), Vec::new());
     for found in requirements(&text, pattern) {
-        let first = &text[found.clone()];
-        let range =
-            range_end.captures(&text[found.end..]).and_then(|last| between(first, &last[1]).ok());
-        let range = range.unwrap_or_else(|| vec![first.into()]);
-        let inside = 1..range.len() - 1;
-        let each = range.into_iter().enumerate();
-        ids.extend(each.map(|(at, id)| Listed { id, is_inside_range: inside.contains(&at) }));
+        let mut next = Some((text[found.clone()].to_owned(), &text[found.end..]));
+        while let Some((first, rest)) = next {
+            let range = range_end.captures(rest).and_then(|last| {
+                Some((between(&first, &last[1]).ok()?, &rest[last.get_match().end()..]))
+            });
+            let (range, rest) = range.unwrap_or_else(|| (vec![first.clone()], rest));
+            let inside = 1..range.len() - 1;
+            let each = range.into_iter().enumerate();
+            ids.extend(each.map(|(at, id)| Listed { id, is_inside_range: inside.contains(&at) }));
+            next = separator.find(rest).and_then(|gap| {
+                let (short, id) = short_after(&first, &rest[gap.end()..])?;
+                Some((id, &rest[gap.end() + short.len()..]))
+            });
+        }
     }
     ids
 }
@@ -201,6 +227,11 @@ mod tests {
         assert_eq!(
             listed.iter().map(|it| &it.id).collect::<Vec<_>>(),
             ["A1-R1", "A1-R2", "A1-R3", "A1-R3", "B2-R9", "B2-R10", "C3-R1", "D4-R2"]
+        );
+        let listed = named("A-R1 and R2, R4..R5/R7 or S3; A-R8.1, B-R1, R2-D2", &pattern());
+        assert_eq!(
+            listed.iter().map(|it| &it.id).collect::<Vec<_>>(),
+            ["A-R1", "A-R2", "A-R4", "A-R5", "A-R7", "B-R1"]
         );
         assert_eq!(expand("REQ-009..010").unwrap(), ["REQ-009", "REQ-010"]);
         assert!(expand("A1-R1..R99999999999").unwrap_err().contains("limit"));

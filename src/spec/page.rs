@@ -138,7 +138,7 @@ impl Page {
             (None, heading) => heading.unwrap_or_default(),
         };
         self.header = Header::read(self, events, config).map(Box::new);
-        self.unread = Unread::find(&self.text, events, &self.outline.definitions);
+        self.unread = Unread::find(&self.text, events, &self.outline.definitions, config);
         if extended.is_some() && extension(&self.source) != "mdx" {
             let outline = self.scan(&common, config).unwrap_or_default();
             self.keep_stored_wording(outline, Header::read(self, &common, config));

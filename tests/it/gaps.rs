@@ -93,3 +93,47 @@ fn a_successor_or_a_decided_requirement_is_not_skipped_either() {
         }
     }
 }
+
+#[test]
+fn a_part_of_a_requirement_is_not_taken_for_the_whole_or_passed_over() {
+    for (row, page) in
+        [("| **A-R1.1** | Hot. |\n", ""), ("| **A-R1b** | Hot. |\n", ""), ("", "### A-R2a Hot\n")]
+    {
+        let project = with_middle(row).with("content/z.md", format!("# More\n\n{page}"));
+        assert_holds(
+            &project.run("check", 1).err,
+            &["unread-requirement", "widen `requirement-id`"],
+        );
+    }
+}
+
+#[test]
+fn a_citation_reads_a_short_id_and_takes_no_part_for_the_whole() {
+    let project = |cited: &str| {
+        (Project::new()
+            .configured("[proofbook]\nsources = ['t']")
+            .with("content/rules.md", rules(&["One.", "Two."])))
+        .with("t/test_a.py", format!("# Verifies: {cited}\ndef test_a(): pass\n"))
+        .with(JUNIT, junit_of_classes(&[("t.test_a", "test_a", "")]))
+    };
+    assert_eq!(project("A-R1, R2").build(0).standings(), "passing passing");
+    let report = project("A-R1.1").build(0);
+    assert_eq!(
+        (report.standings(), report.codes("block")),
+        ("no-evidence no-evidence".into(), "dangling-link".into())
+    );
+}
+
+#[test]
+fn a_later_clause_of_a_status_ends_an_acceptance() {
+    for (words, status) in [
+        ("Accepted, then superseded by a contract", "superseded"),
+        ("Accepted 2025-01-01. Deprecated 2026-01-01", "deprecated"),
+        ("Accepted, partly superseded by a contract", "accepted"),
+        ("Accepted. Deprecated calls stay for a year.", "accepted"),
+    ] {
+        let page = format!("# 1. Tea\n\n## Status\n\n{words}\n\n## Decision\n\nTea.\n");
+        let report = Project::new().with("content/decisions/0001-tea.md", page).build(0);
+        assert_eq!(report.entry("decisions", "ADR-0001")["status"], status, "{words}");
+    }
+}

@@ -32,7 +32,7 @@ pub fn rows(text: &str, scrub: &Scrubber) -> Result<Vec<Row>, Problem> {
                 rows.push(Row {
                     line: lines.at(range.start),
                     ids: scrub.text(source),
-                    is_done: status.contains('✅') && !status.contains(['◐', '☐']),
+                    is_done: status.contains('✅') && !status.contains(['◐', '☐', '❌']),
                     landed_in: landed.map(|found| found[1].into()),
                     ..Row::default()
                 });

@@ -284,13 +284,17 @@ fn without_struck(markdown: &str) -> String {
     struck.replace_all(markdown, "").trim_start_matches([' ', '\n', ',', '-', '>', '→']).into()
 }
 
-/// Only the opening word counts: "Accepted. Amended by…" is accepted, and "Partly superseded" is neither.
+/// The opening word counts: "Accepted. Amended by…" is accepted, and "Partly superseded" is neither.
+/// But a later clause may end an acceptance, as in "Accepted, then superseded by…".
 fn status(words: &str, config: &Config) -> Option<DecisionStatus> {
     if words.is_empty() || words.starts_with('{') {
         return None;
     }
     let words = words.trim_start_matches(|c: char| !c.is_alphanumeric());
     let first = words.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+    let ending = regex!(
+        r"(?i)[,;.\n(] *(?:(?:and |but )?(?:then|now|later) )?(?:(super[sc]eded (?:by|on|in) )|deprecated(?: (?:on|in|since) | [0-9]|[.)]|$))"
+    );
     let alias = config
         .status_aliases
         .get(&keyword(words.trim_end_matches('.')))
@@ -299,7 +303,11 @@ fn status(words: &str, config: &Config) -> Option<DecisionStatus> {
         // A template's list of choices, left as it was.
         _ if words.contains(" | ") => DecisionStatus::Other,
         "proposed" | "pending" | "draft" => DecisionStatus::Proposed,
-        "accepted" | "approved" => DecisionStatus::Accepted,
+        "accepted" | "approved" => match ending.captures(words) {
+            Some(found) if found.get(1).is_some() => DecisionStatus::Superseded,
+            Some(_) => DecisionStatus::Deprecated,
+            None => DecisionStatus::Accepted,
+        },
         "rejected" => DecisionStatus::Rejected,
         "deprecated" => DecisionStatus::Deprecated,
         "superseded" | "superceded" => DecisionStatus::Superseded,
