@@ -10,7 +10,7 @@ use super::launch::Launch;
 use super::output::falls_short;
 use super::results::Failure;
 use super::written::{Error, Test, Written};
-use super::{Runner, depends_on, names};
+use super::{MarkedSource, Runner, depends_on, names};
 use crate::source::{regex, text};
 
 const OUTPUT_FILE: &[&str] = &["--outputFile="];
@@ -74,7 +74,7 @@ pub const RUNNER: Runner = Runner {
 };
 
 /// Jest numbers the lines of source that it prints, as Playwright does.
-fn marked_source(trace: &str) -> Option<(Vec<String>, usize)> {
+fn marked_source(trace: &str) -> Option<MarkedSource> {
     let numbered: Vec<_> = regex!(r"(?m)^ *(>?) *[0-9]+ \|(.*)").captures_iter(trace).collect();
     let marked = numbered.iter().position(|line| &line[1] == ">")?;
     Some((numbered.iter().map(|line| line[2].to_owned()).collect(), marked))

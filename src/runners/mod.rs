@@ -128,8 +128,8 @@ pub struct Runner {
     between_attempts: Option<&'static str>,
     /// A regular expression for the words with which it leaves out part of a failure.
     hides_lines: Option<&'static str>,
-    /// The lines of source in a failure's trace, and the place of the one that is marked as failing.
-    marked_source: fn(&str) -> Option<(Vec<String>, usize)>,
+    /// The source that it printed in a failure's trace.
+    marked_source: fn(&str) -> Option<MarkedSource>,
     /// A regular expression for a failure's message that says nothing, so that its trace must be read.
     empty_message: Option<&'static str>,
     /// Whether this line, of a source file with this path, logs something and reports no error.
@@ -149,6 +149,9 @@ pub struct Runner {
 
 /// Whether the end of a command's output shows a fault, and the sentence for that fault.
 type Sign = (fn(&str) -> bool, &'static str);
+
+/// Lines of source, and the place of the one that is marked as failing.
+type MarkedSource = (Vec<String>, usize);
 
 pub struct OwnFormat {
     /// The second argument says whether the file lies where console output counts as a report.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Runner, all};
+use super::{MarkedSource, Runner, all};
 use crate::source::regex;
 
 /// The ends of standard output and of standard error, as plain lines.
@@ -111,7 +111,7 @@ pub fn hides_lines(text: &str) -> bool {
 }
 
 /// The lines of source that a runner printed in `trace`, and the place of the one that failed.
-pub fn marked_source(trace: &str) -> Option<(Vec<String>, usize)> {
+pub fn marked_source(trace: &str) -> Option<MarkedSource> {
     all().find_map(|runner| (runner.marked_source)(trace))
 }
 

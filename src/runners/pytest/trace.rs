@@ -1,5 +1,6 @@
 //! The text of a failure under pytest: source, with `>` before the failing line and `E` before the error.
 
+use crate::runners::MarkedSource;
 use crate::source::regex;
 
 fn is_pytests(trace: &str) -> bool {
@@ -48,7 +49,7 @@ fn with_sets_in_order(error: &str) -> String {
 }
 
 /// The last traceback of a chain starts in the test itself, and the others may start in a library.
-pub fn marked_source(trace: &str) -> Option<(Vec<String>, usize)> {
+pub fn marked_source(trace: &str) -> Option<MarkedSource> {
     let chained =
         regex!(r"(?m)^(?:During handling of the above|The above exception was the direct)");
     let last = chained.split(trace).last().filter(|_| is_pytests(trace))?;
