@@ -269,9 +269,9 @@ macro_rules! for_each_suite {
     )*};
 }
 
-// Verifies: PB-R7, PB-R10
 for_each_suite!(pytest: PYTEST, vitest: VITEST, jest: JEST, mocha: MOCHA, playwright: PLAYWRIGHT, node: NODE, go: GO, cargo: CARGO, nextest: NEXTEST);
 
+// Verifies: PB-R50
 #[test]
 fn each_shard_is_confirmed_by_itself() {
     for suite in [&PYTEST, &VITEST, &JEST, &PLAYWRIGHT, &NODE, &NEXTEST] {
