@@ -61,7 +61,7 @@ fn a_range_does_not_skip_an_id_that_is_written_in_a_form_that_is_not_read() {
         ("more.md", "## Requirement A-R2\n"),
         ("more.md", "| 7 | A-R2 | sugar |\n"),
         ("more.md", "<table><tr><td>A-R2</td><td>sugar</td></tr></table>\n"),
-        ("more.md", "--8<-- \"shared/sugar.md\"\n"),
+        ("more.md", "--8<-- \"parts/sugar.md\"\n"),
         ("more.rst", "A-R2 Sugar\n==========\n"),
     ] {
         let report = with_middle("").with(&format!("content/{file}"), text).gate("--release 1.0");

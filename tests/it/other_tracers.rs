@@ -49,7 +49,7 @@ fn an_exclusion_hides_no_page_no_test_and_no_other_implementation() {
 
 #[test]
 fn pages_that_tracey_reads_and_we_cannot_are_a_lasting_warning() {
-    for (glob, page) in [("rules/**/*.sdoc", "rules/a.sdoc"), ("../shared/*.md", "../shared/a.md")]
+    for (glob, page) in [("rules/**/*.sdoc", "rules/a.sdoc"), ("../common/*.md", "../common/a.md")]
     {
         let project = traced(&format!("docs/spec/*.md {glob}"), "{name rust}").with(page, "");
         for command in ["init", "check"] {
