@@ -25,6 +25,7 @@ use rayon::prelude::*;
 pub use languages::{Language, is_named_like_a_test};
 pub use model::{ANY, Citation, Cited, Item, On, Role, SourceFile, Verb};
 pub use outline::joined;
+pub use written::is_test_type;
 
 use crate::config::{Config, Layout};
 use crate::diagnostic::Diagnostic;

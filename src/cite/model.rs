@@ -45,7 +45,7 @@ pub struct Item {
     pub has_cases: bool,
     /// Whether it is only a title, as `test.todo` is.
     pub is_todo: bool,
-    /// Whether its file can be loaded without declaring it, as when it is inside an `if`.
+    /// Whether the file can be loaded without declaring the item, as when the item is inside an `if`.
     pub is_conditional: bool,
     pub docstring: Option<Range<usize>>,
     /// For a Rust module, the file that its `#[path]` names.
@@ -129,7 +129,7 @@ pub enum On {
     Nothing,
     /// A tracker names a test that the file does not have.
     Missing(String),
-    /// It lies in a file, or a part of one, that was not parsed. So it may not even be in a comment.
+    /// The citation lies in a file, or a part of one, that was not parsed. So the citation may not even be in a comment.
     Unparsed,
 }
 

@@ -21,8 +21,13 @@ pub struct Written {
     pub artifact: Option<String>,
     /// The types that an OpenFastTrace tag asks for in turn, after `>>`.
     pub needs: Vec<String>,
-    /// Why it only comes near to being a citation.
+    /// Why the text only comes near to being a citation.
     pub flaw: Option<Problem>,
+}
+
+/// Whether OpenFastTrace's artifact type `kind`, such as `utest`, is a type of test.
+pub fn is_test_type(kind: &str) -> bool {
+    kind.ends_with("test")
 }
 
 /// Knows the ids of one project, and so what looks like one.
@@ -303,7 +308,7 @@ impl<'p> Finder<'p> {
             let artifact = keyword(&tag[1]);
             found.push(Written {
                 offset: tag.get_match().start(),
-                verb: if artifact.ends_with("test") { Verb::Verifies } else { Verb::Implements },
+                verb: if is_test_type(&artifact) { Verb::Verifies } else { Verb::Implements },
                 cited: tag[2].split(',').flat_map(|id| self.select(id.trim(), "")).collect(),
                 artifact: Some(artifact),
                 needs: tag

@@ -34,11 +34,11 @@ pub struct Whole<'w> {
 
 #[derive(Default)]
 pub struct Control {
-    /// `None` if it could not be started.
+    /// `None` if the control could not be started.
     pub exit: Option<i64>,
-    /// Whether no test was left for it, and its exit status says only that.
+    /// Whether no test was left to run, and the exit status reports nothing else.
     pub is_empty: bool,
-    /// Sentences on why it does not confirm the run, whatever its exit status.
+    /// Sentences on why the control does not confirm the run, whatever the exit status.
     pub faults: Vec<String>,
     /// A JUnit report of the failures that the whole run did not have.
     pub failures: Option<String>,
@@ -119,7 +119,7 @@ fn attempt(config: &Config, job: &Job, whole: &Whole) -> Result<Control, String>
         Some(_) => (&whole.results.reports[..], &results.reports[..]),
         None => (whole.results.as_the_runner_names_them(), results.as_the_runner_names_them()),
     };
-    let ran: BTreeSet<_> = cases(now).filter(|it| has_run(it)).map(|it| it.id.written()).collect();
+    let ran: BTreeSet<_> = cases(now).filter(|it| it.has_run()).map(|it| it.id.written()).collect();
     let others = cases(before).filter(|it| it.ended == Ended::Passed && !whole.is_declared(it));
     let lacking = others.filter(|it| !ran.contains(it.id.written()));
     let lacking = lacking.filter(|it| !launch.may_also_leave_out(it.id.written()));
@@ -159,10 +159,6 @@ fn cases(reports: &[TestReport]) -> impl Iterator<Item = &Case> {
     reports.iter().flat_map(|report| &report.cases)
 }
 
-fn has_run(case: &Case) -> bool {
-    !matches!(case.ended, Ended::Skipped(_))
-}
-
 impl Whole<'_> {
     fn is_declared(&self, case: &Case) -> bool {
         let ids = &self.declared.ids;
@@ -181,11 +177,11 @@ impl Whole<'_> {
 
     /// A sentence, if the control left out a failed test that the user's report lacks, and that nobody declared.
     fn unreported_failures(&self) -> Option<String> {
-        let count = |reports| cases(reports).filter(|it| it.has_failed()).count();
+        let reported = cases(&self.results.reports).filter(|it| it.has_failed()).count();
         let ours = self.results.as_the_runner_names_them();
         let failed: Vec<_> =
             cases(ours).filter(|it| it.has_failed()).map(|it| names::last_title(&it.id)).collect();
-        (count(ours) > count(&self.results.reports))
+        (failed.len() > reported)
             .then(|| format!("More tests failed than the report shows: {}.", first_few(&failed)))
     }
 }

@@ -43,6 +43,11 @@ impl Request {
         Self { command: Vec::new(), reports: Vec::new(), ..self.clone() }
     }
 
+    /// The part of the suite to run, which may be the whole suite.
+    pub fn split(&self) -> Shard {
+        self.shard.unwrap_or(Shard::WHOLE)
+    }
+
     pub fn folder(&self, config: &Config) -> PathBuf {
         walk::resolve(&self.dir.as_ref().map_or(".".into(), |dir| config.layout.root.join(dir)))
     }
@@ -51,7 +56,7 @@ impl Request {
 impl<'c> Job<'c> {
     pub fn new(config: &'c Config, request: &'c Request) -> Fallible<Self> {
         let suite = config.policy.suite(&request.subject);
-        let Shard { number, of } = request.shard.unwrap_or(Shard::WHOLE);
+        let Shard { number, of } = request.split();
         let as_saved = suite
             .map(|it| (it.command(number, of), walk::resolve(&config.layout.root.join(&it.dir))));
         let (words, folder) = match &as_saved {
@@ -90,7 +95,7 @@ impl<'c> Job<'c> {
 
     /// The command that the suite's key `control` gives, if this is the saved command.
     pub fn control(&self) -> Option<Vec<String>> {
-        let Shard { number, of } = self.request.shard.unwrap_or(Shard::WHOLE);
+        let Shard { number, of } = self.request.split();
         self.saved?.control(number, of)
     }
 
@@ -99,7 +104,7 @@ impl<'c> Job<'c> {
     }
 
     pub fn is_sharded(&self) -> bool {
-        self.request.shard.is_some_and(|shard| shard != Shard::WHOLE)
+        self.request.split() != Shard::WHOLE
     }
 
     fn check(&self, config: &Config) -> Fallible<()> {

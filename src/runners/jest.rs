@@ -10,7 +10,7 @@ use super::launch::Launch;
 use super::output::falls_short;
 use super::results::Failure;
 use super::written::{Error, Test, Written};
-use super::{MarkedSource, Runner, depends_on, names};
+use super::{MarkedSource, Runner, depends_on};
 use crate::source::{regex, text};
 
 const OUTPUT_FILE: &[&str] = &["--outputFile="];
@@ -81,17 +81,12 @@ fn marked_source(trace: &str) -> Option<MarkedSource> {
 }
 
 fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
-    let own = launch.take_filter(RUNNER.filters)?.pop();
-    let pattern = names::all_but(ids.iter().map(|id| names::full_name(id)), own);
-    launch.add([&format!("--testNamePattern={pattern}")]);
+    launch.leave_out_by_full_name(RUNNER.filters, ids)?;
     launch.remove(&["--coverageDirectory="]);
     if !launch.args().has(&["--coverageDirectory="]) {
         launch.add([&format!("--coverageDirectory={}", launch.scratch("coverage"))]);
     }
-    if launch.reports.is_empty() {
-        launch.remove(RUNNER.report_flags);
-        launch.add(["--reporters=default"]);
-    }
+    launch.report_only_to_console(RUNNER.report_flags, "--reporters=default");
     Ok(())
 }
 

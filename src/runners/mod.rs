@@ -93,14 +93,14 @@ pub struct Runner {
     show_whole_values: fn(&mut Launch),
     /// Adds what makes the runner write a report.
     ask_for_report: fn(&mut Launch) -> io::Result<()>,
-    /// Whether projects have many reporters for it, each with ids of its own.
+    /// Whether projects have many reporters for the runner, each with ids of its own.
     has_many_reporters: bool,
     /// For a suite in which the tests with these ids are declared to fail: switches fail-fast off.
     keep_going: fn(&mut Launch, &[String]) -> io::Result<()>,
     /// For a control: leaves out the tests with these ids. Unless the user has named a report, it
     /// also switches off the project's reporters, which would replace what they wrote of the whole run.
     leave_out: fn(&mut Launch, &[String]) -> io::Result<()>,
-    /// The status with which it exits when it finds no test, and a regular expression for the line that says so.
+    /// The runner's exit status when there is no test, and a regular expression for the line that says so.
     no_test: Option<(i64, &'static str)>,
 
     /// What the end of its output shows, where its report does not.
@@ -126,9 +126,9 @@ pub struct Runner {
     advice: Option<&'static str>,
     /// A regular expression for the line between two attempts that are joined in one failure.
     between_attempts: Option<&'static str>,
-    /// A regular expression for the words with which it leaves out part of a failure.
+    /// A regular expression for the words with which the runner leaves out part of a failure.
     hides_lines: Option<&'static str>,
-    /// The source that it printed in a failure's trace.
+    /// The source that the runner printed in a failure's trace.
     marked_source: fn(&str) -> Option<MarkedSource>,
     /// A regular expression for a failure's message that says nothing, so that its trace must be read.
     empty_message: Option<&'static str>,

@@ -36,7 +36,7 @@ pub struct Case {
     pub failures: Vec<Failure>,
     /// Whether it passed only on a retry.
     pub flaky: bool,
-    /// Whether it failed, and an earlier run of the same code passed it.
+    /// Whether the test failed here, and passed in an earlier run of the same code.
     pub has_passed_before: bool,
     /// Whether it failed only because a subtest did. A subtest's id is its own, a `/`, and more.
     pub fails_with_subtests: bool,
@@ -61,7 +61,11 @@ pub struct Case {
 }
 
 impl Case {
-    /// Whether it ended in a way for which a runner exits with an error.
+    pub fn has_run(&self) -> bool {
+        !matches!(self.ended, Ended::Skipped(_))
+    }
+
+    /// Whether the test ended in a way for which a runner exits with an error.
     pub fn has_failed(&self) -> bool {
         matches!(self.ended, Ended::Failed | Ended::NeverRan(_) | Ended::UnexpectedPass(_))
     }

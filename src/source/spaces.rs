@@ -15,6 +15,11 @@ pub fn is_odd(c: char) -> bool {
     !c.is_ascii() && (c.is_whitespace() || has_no_width(c))
 }
 
+/// What a reader sees in the place of `c`: a plain space for an odd one, and nothing for a character of no width.
+pub fn look_of(c: char) -> Option<char> {
+    (!has_no_width(c)).then(|| if is_odd(c) { ' ' } else { c })
+}
+
 /// For example "a no-break space (U+00A0)".
 pub fn name(odd: char) -> String {
     let kind = match odd {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use regex::Regex;
 
 use crate::config::Config;
-use crate::source::{limits, regex};
+use crate::source::{limits, regex, spaces};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IdKind {
@@ -37,9 +37,7 @@ pub fn find(text: &str, config: &Config) -> Vec<(Range<usize>, IdKind)> {
 fn look_of(c: char) -> Option<char> {
     match c {
         '\u{2010}'..='\u{2012}' | '\u{2212}' | '\u{fe63}' | '\u{ff0d}' => Some('-'),
-        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => None,
-        _ if !c.is_ascii() && c.is_whitespace() => Some(' '),
-        _ => Some(c),
+        _ => spaces::look_of(c),
     }
 }
 

@@ -21,7 +21,7 @@ pub fn is_page(name: &str) -> bool {
     converter(name).is_some()
 }
 
-/// Whether it is such a page, with no Markdown page of the same name beside it.
+/// Whether `entry` is a page in another format, with no Markdown page of the same name beside it.
 pub fn is_unconverted(entry: &Entry) -> bool {
     is_page(&entry.relative) && !entry.path.with_extension("md").is_file()
 }

@@ -43,7 +43,7 @@ impl Spec {
         }
     }
 
-    /// Whether `accepted`, which holds hashes by id, has other wording for it than today's.
+    /// Whether `accepted`, which holds hashes by id, has other wording for `of` than today's.
     pub fn is_reworded(&self, of: Provision, accepted: &BTreeMap<String, String>) -> bool {
         let hash = accepted.get(self.id_of(of));
         match of {

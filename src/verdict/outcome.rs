@@ -92,9 +92,9 @@ pub struct Declaration {
     pub expected: Option<Text>,
     pub held: Text,
     pub reason: Filled,
-    /// Why it would also excuse other failures, if it would.
+    /// Why the declaration would also excuse other failures. `None` for a tight declaration.
     pub looseness: Option<Looseness>,
-    /// Whether it is a quarantine, under which the test may pass too.
+    /// Whether the declaration is a quarantine, under which the test may pass too.
     pub is_flaky: bool,
     /// The one environment in which it applies, if not in all.
     pub env: Option<Text>,
@@ -104,7 +104,7 @@ pub struct Declaration {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Looseness {
-    /// It has no `says`, and its constraint has fewer than [`SHORTEST_CONSTRAINT`] characters.
+    /// The declaration has no `says`, and its constraint has fewer than [`SHORTEST_CONSTRAINT`] characters.
     ShortConstraint,
     /// The runner left out part of the failure that its `says` was taken from.
     CutShort,

@@ -23,7 +23,7 @@ pub struct RunAnswer {
     pub flaky: Vec<String>,
     /// The quarantined tests that passed. They are left out of `counts`.
     pub quarantined: usize,
-    /// Whether it finished, and only declared failures explain its exit status.
+    /// Whether the run finished, and only declared failures explain its exit status.
     pub needs_control: bool,
     /// Whether it has test reports, and none of them holds a result.
     pub has_only_empty_reports: bool,

@@ -178,7 +178,7 @@ fn refuse_unfit(verdicts: &Verdicts, check: &Check, asked: Asked) -> Result<(), 
             let hint = "Declare it in the plugin's manifest.";
             Problem::new(format!("`{id}` is a plugin's assertion"), hint)
         }
-        // No control could leave it out.
+        // No control could leave such a check out.
         _ if stops_other_tests(id) || check.cases().any(is_stand_in) => Problem::new(
             format!("`{id}` is a hook or a file that failed, and only a test can be declared"),
             "Mend it, or skip its tests.",

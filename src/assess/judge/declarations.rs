@@ -219,7 +219,7 @@ fn excuse<'a>(
             stale.remove(at);
         }
         let all: Vec<_> = here.all.iter().map(|(_, it)| *it).collect();
-        // A report may not say how an expected failure failed. Beside a mere constraint, that one stays loose.
+        // A report may not say how an expected failure failed. Beside a mere constraint, such a failure stays loose.
         if !(is_loose && failures.is_empty() && all.iter().all(|it| it.says.is_none())) {
             let now = Says::of(undeclared, checkout).of_twin(statement.twin_place);
             let (why, misfit) = misfit::explain(undeclared, &now, &all, &here.constraints)?;

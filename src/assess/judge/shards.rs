@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::assess::model::{Run, RunId, ShardFault};
 use crate::evidence::facts::run::Shard;
-use crate::runners::results::Ended;
 use crate::verdict::first_few;
 
 /// What is wrong with each split of a suite, in each environment.
@@ -59,8 +58,6 @@ pub fn faults(runs: &[Run]) -> Vec<ShardFault> {
 
 fn tests_run_by<'a>(run: &Run<'a>) -> BTreeSet<(&'a str, Option<&'a str>)> {
     let reports = run.files.iter().filter_map(|file| file.tests());
-    let cases = reports
-        .flat_map(|report| &report.cases)
-        .filter(|it| !matches!(it.ended, Ended::Skipped(_)));
+    let cases = reports.flat_map(|report| &report.cases).filter(|it| it.has_run());
     cases.map(|case| (case.id.written(), case.env.as_deref())).collect()
 }

@@ -31,7 +31,7 @@ pub struct Statement<'a> {
     pub env: Option<Text>,
     /// Whether its report has another test with the same id.
     pub has_twin: bool,
-    /// How many tests with the same id come before it in its report.
+    /// How many tests with the same id come before this test in the report.
     pub twin_place: usize,
     /// Whether it is a pass that does not count, because that other test was skipped.
     pub is_set_aside: bool,
@@ -261,7 +261,7 @@ impl<'a> Check<'a> {
         self.outcome().map(Outcome::kind)
     }
 
-    /// The declarations that excuse its outcome; or, if it passed, those of its quarantine.
+    /// The declarations that excuse the outcome. For a check that passed, the declarations of its quarantine.
     pub fn declarations(&self) -> &[Declaration] {
         match (self.outcome(), &self.quarantine) {
             (Some(Outcome::Passed), Some(quarantine)) => &quarantine.terms,
@@ -269,12 +269,12 @@ impl<'a> Check<'a> {
         }
     }
 
-    /// Whether it is flaky by its declaration, and has passed or failed as declared.
+    /// Whether the check is declared to be flaky, and has passed or failed as declared.
     pub fn is_quarantined(&self) -> bool {
         self.quarantine.is_some() && self.declarations().iter().any(|it| it.is_flaky)
     }
 
-    /// Whether it has gone between passing and failing more than once, or did so on this code.
+    /// Whether the check has gone between passing and failing more than once, or did so on this code.
     pub fn has_flipped(&self) -> bool {
         self.history.unsteadiness() > 0
             || self.cases().any(|case| case.flaky || case.has_passed_before)

@@ -134,7 +134,7 @@ impl<'a> Finding<'a> {
                 || self.code == Code::KnownBadGrade)
     }
 
-    /// Whether it stands for a check's declarations.
+    /// Whether the finding stands for a check's declarations.
     pub fn is_declared(&self) -> bool {
         matches!(self.code, Code::FailingAsDeclared | Code::Quarantined)
     }

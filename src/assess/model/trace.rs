@@ -132,7 +132,7 @@ pub struct Claim<'a> {
     pub cited: bool,
     /// Whether a tracker marks it done.
     pub done: bool,
-    /// Whether a commit that cited it, or in which it landed, was reverted.
+    /// Whether a commit that cited the requirement, or that landed the claim, was reverted.
     #[serde(skip)]
     pub has_reverted_commit: bool,
     /// Whether it is done, and cited too if the configuration asks for that.

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::assess::model::Trace;
+use crate::cite::is_test_type;
 use crate::spec::{Requirement, RequirementId, Requirements};
 
 /// The types that OpenFastTrace suggests for the items of a specification.
 const USUAL_TYPES: [&str; 4] = ["feat", "req", "arch", "dsn"];
-/// The types that it suggests for the user manual and the operation manual.
+/// The types that OpenFastTrace suggests for the user manual and the operation manual.
 const MANUALS: [&str; 2] = ["uman", "oman"];
 
 /// `req` for `req~due-date`.
@@ -15,11 +16,7 @@ fn type_of(item: &Requirement) -> Option<&str> {
     Some(item.id.split_once('~')?.0)
 }
 
-fn is_test(kind: &str) -> bool {
-    kind.ends_with("test")
-}
-
-/// Whether it is a passage of a manual that needs nothing. No test is owed for one.
+/// Whether the item is a passage of a manual that needs nothing. No test is owed for one.
 pub fn is_manual(item: &Requirement) -> bool {
     type_of(item).is_some_and(|kind| MANUALS.contains(&kind))
         && item.details.iter().all(|it| it.needs.is_empty())
@@ -38,7 +35,7 @@ impl<'a> Needs<'a> {
         Self { requirements, item_types: defined.chain(USUAL_TYPES).collect() }
     }
 
-    /// A sentence for each type that it needs, and that neither cites it nor covers it.
+    /// A sentence for each type that the item needs, and that neither cites nor covers the item.
     pub fn unmet(&self, at: RequirementId, trace: &Trace) -> Vec<String> {
         let linked = &trace.linked[&at];
         if linked.items.is_empty() && linked.children.is_empty() {
@@ -46,15 +43,15 @@ impl<'a> Needs<'a> {
         }
         let citations = linked.citations.iter().map(|it| trace.citations[*it].citation);
         let mut met: Vec<_> = citations.clone().filter_map(|it| it.artifact.as_deref()).collect();
-        let has_typed_test = met.iter().any(|kind| is_test(kind));
+        let has_typed_test = met.iter().any(|kind| is_test_type(kind));
         met.extend(linked.children.iter().filter_map(|child| type_of(&self.requirements[*child])));
         let needs = self.requirements[at].details.iter().flat_map(|it| &it.needs);
         let needs = needs.chain(citations.flat_map(|it| &it.needs));
         let unmet: BTreeSet<_> = needs.map(String::as_str).filter(|it| !met.contains(it)).collect();
         // A link names no type, so each linked check may stand for one type of test.
-        let tests = unmet.iter().filter(|kind| is_test(kind)).count();
+        let tests = unmet.iter().filter(|kind| is_test_type(kind)).count();
         let has_stand_ins = !has_typed_test && linked.items.len() >= tests;
-        let sentence = |kind: &str| match is_test(kind) {
+        let sentence = |kind: &str| match is_test_type(kind) {
             true if has_stand_ins => None,
             true => Some(format!("It needs a test of the type `{kind}`, and none cites it.")),
             false => (self.item_types.contains(kind))

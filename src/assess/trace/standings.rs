@@ -163,7 +163,7 @@ impl Settler<'_, '_> {
         Standing::worst(self.worst_of(others).into_iter().chain(lack))
     }
 
-    /// The worst standing of the requirements that cover it. Its own checks make up for none of them.
+    /// The worst standing of the requirements that cover this requirement. Checks of its own cannot make up for those.
     fn by_children(&mut self, at: RequirementId, has_own_checks: bool) -> Option<Standing> {
         let (of, mut standings) = (Provision::Requirement(at), Vec::new());
         for child in self.trace.linked_to(of).children.clone() {

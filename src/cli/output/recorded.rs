@@ -99,7 +99,7 @@ fn standing(job: &Job, recorded: &Recorded) -> String {
             "The command wrote no report, so the earlier run of this code stays in force.",
         ),
         (_, Some(suite)) => {
-            let Shard { number, of } = job.request.shard.unwrap_or(Shard::WHOLE);
+            let Shard { number, of } = job.request.split();
             let within =
                 |dir: &str| if dir.is_empty() { String::new() } else { format!(" (in {dir})") };
             let saved = command::line(&suite.command(number, of)) + &within(&suite.dir);

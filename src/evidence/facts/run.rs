@@ -81,11 +81,11 @@ pub struct RunRecord {
 
 /// How the same suite ended without its declared tests.
 pub struct Control {
-    /// `None` if it was not run.
+    /// `None` if the control was not run.
     pub exit: Option<i64>,
-    /// Whether no test was left for it, and its exit status says only that.
+    /// Whether no test was left to run, and the exit status reports nothing else.
     pub is_empty: bool,
-    /// Sentences on why it does not confirm the run, whatever its exit status.
+    /// Sentences on why the control does not confirm the run, whatever the exit status.
     pub faults: Vec<Text>,
 }
 
@@ -100,7 +100,7 @@ impl RunRecord {
         self.ran_at.filter(|_| !self.is_misdated)
     }
 
-    /// Whether it began after `earlier` had ended. Two jobs of one pipeline run side by side, even
+    /// Whether this run began after `earlier` had ended. Two jobs of one pipeline run side by side, even
     /// if one had to wait for a machine.
     pub fn follows(&self, earlier: &Self) -> bool {
         let ended = earlier.began().map(|at| at.plus_milliseconds(earlier.took_ms.unwrap_or(0)));

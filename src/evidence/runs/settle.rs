@@ -154,11 +154,11 @@ fn release_covered(runs: &mut [Run], files: &[DataFile]) {
                 .files
                 .iter()
                 .all(|at| !matches!(files[*at].reading, Reading::Unreadable(_)));
-        let has_run = |case: &&Case| !matches!(case.ended, Ended::Skipped(_));
-        let mut lacking: HashSet<_> = owed.cases(files).filter(has_run).map(test_of).collect();
+        let mut lacking: HashSet<_> =
+            owed.cases(files).filter(|it| it.has_run()).map(test_of).collect();
         let counting = || runs.iter().filter(|run| run.kept.role == Role::Counts);
         for run in counting().filter(|run| run.kept.env() == owed.kept.env()) {
-            for case in run.cases(files).filter(has_run) {
+            for case in run.cases(files).filter(|it| it.has_run()) {
                 lacking.remove(&test_of(case));
             }
         }

@@ -61,9 +61,9 @@ struct Running<'a> {
 
 enum Boot {
     Ready,
-    /// It serves on its port, but never said that it was ready.
+    /// The service serves on its port, but never reported being ready.
     Unready,
-    /// It never said that it was ready, and only its own commands can reach it.
+    /// The service never reported being ready, and only the plan's own commands can reach the service.
     Unseen,
     Failed(Ending),
 }
@@ -105,7 +105,7 @@ impl<'a> Stage<'a> {
         Ok(Seen::Answers { answers, boot_seconds, boot_log, is_unseen })
     }
 
-    /// Also gives what it has printed.
+    /// Also gives what the service has printed.
     fn start(&mut self, launch: &'a Launch, shell: Shell<'a>) -> Step<(Boot, String)> {
         if TcpListener::bind((Ipv4Addr::LOCALHOST, launch.port)).is_err() {
             return Err(Seen::PortTaken(String::new()));
@@ -116,7 +116,7 @@ impl<'a> Stage<'a> {
             self.running.push_mut(Running { launch, shell, process, has_listened: false });
         let boot = running.wait_until_ready(&others)?;
         let output = running.process.output()?;
-        // If it has failed and its port still serves, that is another program.
+        // If the service has failed and its port still serves, another program has the port.
         let has_failed = matches!(boot, Boot::Failed(_));
         if has_failed && (http::serves(launch.port) || says_port_is_taken(&output)) {
             return Err(Seen::PortTaken(output));

@@ -33,10 +33,7 @@ pub const RUNNER: Runner = Runner {
         launch.helper("left-out.json", &serde_json::to_string(ids)?)?;
         let helper = launch.helper("leave_out.cjs", include_str!("leave_out.cjs"))?;
         launch.add(["--require", &helper]);
-        if launch.reports.is_empty() {
-            launch.remove(RUNNER.report_flags);
-            launch.add(["--reporter=dot"]);
-        }
+        launch.report_only_to_console(RUNNER.report_flags, "--reporter=dot");
         Ok(())
     },
     summary: Some(r" +[0-9]+ passing \("),

@@ -84,10 +84,7 @@ fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
     // Playwright empties its output folder, which holds the traces of the whole run.
     let output = format!("--output={}", launch.scratch("output"));
     launch.add([&format!("--grep-invert={pattern}"), "--pass-with-no-tests", &output]);
-    if launch.reports.is_empty() {
-        launch.remove(RUNNER.report_flags);
-        launch.add(["--reporter=dot"]);
-    }
+    launch.report_only_to_console(RUNNER.report_flags, "--reporter=dot");
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! Our plugin for pytest, which saves a suite with declarations the second run.
+//! Our plugin for pytest, with which a suite that has declarations needs no control.
 
 use std::path::Path;
 use std::{env, fs, io};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::habits::{Habits, InstantPasses};
 use super::launch::Launch;
 use super::output::falls_short;
-use super::{Runner, depends_on, names};
+use super::{Runner, depends_on};
 use crate::source::{regex, text};
 
 const REPORTER: &[&str] = &["--reporter=", "--reporters="];
@@ -84,13 +84,8 @@ pub const RUNNER: Runner = Runner {
 };
 
 fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
-    let own = launch.take_filter(RUNNER.filters)?.pop();
-    let pattern = names::all_but(ids.iter().map(|id| names::full_name(id)), own);
-    launch.add([&format!("--testNamePattern={pattern}")]);
-    if launch.reports.is_empty() {
-        launch.remove(RUNNER.report_flags);
-        launch.add(["--reporter=default"]);
-    }
+    launch.leave_out_by_full_name(RUNNER.filters, ids)?;
+    launch.report_only_to_console(RUNNER.report_flags, "--reporter=default");
     Ok(())
 }
 

@@ -20,7 +20,7 @@ struct Heading {
     end: usize,
     /// What follows `Requirement:` in its title.
     keyed_name: Option<String>,
-    /// Whether it names a requirement without that word.
+    /// Whether the heading names a requirement without `Requirement:`.
     is_bare_requirement: bool,
 }
 

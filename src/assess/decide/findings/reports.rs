@@ -7,7 +7,6 @@ use crate::assess::model::{Check, Finding, Step, Verdicts};
 use crate::config::Policy;
 use crate::evidence::DataFile;
 use crate::evidence::facts::plugin::{Against, ProofReport, Target};
-use crate::runners::results::Ended;
 use crate::source::date::Moment;
 use crate::verdict::{Code, Kind, OutcomeKind, counted, version};
 
@@ -156,8 +155,7 @@ fn silence(verdicts: &Verdicts) -> Vec<(String, Option<Step>)> {
     let is_excused = dossier.lifecycle.is_some_and(|lifecycle| !lifecycle.is_red_provable());
     let needs_outcome = dossier.is_expected && matches!(subject.kind(), Kind::Plugin | Kind::Suite);
     let mut cases = dossier.tests.iter().flat_map(|(_, report)| &report.cases);
-    let is_all_skipped =
-        !dossier.tests.is_empty() && cases.all(|case| matches!(case.ended, Ended::Skipped(_)));
+    let is_all_skipped = !dossier.tests.is_empty() && cases.all(|case| !case.has_run());
     let why = if !dossier.manifests.is_empty() && dossier.reports.is_empty() {
         "It has a manifest and no report."
     } else if subject.kind() == Kind::Suite

@@ -1,0 +1,135 @@
+//! Reading and changing the arguments that a command gives its runner.
+
+use std::io;
+
+use super::Launch;
+use crate::runners::command::{self, Args};
+use crate::runners::names;
+
+impl Launch<'_> {
+    fn start(&self) -> usize {
+        let after_dashes = || {
+            let dashes = self.words.iter().position(|word| word == "--");
+            dashes.map_or(self.words.len().min(1), |at| at + 1)
+        };
+        self.found.and_then(|it| it.start).or(self.hidden_start).unwrap_or_else(after_dashes)
+    }
+
+    /// Whether the command is known to start a runner.
+    pub(in crate::runners) fn has_runner(&self) -> bool {
+        self.found.is_some()
+    }
+
+    /// All the arguments that the runner is known to get.
+    pub(in crate::runners) fn args(&self) -> Args<'_> {
+        Args(&self.args)
+    }
+
+    /// The arguments that are words of the command itself, and so can be changed.
+    pub(in crate::runners) fn own_args(&self) -> Args<'_> {
+        Args(&self.words[self.start()..])
+    }
+
+    /// Whether `args` has every argument of the runner's.
+    pub(in crate::runners) fn sees_all_args(&self) -> bool {
+        self.is_direct() || self.of_script.is_some()
+    }
+
+    pub(super) fn note_args(&mut self) {
+        let start = self.start();
+        self.args.splice(self.of_script.unwrap_or(0).., self.words[start..].iter().cloned());
+    }
+
+    /// Adds flags after the runner's own, and before any `--` that ends those.
+    pub(in crate::runners) fn add<const N: usize>(&mut self, flags: [&str; N]) {
+        // npm keeps flags for itself unless they follow `--`.
+        if command::program(&self.words[0]) == "npm" && !self.words.iter().any(|word| word == "--")
+        {
+            self.words.push("--".into());
+            self.found.iter_mut().for_each(|it| it.start = None);
+        }
+        let dashes = self.own_args().0.iter().position(|word| word == "--");
+        let at = dashes.map_or(self.words.len(), |at| self.start() + at);
+        self.words.splice(at..at, flags.map(String::from));
+        self.note_args();
+    }
+
+    /// Adds flags that the runner hands on to the programs that it starts.
+    pub(in crate::runners) fn add_after_dashes(&mut self, flags: impl Iterator<Item = String>) {
+        if !self.own_args().has(&["--"]) {
+            // Without a known start, the runner's arguments would seem to begin after the dashes.
+            self.hidden_start = Some(self.start());
+            self.words.push("--".into());
+        }
+        self.words.extend(flags);
+        self.note_args();
+    }
+
+    /// Adds flags before the runner's own. Behind a wrapper, they can only come last.
+    pub(in crate::runners) fn add_first<const N: usize>(&mut self, flags: [&str; N]) {
+        match self.found.and_then(|it| it.start) {
+            Some(at) => drop(self.words.splice(at..at, flags.map(String::from))),
+            None => self.add(flags),
+        }
+        self.note_args();
+    }
+
+    pub(in crate::runners) fn remove(&mut self, flags: &[&str]) {
+        let kept: Vec<_> = self.own_args().without(flags).into_iter().map(String::from).collect();
+        self.words.splice(self.start().., kept);
+        self.note_args();
+    }
+
+    /// Removes a flag whose value, a number or a truth value, may be left out. Then adds `new`,
+    /// unless a script has the flag too: some runners refuse a flag that is given twice.
+    pub(in crate::runners) fn replace(&mut self, flags: &[&str], new: &str) {
+        let is_value = |word: &str| word.parse::<u32>().is_ok() || word.parse::<bool>().is_ok();
+        let own = self.own_args().0;
+        let follows_flag = |at: usize| at > 0 && flags.contains(&&*own[at - 1]);
+        let kept =
+            own.iter().enumerate().filter(|(at, word)| !(follows_flag(*at) && is_value(word)));
+        let kept: Vec<_> = kept.map(|(_, word)| word.clone()).collect();
+        self.words.splice(self.start().., kept);
+        self.remove(flags);
+        if !self.args().has(flags) {
+            self.add([new]);
+        }
+    }
+
+    /// Removes the user's filter, so that it can be joined with a control's. Gives each of its values.
+    pub(in crate::runners) fn take_filter(&mut self, flags: &[&str]) -> io::Result<Vec<String>> {
+        let values = self.args().values(flags).into_iter().filter(|it| !it.is_empty());
+        let values = values.map(String::from).collect();
+        self.remove(flags);
+        match self.args().has(flags) {
+            true => Err(io::Error::other(
+                "a script chooses tests by name, and the runner takes only one such filter",
+            )),
+            false => Ok(values),
+        }
+    }
+
+    /// Leaves out the tests with these ids, under Jest or Vitest. `filters` are the runner's flags for a name.
+    pub(in crate::runners) fn leave_out_by_full_name(
+        &mut self,
+        filters: &[&str],
+        ids: &[String],
+    ) -> io::Result<()> {
+        let own = self.take_filter(filters)?.pop();
+        let pattern = names::all_but(ids.iter().map(|id| names::full_name(id)), own);
+        self.add([&format!("--testNamePattern={pattern}")]);
+        Ok(())
+    }
+
+    /// Puts the flag `console` in the place of the project's reporters, unless the user has named a report.
+    pub(in crate::runners) fn report_only_to_console(
+        &mut self,
+        report_flags: &[&str],
+        console: &str,
+    ) {
+        if self.reports.is_empty() {
+            self.remove(report_flags);
+            self.add([console]);
+        }
+    }
+}
