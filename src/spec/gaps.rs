@@ -77,6 +77,7 @@ impl Unread {
                 rows.filter_map(|(start, line)| Some((id_of_row(line, &model.id)?, start))),
             );
         }
+        unread.labels.extend(unread.rows.iter().map(|(id, start)| (outline(id), *start)));
         let directive = regex!(
             r#"(?m)^[ \t]*(?:-+8<-+|\{%-? *include|\{! *[^ !]|<!-- *@include|import .* from ['"](?:\.\./|@site/)[^'"\n]*\.mdx?['"])"#
         );
@@ -118,13 +119,15 @@ fn label(cell: &str) -> Option<String> {
     (!sentence.is_match(rest)).then(|| outline(word))
 }
 
-/// The id with which a row starts, if that id is of the same series as the id `model`. A row that
-/// is struck out is not meant to define anything.
+/// The id with which a row starts, if that id is of the same series as the id `model`. The letters
+/// before the number may be missing, as in `A-2` for `A-R2`. A row that is struck out is not meant to define anything.
 fn id_of_row(row: &str, model: &str) -> Option<String> {
     let cell = row.trim_start_matches([' ', '\t', '>', '|']).split('|').next()?;
     let label = labels(cell).into_iter().next().filter(|_| !cell.contains('~'))?;
     let (series, digits) = ids::split_number(model);
-    let number: u64 = label.strip_prefix(ids::split_number(&outline(model)).0)?.parse().ok()?;
+    let number_after = |start: &str| label.strip_prefix(start)?.parse::<u64>().ok();
+    let number = number_after(ids::split_number(&outline(model)).0)
+        .or_else(|| number_after(&outline(&regex!(r"^(\D+)-\pL+$").captures(series)?[1])))?;
     let width = if digits.starts_with('0') { digits.len() } else { 0 };
     Some(format!("{series}{number:0width$}"))
 }

@@ -30,8 +30,16 @@ fn a_character_that_cannot_be_seen_does_not_hide_a_requirement() {
 
 #[test]
 fn a_row_that_stands_among_requirements_and_defines_none_is_an_error() {
-    for cell in ["A-R2", "*A-R2*", "**A–R2**", "**a-r2**", "**A-R2:**", "**A-R2\u{a0}**", "A - R2"]
-    {
+    for cell in [
+        "A-R2",
+        "*A-R2*",
+        "**A–R2**",
+        "**a-r2**",
+        "**A-R2:**",
+        "**A-R2\u{a0}**",
+        "A - R2",
+        "**A-2**",
+    ] {
         let project = with_middle(&format!("| {cell} | Sugar. |\n"));
         let said = project.run("check", 1).err;
         assert_holds(&said, &["unread-requirement", "content/rules.md:6", "`**A-R2**`"]);
@@ -44,6 +52,14 @@ fn a_row_may_refer_to_a_requirement_or_head_a_group() {
     let project = with_middle("| A-R7 | See the annex. |\n| **Phase 2** | |\n")
         .with("content/annex.md", "## A-R7 Lemon\n");
     assert_eq!(blockers(&project), "");
+}
+
+#[test]
+fn a_row_may_head_a_group_by_the_first_of_several_numbers() {
+    let rules = "# Rules\n\n| Id | Rule |\n|---|---|\n| **A-1.1** | Tea. |\n| **A-2** | Cups |\n";
+    let project = (Project::new().configured("[proofbook]\nrequirement-id = 'A-[0-9]+[.][0-9]+'"))
+        .with("content/rules.md", rules);
+    assert_eq!(project.build(0).diagnostics(), [""; 0]);
 }
 
 #[test]
