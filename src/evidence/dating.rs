@@ -20,7 +20,11 @@ pub fn date_reports(files: &mut [DataFile], runs: &[RunFolder], policy: &Policy)
         let Some(&RunRecord { ran_at, is_cached, .. }) = run.record(files) else { continue };
         let date = |own: &mut Option<Moment>| *own = own.or(ran_at);
         for at in &run.files {
-            let Reading::Fact(fact) = &mut files[*at].reading else { continue };
+            let file = &mut files[*at];
+            if ran_at.is_some() {
+                file.bad_date = None;
+            }
+            let Reading::Fact(fact) = &mut file.reading else { continue };
             match fact {
                 // The run's date wins if a build tool reused a cached report, or if the report is dated in the future.
                 Fact::Tests(report) if is_cached || policy.is_in_the_future(report.ran_at) => {

@@ -24,7 +24,7 @@ pub struct DataFile {
     /// The SHA-256 of the file with LF line endings, which stays the same when git converts the file to CRLF.
     pub sha256_of_lines: String,
     pub reading: Reading,
-    /// The first date in the file that cannot be read.
+    /// The first date in the file that cannot be read. `None` once a run's record has dated the file.
     pub bad_date: Option<Problem>,
 }
 

@@ -193,13 +193,14 @@ codes! {
     }
 
     /// The default is 35 days, and the limit holds for a plan's baseline too. A recorded run takes its date from its record, so
-    /// only a report with no record can be dated in the future.
+    /// only a report with no record can have a future or unreadable date. Record the tests with `proofbook run`.
     StaleEvidence = "stale-evidence", "Stale test reports", Block, [];
-    when: "A test report is older than `outcome-max-age-days`, or is dated in the future.",
+    when: "A test report is older than `outcome-max-age-days`, or its date is in the future or cannot be read.",
     remedy: "Run the tests again.",
     {
         OldReport { file: &'f str, day: Date, limit: u16 } => "{file} is from {day}; the limit is {limit} days.";
         FutureReport { file: &'f str, day: Date } => "{file} is dated {day}, which is in the future, so its age is not known.";
+        UnclearlyDatedReport { file: &'f str } => "The date in {file} cannot be read, so the report's age is not known. Record the tests with `proofbook run`.";
         OldBaseline { day: Date } => "It last ran with nothing broken on {day}.";
     }
 

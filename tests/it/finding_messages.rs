@@ -160,5 +160,5 @@ fn the_gate_points_to_the_entry_of_a_code_and_every_code_has_one() {
 fn the_gate_says_when_it_cannot_tell_a_reports_date() {
     let report = junit(&[("t", "")]).replace("name='pytest'", "timestamp='01/02/2020 10:00'");
     let project = Project::reporting("junit.xml", report);
-    assert_holds(&project.run("gate", 0).err, &["unclear-date", "01/02/2020"]);
+    assert_holds(&project.run("gate", 1).err, &["unclear-date", "01/02/2020"]);
 }

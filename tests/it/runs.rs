@@ -273,6 +273,25 @@ fn the_signs_in_a_runner_s_output_count_behind_a_masked_exit_status() {
 }
 
 #[test]
+fn a_report_whose_date_is_unclear_counts_only_with_a_record_whose_date_is_clear() {
+    let report = junit(&[PASS]).replace("<testsuite ", "<testsuite timestamp='01/02/2020 10:00' ");
+    let link = "[[link]]\nsubject = 'suite/unit'\nrequirements = ['A-R1']\n";
+    let loose = Project::reporting("junit.xml", &report)
+        .with("content/a.md", "# A\n\n| ID | Text |\n|--|--|\n| **A-R1** | Tea. |\n")
+        .with("data/links.toml", link);
+    assert_eq!([loose.blockers(), loose.build(0).standings()], ["stale-evidence", "unproven"]);
+
+    let recorded = Project::repository();
+    recorded.script(UNIT_REPORT, WRITE, &report, 0);
+    assert_eq!(recorded.blockers(), "");
+
+    let record = "format = 'proofbook.run/v1'\nran_at = '01/02/2020'\nexit = 0\n";
+    let by_hand = Project::reporting("junit.xml", junit(&[PASS]));
+    let gate = by_hand.with("data/suites/unit/run.toml", record).run("gate", 1);
+    assert_holds(&gate.out, &["unreadable-evidence", "`01/02/2020` is ambiguous"]);
+}
+
+#[test]
 fn a_report_that_is_dated_in_the_future_takes_its_record_s_date_or_is_stale() {
     let report =
         junit(&[PASS]).replace("<testsuite ", "<testsuite timestamp='2999-01-01T00:00:00' ");

@@ -212,10 +212,11 @@ fn a_skipped_twin_is_no_pass_but_a_skip_in_another_project_or_report_is_a_notice
 }
 
 #[test]
-fn a_timestamp_costs_at_most_the_date() {
+fn a_timestamp_that_is_old_or_unreadable_blocks_and_the_epoch_does_not() {
     for (timestamp, blockers, warnings) in [
         ("1970-01-01T00:00:00", "", 0),
-        ("teatime", "", 1),
+        ("teatime", "stale-evidence", 1),
+        ("Tues, 7 Jan 2020 10:00:00", "stale-evidence", 1),
         ("Thu Jan 15 10:00:00 CET 2026", "stale-evidence", 0),
     ] {
         let report = linked(

@@ -11,7 +11,8 @@ use crate::verdict::{Cause, Excuse, Outcome};
 pub fn judge<'a>(dossier: &Dossier<'a>, policy: &Policy, checks: &mut Checks<'a>) {
     for &(file, report) in &dossier.tests {
         let ran_at = report.ran_at;
-        let is_stale = policy.is_stale(ran_at) || policy.is_in_the_future(ran_at);
+        let is_stale =
+            policy.is_stale(ran_at) || policy.is_in_the_future(ran_at) || file.bad_date.is_some();
         for case in &report.cases {
             let statement = Statement::undated(file, outcome(case), Source::Test(case));
             checks.entry(&case.id).statements.push(Statement { ran_at, is_stale, ..statement });

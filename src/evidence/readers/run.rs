@@ -176,7 +176,8 @@ fn record(input: &Input) -> Result<RunRecord, Problem> {
     }
     let ran_at =
         file.ran_at.ok_or_else(|| refuse("ran_at", "the record has no `ran_at`".into()))?;
-    let ran_at = input.date(&ran_at.as_str().map_or_else(|| ran_at.to_string(), str::to_owned));
+    let ran_at = ran_at.as_str().map_or_else(|| ran_at.to_string(), str::to_owned);
+    let ran_at = date::timestamp(&ran_at).map_err(|problem| refuse("ran_at", problem.message))?;
     let texts = |all: &[String]| texts(all, scrub);
     let damaged = |key: &str| refuse(key, format!("`{key}` is damaged"));
     let marks = |key, text: Option<String>| {

@@ -29,12 +29,13 @@ pub fn raise<'a>(verdicts: &Verdicts<'a>, policy: &Policy, findings: &mut Vec<Fi
         let (file, count) = (&*data.name, report.undecided);
         let future = report.ran_at.filter(|_| policy.is_in_the_future(report.ran_at));
         let future = future.map(|at| Fault::FutureReport { file, day: at.day });
+        let unclear = data.bad_date.as_ref().map(|_| Fault::UnclearlyDatedReport { file });
         let outside =
             report.outside.iter().map(|failure| Fault::FailureOutsideTests { file, failure });
         let others = [
             (count > 0).then_some(Fault::UndecidedTests { file, count }),
             report.unlisted.as_ref().map(|how| Fault::UnlistedTests { file, how }),
-            future.or(too_old(data, report.ran_at)),
+            future.or(too_old(data, report.ran_at)).or(unclear),
         ];
         outside.chain(others.into_iter().flatten()).for_each(|fault| raise(data, fault));
     }
