@@ -169,9 +169,13 @@ fn placeholder() -> &'static regex::Regex {
     regex!(r"([$%^@{]?)\{([A-Za-z][A-Za-z_-]*)\}")
 }
 
+fn runner_keys() -> Vec<&'static str> {
+    runners::KNOWN.iter().map(|runner| runner.key).collect()
+}
+
 pub fn known_runner(key: &str) -> Result<&'static Runner, Problem> {
     runners::named(key).ok_or_else(|| {
-        let keys: Vec<_> = runners::KNOWN.iter().map(|runner| runner.key).collect();
+        let keys = runner_keys();
         let list = format!("Write one of: {}. Any other runner needs `report`.", keys.join(", "));
         Problem::new(format!("`{key}` is not a known runner"), suggest(key, keys, &list))
     })
@@ -180,7 +184,7 @@ pub fn known_runner(key: &str) -> Result<&'static Runner, Problem> {
 /// The error for a command with no known runner. `report` and `runner` are how the hint names the two settings that
 /// would help: as keys of `book.toml`, or as flags.
 pub fn needs_a_report(report: &str, runner: &str) -> Problem {
-    let keys = Vec::from_iter(runners::KNOWN.iter().map(|runner| runner.key)).join(", ");
+    let keys = runner_keys().join(", ");
     let message = "the command starts no known runner, so proofbook cannot find its results";
     let hint = format!(
         "Name the report that it writes with {report}. Or, if it passes its arguments on to a known runner, name that with {runner}: {keys}."

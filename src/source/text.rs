@@ -82,7 +82,7 @@ pub fn decode_output(bytes: &[u8]) -> String {
     with_plain_line_ends(text)
 }
 
-/// Whether `bytes` are a picture, a program or the like: they hold a zero, and do not start with plain text.
+/// Whether `bytes` are a picture, a program or the like: the bytes hold a zero, and do not start with plain text.
 pub fn is_binary(bytes: &[u8]) -> bool {
     const BYTES_JUDGED: usize = 128;
     let start = decode_output(&bytes[..bytes.len().min(BYTES_JUDGED)]);

@@ -53,17 +53,17 @@ pub fn split(text: &str) -> (FrontMatter, usize, Option<Problem>) {
             (FrontMatter { fields, broken: Vec::new() }, end, None)
         }
         Ok(None) if as_it_looks().trim().is_empty() => (FrontMatter::default(), end, None),
-        Err(problem) if !entries(&as_it_looks()).is_empty() => {
+        Err(problem) => {
+            let broken = entries(&as_it_looks());
+            if broken.is_empty() {
+                // No line starts with a key, so the block is prose between two horizontal rules.
+                return Default::default();
+            }
             let message = format!("the front matter does not parse: {}", problem.message);
             let problem = Problem::new(message, problem.hint).at(problem.line.unwrap_or(0) + 1);
-            (
-                FrontMatter { fields: Vec::new(), broken: entries(&as_it_looks()) },
-                end,
-                Some(problem),
-            )
+            (FrontMatter { fields: Vec::new(), broken }, end, Some(problem))
         }
-        // No line starts with a key, so the block is prose between two horizontal rules.
-        _ => Default::default(),
+        Ok(None) => Default::default(),
     }
 }
 

@@ -190,7 +190,10 @@ fn tags_except(html: &str, skip: impl Fn(&str) -> usize) -> Vec<Tag> {
             Token::TagToken(token) => {
                 // Only text lies between the last tag or comment and this tag.
                 let from = done.replace(end);
-                let opens = |at: &usize| matches!(html.as_bytes()[*at..], [b'<', b'/', next, ..] | [b'<', next, ..] if next.is_ascii_alphabetic());
+                let opens = |at: &usize| match html.as_bytes()[*at..] {
+                    [b'<', b'/', next, ..] | [b'<', next, ..] => next.is_ascii_alphabetic(),
+                    _ => false,
+                };
                 tags.push(Tag { token, range: (from..end).find(opens).unwrap_or(from)..end });
             }
             Token::CommentToken(_) | Token::DoctypeToken(_) => done.set(end),

@@ -112,9 +112,10 @@ impl<'c> Mask<'c> {
     fn plain_file(&self, name: &str, bytes: &[u8]) -> Option<Vec<u8>> {
         let (config, values) = (self.config, &self.values);
         // The bytes are decoded as a build decodes them, so that we search the same text that a build will read.
-        let as_it_is = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        let utf8 = str::from_utf8(bytes).ok();
+        let as_it_is = utf8.filter(|text| !text.contains('\0'));
         let text = as_it_is.map_or_else(|| decode_output(bytes).into(), Cow::from);
-        let is_binary = as_it_is.is_none() && str::from_utf8(bytes).is_err() && is_binary(bytes);
+        let is_binary = utf8.is_none() && is_binary(bytes);
         let suspects = Suspects::of(&text, values, &config.scrubber);
         let passages = Passages::of(name, &text, is_binary, &suspects);
         let each = passages.each().into_par_iter().filter_map(|parts| {
