@@ -28,6 +28,7 @@ mod sheet;
 mod site;
 mod source;
 mod spec;
+mod terms;
 mod verdict;
 mod version;
 mod words;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::document::Document;
 use super::postings::{FREQUENT, IN_HEADING, IN_OPENING, IN_TITLE, Occurrence};
-use super::words;
+use crate::terms;
 
 /// A term is frequent in a document that has it this many times.
 const FREQUENT_COUNT: u8 = 4;
@@ -36,7 +36,7 @@ impl Interner {
         let (opening, rest) = document.opening_and_rest();
         let id_end = keys.len();
         let [title_end, opening_end, _] = [&document.title, opening, rest].map(|text| {
-            words::each(text, |term| keys.push(self.key(term)));
+            terms::each(text, |term| keys.push(self.key(term)));
             keys.len()
         });
         // The hash lookups have their own loop, so that the processor can overlap their cache misses.

@@ -7,10 +7,8 @@ mod document;
 mod documents;
 
 mod interner;
-mod language;
 mod postings;
 mod spelling;
-mod words;
 
 use std::sync::Mutex;
 
@@ -22,8 +20,8 @@ use crate::config::Book;
 use crate::diagnostic::Fallible;
 use crate::project::Project;
 use crate::route::ASSETS;
+use crate::terms::Language;
 use interner::{Interner, rank};
-use language::Language;
 use postings::{Occurrences, Postings};
 
 pub use document::{Document, Role};

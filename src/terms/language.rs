@@ -3,6 +3,8 @@
 //! Words are stemmed only here, and each distinct word only once. The index keeps each word as it was
 //! written, with the word's other forms, so the browser needs no stemmer.
 
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 use rust_stemmers::{Algorithm, Stemmer};
@@ -56,14 +58,23 @@ impl Language {
         }
     }
 
+    /// A function that gives a term's stem, such as "loan" for "loans". A term with a digit is its own stem.
+    pub fn stemmer(&self) -> impl Fn(&str) -> Cow<str> + use<> {
+        let stemmer = self.algorithm.map(Stemmer::create);
+        move |term| match &stemmer {
+            Some(stemmer) if term.chars().all(char::is_alphabetic) => stemmer.stem(term),
+            _ => term.into(),
+        }
+    }
+
     /// For each term, the other terms with the same stem, such as "loans" for "loan". The first term with a stem lists
     /// all the others, and each of the others lists only the first.
     pub fn kin(&self, terms: &[&str]) -> Vec<String> {
         let mut kin = vec![String::new(); terms.len()];
-        let Some(stemmer) = self.algorithm.map(Stemmer::create) else { return kin };
+        let stem = self.stemmer();
         let words =
             terms.par_iter().enumerate().filter(|(_, term)| term.chars().all(char::is_alphabetic));
-        let stems: Vec<_> = words.map(|(at, word)| (at, stemmer.stem(word))).collect();
+        let stems: Vec<_> = words.map(|(at, word)| (at, stem(word))).collect();
         let mut firsts = HashMap::with_capacity(stems.len());
         for (at, stem) in stems.iter().filter(|(_, stem)| !stem.is_empty()) {
             let first = *firsts.entry(stem).or_insert(*at);
