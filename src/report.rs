@@ -8,15 +8,15 @@ use serde::{Serialize, Serializer};
 use crate::address::Addresses;
 use crate::assess::{self, Assessment, Check, Claim, Escalation, Gate, Traced, Verdicts, snapshot};
 use crate::cite::Verb;
-use crate::config::DecisionStatus;
 use crate::diagnostic::Diagnostic;
 use crate::evidence::facts::policy::Waiver;
 use crate::evidence::facts::run::Tested;
 use crate::evidence::facts::snapshot::{self as stored, REPORT_FORMAT};
+use crate::evidence::facts::stored_policy::StoredPolicy;
 use crate::project::Project;
 use crate::source::date::Moment;
 use crate::spec::decision::Relation;
-use crate::spec::{DecisionId, RequirementId, RequirementState, Spec};
+use crate::spec::{DecisionId, RequirementId, Spec};
 use crate::verdict::{Cause, Code, Outcome, Outcomes, Role, RunState, Standing, Status};
 
 /// The most requirements that one check lists. If a whole suite is linked to every requirement, each of its tests would
@@ -50,6 +50,9 @@ pub struct Report<'r> {
     runs: Vec<Run<'r>>,
     /// Each citation in code.
     citations: Vec<Citation<'r>>,
+    policy: StoredPolicy,
+    /// Null outside a git repository.
+    commit: Option<stored::Commit>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -79,7 +82,6 @@ struct Finding<'r> {
     stored: stored::Finding<&'r Waiver>,
     /// How many findings of this kind were merged into this one.
     count: usize,
-    message: &'r str,
     /// The lines in which a failure differs from its declaration, where the message cannot quote them all.
     difference: &'r [String],
     url: String,
@@ -150,7 +152,6 @@ struct Requirements<'r>(&'r Assessment<'r>);
 struct Requirement<'r> {
     #[serde(flatten)]
     stored: stored::Requirement,
-    state: RequirementState,
     url: String,
     superseded_by: &'r [String],
     /// Null if no commit cites the requirement and no tracker marks it done.
@@ -159,14 +160,11 @@ struct Requirement<'r> {
 
 #[derive(Serialize, JsonSchema)]
 struct Decision<'r> {
-    id: &'r str,
-    title: &'r str,
-    status: Option<DecisionStatus>,
+    #[serde(flatten)]
+    stored: stored::Decision,
     date: Option<String>,
     url: &'r str,
-    superseded_by: Vec<&'r str>,
     amended_by: Vec<&'r str>,
-    decides: Vec<&'r str>,
     standing: Standing,
 }
 
@@ -248,6 +246,7 @@ impl<'r> Report<'r> {
         assessment: &'r Assessment<'r>,
         addresses: &Addresses,
         diagnostics: &'r [Diagnostic],
+        commit: Option<stored::Commit>,
     ) -> Self {
         let Assessment { project: Project { evidence, spec, .. }, trace, .. } = assessment;
         let subjects = assessment.subjects.iter().map(|verdicts| {
@@ -261,18 +260,13 @@ impl<'r> Report<'r> {
             }
         });
         let decisions = DecisionId::each(&spec.decisions.all).map(|(at, record)| {
-            let related =
-                |how| record.related(how).map(|other| &*spec.decisions[other].id).collect();
+            let amendments = record.related(Relation::AmendedBy);
             Decision {
+                stored: snapshot::decision(spec, at),
                 standing: trace.decision_standings[at.0],
-                id: &record.id,
-                title: &record.title,
-                status: record.status,
                 date: record.date.map(|day| day.to_string()),
                 url: &spec.pages[record.page].url,
-                superseded_by: related(Relation::SupersededBy),
-                amended_by: related(Relation::AmendedBy),
-                decides: record.decides.iter().map(|at| &*spec.requirements[*at].id).collect(),
+                amended_by: amendments.map(|other| &*spec.decisions[other].id).collect(),
             }
         });
         let files = evidence.files.iter().map(|file| DataFile {
@@ -292,6 +286,8 @@ impl<'r> Report<'r> {
             ignored: ignored.collect(),
             runs: assessment.subjects.iter().flat_map(runs).collect(),
             citations: trace.citations.iter().map(|traced| citation(traced, assessment)).collect(),
+            policy: assess::policy(assessment).published(),
+            commit,
         }
     }
 }
@@ -308,7 +304,6 @@ fn finding<'r>(
     Finding {
         stored: snapshot::finding(finding, finding.waiver),
         count: finding.count,
-        message: &finding.message,
         difference: &finding.difference,
         url: addresses.of(finding.see),
         file: finding.file,
@@ -327,7 +322,6 @@ impl Serialize for Requirements<'_> {
         let each = RequirementId::each(&spec.requirements.all);
         serializer.collect_seq(each.map(|(at, own)| Requirement {
             stored: snapshot::requirement(assessment, at),
-            state: own.state,
             claim: assessment.trace.claims.get(&at),
             url: spec.url_of(own),
             superseded_by: &own.superseded_by,

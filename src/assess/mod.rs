@@ -19,7 +19,12 @@ pub use decide::narrowed;
 pub use decide::one_run::RunAnswer;
 pub use decide::steps::rerun;
 pub use expiry::Expiry;
-pub use history::{changes, past::Past, snapshot, trend};
+pub use history::change::{Change, Part};
+pub use history::comparison::{Comparison, Headline, Section};
+pub use history::past::{Past, Wording, Wordings};
+pub use history::subjects::grade as change_of_grade;
+pub use history::wording::{Edit, Piece};
+pub use history::{policy::policy, snapshot, trend};
 pub use judge::declarable;
 #[cfg(any(fuzzing, test))]
 pub use judge::plugin::place;
@@ -28,6 +33,8 @@ pub use judge::steady::changing_parts;
 pub use judge::summary::is_due_a_trial;
 pub use judge::trial;
 pub use model::*;
+pub use trace::matcher::named_by;
+pub use trace::{reasons::why, suggestions};
 
 use crate::config::{Config, Suite};
 use crate::diagnostic::{self, Fallible};

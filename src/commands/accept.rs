@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::shared::{Exit, take_turn, with_assessment};
+use super::shared::{Exit, take_turn, unknown_id, with_assessment};
 use crate::assess::Assessment;
 use crate::config::{ACCEPTED, Config, Options};
-use crate::diagnostic::{Fallible, Problem};
+use crate::diagnostic::Fallible;
 use crate::evidence::facts::Fact;
 use crate::evidence::{Reading, each_fact};
 use crate::output::terminal::{out, shown};
@@ -70,8 +70,7 @@ fn accept(assessment: &Assessment, ids: &[String]) -> Fallible<String> {
         chosen.retain(|of| assessment.trace.standing(*of) != Standing::NoEvidence);
     }
     for id in ids {
-        let unknown = |what| Problem::new(format!("cannot accept {what}"), "Check the id.");
-        chosen.extend(spec.select(id).map_err(|what| unknown(what).error("unknown-id", ""))?);
+        chosen.extend(spec.select(id).map_err(|what| unknown_id("accept", &what))?);
     }
     let (mut new, mut reworded) = (Vec::new(), Vec::new());
     for of in chosen {

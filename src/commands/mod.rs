@@ -17,3 +17,4 @@ pub mod schema;
 pub mod serve;
 pub mod shared;
 pub mod snapshot;
+mod table_file;

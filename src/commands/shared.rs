@@ -12,9 +12,10 @@ use crate::output::terminal::report;
 use crate::project::Project;
 use crate::publish::{cannot_write, lock};
 use crate::runners::command::quoted;
+use crate::runners::names::last_title;
 use crate::source::date;
 use crate::verdict::{Kind, Subject};
-use crate::words::one_line;
+use crate::words::{abridge, one_line};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -49,6 +50,31 @@ impl From<ProjectArgs> for Options {
     fn from(ProjectArgs { root, config }: ProjectArgs) -> Self {
         Self { root, config, ..Self::default() }
     }
+}
+
+/// The flags of a command that is given ids, and that looks them up in a project and its evidence.
+#[derive(clap::Args)]
+pub struct Question {
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// Judge the evidence as of this day [default: today, in UTC]
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    as_of: Option<Date>,
+    /// More evidence: a file or a folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    data: Vec<PathBuf>,
+}
+
+impl From<Question> for Options {
+    fn from(Question { project, as_of, data }: Question) -> Self {
+        Self { as_of, data, ..project.into() }
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    Json,
 }
 
 #[derive(clap::Args)]
@@ -92,6 +118,35 @@ pub fn subject(raw: &str) -> Result<Subject, String> {
         if raw.contains('/') { Subject::parse(raw)? } else { Subject::new(Kind::Suite, raw) };
     let refusal = "a library's results name it themselves: put them in the data as they are";
     if subject.kind() == Kind::Library { Err(refusal.into()) } else { subject.with_a_folder() }
+}
+
+/// The error for an id that names nothing. `what` reads like "A-R9, which no page defines".
+pub fn unknown_id(verb: &str, what: &str) -> Diagnostic {
+    let hint = "Check the id. `proofbook list requirements` shows them all.";
+    Problem::new(format!("cannot {verb} {what}"), hint).error("unknown-id", "")
+}
+
+/// "Did you mean…?" with the few of `known` that are most like `given`, or else `otherwise`. An id that holds `given`
+/// comes first, because people often give only a test's name.
+pub fn nearest<'k>(given: &str, known: impl Iterator<Item = &'k str>, otherwise: &str) -> String {
+    const NAMED: usize = 3;
+    const LEAST_LIKENESS: f64 = 0.5;
+    let given = abridge(given, 300).to_lowercase();
+    let likeness = |id: &str| {
+        let id = abridge(id, 300).to_lowercase();
+        let holds = id.contains(&given) || id.ends_with(last_title(&given));
+        strsim::normalized_levenshtein(&given, &id) + f64::from(holds)
+    };
+    let mut near: Vec<_> =
+        known.map(|id| (likeness(id), id)).filter(|(like, _)| *like >= LEAST_LIKENESS).collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    near.dedup();
+    let names: Vec<_> = near.iter().take(NAMED).map(|(_, id)| format!("`{id}`")).collect();
+    if names.is_empty() {
+        otherwise.into()
+    } else {
+        format!("Did you mean {}?", names.join(" or "))
+    }
 }
 
 pub fn label(raw: &str) -> Result<String, &'static str> {

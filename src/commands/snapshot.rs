@@ -9,12 +9,13 @@ use crate::assess::snapshot::snapshot;
 use crate::config::Config;
 use crate::diagnostic::{Fallible, Problem};
 use crate::evidence::each_fact;
-use crate::evidence::facts::Fact;
+use crate::evidence::facts::{Fact, Snapshot};
 use crate::output::terminal::{headline, out, shown};
 use crate::publish::{Existing, cannot_write, write_whole};
 use crate::route::file_stem;
+use crate::source::git::Checkout;
 
-/// Store today's verdicts in data/history
+/// Store today's verdicts, wording and policy in data/history
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  proofbook snapshot --label 1.2.0 --release 1.2.0")]
 pub struct Args {
@@ -49,8 +50,9 @@ fn save_snapshot(assessment: &Assessment, label: &str) -> Fallible<PathBuf> {
     if let Some((file, _)) = stored.find(|(_, snapshot)| snapshot.label == label) {
         return Err(taken(&file.name));
     }
-    let json =
-        serde_json::to_string_pretty(&snapshot(assessment, label)).unwrap_or_default() + "\n";
+    let commit = Checkout::of(&project.config.layout.root).map(|here| project.commit(&here));
+    let stored = Snapshot { commit, ..snapshot(assessment, label) };
+    let json = serde_json::to_string_pretty(&stored).unwrap_or_default() + "\n";
     match write_whole(&path, json.as_bytes(), Existing::Keep) {
         Ok(()) => Ok(path),
         Err(error) if error.kind() == ErrorKind::AlreadyExists && path.exists() => {

@@ -211,3 +211,9 @@ pub enum DecisionStatus {
     Superseded,
     Other,
 }
+
+impl DecisionStatus {
+    pub fn key(self) -> &'static str {
+        ["proposed", "accepted", "rejected", "deprecated", "superseded", "other"][self as usize]
+    }
+}

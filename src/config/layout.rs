@@ -65,6 +65,8 @@ pub struct Layout {
     /// The entries of `data`, as globs from the root. They are kept because a file that is made later may match a glob.
     pub data_globs: Vec<String>,
     pub not_code: Vec<String>,
+    /// The entries of `exclude`.
+    pub exclude_globs: Vec<String>,
     /// The entries of `plans`: files, folders and globs, from the root.
     pub plans: Vec<String>,
     pub fence: Fence,
@@ -143,6 +145,7 @@ impl Layout {
             let invalid = |why| Problem::new(why, "Correct the glob in `exclude`.");
             glob::check(glob).map(|()| glob).map_err(|why| invalid(why).at(line_of(text, written)))
         });
+        let exclude = exclude.collect::<Result<Vec<_>, _>>()?;
         let not_code = settings.not_code.iter().map(|glob| not_code(glob, text));
         let sources = settings.sources.iter();
         let named = data.iter().map(|data| data.path.clone());
@@ -153,7 +156,8 @@ impl Layout {
             dest: options.dest.as_deref().map_or_else(|| build_dir.clone(), resolve),
             releases: locate(settings.releases.as_deref().unwrap_or("data/releases")),
             fence: Fence([repository.clone(), src.clone()].into_iter().chain(named).collect()),
-            exclude: glob::any_of(exclude.collect::<Result<Vec<_>, _>>()?),
+            exclude_globs: exclude.iter().map(ToString::to_string).collect(),
+            exclude: glob::any_of(exclude),
             not_code: not_code.collect::<Result<_, _>>()?,
             config_file: resolve(options.config.as_ref().unwrap_or(&root.join("book.toml"))),
             plans: settings.plans.iter().map(|name| slashes(name)).collect(),

@@ -31,7 +31,7 @@ pub struct Policy {
     /// The subjects that must report. A name may end with `@` and an environment, as in `suite/unit@windows`.
     pub expect: Vec<Subject>,
     pub suites: Vec<Suite>,
-    any_commit: Vec<Pattern>,
+    pub any_commit: Vec<Pattern>,
     pub red_proof_max_age_days: u16,
     pub outcome_max_age_days: u16,
     pub levels: BTreeMap<Code, Level>,

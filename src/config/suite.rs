@@ -133,6 +133,22 @@ impl Suite {
         runners::named(self.runner?)
     }
 
+    /// Each key that is set, with its value as text.
+    pub fn keys(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let flag = |is_set: bool| if is_set { "true".into() } else { String::new() };
+        let all = [
+            ("command", command::line(&self.words)),
+            ("control", self.control.as_deref().map(command::line).unwrap_or_default()),
+            ("runner", self.runner.unwrap_or_default().into()),
+            ("report", self.reports.join(", ")),
+            ("dir", self.dir.clone()),
+            ("code", self.code.join(", ")),
+            ("cached", flag(self.is_cached)),
+            ("retries", flag(self.has_retries)),
+        ];
+        all.into_iter().filter(|(_, value)| !value.is_empty())
+    }
+
     /// The suite's command for shard `number` of `count`.
     pub fn command(&self, number: u16, count: u16) -> Vec<String> {
         self.words.iter().map(|word| fill(word, number, count)).collect()

@@ -2,7 +2,6 @@
 
 use super::terminal::scope;
 use crate::address::Addresses;
-use crate::assess::changes::{Change, summary};
 use crate::assess::{Finding, Gate};
 use crate::config::Config;
 use crate::route::url;
@@ -11,6 +10,8 @@ use crate::words::{abridge, as_markdown, one_line, regex};
 
 /// The room for all lists together. A comment on GitHub holds 65,536 characters, and the headings need some of those.
 const LIST_BYTES: usize = 54_000;
+/// The most that is shown of one text of a user's.
+const TEXT_BYTES: usize = 1200;
 
 /// A heading, and the lines of its list.
 struct Section {
@@ -42,7 +43,7 @@ fn finding_item(finding: &Finding, config: &Config, addresses: &Addresses) -> St
     let wording = finding.short_wording().map(|text| format!("“{text}” ")).unwrap_or_default();
     let terms = finding.waiver.map(|waiver| format!(" {}", waiver.terms())).unwrap_or_default();
     let message = format!("{wording}{}{terms}", abridge(&finding.message, 600));
-    let mut item = line(&finding.topic(), address.as_deref(), &message);
+    let mut item = item(&finding.topic(), address.as_deref(), &escape(&message));
     item.extend(finding.difference.iter().map(|line| format!("  - {}\n", code(line))));
     for step in finding.commands.iter().filter(|_| finding.blocks()) {
         item += &format!("  - {}: {}\n", step.when_or_run(), code(&step.line("")));
@@ -50,17 +51,9 @@ fn finding_item(finding: &Finding, config: &Config, addresses: &Addresses) -> St
     item
 }
 
-pub fn changes(changes: &[Change], span: &str) -> String {
-    let sections = changes.chunk_by(|a, b| a.kind == b.kind).map(|run| Section {
-        heading: format!("{} ({})", run[0].kind.title(), run.len()),
-        lines: run.iter().map(|change| line(&change.topic(), None, &change.message)).collect(),
-    });
-    let lists = within_limit(sections.collect());
-    format!("## {}\n\nChanges {}.\n{lists}", summary(changes), escape(span))
-}
-
-fn line(topic: &str, address: Option<&str>, message: &str) -> String {
-    let (topic, message) = (escape(topic), escape(message));
+/// One item of a list. `message` is Markdown already.
+pub fn item(topic: &str, address: Option<&str>, message: &str) -> String {
+    let topic = escape(topic);
     match address {
         _ if topic.is_empty() => format!("- {message}\n"),
         Some(address) => format!("- [**{topic}**]({address}): {message}\n"),
@@ -68,25 +61,48 @@ fn line(topic: &str, address: Option<&str>, message: &str) -> String {
     }
 }
 
-/// Joins the sections within `LIST_BYTES`. Short lists are shown whole, and long ones share the rest equally.
+/// Joins the sections within `LIST_BYTES`.
 fn within_limit(mut sections: Vec<Section>) -> String {
-    let size = |section: &Section| section.lines.iter().map(String::len).sum::<usize>();
-    let mut by_size: Vec<_> = sections.iter_mut().collect();
-    by_size.sort_by_key(|section| size(section));
+    shorten(sections.iter_mut().map(|section| &mut section.lines));
+    let text = |Section { heading, lines }| format!("\n### {heading}\n\n{}", lines.concat());
+    sections.into_iter().map(text).collect()
+}
+
+/// Cuts lists so that together they fit in `LIST_BYTES`. Short lists stay whole, and long ones share the rest equally.
+pub fn shorten<'l>(lists: impl Iterator<Item = &'l mut Vec<String>>) {
+    let size = |lines: &[String]| lines.iter().map(String::len).sum::<usize>();
+    let mut by_size: Vec<_> = lists.collect();
+    by_size.sort_by_key(|lines| size(lines));
     let (mut budget, count) = (LIST_BYTES, by_size.len());
-    for (done, section) in by_size.into_iter().enumerate() {
-        let (share, all, mut used) = (budget / (count - done), section.lines.len(), 0);
-        section.lines.retain(|line| {
+    for (done, lines) in by_size.into_iter().enumerate() {
+        let (share, all, mut used) = (budget / (count - done), lines.len(), 0);
+        lines.retain(|line| {
             used += line.len();
             used <= share
         });
-        budget -= size(section);
-        if section.lines.len() < all {
-            section.lines.push(format!("- … and {} more\n", all - section.lines.len()));
+        budget -= size(lines);
+        if lines.len() < all {
+            lines.push(format!("- … and {} more\n", all - lines.len()));
         }
     }
-    let text = |Section { heading, lines }| format!("\n### {heading}\n\n{}", lines.concat());
-    sections.into_iter().map(text).collect()
+}
+
+/// Escapes a sentence, and keeps as code what the sentence has between backticks.
+pub fn with_code(sentence: &str) -> String {
+    let sentence = one_line(&abridge(sentence, TEXT_BYTES));
+    let spans = regex!("(^|[ (])`([^`]+)`");
+    // `escape` trims its text, so the spaces around a span are put back.
+    let plain = |text: &str| {
+        let lead = if text.starts_with(' ') && text != " " { " " } else { "" };
+        let tail = if text.ends_with(' ') { " " } else { "" };
+        format!("{lead}{}{tail}", escape(text))
+    };
+    let (mut markdown, mut done) = (String::new(), 0);
+    for span in spans.captures_iter(&sentence).filter_map(|found| found.get(2)) {
+        markdown += &(plain(&sentence[done..span.start() - 1]) + &code(span.as_str()));
+        done = span.end() + 1;
+    }
+    markdown + &plain(&sentence[done..])
 }
 
 /// `text` as a code span. The fence is longer than any run of backticks in `text`.
@@ -97,9 +113,9 @@ fn code(text: &str) -> String {
 }
 
 /// Escapes users' text, so that it makes no markup, link, mention or reference to an issue.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     // GitHub links mentions, issues and URLs even when they are escaped. Inserting a zero-width space stops that.
-    let text = as_markdown(&abridge(text, 1200));
+    let text = as_markdown(&abridge(text, TEXT_BYTES));
     let starts = regex!(r"(?<head>@|\\#|\bwww)|(?<colon>:)(?<tail>//)");
     starts.replace_all(&text, "$head$colon&#8203;$tail").into()
 }

@@ -4,6 +4,7 @@
 
 mod args;
 mod cargo;
+pub mod cases;
 pub mod command;
 mod go;
 pub mod habits;

@@ -30,6 +30,8 @@ pub struct Site<'a> {
     pub findings: BTreeMap<&'a Subject, Vec<&'a Finding<'a>>>,
     /// The most checks that are named for one requirement, on its page and in `matrix.csv`.
     pub checks_per_requirement: usize,
+    /// For each requirement, whether the requirement has a page of its own.
+    pub has_page: Vec<bool>,
     pub search: Search,
     /// `None` if there is to be no print page.
     pub print: Option<Print>,

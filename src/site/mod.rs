@@ -69,6 +69,7 @@ pub fn render<'a>(
         report_nav: pages::navigation(assessment),
         findings: assessment.gate.by_subject(),
         checks_per_requirement: if pairs > MOST_PAIRS { FEW_CHECKS } else { usize::MAX },
+        has_page: pages::requirements::with_pages(assessment),
         search: Search::new(project),
         files: Files::new(sink),
         pages: Mutex::default(),
@@ -104,7 +105,8 @@ fn last_files(site: &Site) -> Fallible<Vec<Diagnostic>> {
 }
 
 fn report(site: &Site, diagnostics: &[Diagnostic]) -> Fallible<()> {
-    let report = Report::new(site.assessment, &site.addresses, diagnostics);
+    let commit = site.checkout.as_ref().map(|checkout| site.project.commit(checkout));
+    let report = Report::new(site.assessment, &site.addresses, diagnostics, commit);
     site.files.stream(&site.routes.report(), &|file| {
         let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
         serde_json::to_writer(&mut file, &report)?;

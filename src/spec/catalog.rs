@@ -12,6 +12,7 @@ use super::{DecisionId, Decisions, Page, Provision, RequirementId};
 
 use crate::config::DecisionStatus;
 use crate::diagnostic::Diagnostic;
+use crate::glob::Pattern;
 use crate::route::url;
 use crate::words::regex;
 
@@ -49,10 +50,31 @@ impl Spec {
         }
     }
 
+    /// What one of a release's goals names. Besides an id or a range, a goal may be a glob such as `loans/*`, which
+    /// matches requirements and never decisions.
+    pub fn select_goal(&self, written: &str) -> Result<Vec<Provision>, String> {
+        let glob = Pattern::new(written);
+        if glob.literal().is_some() || self.requirements.position(written).is_some() {
+            return self.select(written);
+        }
+        match self.requirements.matching(&glob)? {
+            all if all.is_empty() => Err(format!("`{written}`, which matches no requirement")),
+            all => Ok(all.into_iter().map(Provision::Requirement).collect()),
+        }
+    }
+
     pub fn id_of(&self, of: Provision) -> &str {
         match of {
             Provision::Requirement(at) => &self.requirements[at].id,
             Provision::Decision(at) => &self.decisions[at].id,
+        }
+    }
+
+    /// A requirement's wording, or a decision's title.
+    pub fn text_of(&self, of: Provision) -> &str {
+        match of {
+            Provision::Requirement(at) => &self.requirements[at].text,
+            Provision::Decision(at) => &self.decisions[at].title,
         }
     }
 

@@ -119,6 +119,11 @@ impl Gaps {
         self.withheld.contains(url::split(id).1)
     }
 
+    /// The ids that the pages which are left out of the site define.
+    pub fn withheld(&self) -> impl Iterator<Item = &str> {
+        self.withheld.iter().map(String::as_str)
+    }
+
     /// If `id` may be written somewhere that was not read, the end of an error message: "which is written at…". With
     /// `feature`, only text in that feature's folder counts.
     pub fn where_unread(&self, id: &str, feature: Option<&str>) -> Option<String> {

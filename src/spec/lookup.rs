@@ -1,7 +1,8 @@
 //! Looks up a requirement by an id as someone wrote it. An ambiguous id is never resolved by guessing.
 
-use super::{RequirementId, Requirements, ids};
+use super::{RequirementId, RequirementState, Requirements, ids};
 use crate::diagnostic::closest;
+use crate::glob::Pattern;
 use crate::route::url;
 use crate::words::{first_few, regex};
 
@@ -97,6 +98,19 @@ impl Requirements {
             }
         }
         Ok(selected.into_iter().map(|named| named.id).collect())
+    }
+
+    /// The requirements whose ids match a goal's glob, except those that are withdrawn. As with a range, the glob is
+    /// refused if it also matches a requirement on an unpublished page.
+    pub fn matching(&self, glob: &Pattern) -> Result<Vec<RequirementId>, String> {
+        let is_unread = |id: &&str| glob.matches(id) && self.position(id).is_none();
+        if let Some(id) = self.gaps.withheld().filter(is_unread).min() {
+            return Err(format!("{id}, {WITHHELD}"));
+        }
+        let matching = RequirementId::each(&self.all).filter(|(_, requirement)| {
+            requirement.state != RequirementState::Withdrawn && glob.matches(&requirement.id)
+        });
+        Ok(matching.map(|(at, _)| at).collect())
     }
 
     /// Why the undefined `id` may be more than an unused number, so that a range must not skip it. The text ends an

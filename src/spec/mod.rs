@@ -34,6 +34,7 @@ mod slug;
 pub mod summary;
 mod translations;
 mod withheld;
+mod wording;
 
 pub use catalog::Spec;
 pub use decision::{Decision, Decisions};

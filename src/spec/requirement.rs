@@ -57,6 +57,12 @@ pub enum RequirementState {
     Withdrawn,
 }
 
+impl RequirementState {
+    pub fn key(self) -> &'static str {
+        ["active", "superseded", "withdrawn"][self as usize]
+    }
+}
+
 impl Requirement {
     fn new(definition: Definition, page: usize, page_text: &str) -> Self {
         let Definition { id, offset, source, form, text, is_marked, details } = definition;

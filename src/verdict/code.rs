@@ -14,6 +14,12 @@ pub enum Level {
     Notice,
 }
 
+impl Level {
+    pub fn key(self) -> &'static str {
+        ["block", "notice"][self as usize]
+    }
+}
+
 /// A flag on a finding's code that changes how such findings are handled. Each code lists its traits in the table in
 /// `findings.rs`, so that no other file needs a list of codes.
 #[derive(Clone, Copy, PartialEq, Eq)]

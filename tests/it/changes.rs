@@ -200,15 +200,15 @@ fn each_check_is_listed_once_in_its_real_state_and_the_numbers_add_up() {
     assert_in_order(
         &page,
         &[
-            "3 regressions (2 got worse, 1 vanished or skipped), and 1 other change",
-            "Regressions 3",
+            "3 regressions and 1 other change",
+            "Regressions",
             "Got worse 2",
             "It is new, and is blind",
             "Vanished or now skipped 1",
-            "Other changes 1",
+            "Other changes",
             "It failed before, and now passes. But it is flaky",
         ],
     );
-    assert_eq!(page.matches("service/s · smoke").count(), 1);
+    assert_eq!(page.split_once("Regressions").unwrap().1.matches("service/s · smoke").count(), 1);
     assert_lacks(&page, &["new, and passed", "It was passed"]);
 }

@@ -71,6 +71,9 @@ mod recorder;
 mod red_proofs;
 mod releases;
 mod repeats;
+mod reviewing;
+#[cfg(unix)]
+mod revisions;
 #[cfg(unix)]
 mod runs;
 #[cfg(unix)]

@@ -79,6 +79,7 @@ fn the_record_of_a_blocked_release_lists_what_the_readiness_page_has_no_room_for
 fn the_signatures_stand_with_the_answer_and_the_commit() {
     let project = Project::repository();
     project.record("", &[("a", "")], 0, 0);
+    project.write("content/README.md", "# Start\n");
     project.build(0);
     let commit = project.git("rev-parse HEAD");
     for page in ["report/index.html", "report/record.html"] {

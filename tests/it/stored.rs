@@ -23,7 +23,7 @@ fn a_version_1_snapshot_and_report_open_whole() {
     for old in ["data/history/first.json", "report.json"] {
         assert_holds(
             &project.run(&format!("diff {old} now/report/report.json"), 0).out,
-            &["Nothing changed"],
+            &["No change was found", "Settings were not compared"],
         );
     }
     project.remove("data/plugins");
@@ -80,7 +80,7 @@ fn a_version_1_record_of_a_run_still_names_the_same_code() {
     assert_eq!(fields, ["linux", "1/1", "0", "complete", "true"]);
     assert_holds(
         &project.run("diff data/history/runs.json book/report/report.json", 0).out,
-        &["Nothing changed"],
+        &["No change was found", "Settings were not compared"],
     );
     project.write("till.txt", "CAP = 6\n");
     assert_eq!(project.gate("--as-of 2026-12-27").codes("block"), "other-code");
@@ -141,4 +141,35 @@ fn a_redacted_run_still_matches_the_rules_that_spell_out_its_credentials() {
 fn a_stored_says_still_excuses_the_failure_of_each_known_runner() {
     let gate = stored("says-v1").run("gate", 0).out;
     assert_holds(&gate, &["and 10 fail as declared."]);
+}
+
+// Verifies: PB-R34
+#[test]
+fn a_version_1_snapshot_says_that_its_wording_is_not_known() {
+    let project = version_1();
+    project.write("content/rules.md", project.read("content/rules.md").replace("MUST", "MAY"));
+    project.build(0);
+    assert_holds(
+        &project.text("report/requirements/A-R1.html"),
+        &["first", "wording is not known"],
+    );
+    assert_holds(
+        &project.run("diff first --as-of 2026-06-30", 1).out,
+        &["The old wording is not known."],
+    );
+}
+
+/// If a stored hash were made in another way, every suite and declaration would seem to have changed.
+// Verifies: PB-R34
+#[test]
+fn a_snapshot_s_wording_and_policy_still_compare_as_equal() {
+    let project = stored("policy-v1");
+    assert_holds(
+        &project.run("diff 1.0 --as-of 2027-01-01", 0).out,
+        &["◆ Still ready, with exceptions. Nothing changed"],
+    );
+    project.write("content/rules.md", project.read("content/rules.md").replace("capped", "low"));
+    project.write("data/releases/1.0.toml", "goals = ['A-R2']");
+    let said = project.run("diff 1.0 --as-of 2027-01-01", 1).out;
+    assert_holds(&said, &["[-capped.-] {+low.+}", "no longer a goal of 1.0"]);
 }

@@ -119,7 +119,7 @@ fn a_decision_its_requirement_and_its_verdict_lead_to_each_other() {
         &project.main("report/plugins/p.html"),
         &["requirements/A-R1.html", "adr/0001-a.html"],
     );
-    assert_eq!(project.main("rules.html").matches("class=\"chip").count(), 1);
+    assert_in_order(&project.text("rules.html"), &["A-R1 ◆ excepted", "A-R2 ○ no evidence"]);
 }
 
 #[test]

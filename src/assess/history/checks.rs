@@ -1,6 +1,7 @@
 //! What became of one check between two snapshots.
 
-use super::movement::{ChangeKind, Move, joined, movement};
+use super::change::ChangeKind;
+use super::movement::{Move, joined, movement};
 use crate::evidence::facts::snapshot::{Assertion, StoredDeclaration, verdict};
 use crate::verdict::{Freshness, OutcomeKind, RedProof, State, Tone};
 
@@ -8,9 +9,11 @@ use crate::verdict::{Freshness, OutcomeKind, RedProof, State, Tone};
 const HIDDEN_STATES: [State; 5] =
     [State::Incomplete, State::OtherCode, State::Unbound, State::Stale, State::BlindShape];
 
+pub const GONE: &str = "It is no longer reported.";
+
 pub fn change(before: Option<&Assertion>, after: Option<&Assertion>) -> Option<Move> {
     let Some(after) = after else {
-        return Some((ChangeKind::Vanished, "It is no longer reported.".into()));
+        return Some((ChangeKind::Vanished, GONE.into()));
     };
     let Some(before) = before else { return added(after) };
     // A quarantined test is expected to go between passing and failing.
@@ -27,7 +30,7 @@ pub fn change(before: Option<&Assertion>, after: Option<&Assertion>) -> Option<M
         moves.extend(hidden_state(before, after));
     }
     // If the check regressed, leave out its changes that are neither better nor worse.
-    if moves.iter().any(|(kind, _)| kind.is_regression()) {
+    if moves.iter().any(|(kind, _)| *kind <= ChangeKind::Vanished) {
         moves.retain(|(kind, _)| *kind != ChangeKind::Other);
     }
     let (kind, message) = joined(moves)?;

@@ -1,67 +1,9 @@
 //! Classifies and describes a change in a verdict between two snapshots, as in "It passed before, and now fails."
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::change::ChangeKind;
 use crate::evidence::facts::snapshot::verdict;
-use crate::verdict::Tone;
-use crate::words::counted;
-
-/// The kinds of change, in the order in which a reviewer should read them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ChangeKind {
-    Worse,
-    NewDeclaration,
-    NewWaiver,
-    Vanished,
-    /// The tests got weaker, as when one turns flaky or a mutation score falls. That is not counted as a regression.
-    Weaker,
-    Reworded,
-    Fixed,
-    Other,
-    Added,
-}
-
-impl ChangeKind {
-    pub fn is_regression(self) -> bool {
-        self <= Self::Vanished
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Worse => "Got worse",
-            Self::NewDeclaration => "New declarations",
-            Self::NewWaiver => "New or extended waivers",
-            Self::Vanished => "Vanished or now skipped",
-            Self::Weaker => "Weaker tests",
-            Self::Reworded => "Reworded requirements",
-            Self::Fixed => "Fixed",
-            Self::Other => "Changed, and no worse",
-            Self::Added => "New checks",
-        }
-    }
-
-    /// The words for this kind in a count of regressions, such as "2 new waivers".
-    pub fn counted(self, count: usize) -> String {
-        match self {
-            Self::Worse => format!("{count} got worse"),
-            Self::NewDeclaration => counted(count, "new declaration"),
-            Self::NewWaiver => counted(count, "new waiver"),
-            _ => format!("{count} vanished or skipped"),
-        }
-    }
-
-    pub fn tone(self) -> Tone {
-        match self {
-            Self::Worse => Tone::Bad,
-            Self::NewDeclaration | Self::NewWaiver => Tone::Declared,
-            Self::Weaker | Self::Vanished | Self::Reworded => Tone::Doubt,
-            Self::Fixed => Tone::Good,
-            Self::Other | Self::Added => Tone::Quiet,
-        }
-    }
-}
 
 /// A kind of change, and the sentences that describe it.
 pub type Move = (ChangeKind, String);

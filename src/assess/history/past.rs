@@ -1,4 +1,4 @@
-//! A release as it was when its snapshot was taken.
+//! Releases and requirements as they were when snapshots were taken.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::assess::model::ReleaseGoals;
 use crate::evidence::Evidence;
-use crate::evidence::facts::snapshot::{Goal, Snapshot, verdict};
+use crate::evidence::facts::snapshot::{Commit, Goal, Requirement, Snapshot, verdict};
 use crate::verdict::{Code, GoalState, Label, Standing};
 use crate::version;
 
@@ -20,8 +20,11 @@ pub struct Past<'a> {
     was_ready: bool,
     /// Whether the snapshot was taken with this release named, so that the gate checked this release's goals.
     was_gated: bool,
+    commit: Option<&'a Commit>,
     #[serde(skip)]
     pub goals: BTreeMap<&'a str, PastGoal>,
+    #[serde(skip)]
+    requirements: HashMap<&'a str, &'a Requirement>,
 }
 
 pub struct PastGoal {
@@ -43,12 +46,68 @@ impl<'a> Past<'a> {
             None => from_standings(release, snapshot, was_gated),
         };
         let Snapshot { label, as_of, .. } = snapshot;
-        Some(Self { label, as_of: *as_of, was_ready: snapshot.release.ready, was_gated, goals })
+        let (was_ready, commit) = (snapshot.release.ready, snapshot.commit.as_ref());
+        let requirements = by_id(snapshot);
+        Some(Self { label, as_of: *as_of, was_ready, was_gated, commit, goals, requirements })
+    }
+
+    /// How a goal was worded. `today` is the hash of its wording now. `None` if the goal was no requirement then.
+    pub fn wording_of(&self, goal: &str, today: Option<&str>) -> Option<Wording<'a>> {
+        Some(Wording::of(self.requirements.get(goal)?, today))
     }
 
     pub fn label_of(&self, goal: &str) -> Option<Label> {
         Some(self.goals.get(goal)?.label)
     }
+}
+
+/// A requirement's wording in a snapshot.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub struct Wording<'a> {
+    pub is_as_today: bool,
+    /// `None` in an early snapshot, which has only a hash of the wording.
+    text: Option<&'a str>,
+}
+
+impl<'a> Wording<'a> {
+    fn of(stored: &'a Requirement, today: Option<&str>) -> Self {
+        let is_as_today = today.is_some() && stored.fingerprint.as_deref() == today;
+        Self { is_as_today, text: stored.text.as_deref().filter(|_| !is_as_today) }
+    }
+}
+
+/// The requirements of every snapshot, newest snapshot first.
+pub struct Wordings<'a>(Vec<(&'a str, HashMap<&'a str, &'a Requirement>)>);
+
+/// The labels of some snapshots in a row, oldest first, and the wording that a requirement had in them all.
+#[derive(Serialize)]
+pub struct Era<'a> {
+    labels: Vec<&'a str>,
+    pub wording: Wording<'a>,
+}
+
+impl<'a> Wordings<'a> {
+    pub fn new(evidence: &'a Evidence) -> Self {
+        Self(evidence.history().into_iter().rev().map(|old| (&*old.label, by_id(old))).collect())
+    }
+
+    /// How the requirement `id` read in each snapshot that has it, newest first. `today` is the hash of its wording now.
+    pub fn of(&self, id: &str, today: &str) -> Vec<Era<'a>> {
+        let mut eras = Vec::<Era>::new();
+        for (label, requirements) in &self.0 {
+            let Some(stored) = requirements.get(id) else { continue };
+            let wording = Wording::of(stored, Some(today));
+            match eras.last_mut().filter(|last| last.wording == wording) {
+                Some(last) => last.labels.insert(0, label),
+                None => eras.push(Era { labels: vec![label], wording }),
+            }
+        }
+        eras
+    }
+}
+
+fn by_id(snapshot: &Snapshot) -> HashMap<&str, &Requirement> {
+    snapshot.requirements.iter().map(|old| (&*old.id, old)).collect()
 }
 
 fn from_goal(goal: &Goal) -> (&str, PastGoal) {
@@ -62,14 +121,13 @@ fn from_standings<'a>(
     snapshot: &'a Snapshot,
     was_gated: bool,
 ) -> BTreeMap<&'a str, PastGoal> {
-    let standings: HashMap<_, _> =
-        snapshot.requirements.iter().map(|old| (&*old.id, &*old.standing)).collect();
+    let requirements = by_id(snapshot);
     let findings = snapshot.release.findings.iter().filter(|_| was_gated);
     let findings = findings.filter(|finding| finding.code == Code::GoalUnmet.key());
     let unmet: HashSet<_> = findings.filter_map(|finding| finding.requirement.as_deref()).collect();
     let ids = release.goals.iter().map(|goal| &*goal.id).chain(unmet.iter().copied());
     let each = ids.filter_map(|id| {
-        let standing: Standing = verdict(standings.get(id)?)?;
+        let standing: Standing = verdict(&requirements.get(id)?.standing)?;
         let state = match standing {
             _ if unmet.contains(id) || !standing.meets_a_goal() => GoalState::Unmet,
             Standing::Excepted => GoalState::MetWithException,

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::movement::{ChangeKind, Move};
+use super::change::ChangeKind;
+use super::movement::Move;
 use crate::config::is_run_folder;
 use crate::evidence::facts::snapshot::{Mutation, Subject};
 

@@ -1,5 +1,6 @@
 //! Converts an assessment to a snapshot. `report.json` is built from the same structures.
 
+use super::policy::policy;
 use crate::assess::model::{
     Assessment, Check, Finding, Gate, ReleaseGoals, Score, Verdicts, Version,
 };
@@ -8,10 +9,12 @@ use crate::evidence::facts::snapshot::{
     self as stored, SNAPSHOT_FORMAT, Snapshot, Stored, StoredDeclaration, Word,
 };
 use crate::redact::Text;
-use crate::spec::RequirementId;
+use crate::spec::decision::Relation;
+use crate::spec::{DecisionId, Provision, RequirementId, Spec};
 use crate::verdict::{Excuse, Label, Outcome};
 use crate::version;
 
+/// The snapshot has no commit, because an assessment does not know the commit.
 pub fn snapshot(assessment: &Assessment, label: &str) -> Snapshot {
     let project = assessment.project;
     let last_sequence = project.evidence.history().iter().map(|old| old.sequence).max();
@@ -25,6 +28,7 @@ pub fn snapshot(assessment: &Assessment, label: &str) -> Snapshot {
         subject(verdicts, verdicts.checks.iter().map(assertion).collect(), newest)
     });
     let requirements = RequirementId::each(&project.spec.requirements.all);
+    let decisions = DecisionId::each(&project.spec.decisions.all);
     Snapshot {
         format: SNAPSHOT_FORMAT.into(),
         label: label.into(),
@@ -34,7 +38,9 @@ pub fn snapshot(assessment: &Assessment, label: &str) -> Snapshot {
         subjects: subjects.collect(),
         requirements: requirements.map(|(at, _)| requirement(assessment, at)).collect(),
         goals: goals(assessment, label),
-        evidence: None,
+        decisions: Some(decisions.map(|(at, _)| decision(&project.spec, at)).collect()),
+        policy: Some(policy(assessment)),
+        ..Snapshot::default()
     }
 }
 
@@ -55,26 +61,45 @@ fn word(label: Label) -> Word {
 
 pub fn release<'g, F>(gate: &'g Gate, finding: impl Fn(&'g Finding) -> F) -> stored::Release<F> {
     let findings = gate.findings.iter().map(finding).collect();
-    stored::Release { version: gate.version.map(String::from), ready: gate.is_ready(), findings }
+    let (version, status) = (gate.version.map(String::from), Some(word(gate.status().label())));
+    stored::Release { version, ready: gate.is_ready(), status, findings }
 }
 
 pub fn finding<W>(finding: &Finding, waiver: Option<W>) -> stored::Finding<W> {
     stored::Finding {
         code: finding.code.key().into(),
-        level: if finding.blocks() { "block" } else { "notice" }.into(),
+        level: finding.level.key().into(),
         subject: finding.subject.as_ref().map(ToString::to_string),
         assertion: finding.assertion.clone(),
         requirement: finding.requirement.clone(),
         waiver,
+        message: finding.message.clone(),
     }
 }
 
 pub fn requirement(assessment: &Assessment, at: RequirementId) -> stored::Requirement {
-    let requirement = &assessment.project.spec.requirements[at];
+    let spec = &assessment.project.spec;
+    let requirement = &spec.requirements[at];
     stored::Requirement {
         id: requirement.id.clone(),
         standing: word(assessment.trace.standings[at.0].label()),
         fingerprint: Some(requirement.fingerprint.clone()),
+        text: Some(spec.wording_of(Provision::Requirement(at)).into()),
+        state: Some(requirement.state.key().into()),
+    }
+}
+
+pub fn decision(spec: &Spec, at: DecisionId) -> stored::Decision {
+    let record = &spec.decisions[at];
+    let successors = record.related(Relation::SupersededBy);
+    stored::Decision {
+        id: record.id.clone(),
+        title: record.title.clone(),
+        status: record.status.map(|status| status.key().into()),
+        superseded_by: successors.map(|other| spec.decisions[other].id.clone()).collect(),
+        decides: record.decides.iter().map(|at| spec.requirements[*at].id.clone()).collect(),
+        fingerprint: Some(record.fingerprint.clone()),
+        text: Some(spec.wording_of(Provision::Decision(at)).into()),
     }
 }
 

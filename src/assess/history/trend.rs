@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::scores::Percent;
-use super::{changes, checks};
+use super::{checks, subjects};
 use crate::evidence::facts::snapshot::{Snapshot, verdict};
 use crate::verdict::{Code, Grade, Label, State, Tone};
 
@@ -28,7 +28,7 @@ pub fn tally(snapshot: &Snapshot) -> [usize; TONES] {
                 tone => tone,
             }
         });
-        let cells = changes::newest_grades(Some(subject)).into_iter();
+        let cells = subjects::newest_grades(Some(subject)).into_iter();
         let cells = cells.map(|(_, word)| tone(verdict(word).map(Grade::label)));
         checks.chain(cells).for_each(|tone| counts[tone as usize] += 1);
     }

@@ -1,8 +1,8 @@
 //! Everything that was concluded from one project.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::{Gate, ReleaseGoals, Trace, Verdicts};
+use super::{Gate, Goal, ReleaseGoals, Trace, Verdicts};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::spec::{Provision, RequirementId};
@@ -28,6 +28,27 @@ impl<'a> Assessment<'a> {
     /// The release that the gate was asked to check, whose goals must be met.
     pub fn gated_release(&self) -> Option<&ReleaseGoals<'a>> {
         self.releases.iter().find(|goals| self.project.config.policy.gates(&goals.release.version))
+    }
+
+    /// For each requirement or decision that is a goal, each release that has the goal. A successor counts as a goal
+    /// wherever a goal that it replaced does.
+    pub fn goals_by_provision(&self) -> HashMap<Provision, Vec<(&ReleaseGoals<'a>, &Goal)>> {
+        let mut all = HashMap::<_, Vec<(&ReleaseGoals, _)>>::default();
+        for release in &self.releases {
+            // A requirement's own entry comes before the entries of the goals that it replaced.
+            let own = release.goals.iter().filter_map(|goal| Some((goal.of?, goal)));
+            let through = release
+                .goals
+                .iter()
+                .flat_map(|goal| goal.through.iter().map(move |of| (*of, goal)));
+            for (of, goal) in own.chain(through) {
+                let known = all.entry(of).or_default();
+                if known.last().is_none_or(|(last, _)| !std::ptr::eq(*last, release)) {
+                    known.push((release, goal));
+                }
+            }
+        }
+        all
     }
 
     /// The release after the newest release whose file says that it has shipped.

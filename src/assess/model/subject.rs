@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    CellId, Check, CheckId, Dossier, Finding, Graded, Library, RunVerdict, See, ShardFault,
-    Statement, SubjectId,
+    Binding, CellId, Check, CheckId, Dossier, Finding, Graded, Library, RunVerdict, See,
+    ShardFault, Statement, SubjectId,
 };
 use crate::evidence::DataFile;
 use crate::evidence::facts::mutation::MutationRun;
@@ -90,6 +90,12 @@ impl<'a> Verdicts<'a> {
     /// Whether the subject is a saved suite whose command, as it is saved today, has never been run.
     pub fn lacks_saved_run(&self) -> bool {
         self.dossier.saved.is_some() && !self.dossier.runs.iter().any(|run| run.is_saved_command())
+    }
+
+    /// Whether the subject must be run before anything is known of its results on this code.
+    pub fn lacks_run_of_this_code(&self) -> bool {
+        let is_of_other_code = |run: &RunVerdict| matches!(run.binding, Binding::OtherCode(_));
+        self.lacks_saved_run() || self.runs.iter().any(is_of_other_code)
     }
 
     /// Whether one of the subject's runs is incomplete, absent or of other code.

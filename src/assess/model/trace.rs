@@ -27,6 +27,20 @@ impl Item {
         subject
     }
 
+    pub fn id<'s>(self, subjects: &'s [Verdicts]) -> &'s str {
+        match self {
+            Self::Check(check) => &subjects[check].id,
+            Self::Cell(cell) => &subjects[cell].id,
+        }
+    }
+
+    pub fn requirements<'s>(self, subjects: &'s [Verdicts]) -> &'s [RequirementId] {
+        match self {
+            Self::Check(check) => &subjects[check].requirements,
+            Self::Cell(cell) => &subjects[cell].requirements,
+        }
+    }
+
     /// A check's state, or a cell's grade.
     pub fn label(self, subjects: &[Verdicts]) -> Label {
         match self {
@@ -198,7 +212,7 @@ pub struct Trace<'a> {
     pub standings: Vec<Standing>,
     /// The standing of each decision, in the order of the specification.
     pub decision_standings: Vec<Standing>,
-    /// The evidence for each requirement that has something to show. Each of these requirements has a page.
+    /// The evidence for each requirement that has something to show. Each has a page.
     pub linked: BTreeMap<RequirementId, Linked<'a>>,
     /// What depends on each decision, in the order of the specification.
     pub dependents: Vec<Dependents<'a>>,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::sentences::{REWORDED, describe};
+use super::reasons::Reasons;
 use crate::assess::model::{Finding, Goal, ReleaseGoals, Trace, Verdicts};
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
@@ -19,11 +19,12 @@ pub fn judge_all<'a>(
     findings: &[Finding],
 ) -> Vec<ReleaseGoals<'a>> {
     let why_claims_fail = why_claims_fail(project, subjects, findings);
-    let judge = Judge { project, subjects, trace, why_claims_fail };
+    let reasons = Reasons { spec: &project.spec, subjects, trace };
+    let judge = Judge { project, trace, reasons, why_claims_fail };
     let releases = each_fact!(project.evidence, Fact::Release).map(|(file, release)| {
         let (mut goals, mut seen) = (Vec::new(), BTreeSet::new());
         for written in &release.goals {
-            match project.spec.select(written) {
+            match project.spec.select_goal(written) {
                 Ok(selected) => {
                     let new = selected.into_iter().filter(|of| seen.insert(*of));
                     goals.extend(new.map(|of| judge.goal(of)));
@@ -65,8 +66,8 @@ fn why_claims_fail(
 
 struct Judge<'j> {
     project: &'j Project,
-    subjects: &'j [Verdicts<'j>],
     trace: &'j Trace<'j>,
+    reasons: Reasons<'j>,
     why_claims_fail: Option<String>,
 }
 
@@ -102,7 +103,7 @@ impl Judge<'_> {
                 (None, None) => match self.lack(of, standing) {
                     Some(lack) => {
                         faults.push(format!("{name} {lack}."));
-                        faults.extend(self.cause(of, standing));
+                        faults.extend(self.reasons.cause(of, standing));
                     }
                     None => standings.push(standing),
                 },
@@ -125,51 +126,6 @@ impl Judge<'_> {
         let label = if is_in_force { self.trace.standing(goal).label() } else { state.label() };
         let through = seen.into_iter().collect();
         Goal { id: spec.id_of(goal).into(), of: Some(goal), through, state, label, why }
-    }
-
-    /// Explains why the goal has this standing, by naming the first cause in it or in a requirement that it depends on.
-    fn cause(&self, goal: Provision, standing: Standing) -> Option<String> {
-        let (mut of, mut seen) = (goal, BTreeSet::new());
-        let mut cause = None;
-        while cause.is_none() && seen.insert(of) {
-            cause = self.own_cause(of, standing);
-            of = self.part_with(of, standing).filter(|_| cause.is_none()).unwrap_or(of);
-        }
-        if of == goal {
-            return cause;
-        }
-        let (id, word) = (self.project.spec.id_of(of), standing.label().word);
-        let part = match standing {
-            Standing::NoEvidence => format!("It rests on {id}, which has none."),
-            _ => format!("It rests on {id}, which is {word}."),
-        };
-        Some(cause.into_iter().fold(part, |part, cause| format!("{part} {cause}")))
-    }
-
-    /// The first requirement with this standing that covers the requirement `of`, or that the decision `of` decides.
-    fn part_with(&self, of: Provision, standing: Standing) -> Option<Provision> {
-        let parts = match of {
-            Provision::Requirement(_) => &self.trace.linked_of(of)?.children,
-            Provision::Decision(at) => &self.project.spec.decisions[at].decides,
-        };
-        let mut parts = parts.iter().flat_map(|at| self.project.spec.in_place_of(*at));
-        parts.find(|part| self.trace.standings[part.0] == standing).map(Provision::Requirement)
-    }
-
-    fn own_cause(&self, of: Provision, standing: Standing) -> Option<String> {
-        let linked = self.trace.linked_of(of)?;
-        Some(match (linked.first_with(standing, self.subjects), linked.cautions().next()) {
-            (Some(item), _) => format!("{}.", describe(item, self.subjects)),
-            _ if standing == Standing::Suspect && linked.is_reworded => REWORDED.into(),
-            (_, Some(caution)) if standing == Standing::Suspect => {
-                format!("{caution} If the evidence still shows it, raise the revision there.")
-            }
-            (_, Some(caution)) => caution.clone(),
-            _ if linked.mutants.have_all_survived() => {
-                "Its code was changed on purpose, and no test noticed any change.".into()
-            }
-            _ => return None,
-        })
     }
 
     /// Why a claim cannot meet this goal, if the goal was failing in the last snapshot or report: its check is gone.

@@ -8,6 +8,12 @@ use crate::assess::model::{CheckId, Item, SubjectId, Verdicts};
 use crate::evidence::facts::policy::Link;
 use crate::glob::{GlobIndex, Pattern};
 
+/// The checks and cells that one link names.
+pub fn named_by(link: &Link, subjects: &[Verdicts]) -> Vec<Item> {
+    let mut matcher = Matcher::new(subjects, [link].into_iter());
+    matcher.subjects(link).into_iter().flat_map(|verdicts| matcher.items(verdicts, link)).collect()
+}
+
 pub struct Matcher<'m> {
     subjects: &'m [Verdicts<'m>],
     subject_index: GlobIndex<'m>,

@@ -6,12 +6,14 @@ pub mod decisions;
 pub mod goals;
 mod join;
 mod links;
-mod matcher;
+pub mod matcher;
 mod mutants;
 mod names;
 mod needs;
+pub mod reasons;
 mod sentences;
 mod standings;
+pub mod suggestions;
 mod unparsed;
 mod unplaced;
 

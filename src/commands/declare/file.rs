@@ -1,18 +1,15 @@
 //! Writing entries into `declarations.toml`, whose other entries, comments and layout stay as they are.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use jiff::civil::Date;
 use toml_edit::{DocumentMut, Item, Table, Value};
 
-use crate::diagnostic::{Fallible, Problem};
-use crate::publish::{Existing, cannot_write, write_whole};
+use crate::commands::table_file::TableFile;
+use crate::diagnostic::Fallible;
 use crate::source;
 
 const TABLE: &str = "declaration";
-const BOM: &str = "\u{feff}";
-const MEND: &str = "Mend the file, and write each of its entries as a `[[declaration]]` table.";
 
 #[derive(Clone, Default)]
 pub struct Declaration {
@@ -57,32 +54,12 @@ pub fn text(entries: &[Declaration]) -> String {
 /// Writes `entries` over the existing tables at the positions `replaced`, one for one, and appends the entries that are
 /// left over. `name` is the file's name in error messages.
 pub fn write(path: &Path, name: &str, entries: &[Declaration], replaced: &[usize]) -> Fallible<()> {
-    let old = match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        read => read.map_err(|error| cannot_write(path, &error))?,
-    };
-    let (bom, body) = old.strip_prefix(BOM).map_or(("", &*old), |body| (BOM, body));
-    let ending = if old.contains("\r\n") { "\r\n" } else { "\n" };
-    let refuse = |problem: Problem| {
-        let message = format!("this file cannot be changed: {}", problem.message);
-        Problem { message, hint: MEND.into(), ..problem }.error("cannot-declare", name)
-    };
     let (replacing, added) = entries.split_at(replaced.len().min(entries.len()));
-    let mut new = match replaced {
-        [] => body.to_owned(),
-        _ => with_replaced(body, replacing, replaced)
-            .ok_or_else(|| refuse(Problem::new("its entries are not tables", MEND)))?
-            .replace('\n', ending),
+    let edit = |old: &str| match replaced {
+        [] => Some(old.to_owned()),
+        _ => with_replaced(old, replacing, replaced),
     };
-    if !added.is_empty() {
-        let breaks = if new.is_empty() { 0 } else { 1 + usize::from(!new.ends_with('\n')) };
-        new += &("\n".repeat(breaks) + &text(added)).replace('\n', ending);
-    }
-    // The result is parsed before it is written. It is invalid if the file was damaged already, or if the file holds
-    // its declarations in an inline array, to which no table can be appended.
-    source::toml::parse::<serde_json::Value>(&new).map_err(refuse)?;
-    write_whole(path, format!("{bom}{new}").as_bytes(), Existing::Replace)
-        .map_err(|error| cannot_write(path, &error))
+    TableFile { path, name, table: TABLE, code: "cannot-declare" }.rewrite(edit, &text(added))
 }
 
 /// `text` with `entries` written over the tables at the positions `replaced`. Surplus tables there are removed.

@@ -3,12 +3,8 @@
 mod file;
 mod terms;
 
-use std::path::PathBuf;
-
-use jiff::civil::Date;
-
 use super::shared::{
-    Exit, ProjectArgs, day, project_flags, report_losses, subject, take_turn, with_assessment,
+    Exit, Question, project_flags, report_losses, subject, take_turn, with_assessment,
 };
 use crate::assess::{self, Assessment, Check, Verdicts, declarable};
 use crate::config::{Config, Options};
@@ -37,17 +33,11 @@ pub struct Args {
     #[command(flatten)]
     terms: Terms,
     #[command(flatten)]
-    project: ProjectArgs,
-    /// Judge the evidence as of this day [default: today, in UTC]
-    #[arg(long, value_name = "DATE", value_parser = day)]
-    as_of: Option<Date>,
-    /// More evidence: a file or a folder (repeatable)
-    #[arg(long, value_name = "PATH")]
-    data: Vec<PathBuf>,
+    question: Question,
 }
 
-pub fn execute(Args { subject, check, terms, project, as_of, data }: Args) -> Fallible<Exit> {
-    let options = Options { as_of, data, ..project.into() };
+pub fn execute(Args { subject, check, terms, question }: Args) -> Fallible<Exit> {
+    let options = Options::from(question);
     let config = Config::load(&options)?;
     let _turn = take_turn(&config)?;
     with_assessment(config, |project, assessment| {

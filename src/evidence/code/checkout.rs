@@ -24,7 +24,7 @@ pub struct Checkout<'c> {
     pub untracked: Vec<Untracked>,
     config: &'c Config,
     /// Whether any untracked source file that is new or gone makes a run out of date, even a run from another checkout.
-    pub(super) is_exact: bool,
+    is_exact: bool,
     /// A random id, which tells this checkout from a clone of it.
     id: Option<String>,
     /// The files of a built proofbook site in this repository, as its manifest lists them. They are not code.
@@ -85,6 +85,11 @@ impl<'c> Checkout<'c> {
             tree,
             config,
         }
+    }
+
+    /// Makes any untracked source file that is new or gone put a run out of date.
+    pub fn exact(self) -> Self {
+        Self { is_exact: true, ..self }
     }
 
     /// Reuses the lists and hashes of code that `earlier` has cached, if no file has changed since.
@@ -280,7 +285,7 @@ impl<'c> Checkout<'c> {
         changed.map(|file| &*file.path)
     }
 
-    /// Whether the file is evidence that `--data` names, or proofbook's own JSON output. Neither is a change of code.
+    /// Whether the file is evidence that `--data` names, or proofbook's own output. Neither is a change of code.
     fn is_for_this_command(&self, file: &Path) -> bool {
         let mut named = self.config.layout.data.iter().filter(|root| root.need == Need::Argument);
         named.any(|root| file.starts_with(&root.path))

@@ -10,6 +10,7 @@ use crate::evidence::facts::file_marks::Mark;
 use crate::route::url;
 use crate::source::git::Tree;
 use crate::source::{limits, text, walk};
+use crate::words::regex;
 
 /// A record notes up to this many small untracked files that are not code yet, in case they are committed later.
 const MOST_OTHERS: usize = 1000;
@@ -73,9 +74,14 @@ fn is_output<'p>(folder: &'p str, top: &Path, known: &mut HashMap<&'p str, bool>
     answer
 }
 
-/// Whether a JSON file holds proofbook's output, or is still empty, as during `gate --format json > gate.json`.
+/// Whether a file holds proofbook's JSON or a diff's comment, or is still empty, as during `gate --format json > gate.json`.
 pub fn is_our_output(file: &Path) -> bool {
+    let start = match &*walk::extension(&file.to_string_lossy()) {
+        "json" => regex!(r#"^\{\n  "format": "proofbook\."#),
+        "md" => regex!("^## .* <!-- proofbook diff -->\n"),
+        _ => return false,
+    };
     let is_ours =
-        |head: Vec<u8>| head.is_empty() || head.starts_with(b"{\n  \"format\": \"proofbook.");
-    file.extension() == Some("json".as_ref()) && text::read_head(file).is_ok_and(is_ours)
+        |head: Vec<u8>| head.is_empty() || start.is_match(&String::from_utf8_lossy(&head));
+    text::read_head(file).is_ok_and(is_ours)
 }

@@ -8,6 +8,7 @@ pub mod plugin;
 pub mod policy;
 pub mod run;
 pub mod snapshot;
+pub mod stored_policy;
 pub mod trials;
 
 pub use snapshot::Snapshot;

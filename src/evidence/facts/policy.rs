@@ -103,7 +103,7 @@ pub struct Release {
     pub status: Option<Text>,
     pub delivers: Option<Text>,
     pub released_on: Option<Text>,
-    /// The ids of the requirements that the release must meet, or ranges such as `A1-R1..R3`.
+    /// The ids of the requirements that the release must meet, or ranges or globs of ids.
     pub goals: Vec<Text>,
 }
 

@@ -10,8 +10,11 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::stored_policy::StoredPolicy;
+use crate::config::DecisionStatus;
+use crate::spec::RequirementState;
 use crate::verdict::{
-    Code, Freshness, Grade, Level, OutcomeKind, Outcomes, RedProof, Standing, State,
+    Code, Freshness, Grade, Level, OutcomeKind, Outcomes, RedProof, Standing, State, Status,
 };
 
 pub const SNAPSHOT_FORMAT: &str = "proofbook.snapshot/v1";
@@ -20,8 +23,8 @@ pub const REPORT_FORMAT: &str = "proofbook.report/v1";
 /// A verdict as a string such as "passed". It is not an enum, because a later proofbook may store new verdicts.
 pub type Word = Cow<'static, str>;
 
-/// The verdicts of one day.
-#[derive(Serialize, Deserialize, JsonSchema)]
+/// The verdicts of one day, with the wording and the policy behind them.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Snapshot {
     pub format: String,
     #[serde(default)]
@@ -35,6 +38,10 @@ pub struct Snapshot {
     pub subjects: Vec<Subject>,
     #[serde(default)]
     pub requirements: Vec<Requirement>,
+    /// Early snapshots lack this field, `policy` and `commit`.
+    pub decisions: Option<Vec<Decision>>,
+    pub policy: Option<StoredPolicy>,
+    pub commit: Option<Commit>,
     /// The goals of the release that the label names, or else of the gated release. Early snapshots lack goals.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goals: Option<Goals>,
@@ -42,6 +49,43 @@ pub struct Snapshot {
     #[serde(default, skip_serializing)]
     #[schemars(skip)]
     pub evidence: Option<Vec<HashedFile>>,
+    #[serde(skip)]
+    pub origin: Origin,
+    /// The subjects whose results for this code are not at hand. Only `diff` sets this, for a side that is not stored.
+    #[serde(skip)]
+    pub unknown: Vec<String>,
+}
+
+/// Where the verdicts of a [`Snapshot`] come from.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// A file, or the build that is under way.
+    #[default]
+    Stored,
+    WorkingTree,
+    /// A git revision, with the stored runs of its code.
+    Revision,
+    /// A git revision that holds no project.
+    NoProject,
+}
+
+impl Snapshot {
+    /// Whether the gate was ready. `None` for a revision whose answer would rest on results that are not at hand.
+    pub fn answer(&self) -> Option<bool> {
+        match self.origin {
+            Origin::NoProject => None,
+            Origin::Revision if !self.unknown.is_empty() => None,
+            _ => Some(self.release.ready),
+        }
+    }
+}
+
+/// The commit that was checked out.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Commit {
+    pub id: String,
+    /// Whether an input differed from the commit.
+    pub has_changes: bool,
 }
 
 #[derive(Deserialize)]
@@ -68,9 +112,18 @@ pub struct Goal {
 pub struct Release<F = Finding> {
     pub version: Option<String>,
     pub ready: bool,
+    /// Whether a ready release rests on exceptions or on claims. Early snapshots lack this field.
+    #[schemars(with = "Option<Status>")]
+    pub status: Option<Word>,
     /// The findings that block come first. Findings are then in order of code and subject.
     #[serde(default = "Vec::<F>::new")]
     pub findings: Vec<F>,
+}
+
+impl<F> Default for Release<F> {
+    fn default() -> Self {
+        Self { version: None, ready: false, status: None, findings: Vec::new() }
+    }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -85,6 +138,20 @@ pub struct Finding<W = Waiver> {
     pub requirement: Option<String>,
     #[schemars(with = "Option<serde_json::Map<String, Value>>")]
     pub waiver: Option<W>,
+    /// Empty in early snapshots.
+    #[serde(default)]
+    pub message: String,
+}
+
+impl Finding {
+    /// The ids of the finding's subject, check and requirement.
+    pub fn ids(&self) -> [Option<&str>; 3] {
+        [&self.subject, &self.assertion, &self.requirement].map(Option::as_deref)
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.level == Level::Block.key()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -202,6 +269,24 @@ pub struct Requirement {
     pub standing: Word,
     /// A hash of the requirement's wording.
     pub fingerprint: Option<String>,
+    /// The wording, without markup. Early snapshots lack this field and `state`.
+    pub text: Option<String>,
+    #[schemars(with = "Option<RequirementState>")]
+    pub state: Option<Word>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Decision {
+    pub id: String,
+    pub title: String,
+    #[schemars(with = "Option<DecisionStatus>")]
+    pub status: Option<Word>,
+    pub superseded_by: Vec<String>,
+    pub decides: Vec<String>,
+    /// A hash of the record's wording. Early reports lack this field and `text`.
+    pub fingerprint: Option<String>,
+    /// The wording, without markup and without the record's header.
+    pub text: Option<String>,
 }
 
 /// Parses a stored verdict such as "passed". `None` if this version of proofbook does not know it.

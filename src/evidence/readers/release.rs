@@ -15,7 +15,7 @@ use crate::source::text::line_at;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct VersionFile {
-    /// The requirements that it must meet: ids, or ranges such as "A1-R1..R3".
+    /// The requirements that it must meet: ids, ranges such as "A1-R1..R3", or globs such as "loans/*".
     goals: Vec<String>,
     /// For example "planned" or "released".
     status: Option<String>,
@@ -34,11 +34,16 @@ fn read(input: &Input) -> Read {
     }
     Ok(Fact::Release(Release {
         version: scrub.text(input.name.rsplit_once('.').unwrap_or_default().0),
-        status: scrub.optional(file.status),
+        status: scrub.optional(file.status.as_deref().map(in_words)),
         delivers: scrub.optional(file.delivers),
         released_on: scrub.optional(file.released_on.map(|moment| moment.day.to_string())),
         goals: file.goals.iter().map(|goal| scrub.text(goal.trim())).collect(),
     }))
+}
+
+/// A status such as `in_progress` as words. A status that already has a space is the author's own phrase, and stays.
+fn in_words(status: &str) -> String {
+    if status.contains(' ') { status.into() } else { status.replace(['_', '-'], " ") }
 }
 
 /// Finds a misspelt or misplaced `goals`. Unknown keys are ignored, so such a key would drop its goals in silence.

@@ -87,7 +87,7 @@ pub fn previous(
 }
 
 /// Redacts the snapshot again, because a pattern may have been added to `redact` since it was stored.
-fn scrubbed(mut snapshot: Snapshot, scrub: &Scrubber) -> Snapshot {
+pub fn scrubbed(mut snapshot: Snapshot, scrub: &Scrubber) -> Snapshot {
     if snapshot.label.is_empty() {
         snapshot.label = format!("report of {}", snapshot.as_of);
     }
@@ -100,8 +100,23 @@ fn scrubbed(mut snapshot: Snapshot, scrub: &Scrubber) -> Snapshot {
         }
     }
     for finding in &mut snapshot.release.findings {
+        clean(&mut finding.message);
         finding.assertion.iter_mut().for_each(clean);
         finding.waiver.iter_mut().for_each(|waiver| clean(&mut waiver.reason));
+    }
+    // The specification is published as it is written. But a secret that was taken out of a page, and added to
+    // `redact`, must not live on in the page's old wording.
+    if scrub.has_patterns() {
+        let requirements = snapshot.requirements.iter_mut().map(|old| &mut old.text);
+        let decisions = snapshot.decisions.iter_mut().flatten().map(|old| &mut old.text);
+        requirements.chain(decisions).flatten().for_each(clean);
+    }
+    if let Some(policy) = &mut snapshot.policy {
+        policy.suites.iter_mut().flat_map(|suite| suite.keys.values_mut()).for_each(clean);
+        for excuse in policy.declarations.iter_mut().chain(&mut policy.waivers) {
+            clean(&mut excuse.reason);
+            excuse.assertion.iter_mut().for_each(clean);
+        }
     }
     snapshot
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use tera::context;
 
 use super::method::{grade_label, grade_legend};
-use crate::assess::{Graded, Verdicts, Version, changes};
+use crate::assess::{Graded, Verdicts, Version, change_of_grade};
 use crate::diagnostic::Fallible;
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
@@ -232,8 +232,8 @@ impl<'a> VersionView<'a> {
     fn new(version: &'a Version, previous: Option<&'a Version>) -> Self {
         let moved = previous.into_iter().flat_map(|previous| &previous.cells).filter_map(|old| {
             let (from, new) = (old.grade.label(), version.cell(&old.id));
-            let (kind, _) = changes::grade(Some(from.key), new.map(|new| new.grade.label().key))?;
-            let is_regression = kind.is_regression();
+            let (kind, _) = change_of_grade(Some(from.key), new.map(|new| new.grade.label().key))?;
+            let is_regression = kind.part().is_regression();
             Some(CellChange { id: &old.id, from, to: grade_label(new), is_regression })
         });
         let mut changes: Vec<_> = moved.collect();

@@ -16,7 +16,7 @@ mod matrix;
 mod method;
 mod readiness;
 mod releases;
-mod requirements;
+pub mod requirements;
 mod searched;
 mod sign_off;
 mod subjects;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use tera::context;
 
-use crate::assess::{Goal, Past, ReleaseGoals};
+use crate::assess::{Goal, Past, ReleaseGoals, Wording};
 use crate::diagnostic::Fallible;
 use crate::evidence::facts::policy::Waiver;
 use crate::redact::Text;
@@ -39,6 +39,8 @@ struct GoalView<'a> {
     label: Label,
     /// The goal's label in the release's snapshot.
     then: Option<Label>,
+    /// How the goal was worded in that snapshot.
+    wording: Option<Wording<'a>>,
     requirement: Option<RequirementView<'a>>,
     why: &'a str,
     waiver: Option<&'a Waiver>,
@@ -94,7 +96,7 @@ fn summary<'a>(site: &Site<'a>, goals: &'a ReleaseGoals<'a>) -> Summary<'a> {
 }
 
 fn page(site: &Site, release: &ReleaseGoals, summary: &Summary) -> Fallible<()> {
-    let (gate, past) = (&site.assessment.gate, summary.past.as_ref());
+    let (gate, past, spec) = (&site.assessment.gate, summary.past.as_ref(), &site.project.spec);
     let unmet = gate.findings.iter().filter(|finding| finding.code == Code::GoalUnmet);
     let waived: Vec<_> = unmet.filter(|goal| summary.is_gated && goal.waiver.is_some()).collect();
     let waiver = |id| waived.iter().find(|goal| goal.requirement.as_ref() == Some(id))?.waiver;
@@ -102,6 +104,8 @@ fn page(site: &Site, release: &ReleaseGoals, summary: &Summary) -> Fallible<()> 
         id: &goal.id,
         label: goal.label,
         then: past.and_then(|past| past.label_of(&goal.id)),
+        wording: past
+            .and_then(|past| past.wording_of(&goal.id, goal.of.map(|of| spec.fingerprint_of(of)))),
         requirement: goal.of.map(|of| RequirementView::of(site, of)),
         why: &goal.why,
         waiver: waiver(&goal.id),
@@ -109,7 +113,9 @@ fn page(site: &Site, release: &ReleaseGoals, summary: &Summary) -> Fallible<()> 
     });
     let today: HashSet<_> = release.goals.iter().map(|goal| &*goal.id).collect();
     let former = past.iter().flat_map(|past| &past.goals).filter(|(id, _)| !today.contains(*id));
-    let former: Vec<_> = former.map(|(id, goal)| (id, goal.label)).collect();
+    let former: Vec<_> = former
+        .map(|(id, goal)| (id, goal.label, past.and_then(|past| past.wording_of(id, None))))
+        .collect();
     let title = format!("Release {}", summary.version);
     let frame = Frame::new(&title, &summary.url);
     site.list("release.html", frame, &goals.collect::<Vec<_>>(), |goals| {

@@ -1,12 +1,13 @@
-//! A page for each requirement of which there is something to show.
+//! The pages of requirements.
 
-use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::Serialize;
 use tera::context;
 
 use super::releases::release_link;
-use crate::assess::{Assessment, Claim, Linked};
+use crate::assess::{Assessment, Claim, Goal, Linked, ReleaseGoals, Wordings, why};
 use crate::diagnostic::{Fallible, place};
+use crate::project::Project;
 use crate::site::context::Site;
 use crate::site::frame::Frame;
 use crate::site::picture;
@@ -16,28 +17,67 @@ use crate::site::view::{
     page_links,
 };
 use crate::spec::decision::Force;
-use crate::spec::{DecisionId, Provision, RequirementId};
+use crate::spec::{DecisionId, Provision, Requirement, RequirementId, RequirementState};
+use crate::verdict::{GoalState, Label};
 use crate::words::abridge;
 
 /// The most items that are shown of each list.
 const SHOWN: usize = 200;
-const DERIVED: &str = "It has the worst standing of the requirements that cover it.";
+/// With more requirements than this that have nothing linked, only the goals and the reworded among them have pages.
+/// A large specification that is hardly traced would otherwise be buried under pages that all say the same.
+const MOST_UNLINKED: usize = 500;
+
+/// A release of which the requirement is a goal.
+#[derive(Serialize)]
+struct GoalOf {
+    release: PageLink,
+    state: Label,
+    /// Whether the goal is unmet, and the release has not shipped.
+    holds_it_up: bool,
+}
+
+/// For each requirement, whether the requirement has a page.
+pub fn with_pages(assessment: &Assessment) -> Vec<bool> {
+    let (Project { spec, evidence, .. }, linked) = (assessment.project, &assessment.trace.linked);
+    let (goals, wordings) = (assessment.goals_by_provision(), Wordings::new(evidence));
+    let are_few =
+        assessment.has_evidence() && spec.requirements.all.len() - linked.len() <= MOST_UNLINKED;
+    let has_page = |(at, requirement): (RequirementId, &Requirement)| {
+        linked.contains_key(&at)
+            || are_few && requirement.state == RequirementState::Active
+            || goals.contains_key(&Provision::Requirement(at))
+            || wordings
+                .of(&requirement.id, &requirement.fingerprint)
+                .iter()
+                .any(|era| !era.wording.is_as_today)
+    };
+    RequirementId::each(&spec.requirements.all).map(has_page).collect()
+}
 
 pub fn pages(site: &Site) -> Fallible<()> {
-    let mut releases = HashMap::<_, Vec<_>>::default();
-    for release in &site.assessment.releases {
-        let link = release_link(site, release);
-        for of in release.goals.iter().filter_map(|goal| goal.of) {
-            releases.entry(of).or_default().push(link.clone());
-        }
-    }
-    site.assessment.trace.linked.par_iter().try_for_each(|(&at, linked)| {
-        let goal_of = releases.get(&Provision::Requirement(at)).map_or(&[][..], Vec::as_slice);
-        page(site, at, linked, goal_of)
+    let (goals, wordings) =
+        (site.assessment.goals_by_provision(), Wordings::new(&site.project.evidence));
+    let goal_of = |&(release, goal): &(&ReleaseGoals, &Goal)| GoalOf {
+        release: release_link(site, release),
+        state: goal.state.label(),
+        holds_it_up: goal.state == GoalState::Unmet && !release.release.is_out(),
+    };
+    let paged = (0..site.has_page.len()).filter(|at| site.has_page[*at]).map(RequirementId);
+    let nothing = Linked::default();
+    paged.collect::<Vec<_>>().into_par_iter().try_for_each(|at| {
+        let releases = goals.get(&Provision::Requirement(at)).into_iter().flatten().map(goal_of);
+        let linked = site.assessment.trace.linked.get(&at).unwrap_or(&nothing);
+        page(site, at, linked, &releases.collect::<Vec<_>>(), &wordings)
     })
 }
 
-fn page(site: &Site, at: RequirementId, linked: &Linked, releases: &[PageLink]) -> Fallible<()> {
+fn page(
+    site: &Site,
+    at: RequirementId,
+    linked: &Linked,
+    releases: &[GoalOf],
+    wordings: &Wordings,
+) -> Fallible<()> {
     let (spec, Assessment { subjects, trace, .. }) = (&site.project.spec, site.assessment);
     let (requirement, standing) = (&spec.requirements[at], site.assessment.label_of(at));
     let (page, url) = (&spec.pages[requirement.page], site.routes.requirement(&requirement.id));
@@ -62,18 +102,22 @@ fn page(site: &Site, at: RequirementId, linked: &Linked, releases: &[PageLink]) 
         let caveat = (!binds).then(|| force_label(&spec.decisions[*of]).word);
         (bearing, decision_link(spec, *of), caveat)
     };
+    let why = why(site.assessment, Provision::Requirement(at));
+    let eras = wordings.of(&requirement.id, &requirement.fingerprint);
     let claim = trace.claims.get(&at);
     let context = context! {
         id => &requirement.id,
         name => &requirement.details.as_ref().map(|details| &details.title),
         standing,
-        meaning => if linked.is_derived { DERIVED } else { standing.meaning },
+        why => &why,
+        eras => &eras,
+        was_reworded => &eras.iter().any(|era| !era.wording.is_as_today),
         state => &requirement.state,
         successors => &requirement.superseded_by.join(", "),
         text_html => &Prose { site, page: requirement.page, at: &url }.excerpt(&requirement.markdown(page)),
         defined_in => &PageLink::new(&page.title, spec.url_of(requirement)),
         is_reworded => &linked.is_reworded,
-        gaps => &linked.cautions().take(SHOWN).collect::<Vec<_>>(),
+        gaps => &linked.cautions().filter(|gap| !why.contains(*gap)).take(SHOWN).collect::<Vec<_>>(),
         evidence,
         decisions => &decisions.iter().take(SHOWN).map(decision).collect::<Vec<_>>(),
         picture => &picture::of_requirement(site, at),

@@ -7,15 +7,15 @@ use serde::Serialize;
 use tera::context;
 
 use super::answer::{self, Hashed};
-use super::releases::worst_first;
-use crate::assess::{Check, Claim, Finding, Goal, Item, Linked};
+use super::releases::{bar_of_goals, worst_first};
+use crate::assess::{Check, Claim, Finding, Goal, Item, Linked, ReleaseGoals};
 use crate::diagnostic::{Fallible, place};
 use crate::evidence::facts::policy::{Shows, Waiver};
 use crate::site::context::Site;
-use crate::site::view::{Bar, CheckLine, SubjectRow};
+use crate::site::view::{Bar, CheckLine, SubjectRow, bar_of_requirements};
 use crate::source::{self, limits, walk};
 use crate::spec::Provision;
-use crate::verdict::{Label, OutcomeKind, Trait};
+use crate::verdict::{GoalState, Label, OutcomeKind, Trait};
 
 /// How many checks are named for one requirement or decision, worst first. The rest are counted.
 const CHECKS_NAMED: usize = 50;
@@ -41,6 +41,15 @@ struct Ground<'a> {
     mutants: Bar,
     cautions: Vec<&'a String>,
     claim: Option<&'static str>,
+}
+
+/// A release whose goals the gate was not asked to check.
+#[derive(Serialize)]
+struct Outlook<'a> {
+    version: &'a str,
+    bar: Bar,
+    /// The id and the text of each unmet goal, and why the goal is unmet.
+    unmet: Vec<[&'a str; 3]>,
 }
 
 #[derive(Serialize)]
@@ -77,13 +86,10 @@ pub fn page<'a>(site: &Site<'a>) -> Fallible<()> {
     // The pages were hashed when they were read.
     let pages = project.spec.pages.iter().filter(|page| !page.sha256.is_empty());
     let pages: HashMap<_, _> = pages.map(|page| (page.path.as_os_str(), page)).collect();
-    let inputs =
-        answer::other_inputs(project).into_iter().map(|path| match pages.get(path.as_os_str()) {
-            Some(page) => {
-                Hashed { name: (&page.file).into(), sha256: (&page.sha256).into(), note: "" }
-            }
-            None => hashed(site, path),
-        });
+    let inputs = project.other_inputs().into_iter().map(|path| match pages.get(path.as_os_str()) {
+        Some(page) => Hashed { name: (&page.file).into(), sha256: (&page.sha256).into(), note: "" },
+        None => hashed(site, path),
+    });
     let mut context = answer::context(site, usize::MAX);
     context.extend(context! {
         version => env!("CARGO_PKG_VERSION"),
@@ -91,6 +97,8 @@ pub fn page<'a>(site: &Site<'a>) -> Fallible<()> {
         release => &release.map(|goals| &goals.release.version),
         goals_bar => &Bar::new(goals.iter().map(|goal| goal.state)),
         goals,
+        standings => &bar_of_requirements(site, project.spec.requirements.active()),
+        other_releases => &assessment.releases.iter().rev().filter(|_| release.is_none()).map(|goals| outlook(site, goals)).collect::<Vec<_>>(),
         blockers => &findings(Finding::blocks),
         declared => &checks(site, is_declared),
         quarantined => &checks(site, |check| check.is_quarantined()),
@@ -103,6 +111,13 @@ pub fn page<'a>(site: &Site<'a>) -> Fallible<()> {
         other_files => &inputs.collect::<Vec<_>>(),
     });
     site.file("record.html", &site.routes.record(), &context)
+}
+
+fn outlook<'a>(site: &Site<'a>, release: &'a ReleaseGoals) -> Outlook<'a> {
+    let unmet = release.goals.iter().filter(|goal| goal.state == GoalState::Unmet);
+    let text = |goal: &Goal| goal.of.map_or("", |of| site.project.spec.text_of(of));
+    let unmet = unmet.map(|goal| [&*goal.id, text(goal), &goal.why]).collect();
+    Outlook { version: &release.release.version, bar: bar_of_goals(release), unmet }
 }
 
 fn goal_view<'a>(site: &Site<'a>, goal: &'a Goal) -> GoalView<'a> {
@@ -122,16 +137,14 @@ fn ground<'a>(site: &Site<'a>, of: Provision) -> Ground<'a> {
     let items = linked.map(|linked| linked.worst_first(subjects)).unwrap_or_default();
     let (named, rest) = items.split_at(items.len().min(CHECKS_NAMED));
     let named = named.iter().map(|link| CheckLine::new(site, *link));
-    let (text, standing, claim) = match of {
-        Provision::Requirement(at) => {
-            (&spec.requirements[at].text, site.assessment.label_of(at), trace.claims.get(&at))
-        }
-        Provision::Decision(at) => (&spec.decisions[at].title, trace.standing(of).label(), None),
+    let (standing, claim) = match of {
+        Provision::Requirement(at) => (site.assessment.label_of(at), trace.claims.get(&at)),
+        Provision::Decision(_) => (trace.standing(of).label(), None),
     };
     let mutants = linked.iter().flat_map(|linked| &linked.mutants.all);
     Ground {
         id: spec.id_of(of),
-        text,
+        text: spec.text_of(of),
         standing,
         evidence: named.collect(),
         rest: Bar::new(rest.iter().map(|(item, _)| item.label(subjects))),

@@ -8,7 +8,7 @@ use crate::diagnostic::Fallible;
 use crate::site::context::Site;
 use crate::site::frame::Frame;
 use crate::site::view::{Bar, Filter, RequirementView, bar_of_requirements};
-use crate::spec::RequirementId;
+use crate::spec::{RequirementId, RequirementState};
 use crate::verdict::{Label, Standing};
 
 /// A table of up to this many requirements is in the specification's order. A longer table starts with the requirements
@@ -23,6 +23,8 @@ struct Group<'a> {
     title: &'a str,
     url: &'a str,
     area: &'a str,
+    /// The standings of all the page's active requirements, such as "2 passing, 6 no evidence".
+    totals: String,
     rows: Vec<Row<'a>>,
 }
 
@@ -73,7 +75,13 @@ pub fn pages(site: &Site) -> Fallible<()> {
         let groups = by_page.map(|run| {
             let index = spec.requirements[run[0]].page;
             let (page, rows) = (&spec.pages[index], run.iter().map(|at| row(site, *at)).collect());
-            Group { title: &page.title, url: &page.url, area: areas[index], rows }
+            Group {
+                title: &page.title,
+                url: &page.url,
+                area: areas[index],
+                totals: totals(site, index),
+                rows,
+            }
         });
         let is_first = rows[0] == order[0];
         context! {
@@ -86,6 +94,14 @@ pub fn pages(site: &Site) -> Fallible<()> {
             good_until,
         }
     })
+}
+
+fn totals(site: &Site, page: usize) -> String {
+    let requirements = &site.project.spec.requirements;
+    let all = requirements.on_page(page).map(RequirementId);
+    let active = all.filter(|at| requirements[*at].state == RequirementState::Active);
+    let parts = bar_of_requirements(site, active).parts.into_iter();
+    parts.map(|part| format!("{} {}", part.count, part.label.word)).collect::<Vec<_>>().join(", ")
 }
 
 fn by_area<'a>(site: &Site, areas: &[&'a str]) -> Vec<Area<'a>> {

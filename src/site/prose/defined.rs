@@ -75,10 +75,10 @@ impl<'e> Writer<'_, 'e> {
         )
     }
 
-    /// The small label with a requirement's standing. A requirement with no evidence has no label.
+    /// The small label with a requirement's standing. A requirement with no page has no label.
     fn chip(&self, at: RequirementId) -> String {
         let site = self.prose.site;
-        if !site.assessment.trace.linked.contains_key(&at) {
+        if !site.has_page[at.0] {
             return String::new();
         }
         let label = site.assessment.label_of(at);

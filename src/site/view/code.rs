@@ -27,8 +27,6 @@ struct CitationView<'a> {
 pub struct Cited<'a> {
     implemented: Listed<CitationView<'a>>,
     tested: Listed<CitationView<'a>>,
-    /// Whether some code cites the requirement, and nothing at all tests the requirement.
-    is_untested: bool,
 }
 
 impl<'a> Cited<'a> {
@@ -47,9 +45,7 @@ impl<'a> Cited<'a> {
                 checks: traced.checks.len(),
             }
         };
-        let is_tested = !tests.is_empty() || !linked.items.is_empty() || linked.is_derived;
         Self {
-            is_untested: !code.is_empty() && !is_tested,
             implemented: Listed::new(&code, SHOWN, view),
             tested: Listed::new(&tests, SHOWN, view),
         }

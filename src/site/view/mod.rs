@@ -13,6 +13,7 @@ mod requirement;
 mod run;
 mod severed;
 mod subject;
+pub mod trend;
 mod trial;
 
 pub use about::About;

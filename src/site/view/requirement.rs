@@ -34,7 +34,7 @@ impl<'a> RequirementView<'a> {
     /// The URL of the requirement's own page. If there is no such page, its place in the specification.
     pub fn url(site: &Site, at: RequirementId) -> String {
         let spec = &site.project.spec;
-        match site.assessment.trace.linked.contains_key(&at) {
+        match site.has_page[at.0] {
             true => site.routes.requirement(&spec.requirements[at].id),
             false => spec.url_of(&spec.requirements[at]),
         }

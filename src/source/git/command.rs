@@ -3,11 +3,25 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+/// git sets these variables for a hook. They would turn a call about any repository into a call about the hook's.
+const HOOK_VARIABLES: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+];
+
 /// A git command with `args`, split at spaces. Add a path or other text that may hold spaces with `Command::arg`.
 pub fn command(folder: &Path, args: &str) -> Command {
     let mut command = Command::new("git");
-    // `core.fsmonitor` can name a program for git to run, and a build must never run a project's programs.
-    command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(args.split(' '));
+    // Both settings can name a program for git to run, and a build must never run a project's programs.
+    command.args(["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
+    command.arg("--no-optional-locks").args(args.split(' '));
+    for name in HOOK_VARIABLES {
+        command.env_remove(name);
+    }
     command.current_dir(folder).stdin(Stdio::null());
     command
 }

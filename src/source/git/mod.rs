@@ -3,10 +3,12 @@
 mod command;
 mod ignored;
 mod remote;
+mod revision;
 mod tree;
 
 pub use ignored::{Ignores, is_unreadable};
 pub use remote::{Repositories, repository_at};
+pub use revision::{Revision, has_remote_branch};
 pub use tree::Tree;
 
 use std::collections::{BTreeSet, HashSet};
@@ -147,9 +149,13 @@ impl Checkout {
         Some(Self { commit: commit.into(), date: date.into(), top: top.into(), changed })
     }
 
+    pub fn is_clean(&self) -> bool {
+        self.changed.is_empty()
+    }
+
     /// Whether `path` differs from what the commit holds.
     pub fn has_changed(&self, path: &Path) -> bool {
         let mut within = path.ancestors().take_while(|above| above.starts_with(&self.top));
-        !self.changed.is_empty() && within.any(|above| self.changed.contains(above))
+        !self.is_clean() && within.any(|above| self.changed.contains(above))
     }
 }

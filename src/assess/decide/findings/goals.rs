@@ -31,7 +31,8 @@ pub fn raise<'a>(
     findings.extend(chosen.goals.is_empty().then(|| finding(Fault::NoGoals {}, own_file)));
     for goal in &chosen.goals {
         if goal.state == GoalState::Unmet {
-            findings.push(finding(Fault::GoalUnmet { why: &goal.why }, own_file).of(&goal.id));
+            let unmet = finding(Fault::GoalUnmet { why: &goal.why }, own_file).of(&goal.id);
+            findings.push(Finding { see: goal.of.map_or(see, See::Evidence), ..unmet });
         }
         if let Some(draft) = goal.through.iter().find(|of| project.spec.is_draft(**of)) {
             let file = &project.spec.page_of(*draft).file;

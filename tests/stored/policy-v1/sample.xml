@@ -1,0 +1,1 @@
+<testsuite><testcase classname="c" name="a"/><testcase classname="c" name="b"><failure message="one short"/></testcase></testsuite>
