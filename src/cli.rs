@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::shared::Exit;
 use crate::commands::{
-    accept, build, check, clean, declare, diff, explain, gate, init, list, new, prove, run, schema,
-    serve, snapshot,
+    accept, build, check, clean, declare, diff, explain, gate, init, link, list, new, prove, run,
+    schema, serve, show, snapshot, suggest,
 };
 use crate::diagnostic::Fallible;
 use crate::output::terminal::{out, report};
@@ -18,6 +18,7 @@ const EXAMPLES: &str = "Examples:
   proofbook run unit --save -- pytest    Say what the test suite is, and run it
   proofbook gate                         May this code ship?
   proofbook run                          Run what is owed after a change
+  proofbook diff main                    What does this branch change?
   proofbook serve --open                 Preview the site while you write
   proofbook init --ci github             Start a project that publishes itself
 
@@ -39,6 +40,9 @@ enum Command {
     Clean(clean::Args),
     Check(check::Args),
     List(list::Args),
+    Show(show::Args),
+    Suggest(suggest::Args),
+    Link(link::Args),
     Serve(serve::Args),
     Init(init::Args),
     Snapshot(snapshot::Args),
@@ -95,6 +99,9 @@ fn execute(command: Command) -> Fallible<Exit> {
         Command::Clean(args) => clean::execute(args),
         Command::Check(args) => check::execute(args),
         Command::List(args) => list::execute(args),
+        Command::Show(args) => show::execute(args),
+        Command::Suggest(args) => suggest::execute(args),
+        Command::Link(args) => link::execute(args),
         Command::Serve(args) => serve::execute(args),
         Command::Init(args) => init::execute(args),
         Command::Snapshot(args) => snapshot::execute(args),

@@ -1,6 +1,7 @@
 //! The binary, driven as its users drive it. One module for each feature.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod asking;
 mod books;
 #[cfg(unix)]
 mod captured;
