@@ -107,8 +107,8 @@ pub fn summary(text: &str) {
 pub fn include(text: &str) {
     let (selector, file) = text.split_once('\n').unwrap_or((text, ""));
     let _ = spec::include::select(file, selector, text.len().is_multiple_of(2));
-    let expanded =
-        spec::include::expand(text.into(), 1, &CONFIG.layout.root.join("page.md"), &CONFIG);
+    let root = &CONFIG.layout.root;
+    let expanded = spec::include::expand(text.into(), 1, &root.join("page.md"), root, &CONFIG);
     assert_eq!(expanded.lines.source_line(1), 1);
 }
 

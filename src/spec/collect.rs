@@ -55,8 +55,10 @@ pub fn collect(config: &Config) -> Fallible<(Spec, Gaps)> {
     let aliases = take_aliases(&mut sources);
 
     let dialect = Dialect::new(config, summary.is_some());
-    let mut pages: Vec<_> =
-        sources.into_par_iter().map(|file| Page::read(file, dialect, config)).collect();
+    let mut pages: Vec<_> = sources
+        .into_par_iter()
+        .map(|file| Page::read(file, dialect, &withheld.sites, config))
+        .collect();
     pages.iter_mut().for_each(|page| page.alias = aliases.get(&page.source).cloned());
     let withheld_ids = withheld.take_drafts(&mut pages, dialect, config);
     let on_pages = pages.iter_mut().map(|page| take(&mut page.gaps));
@@ -168,11 +170,11 @@ fn address(pages: &mut Vec<Page>, diagnostics: &mut Vec<Diagnostic>) {
     });
 }
 
-/// Drops two kinds of page, unless a published page links to them. One is a file that another page includes whole. The
+/// Drops two kinds of page, unless a published page links to them. One is a file that is only a part of other pages. The
 /// other is a page that `SUMMARY.md` leaves out, unless it has a requirement, is a decision record, is marked
 /// `unlisted`, or comes from outside the source folder. A page with an error is always kept.
 fn keep_published(pages: &mut Vec<Page>, summary: Option<&[Item]>, config: &Config) {
-    let includes = pages.iter().flat_map(|page| &page.includes).filter(|file| file.is_whole);
+    let includes = pages.iter().flat_map(|page| &page.includes).filter(|file| file.is_fragment);
     let included: HashSet<_> = includes.map(|file| &file.path).collect();
     if included.is_empty() && summary.is_none() {
         return;

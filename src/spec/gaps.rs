@@ -37,7 +37,7 @@ pub struct Gaps {
     /// Each id such as `A-R1.2` that starts a heading or a row, and that the `requirement-id` pattern does not match.
     sub_ids: Vec<(String, Place)>,
     /// The first include directive that proofbook does not expand, such as MkDocs's `--8<--`. Its file may define ids.
-    inclusion: Option<Place>,
+    pub(super) inclusion: Option<Place>,
 }
 
 impl Gaps {
@@ -77,15 +77,6 @@ impl Gaps {
             }
         }
         gaps.labels.extend(gaps.rows.iter().map(|(id, place)| (outline(id), place.clone())));
-        let directive = regex!(
-            r#"^[ \t]*(?:-+8<-+|\{%-? *include|\{! *(?:[^ !]|$)|<!-- *@include|import .* from ['"](?:\.\./|@site/)[^'"\n]*\.mdx?['"])"#
-        );
-        let is_in_code = |at| covers(&examples, at) && !text[at..].trim_start().starts_with("<!--");
-        let may_be_one = |line: &str| line.trim_start().starts_with(['-', '{', '<', 'i']);
-        let found = lines(text, 0..text.len())
-            .filter(|(_, line)| may_be_one(line) && directive.is_match(line));
-        let mut starts = found.map(|(start, _)| start);
-        gaps.inclusion = starts.find(|start| !is_in_code(*start)).map(place);
         gaps
     }
 

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::addresses::{self, PageIndex};
 use super::scan::WrittenLink;
-use super::{HOME, Page, Spec, Target, other_formats, paths};
+use super::{HOME, Page, Spec, Target, include, other_formats, paths};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::route::{ASSETS, LLMS, PRINT, url};
@@ -68,9 +69,37 @@ impl Resolver<'_> {
             });
             self.resolved.targets.push((link.written.clone(), target));
         }
+        if self.page.includes.iter().any(|file| file.is_partial) {
+            self.break_ambiguous();
+        }
         self.resolved.targets.sort_by(|a, b| a.0.cmp(&b.0));
         self.resolved.targets.dedup();
         self.resolved
+    }
+
+    /// A page has one target for each way of writing a link. But `a.png` in a partial from another folder is not the
+    /// page's own `a.png`. Both links are then shown as broken, so that neither leads to the wrong file.
+    fn break_ambiguous(&mut self) {
+        let links = &self.page.outline.links;
+        let (mut first, mut ambiguous) = (HashMap::default(), HashMap::default());
+        for (link, (_, target)) in links.iter().zip(&self.resolved.targets) {
+            if *first.entry(&link.written).or_insert(target) != target {
+                ambiguous.entry(&link.written).or_insert(link.offset);
+            }
+        }
+        for (at, link) in links.iter().enumerate() {
+            let Some(offset) = ambiguous.get(&link.written) else { continue };
+            self.resolved.targets[at].1 = Target::Broken;
+            if *offset == link.offset {
+                let message = format!(
+                    "`{}` means two files, because a partial from another folder has that link too",
+                    link.written
+                );
+                let hint =
+                    "Write one of the two links in another way, such as with or without `./`.";
+                self.warn("broken-link", link, Problem::new(message, hint));
+            }
+        }
     }
 
     fn warn(&mut self, code: &'static str, link: &WrittenLink, problem: Problem) {
@@ -84,7 +113,7 @@ impl Resolver<'_> {
         if written.starts_with(['#', '?']) || written.is_empty() {
             return Ok(self.on_page(self.from, link));
         }
-        let Some((from_src, path)) = self.paths(written) else { return Ok(self.external(link)) };
+        let Some((from_src, path)) = self.paths(link) else { return Ok(self.external(link)) };
         let path = self.in_mkdocs(written, &path).unwrap_or(path);
         if let Some(found) = index.find(&path) {
             return Ok(self.on_page(found, link));
@@ -170,12 +199,16 @@ impl Resolver<'_> {
 
     /// Where a link leads, as a path from the source folder and as a path in the site. The two differ for
     /// the pages that `[[proofbook.spec]]` brings from elsewhere. `None` for a link to another site.
-    fn paths(&self, written: &str) -> Option<(String, String)> {
+    fn paths(&self, WrittenLink { written, offset, .. }: &WrittenLink) -> Option<(String, String)> {
         let layout = &self.config.layout;
+        let partial =
+            include::partial_at(&self.page.includes, *offset).and_then(|file| file.path.parent());
         if layout.specs.is_empty() || written.starts_with('/') {
-            return paths::linked(self.page.folder(), written).map(|path| (path.clone(), path));
+            let folder = partial.map(|folder| walk::relative(folder, &layout.src));
+            let path = paths::linked(folder.as_deref().unwrap_or(self.page.folder()), written)?;
+            return Some((path.clone(), path));
         }
-        let path = paths::linked(&layout.name(self.page.path.parent()?), written)?;
+        let path = paths::linked(&layout.name(partial.or(self.page.path.parent())?), written)?;
         let above = path.split('/').take_while(|name| *name == "..").count();
         let below = path.splitn(above + 1, '/').nth(above).unwrap_or_default();
         let file = layout.root.ancestors().nth(above).unwrap_or(&layout.root).join(below);

@@ -17,6 +17,7 @@ pub mod html;
 pub mod ids;
 pub mod include;
 pub mod layouts;
+mod line_map;
 mod links;
 mod lookup;
 pub mod markdown;
@@ -33,6 +34,7 @@ pub mod scan;
 mod slug;
 pub mod summary;
 mod translations;
+mod unread;
 mod withheld;
 mod wording;
 

@@ -17,8 +17,8 @@ use crate::words::regex;
 pub struct OtherSites {
     /// The patterns of each `exclude_docs` and each `draft_docs`.
     excluded: Vec<Vec<Gitignore>>,
-    /// The folders that may hold the pages of a Docusaurus site.
-    docusaurus: Vec<PathBuf>,
+    /// The folders that may hold the pages of each Docusaurus site: the site's own folder, and `docs/` beside that.
+    docusaurus: Vec<[PathBuf; 2]>,
 }
 
 #[derive(Default, Deserialize)]
@@ -58,7 +58,7 @@ impl OtherSites {
                 sites.excluded.extend(patterns(file, layout)?);
             } else {
                 let folders = ["", "../docs"].map(|name| walk::resolve(&file.with_file_name(name)));
-                sites.docusaurus.extend(folders);
+                sites.docusaurus.push(folders);
             }
         }
         Ok(sites)
@@ -76,9 +76,21 @@ impl OtherSites {
         })
     }
 
+    /// The folder of the Docusaurus site that has `file`. Of nested sites, the inner site has the file.
+    pub fn docusaurus_of(&self, file: &Path) -> Option<&Path> {
+        let holding = self
+            .docusaurus
+            .iter()
+            .filter(|both| both.iter().any(|folder| file.starts_with(folder)));
+        holding
+            .map(|[site, _]| &**site)
+            .max_by_key(|site| (file.starts_with(site), site.as_os_str().len()))
+    }
+
     /// Whether Docusaurus gives `file` no address, because its name or a folder's starts with `_`.
     pub fn is_partial(&self, file: &Path) -> bool {
-        let within = self.docusaurus.iter().filter_map(|folder| file.strip_prefix(folder).ok());
+        let within =
+            self.docusaurus.iter().flatten().filter_map(|folder| file.strip_prefix(folder).ok());
         within.flatten().any(|name| name.as_encoded_bytes().starts_with(b"_"))
     }
 }

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use super::decision::Header;
 use super::front_matter::FrontMatter;
 use super::gaps::Gaps;
-use super::include::{Included, LineMap};
+use super::include::Included;
+use super::line_map::LineMap;
 use super::markdown::PageText;
 use super::paths::{HOME, NOT_FOUND};
 use super::scan::Outline;
@@ -95,6 +96,11 @@ impl Page {
     pub fn is_feature_spec(&self) -> bool {
         let mut details = self.outline.definitions.iter().flat_map(|defined| &defined.details);
         url::split(&self.source).1 == "spec.md" && details.any(|details| details.folder.is_some())
+    }
+
+    /// The page's own file, and the files whose text the page includes.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.path].into_iter().chain(self.includes.iter().map(|included| &included.path))
     }
 
     /// The path that the page stands for in navigation. An index stands for its folder.

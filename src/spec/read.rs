@@ -9,8 +9,9 @@ use super::extensions::{self, hidden, mdx};
 use super::gaps::Gaps;
 use super::layouts::{self, recognise};
 use super::markdown::{self, Dialect, PageText, Spanned};
+use super::other_sites::OtherSites;
 use super::scan::{self, Outline};
-use super::{HOME, Origin, Page, front_matter, include, paths};
+use super::{HOME, Origin, Page, front_matter, include, paths, unread};
 use crate::config::Config;
 use crate::diagnostic::Problem;
 use crate::route::url;
@@ -22,11 +23,16 @@ use crate::source::{self, limits};
 const ORDER_DIGITS: usize = 3;
 
 impl Page {
-    pub(super) fn read(found: FoundPath, dialect: Dialect, config: &Config) -> Self {
+    pub(super) fn read(
+        found: FoundPath,
+        dialect: Dialect,
+        sites: &OtherSites,
+        config: &Config,
+    ) -> Self {
         let FoundPath { path, relative: source } = found;
         let file = config.layout.name(&path);
         let mut page = Self { source, file, path, origin: Origin::Written, ..Self::default() };
-        if let Err(problem) = page.fill(dialect, config) {
+        if let Err(problem) = page.fill(dialect, sites, config) {
             page.text = PageText::default();
             page.diagnostics.push(problem.clone().error("unreadable-page", &page.file));
             page.origin = Origin::Unreadable(problem);
@@ -40,7 +46,12 @@ impl Page {
         page
     }
 
-    fn fill(&mut self, dialect: Dialect, config: &Config) -> Result<(), Problem> {
+    fn fill(
+        &mut self,
+        dialect: Dialect,
+        sites: &OtherSites,
+        config: &Config,
+    ) -> Result<(), Problem> {
         let bytes = source::text::read_bytes(&self.path, limits::TEXT_BYTES)?;
         self.sha256 = source::sha256(&bytes, source::ALL_DIGITS);
         let mut text = source::text::decode(&bytes)?;
@@ -49,7 +60,8 @@ impl Page {
         self.diagnostics.extend(flaw.map(|flaw| flaw.warning("bad-front-matter", &self.file)));
         let first_line = source::text::line_at(&text, body_start);
         text.drain(..body_start);
-        let expanded = include::expand(text, first_line, &self.path, config);
+        let site = sites.docusaurus_of(&self.path).unwrap_or(&config.layout.root);
+        let expanded = include::expand(text, first_line, &self.path, site, config);
         for problem in expanded.problems {
             self.diagnostics.push(problem.error("missing-include", &self.file));
         }
@@ -62,6 +74,7 @@ impl Page {
         let dialect = Dialect { smart_punctuation: false, ..dialect };
         let common = markdown::parse_common(&self.text.text, dialect);
         self.text.is_mdx = mdx::is_mdx(&self.source, &self.text, &common)
+            || self.includes.iter().any(|file| file.is_partial)
             || hidden::is_any_among(&common, &self.text, &config.requirement_id);
         if self.text.is_mdx {
             self.left_out = mdx::read(&self.text).left_out;
@@ -79,8 +92,16 @@ impl Page {
         self.header = decision::header_of(self, events, config).map(Box::new);
         // Most pages need no line number after this, so the page does not keep this index of lines.
         let lines = LazyCell::new(|| source::text::Lines::new(&self.text));
-        let place = |offset| (self.file.clone(), self.line_map.source_line(lines.at(offset)));
+        let line = |offset| self.line_map.source_line(lines.at(offset));
+        let place = |offset| (self.file.clone(), line(offset));
         self.gaps = Gaps::on_page(&self.text, events, &self.outline.definitions, place, config);
+        for unread in unread::find(&self.text, events, &self.includes) {
+            let problem = unread.problem().at(line(unread.offset));
+            self.diagnostics.push(problem.warning("unread-syntax", &self.file));
+            if unread.may_hide_requirements() {
+                self.gaps.inclusion.get_or_insert_with(|| place(unread.offset));
+            }
+        }
         if extended.is_some() && extension(&self.source) != "mdx" {
             let outline = self.scan(&common, config).unwrap_or_default();
             self.keep_stored_wording(outline, decision::header_of(self, &common, config));

@@ -79,8 +79,15 @@ fn included_again(pages: &[Page]) -> HashSet<At> {
         let Some(kept) = fullest else { continue };
         let others =
             all.iter().filter(|other| (other.at.0, other.include) != (kept.at.0, kept.include));
-        repeats
-            .extend(others.filter(|other| kept.text.starts_with(other.text)).map(|other| other.at));
+        let is_repeat = |other: &&Appearance| {
+            without_margins(kept.text).starts_with(&without_margins(other.text))
+        };
+        repeats.extend(others.filter(is_repeat).map(|other| other.at));
     }
     repeats
+}
+
+/// A partial's lines take the margin of the tab, list item or quote that shows them, so copies may differ in margin.
+fn without_margins(text: &str) -> String {
+    text.split_inclusive('\n').map(|line| line.trim_start_matches([' ', '\t', '>'])).collect()
 }

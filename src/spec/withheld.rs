@@ -8,16 +8,13 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::extensions::mdx;
 use super::markdown::Dialect;
 use super::other_sites::OtherSites;
 use super::summary::Item;
 use super::{Page, nav};
 use crate::config::Config;
 use crate::diagnostic::Fallible;
-use crate::route::url;
 use crate::source::walk::{FoundPath, Listing, is_markdown};
-use crate::words::regex;
 
 #[derive(Default)]
 pub struct Withheld {
@@ -72,7 +69,7 @@ impl Withheld {
         Ok(withheld)
     }
 
-    /// Removes the pages that say `draft: true`, and Docusaurus's partials, such as `_intro.md`, that no page imports.
+    /// Removes the pages that say `draft: true`, and Docusaurus's partials, such as `_intro.md`.
     /// Returns the ids that unpublished pages define, since a range of goals must not skip them.
     pub fn take_drafts(
         &mut self,
@@ -82,19 +79,16 @@ impl Withheld {
     ) -> HashSet<String> {
         let mut drafts =
             Vec::from_iter(pages.extract_if(.., |page| page.front_matter.is_set("draft")));
-        let mut partials =
+        let partials =
             Vec::from_iter(pages.extract_if(.., |page| self.sites.is_partial(&page.path)));
-        // A partial that a page imports is part of that page, so it is kept, and the gate sees its requirements.
-        let mut done = 0;
-        while done < pages.len() && !partials.is_empty() {
-            let imported: HashSet<_> = pages[done..].iter().flat_map(imports).collect();
-            done = pages.len();
-            let is_imported = |page: &mut Page| imported.contains(url::split(&page.source).1);
-            pages.extend(partials.extract_if(.., is_imported));
-        }
-        drafts.extend(partials);
+        // A partial that a page shows is published as a part of that page, which defines the partial's requirements.
+        let includes = pages.iter().flat_map(|page| &page.includes);
+        let shown: HashSet<_> =
+            includes.filter(|file| file.is_partial).map(|file| &file.path).collect();
+        drafts.extend(partials.into_iter().filter(|page| !shown.contains(&page.path)));
         self.drafts.extend(drafts.iter().map(|page| page.source.clone()));
-        drafts.par_extend(self.unread.par_drain(..).map(|file| Page::read(file, dialect, config)));
+        let read = |file| Page::read(file, dialect, &self.sites, config);
+        drafts.par_extend(self.unread.par_drain(..).map(read));
         drafts.into_iter().flat_map(|page| page.outline.definitions).map(|rule| rule.id).collect()
     }
 
@@ -102,14 +96,4 @@ impl Withheld {
     pub fn ignored_pages(&self) -> usize {
         self.ignored.keys().filter(|name| is_markdown(name)).count()
     }
-}
-
-/// The name of each file that `page` imports, outside its blocks of code.
-fn imports(page: &Page) -> Vec<String> {
-    let statements =
-        mdx::read(&page.text).left_out.into_iter().filter(|(what, _)| what == "import");
-    // `left_out` has one offset for a run of `import` lines, so read from there up to the next empty line.
-    let blocks = statements.filter_map(|(_, start)| page.text[start..].split("\n\n").next());
-    let paths = blocks.flat_map(|block| regex!(r#"from\s+['"]([^'"\n]+)"#).captures_iter(block));
-    paths.map(|path| url::split(&path[1]).1.to_owned()).collect()
 }

@@ -56,6 +56,7 @@ mod output;
 mod own_files;
 mod pages;
 mod paging;
+mod partials;
 mod pictures;
 mod places;
 #[cfg(unix)]
@@ -101,6 +102,7 @@ mod suites;
 mod tap;
 mod trace;
 #[cfg(unix)]
+mod unread_syntax;
 mod untracked;
 mod whole;
 #[cfg(unix)]

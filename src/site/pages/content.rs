@@ -194,10 +194,7 @@ fn provenance<'a>(site: &'a Site, page: &Page) -> Option<Provenance<'a>> {
         return None;
     }
     let file = page.path.clone();
-    let is_changed = checkout.is_some_and(|git| {
-        git.has_changed(&file)
-            || page.includes.iter().any(|included| git.has_changed(&included.path))
-    });
+    let is_changed = checkout.is_some_and(|git| page.files().any(|file| git.has_changed(file)));
     let edit = config.html.edit_url_template.as_ref().filter(|template| url::is_web(template)).map(
         |template| {
             // In mdBook, `{path}` is relative to the book's root, so a book in `guide/` has a template like

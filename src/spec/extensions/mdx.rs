@@ -22,7 +22,7 @@ pub fn is_mdx(file: &str, text: &str, common: &[Spanned<'_>]) -> bool {
             && read(text).left_out.iter().any(|(what, _)| what == "import")
 }
 
-/// Reads all of `text`. The results are the reader's `copy` and `left_out`.
+/// Reads all of `text`. The results are the reader's `copy`, `left_out` and `modules`.
 pub fn read(text: &str) -> Reader<'_> {
     let mut reader = Reader { text, copy: Rewrite::new(text), ..Reader::default() };
     let mut at = 0;
@@ -49,6 +49,8 @@ pub struct Reader<'t> {
     pub(super) copy: Rewrite<'t>,
     /// What is left out, each with its offset: `import`, `export`, `<Name>` or `code in <img>`.
     pub left_out: Vec<(String, usize)>,
+    /// Each run of `import` and `export` statements.
+    pub(super) modules: Vec<Range<usize>>,
     elements: Vec<Element<'t>>,
     /// The run of backticks or tildes that opened the block of code that is being read.
     fence: Option<&'t str>,
@@ -73,6 +75,7 @@ impl<'t> Reader<'t> {
         if self.fence.is_none() && !follows_prose && module.is_match(line) {
             let end = self.end_of_module(start);
             self.left_out.push((line[.."import".len()].into(), start));
+            self.modules.push(start..end);
             self.copy.replace(start..end, "");
             return end;
         }

@@ -10,6 +10,7 @@ pub mod left_out;
 mod marks;
 pub mod mdx;
 mod panels;
+pub mod partials;
 mod rewrite;
 
 pub use edge::{Edge, Panel, Shape};
