@@ -11,6 +11,7 @@ use crate::source::walk::{self, resolve, slashes};
 use crate::words::regex;
 
 const SUMMARY: &str = "src/SUMMARY.md";
+const STARLIGHT: &str = "src/content/docs";
 pub const MOVE_INSIDE: &str = "Move it into the repository: nothing from outside is published.";
 
 /// The source folder, which must lie inside the project. `top` is the top folder of the project's git repository.
@@ -29,7 +30,8 @@ pub fn choose(root: &Path, top: Option<&Path>, given: Option<&str>) -> Result<Pa
 
 /// The source folder of a project that does not set `book.src`.
 pub fn discover(root: &Path) -> PathBuf {
-    let candidates = [("content", "content"), (SUMMARY, "src"), ("docs", "docs")];
+    let candidates =
+        [("content", "content"), (SUMMARY, "src"), ("docs", "docs"), (STARLIGHT, STARLIGHT)];
     let exists =
         |(sign, folder): &(&str, &str)| root.join(sign).exists() && root.join(folder).is_dir();
     let mut found: Vec<_> = candidates.into_iter().filter(exists).collect();
@@ -39,11 +41,13 @@ pub fn discover(root: &Path) -> PathBuf {
     found.first().map_or_else(|| root.into(), |(_, folder)| root.join(folder))
 }
 
-/// If mdBook or MkDocs builds the project: the file that shows this, such as `mkdocs.yml`, and that
+/// If mdBook, MkDocs or Starlight builds the project: the path that shows this, such as `mkdocs.yml`, and that
 /// tool's source folder.
 pub fn of_another_tool(root: &Path, mkdocs: Option<&MkDocs>) -> Option<(&'static str, PathBuf)> {
     let book = root.join(SUMMARY).is_file().then(|| (SUMMARY, resolve(&root.join("src"))));
-    book.or_else(|| mkdocs.map(|mkdocs| (mkdocs.file, mkdocs.folder(root))))
+    let starlight =
+        || root.join(STARLIGHT).is_dir().then(|| (STARLIGHT, resolve(&root.join(STARLIGHT))));
+    book.or_else(|| mkdocs.map(|mkdocs| (mkdocs.file, mkdocs.folder(root)))).or_else(starlight)
 }
 
 /// The error for a `book.src` that names a missing folder. `text` is the content of `book.toml`.
@@ -60,7 +64,7 @@ pub fn missing(src: &Path, root: &Path, text: &str) -> Problem {
     Problem::new(message, hint).at(key.map(|key| line_at(text, key.start())))
 }
 
-/// A warning if mdBook or MkDocs would build a folder that lies outside the source folder `src`.
+/// A warning if another tool would build a folder that lies outside the source folder `src`.
 pub fn passed_over(root: &Path, src: &Path, mkdocs: Option<&MkDocs>) -> Option<Diagnostic> {
     let (file, folder) = of_another_tool(root, mkdocs)?;
     let [theirs, ours] = [&folder, src].map(|path| walk::relative(path, root));

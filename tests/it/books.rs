@@ -170,3 +170,16 @@ fn init_says_what_to_set_when_the_source_folder_is_missing() {
     }
     assert!(!project.has("data"));
 }
+
+#[test]
+fn a_starlight_site_is_read_from_its_own_folder() {
+    let project = Project::empty()
+        .with("README.md", "# Repository")
+        .with("src/content/docs/guides/a.mdx", rules(&["It MUST add up."]));
+    assert_eq!(project.build(0).entry("requirements", "A-R1")["url"], "guides/a.html#A-R1");
+
+    project.write("docs/note.md", "# Note");
+    assert_eq!(project.build(0).diagnostics(), ["unread-folder src/content/docs:null"]);
+    project.run("init", 0);
+    assert_holds(&project.read("book.toml"), &["src = \"src/content/docs\""]);
+}
