@@ -192,7 +192,7 @@ impl Expander<'_> {
         self.margin.push_str(&fit.margin);
         self.write(fit.before);
         let at = self.list(path, paths::stem(file).starts_with('_'), true);
-        self.expand_listed(at, text, partials::find(text, true));
+        self.expand_listed(at, text, partials::find(text, !self.margin.is_empty()));
         self.write(fit.after);
         self.margin.truncate(outer);
         Ok(())

@@ -2,10 +2,11 @@
 //!
 //! No diagnostic names such a file unless a page names it, because diagnostics are published too.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::markdown::Dialect;
@@ -13,7 +14,7 @@ use super::other_sites::OtherSites;
 use super::summary::Item;
 use super::{Page, nav};
 use crate::config::Config;
-use crate::diagnostic::Fallible;
+use crate::diagnostic::{Fallible, Problem};
 use crate::source::walk::{FoundPath, Listing, is_markdown};
 
 #[derive(Default)]
@@ -79,6 +80,7 @@ impl Withheld {
     ) -> HashSet<String> {
         let mut drafts =
             Vec::from_iter(pages.extract_if(.., |page| page.front_matter.is_set("draft")));
+        let lost = warn_of_lost_requirements(pages);
         let partials =
             Vec::from_iter(pages.extract_if(.., |page| self.sites.is_partial(&page.path)));
         // A partial that a page shows is published as a part of that page, which defines the partial's requirements.
@@ -89,11 +91,41 @@ impl Withheld {
         self.drafts.extend(drafts.iter().map(|page| page.source.clone()));
         let read = |file| Page::read(file, dialect, &self.sites, config);
         drafts.par_extend(self.unread.par_drain(..).map(read));
-        drafts.into_iter().flat_map(|page| page.outline.definitions).map(|rule| rule.id).collect()
+        let defined = drafts.into_iter().flat_map(|page| page.outline.definitions);
+        defined.map(|rule| rule.id).chain(lost).collect()
     }
 
     /// How many pages git ignores.
     pub fn ignored_pages(&self) -> usize {
         self.ignored.keys().filter(|name| is_markdown(name)).count()
     }
+}
+
+/// Warns of each requirement that a partial defines, and that a page which shows the partial does not define, as when
+/// the partial's tag is in a comment. Returns the ids of those requirements.
+fn warn_of_lost_requirements(pages: &mut [Page]) -> Vec<String> {
+    let by_path = LazyCell::new(|| HashMap::from_iter(pages.iter().map(|page| (&page.path, page))));
+    let mut lost = Vec::new();
+    for (at, page) in pages.iter().enumerate().filter(|(_, page)| !page.includes.is_empty()) {
+        let mut seen: HashSet<_> = page.outline.definitions.iter().map(|rule| &rule.id).collect();
+        for file in page.includes.iter().filter(|file| file.is_partial) {
+            let own = by_path
+                .get(&file.path)
+                .into_iter()
+                .flat_map(|partial| &partial.outline.definitions);
+            lost.extend(
+                own.filter(|rule| seen.insert(&rule.id))
+                    .map(|rule| (at, file.range.start, rule.id.clone())),
+            );
+        }
+    }
+    for (at, offset, id) in &lost {
+        let problem = Problem::new(
+            format!("this partial defines {id}, which is not read as a requirement here"),
+            "Put the partial's tag at the start of a line, outside any comment; or remove the tag and its import.",
+        );
+        let warning = pages[*at].warning("unread-syntax", *offset, problem);
+        pages[*at].diagnostics.push(warning);
+    }
+    lost.into_iter().map(|(_, _, id)| id).collect()
 }

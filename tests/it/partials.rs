@@ -40,7 +40,8 @@ fn a_requirement_in_a_partial_is_defined_once_however_many_pages_show_it() {
     .with("docs/a.mdx", format!("{import}{tabs}"))
     .with("docs/b.mdx", format!("{import}<Rule />\n\n## Again\n\n<Rule />"));
     let report = project.build(0);
-    assert_eq!((report.diagnostics().len(), &*report.standings()), (0, "no-evidence"));
+    assert_eq!(report.diagnostics(), ["mdx-left-out docs/b.mdx:3"]);
+    assert_eq!(report.standings(), "no-evidence");
     for page in ["a.html", "b.html"] {
         assert_holds(&project.main(page), &["<p>A ticket MUST be sold\nonly once.</p>"]);
         assert_lacks(&project.text(page), &["import"]);
@@ -88,6 +89,31 @@ fn what_a_page_cannot_show_of_a_partial_gets_a_warning() {
         &project.build(0).diagnostics().join(" "),
         &["unread-syntax docs/a.mdx:1", "unread-syntax docs/a.mdx:4"],
     );
+}
+
+#[test]
+fn a_range_does_not_skip_the_requirement_of_a_partial_that_is_not_shown() {
+    let ends = "## A-R0 First\n\n## A-R2 Last\n";
+    for (path, rest, line) in [
+        ("./_rule.mdx", "<!--\n<Rule />\n-->", 4),
+        ("./_rule.mdx", "", 1),
+        ("~/_rule.mdx", "<Rule />", 1),
+    ] {
+        let project =
+            (Project::new().with("content/ends.md", ends).with("content/_rule.mdx", RULE))
+                .with("content/a.mdx", format!("import Rule from '{path}';\n\n{rest}"))
+                .with("docusaurus.config.js", "")
+                .with("data/releases/1.0.toml", "goals = ['A-R0..R2']");
+        let report = project.gate("--release 1.0");
+        assert!(
+            project.build(0).diagnostics().contains(&format!("unread-syntax content/a.mdx:{line}")),
+            "{rest}"
+        );
+        assert!(
+            report.findings().iter().any(|found| plain(&found["message"]).contains("A-R1")),
+            "{rest}"
+        );
+    }
 }
 
 #[test]

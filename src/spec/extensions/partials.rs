@@ -12,9 +12,10 @@ use crate::words::regex;
 /// Each tag that shows a partial, with the partial's path as written; and each statement to take out, with `None`.
 ///
 /// The import of a partial is taken out only if a tag shows that partial, so that any other import gets a warning.
-/// If `text` is itself a partial, the rest of its imports and exports go too, since they would land within a page.
-pub fn find(text: &str, is_partial: bool) -> Vec<(Range<usize>, Option<&str>)> {
-    if !is_partial && (!text.contains("import ") || imports(text, 0..text.len()).next().is_none()) {
+/// If `text` is a partial that gets a margin, its other imports and exports go too, since indented code would be shown
+/// as text.
+pub fn find(text: &str, has_margin: bool) -> Vec<(Range<usize>, Option<&str>)> {
+    if !has_margin && (!text.contains("import ") || imports(text, 0..text.len()).next().is_none()) {
         return Vec::new();
     }
     let read = mdx::read(text);
@@ -28,9 +29,10 @@ pub fn find(text: &str, is_partial: bool) -> Vec<(Range<usize>, Option<&str>)> {
         }
     }
     for module in read.modules {
-        let (used, unused): (Vec<_>, Vec<_>) =
-            imports(text, module.clone()).partition(|import| shown.contains(import.name));
-        if is_partial && unused.is_empty() {
+        let used: Vec<_> =
+            imports(text, module.clone()).filter(|import| shown.contains(import.name)).collect();
+        let markdown_files = regex!(r#"\.mdx?['"]"#).find_iter(&text[module.clone()]).count();
+        if has_margin && used.len() == markdown_files {
             found.push((module, None));
         } else {
             found.extend(used.into_iter().map(|import| (import.range, None)));
