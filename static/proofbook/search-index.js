@@ -11,7 +11,7 @@
  */
 /** @typedef {[term: string, places: string, kin: string, emphases: string]} TermRow */
 /** @typedef {[url: string, title: string, context: string, text: string]} StoredDocument */
-/** @typedef {{name: string, label?: string, isPage?: boolean, isRetired?: boolean}} Role */
+/** @typedef {{name: string, label?: string, sectionLabel?: string, isPage?: boolean, isRetired?: boolean}} Role `sectionLabel` labels each section of such a page. */
 /** @typedef {{role: Role, bytes: number, page: number}} Profile What a document is, about how long, and the top of its page. */
 
 var proofbookIndex = (() => {
@@ -27,7 +27,7 @@ var proofbookIndex = (() => {
     { name: "requirement", label: "Former requirement", isRetired: true },
     { name: "page", isPage: true },
     { name: "decision", label: "Decision", isPage: true },
-    { name: "decision", label: "Decision, not in force", isPage: true, isRetired: true },
+    { name: "decision", label: "Decision, not in force", sectionLabel: "Not in force", isPage: true, isRetired: true },
     { name: "subject", isPage: true },
   ];
 

@@ -30,13 +30,13 @@ var proofbookRank = (() => {
   const ROLE_WORDS = { check: /^(check|test)s?$/, requirement: /^requirements?$/, decision: /^(decision|adr)s?$/ };
 
   /**
+   * How strongly each document holds `word`, for which the terms of `rows` stand.
    * @param {string} word
+   * @param {Forms["rows"]} rows
    * @param {Profile[]} profiles
    * @param {number} usualBytes
-   * @returns {Promise<Match>}
    */
-  async function match(word, profiles, usualBytes) {
-    const { rows, corrections } = await proofbookForms.of(word);
+  function strengthsOf(word, rows, profiles, usualBytes) {
     const [counts, named, titled] = [0, 0, 0].map(() => new Float32Array(profiles.length));
     for (const [[, places, , emphases], closeness] of rows) {
       for (const [document, place] of proofbookIndex.postings(places)) {
@@ -51,17 +51,31 @@ var proofbookRank = (() => {
       }
     }
     const namedRole = Object.entries(ROLE_WORDS).find(([, pattern]) => pattern.test(word))?.[0];
-    const strengths = Float32Array.from(profiles, ({ role, page, bytes }, document) => {
+    return Float32Array.from(profiles, ({ role, page, bytes }, document) => {
       const count = counts[document] / (1 - LENGTH_COST + (LENGTH_COST * bytes) / usualBytes);
       const own = Math.max(named[document], (count * (SATURATION + 1)) / (count + SATURATION));
       if (role.name === namedRole) return own + IN_CONTEXT;
       if (role.isPage) return own;
       return Math.max(own + IN_CONTEXT * titled[page], role.name === "requirement" ? TITLE_AS_HEADING * titled[page] : 0);
     });
+  }
+
+  /**
+   * @param {string} word
+   * @param {Forms} forms
+   * @param {Profile[]} profiles
+   * @param {number} usualBytes
+   * @returns {Match}
+   */
+  function match(word, { rows, corrections, halves = [] }, profiles, usualBytes) {
+    const [first, second] = halves.map((half) => strengthsOf(word, half.map((row) => [row, 1]), profiles, usualBytes));
+    // A document must have both halves of a word that was read as two.
+    const strengths = strengthsOf(word, rows, profiles, usualBytes).map((whole, document) => (first ? Math.max(whole, Math.min(first[document], second[document])) : whole));
     // A document that holds only a distant term counts as a part of one.
     const holders = strengths.reduce((sum, strength) => sum + Math.min(1, strength), 0);
     const rarity = holders && Math.log(1 + profiles.length / Math.max(1, holders)) ** RARITY_POWER;
-    return { word, terms: new Set(rows.map(([[term]]) => term)), corrections, strengths, rarity };
+    const terms = new Set([...rows.map(([row]) => row), ...halves.flat()].map(([term]) => term));
+    return { word, terms, corrections, strengths, rarity };
   }
 
   /**
@@ -78,12 +92,14 @@ var proofbookRank = (() => {
   /** @param {string} query */
   async function rank(query) {
     const [{ stopWords }, profiles] = await Promise.all([proofbookIndex.directory(), proofbookIndex.profiles()]);
-    const typed = [...new Set(proofbookWords.split(query))];
+    const inOrder = proofbookWords.split(query);
+    const typed = [...new Set(inOrder)];
     const telling = typed.filter((word) => !stopWords.split(" ").includes(word));
     const words = telling.length ? telling : typed;
     const prose = profiles.filter(({ role }) => role.name !== "check");
     const usualBytes = prose.reduce((sum, { bytes }) => sum + bytes, 0) / prose.length;
-    const [ids, matches] = await Promise.all([byId(query), Promise.all(words.slice(0, MOST_WORDS).map((word) => match(word, profiles, usualBytes)))]);
+    const matching = words.slice(0, MOST_WORDS).map(async (word) => match(word, await proofbookForms.of(word, inOrder), profiles, usualBytes));
+    const [ids, matches] = await Promise.all([byId(query), Promise.all(matching)]);
 
     const [listed, allRarity] = [new Set(ids), matches.reduce((sum, { rarity }) => sum + rarity, 0)];
     const scored = profiles.flatMap(({ role, page }, document) => {

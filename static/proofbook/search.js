@@ -17,6 +17,8 @@ var proofbookLoad = (name) =>
 
   /** While someone is still typing, loading shards for each passing query would be wasted. */
   const PAUSE_MS = 150;
+  /** The keys that edit the query, even while a result has the focus. "Dead" and "Process" start a composed letter. */
+  const EDITING_KEY = /^(.|Backspace|Delete|Dead|Process)$/u;
 
   const root = document.documentElement.dataset.root ?? "";
   const dialog = /** @type {HTMLDialogElement} */ (document.querySelector(".finder"));
@@ -51,7 +53,8 @@ var proofbookLoad = (name) =>
    */
   async function item(document, { matches, partial }) {
     const [[url, title, context, text], profiles] = await Promise.all([proofbookIndex.entry(document), proofbookIndex.profiles()]);
-    const about = [profiles[document].role.label, context].filter(Boolean).join(" · ");
+    const { role, page } = profiles[document];
+    const about = [role.label ?? profiles[page].role.sectionLabel, context].filter(Boolean).join(" · ");
     const excerpt = proofbookWords.excerpt(text, matches.map(({ terms }) => terms));
     const link = make("a", "", make("strong", "", title), " ", make("small", "", about), make("span", "", ...excerpt));
     const lacking = matches.filter(({ strengths }) => !strengths[document]).map(({ word }) => word);
@@ -117,6 +120,9 @@ var proofbookLoad = (name) =>
       stops.at((stops.findIndex((stop) => stop === event.target) + step) % stops.length)?.focus();
     } else if (event.key === "Enter" && event.target === input) {
       followFirst();
+    } else if (EDITING_KEY.test(event.key) && stops.some((stop) => stop === event.target)) {
+      // The browser gives the key to whatever has the focus once this handler returns.
+      input.focus();
     }
   });
   input.addEventListener("input", () => {

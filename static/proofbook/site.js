@@ -15,16 +15,23 @@
   const all = (selector, within = document) => Array.from(within.querySelectorAll(selector));
 
   /**
-   * Storage may be forbidden; the theme then lasts for one page.
+   * Storage may be forbidden; the theme and the query then last for one page.
    * @param {(storage: Storage) => void} use
+   * @param {"localStorage" | "sessionStorage"} [kind]
    */
-  function withStorage(use) {
+  function withStorage(use, kind = "localStorage") {
     try {
-      use(localStorage);
+      use(window[kind]);
     } catch {
       // Nothing is remembered.
     }
   }
+
+  /**
+   * Whether a click asks for a new tab, a new window or a download, so that this page must stay as it is.
+   * @param {MouseEvent} click
+   */
+  const isForElsewhere = (click) => click.ctrlKey || click.metaKey || click.shiftKey || click.altKey;
 
   /**
    * Loads one of proofbook's scripts or stylesheets.
@@ -187,14 +194,28 @@
       loadScript();
     });
 
+    // The tab remembers the query from page to page. One host may serve several sites, so the key names the site.
+    const queryKey = `proofbook-query ${new URL(html.dataset.root || ".", location.href).pathname}`;
+    input.addEventListener("input", () => withStorage((storage) => storage.setItem(queryKey, input.value), "sessionStorage"));
+    const recallQuery = (/** @type {Storage} */ storage) => {
+      const query = storage.getItem(queryKey) ?? input.value;
+      if (query === input.value) return;
+      input.value = query;
+      input.dispatchEvent(new Event("input"));
+    };
+
     const open = () => {
+      withStorage(recallQuery, "sessionStorage");
       dialog.showModal();
       input.focus();
       input.select();
       for (const scrolled of [dialog, ...all("ol", dialog)]) scrolled.scrollTop = 0;
     };
     opener.addEventListener("click", open);
-    dialog.addEventListener("click", ({ target }) => target instanceof Element && (target === dialog || target.closest("a, .close")) && dialog.close());
+    dialog.addEventListener("click", (event) => {
+      const { target } = event;
+      if (target instanceof Element && (target === dialog || target.closest(isForElsewhere(event) ? ".close" : "a, .close"))) dialog.close();
+    });
     document.addEventListener("keydown", (event) => {
       const isTyping = event.target instanceof Element && event.target.closest("input, select, textarea, [contenteditable]");
       if (event.key === "Escape") dialog.close();
@@ -214,7 +235,7 @@
       link.after(hint);
       new ResizeObserver(() => (hint.hidden = link.scrollWidth <= link.clientWidth + 1)).observe(link);
       link.addEventListener("click", (event) => {
-        if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+        if (isForElsewhere(event)) return;
         event.preventDefault();
         viewer ??= load("viewer.css").then(() => load("viewer.js"));
         viewer.then(

@@ -89,3 +89,23 @@ test("words are stemmed in the language of the book", async (t) => {
   const root = project({ "book.toml": "[book]\nlanguage = 'de'", "a.md": "# A\n\nDie Häuser.", "b.md": "# B\n\nDes Hauses." });
   assert.deepEqual((await ask(await open(t, `${build(root).url}a.html`), "Hauses")), ["b.html", "a.html"]);
 });
+
+test("two words also find the one word, and a word that the site lacks finds the two", async (t) => {
+  const pages = { backup: "# Backups\n\nA backup holds the settings.", apart: "# Apart\n\nGo back, and look up.", kill: "# Network\n\nThe killswitch trips.", login: "# Doors\n\nThe login page.", logic: "# Rules\n\nThe logic is set up once.", half: "# Tea\n\nSet part of the table." };
+  const page = await open(t, `${build(project(Object.fromEntries(Object.entries(pages).map(([name, text]) => [`${name}.md`, text])))).url}apart.html`);
+  for (const query of ["back up", "back-up", "back up my settings"]) assert.deepEqual((await ask(page, query)).slice(0, 1), ["backup.html"], query);
+  assert.ok((await ask(page, "back up")).includes("apart.html"), "the two words are still found");
+  assert.equal((await ask(page, "log in"))[0], "login.html");
+  assert.deepEqual(await ask(page, "kill switch"), ["kill.html"]);
+  assert.deepEqual([await status(page).innerText(), await page.locator(".finder mark").innerText()], ["1 result.", "killswitch"]);
+  assert.deepEqual(await ask(page, "a part"), ["half.html"]);
+  assert.deepEqual(await ask(page, "setup"), ["logic.html"]);
+  assert.match(await status(page).innerText(), /“setup” was read as “set up”/);
+});
+
+test("a section of a decision that is not in force says so", async (t) => {
+  const page = await start(t);
+  await ask(page, "orders queue");
+  const labels = await page.locator(".finder small").allInnerTexts();
+  assert.deepEqual(labels.sort(), ["Not in force · Paper slips", "Not in force · Punched cards", "Wall screens"]);
+});

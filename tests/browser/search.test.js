@@ -76,6 +76,27 @@ test("opening the box again selects the old query, and typing returns the list t
   assert.ok(await isInSight(page.locator(".finder a").first()));
 });
 
+test("the search is kept on the page of a result, and after Back", async (t) => {
+  const page = await search(t, "cafe");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/scripts\.html#latin$/);
+  for (const arrive of [() => page.reload(), () => page.goBack()]) {
+    await arrive();
+    await page.keyboard.press("/");
+    await status(page).getByText("1 result").waitFor();
+    assert.deepEqual([await page.getByRole("searchbox").inputValue(), await listed(page)], ["cafe", ["scripts.html#latin"]]);
+  }
+});
+
+test("a result that is opened in another tab leaves the list open, and typing on a result edits the query", async (t) => {
+  const page = await search(t, "cafe");
+  await page.locator(".finder a").click({ modifiers: ["ControlOrMeta"] });
+  assert.ok(await page.locator(".finder a").isVisible());
+  await page.getByRole("searchbox").focus();
+  for (const key of ["ArrowDown", "s", "ArrowDown", "Backspace", "ArrowDown", "Space", "x"]) await page.keyboard.press(key);
+  assert.equal(await page.getByRole("searchbox").inputValue(), "cafe x");
+});
+
 for (const slow of ["search.js", "search-rank.js", "search/index.js"]) {
   test(`Enter waits for ${slow}`, async (t) => {
     const page = await open(t, `${await host(t, site.folder, "/")}rules.html`);

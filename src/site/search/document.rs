@@ -36,7 +36,7 @@ pub enum Role {
     RetiredRequirement,
     Page,
     Decision,
-    /// Rejected, deprecated or superseded.
+    /// Known not to be in force: proposed, rejected, deprecated or superseded.
     RetiredDecision,
     Subject,
 }

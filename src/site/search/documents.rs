@@ -3,9 +3,8 @@
 use pulldown_cmark::{Event, Tag};
 
 use super::document::{Document, Role};
-use crate::config::DecisionStatus;
 use crate::route::url;
-use crate::spec::decision::Relation;
+use crate::spec::decision::Force;
 use crate::spec::markdown::{Spanned, inside, is_inline};
 use crate::spec::{Decision, Requirement, RequirementState, Spec, html};
 
@@ -88,10 +87,10 @@ pub fn sections(spec: &Spec, index: usize, events: &[Spanned<'_>], documents: &m
 }
 
 fn role_of(decision: &Decision) -> Role {
-    use DecisionStatus::{Deprecated, Rejected, Superseded};
-    match decision.status {
-        Some(Rejected | Deprecated | Superseded) => Role::RetiredDecision,
-        _ if decision.related(Relation::SupersededBy).next().is_some() => Role::RetiredDecision,
-        _ => Role::Decision,
+    match decision.force() {
+        Force::InForce | Force::Unknown => Role::Decision,
+        Force::Replaced | Force::Deprecated | Force::Proposed | Force::Rejected => {
+            Role::RetiredDecision
+        }
     }
 }
