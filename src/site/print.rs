@@ -6,13 +6,16 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use foldhash::{HashMap, HashSet};
+use jiff::civil::Date;
+use serde::Serialize;
 
 use super::files::lock;
 use crate::project::Project;
 use crate::publish::Sink;
 use crate::route::{OutPath, PRINT, url};
+use crate::source::git::Checkout;
 use crate::source::limits;
-use crate::spec::{Origin, dead_ends, html};
+use crate::spec::{Origin, Page, Spec, dead_ends, html};
 
 pub struct Print {
     /// The position of each page on the print page, counted from 1, by the page's URL.
@@ -21,6 +24,27 @@ pub struct Print {
     /// separate page that it names.
     dead_ends: HashSet<String>,
     chapters: Mutex<BTreeMap<usize, String>>,
+}
+
+/// The first sheet, which says what this is a print of.
+#[derive(Serialize)]
+pub struct Cover<'a> {
+    as_of: Date,
+    commit: Option<&'a str>,
+    short_commit: Option<&'a str>,
+    /// The day of the commit.
+    date: Option<&'a str>,
+    /// Whether a printed page differs from what the commit holds.
+    is_changed: bool,
+    contents: Vec<ContentsLine<'a>>,
+}
+
+#[derive(Serialize)]
+struct ContentsLine<'a> {
+    title: &'a str,
+    depth: usize,
+    /// The page's position on the print page. `None` for a heading that only groups pages, such as a folder's name.
+    place: Option<usize>,
 }
 
 impl Print {
@@ -55,6 +79,34 @@ impl Print {
     /// The HTML of each page, with the page's place.
     pub fn take_chapters(&self) -> Vec<(usize, String)> {
         std::mem::take(&mut *lock(&self.chapters)).into_iter().collect()
+    }
+
+    pub fn cover<'a>(&self, project: &'a Project, checkout: Option<&'a Checkout>) -> Cover<'a> {
+        let Spec { pages, nav, .. } = &project.spec;
+        let printed = || pages.iter().filter(|page| self.places.contains_key(&page.url));
+        let in_menu = nav.nodes.iter().filter_map(|node| {
+            let place = node.url.as_ref().and_then(|url| self.places.get(url)).copied();
+            let line =
+                ContentsLine { title: &node.title, depth: nav.trail(node.parent).len(), place };
+            let is_heading = !node.children.is_empty() || node.is_divider && !node.title.is_empty();
+            (place.is_some() || is_heading).then_some(line)
+        });
+        let others =
+            printed().filter(|page| nav.find(&page.url).is_none()).map(|page| ContentsLine {
+                title: &page.title,
+                depth: 0,
+                place: self.places.get(&page.url).copied(),
+            });
+        Cover {
+            as_of: project.config.policy.as_of,
+            commit: checkout.map(|git| &*git.commit),
+            short_commit: checkout.and_then(|git| git.commit.get(..7)),
+            date: checkout.map(|git| &*git.date),
+            is_changed: checkout.is_some_and(|git| {
+                printed().flat_map(Page::files).any(|file| git.has_changed(file))
+            }),
+            contents: in_menu.chain(others).collect(),
+        }
     }
 
     /// Where a link on the page at `from` must lead from the print page. `None` if the link needs no change.

@@ -9,6 +9,7 @@
   /** How far the wheel turns to double the size. A pinch on a touchpad comes as a wheel, in smaller steps. */
   const [WHEEL_PX, PINCH_PX] = [300, 70];
   const LINE_PX = 30;
+  const HISTORY_STATE = "proofbook-viewer";
 
   const dialog = Object.assign(document.createElement("dialog"), { className: "viewer", ariaLabel: "Diagram" });
   dialog.innerHTML = `<div class="controls">
@@ -108,6 +109,10 @@
   });
   addEventListener("resize", () => dialog.open && zoom(1));
 
+  // The viewer looks like a page of its own, so it has an entry in the history: Back closes the viewer, and closing removes the entry.
+  addEventListener("popstate", () => dialog.close());
+  dialog.addEventListener("close", () => history.state === HISTORY_STATE && history.back());
+
   document.addEventListener("proofbook-view", ({ target }) => {
     if (!(target instanceof HTMLImageElement)) return;
     // The page's stylesheet knows how this drawing looks in the present theme.
@@ -115,6 +120,7 @@
     Object.assign(Object.assign(image, { src: target.src, alt: target.alt }).style, { filter, backgroundColor });
     Object.assign(view, { width: Number(target.getAttribute("width")) || target.width, height: Number(target.getAttribute("height")) || target.height });
     pointers.clear();
+    if (history.state !== HISTORY_STATE) history.pushState(HISTORY_STATE, "");
     dialog.showModal();
     fit();
   });

@@ -19,6 +19,7 @@ const coloured = {
 const site = build(
   project({
     "wide.md": mermaid(`flowchart LR\n${Array.from({ length: 16 }, (_, step) => `S${step}[Step number ${step}]`).join(" --> ")}`),
+    "labels.md": mermaid('flowchart LR\nsubgraph S ["Out of scope — stated, and not ignored"]\nA[(Household member<br>downloads + media)]\nend'),
     "small.md": mermaid("flowchart LR\nA --> B"),
     ...Object.fromEntries(Object.entries(coloured).map(([name, source]) => [`${name}.md`, mermaid(source)])),
   }),
@@ -110,4 +111,31 @@ test("if the viewer does not load, a click opens the drawing itself", async (t) 
   await page.route("**/favicon.ico", (route) => route.abort());
   await page.locator(".diagram > a").click();
   await page.waitForURL(/\.svg$/);
+});
+
+test("Back closes the viewer, and a viewer that was closed leaves nothing in the history", async (t) => {
+  const page = await open(t, `${site.url}small.html`);
+  await page.goto(`${site.url}wide.html`);
+  for (const close of [() => page.goBack(), () => page.keyboard.press("Escape")]) {
+    await page.locator(".diagram > a").click();
+    await page.locator(".viewer").waitFor();
+    await close();
+    await page.locator(".viewer").waitFor({ state: "hidden" });
+    await page.waitForFunction(() => history.state === null);
+    assert.match(page.url(), /wide\.html$/);
+  }
+  await page.goBack();
+  assert.match(page.url(), /small\.html$/);
+});
+
+test("labels stay within the drawing, even in a wide font", async (t) => {
+  const page = await open(t, `${site.url}labels.html`);
+  await page.goto(await page.locator(".diagram img").evaluate((image) => image.src));
+  const cut = await page.evaluate(() => {
+    document.querySelector("style").append("* { font-family: 'DejaVu Sans', Verdana !important; }");
+    const { x, width } = document.documentElement.viewBox.baseVal;
+    const [left, right] = [x, x + width].map((edge) => new DOMPoint(edge).matrixTransform(document.documentElement.getScreenCTM()).x);
+    return Array.from(document.querySelectorAll("text"), (text) => text.getBoundingClientRect()).map((box) => box.left < left || box.right > right);
+  });
+  assert.deepEqual(cut, [false, false]);
 });

@@ -106,6 +106,7 @@ pub fn problems(site: &Site, diagnostics: &[Diagnostic]) -> Fallible<()> {
 
 pub fn print(site: &Site) -> Fallible<()> {
     let Some(print) = &site.print else { return Ok(()) };
-    let chapters = print.take_chapters();
-    site.page("print.html", Frame::new("Print", PRINT), context! { chapters })
+    let (chapters, cover) =
+        (print.take_chapters(), print.cover(site.project, site.checkout.as_ref()));
+    site.page("print.html", Frame::new("Print", PRINT), context! { chapters, cover })
 }

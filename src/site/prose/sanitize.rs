@@ -64,6 +64,8 @@ static SANITIZER: LazyLock<Builder<'static>> = LazyLock::new(|| {
                 "min-width",
                 "max-width",
                 "height",
+                "aspect-ratio",
+                "object-position",
                 "float",
                 "color",
                 "font-weight",
