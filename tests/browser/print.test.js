@@ -20,7 +20,7 @@ test("the print page says what it is a print of, and its contents lead to its ch
   const page = await open(t, `${site.url}print.html`);
   await page.emulateMedia({ media: "print" });
   const [commit, cover] = [git("rev-parse HEAD"), await page.locator(".cover").innerText()];
-  assert.match(cover, new RegExp(`As of\\s+2026-12-21\\s+Commit\\s+${commit} \\([-0-9]+\\)\\s+Contents\\s+Home §.1\\s+Guide\\s+Wide steps §.2$`));
+  assert.match(cover, new RegExp(`As of\\s+2026-12-21\\s+Commit\\s+${commit} \\([-0-9]+\\)\\s+Contents\\s+Home\\s+§.1\\s+Guide\\s+Wide steps\\s+§.2$`));
   const footer = await page.locator("html").evaluate((html) => getComputedStyle(html).getPropertyValue("--print-of"));
   assert.equal(footer, `"As of 2026-12-21 · commit ${commit.slice(0, 7)}"`);
   await page.locator(".cover").getByRole("link", { name: "Wide steps" }).click();
