@@ -75,7 +75,7 @@ impl Evidence {
     pub fn load(config: &Config) -> Fallible<Self> {
         let (checkouts, trackers) = (Checkouts::new(config), claims::read(config));
         let mut evidence = Self::read(config, |_| true, trackers, Some(&checkouts), None);
-        places::settle(&mut evidence.files, config);
+        places::settle(&mut evidence.files, &evidence.runs, config);
         if let Some(path) = &config.previous {
             evidence.history_only = config.history_only;
             evidence.last_build =

@@ -2,9 +2,29 @@
 
 use std::ops::Range;
 
+use regex::Regex;
+
 /// The arguments that a runner is given.
 #[derive(Clone, Copy)]
 pub struct Args<'a>(pub &'a [String]);
+
+/// A command's flags and their values.
+pub struct Options {
+    pub words: Vec<String>,
+    /// False if a word after an unknown flag was kept, although that word may be an operand.
+    is_certain: bool,
+}
+
+impl Options {
+    pub fn certain(self) -> Option<Vec<String>> {
+        self.is_certain.then_some(self.words)
+    }
+}
+
+/// For [`Args::options`]: whether `flag` takes a value, by a pattern for the flags that do and one for those that do not.
+pub fn by_patterns(flag: &str, with_value: &Regex, without: &Regex) -> Option<bool> {
+    with_value.is_match(flag).then_some(true).or(without.is_match(flag).then_some(false))
+}
 
 impl<'a> Args<'a> {
     /// Each use of one of `flags`: the flag's name, its value (empty if it has none), and the indexes of its words.
@@ -37,6 +57,26 @@ impl<'a> Args<'a> {
         let used: Vec<_> = self.uses(flags).flat_map(|(.., places)| places).collect();
         let kept = self.0.iter().enumerate().filter(|(at, _)| !used.contains(at));
         kept.map(|(_, word)| word.as_str()).collect()
+    }
+
+    /// The flags and their values, without the operands, such as the paths of tests. `takes_value` says whether a flag
+    /// has its value in the next word, or `None` for a flag that is not known.
+    pub fn options(self, takes_value: impl Fn(&str) -> Option<bool>) -> Options {
+        let (mut options, mut is_value) =
+            (Options { words: Vec::new(), is_certain: true }, Some(false));
+        for word in self.0 {
+            if word.starts_with('-') {
+                is_value = if word.contains('=') { Some(false) } else { takes_value(word) };
+            } else if is_value == Some(false) {
+                continue;
+            } else if is_value == Some(true) || word.parse::<f64>().is_ok() {
+                is_value = Some(false);
+            } else {
+                options.is_certain = false;
+            }
+            options.words.push(word.clone());
+        }
+        options
     }
 
     /// The first of `flags` that is given and takes effect. `-k ""` and `-failfast=false` have no effect.

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::habits::Habits;
 use super::launch::{Finished, Launch};
 use super::names;
+use super::one_test::OneTest;
 use super::project_files::depends_on;
 use super::results::Failure;
 use super::runner::{MarkedSource, Runner, falls_short};
@@ -37,6 +38,7 @@ pub const RUNNER: Runner = Runner {
     has_many_reporters: true,
     keep_going: |launch| launch.replace(&["--bail", "-b"], "--bail=0"),
     leave_out,
+    only_test,
     no_test: Some((1, "No tests found")),
     summary: Some("Test Suites: "),
     failed_summary: Some("Tests: +[1-9][0-9]* failed, "),
@@ -73,6 +75,18 @@ fn marked_source(trace: &str) -> Option<MarkedSource> {
     let numbered: Vec<_> = regex!(r"(?m)^ *(>?) *[0-9]+ \|(.*)").captures_iter(trace).collect();
     let marked = numbered.iter().position(|line| &line[1] == ">")?;
     Some((numbered.iter().map(|line| line[2].to_owned()).collect(), marked))
+}
+
+fn only_test(test: &OneTest) -> Option<Vec<String>> {
+    // Jest reads a path as a regular expression, in which an unescaped dot does no harm.
+    let file = regex!(r"^-|[\\^$*+?()\[\]{}|]").replace_all(test.halves()?.0, r"\$0");
+    let is_switch = regex!("^-i$|^--(?:ci|runInBand|coverage|verbose|silent|forceExit)$");
+    // These flags change what a path means.
+    let by_path = ["--runTestsByPath", "--findRelatedTests"];
+    let mut all = test.script.into_iter().chain([test.args]);
+    let options = test.args.options(|flag| is_switch.is_match(flag).then_some(false)).words;
+    let filter = format!("--testNamePattern={}", names::only_full_name(&test.case.id));
+    (!all.any(|args| args.has(&by_path))).then(|| [vec![filter, file.into()], options].concat())
 }
 
 fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {

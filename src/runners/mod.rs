@@ -16,6 +16,7 @@ mod mocha;
 pub mod names;
 mod nextest;
 mod node;
+pub mod one_test;
 mod others;
 pub mod output;
 mod playwright;

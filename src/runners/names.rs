@@ -33,6 +33,11 @@ pub(super) fn full_name(id: &str) -> String {
     titles.map(literally).collect::<Vec<_>>().join(r"\s+(?:>\s+)?")
 }
 
+/// A pattern that matches the whole of the name that Jest, Vitest and Mocha give the test `id`, and no other name.
+pub(super) fn only_full_name(id: &str) -> String {
+    format!(r"^\s*{}\s*$", full_name(id))
+}
+
 /// A filter that may be written as `/pattern/flags`, without the slashes and the flags.
 pub(super) fn unslashed(filter: String) -> String {
     regex!("^/(.*)/[a-z]*$").replace(&filter, "$1").into()

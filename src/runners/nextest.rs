@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::launch::{Finished, Launch};
+use super::one_test::OneTest;
 use super::runner::Runner;
 use super::{cargo, names};
 use crate::source::text;
@@ -38,6 +39,7 @@ pub const RUNNER: Runner = Runner {
     ask_for_report,
     keep_going: |launch| launch.remove(&["--fail-fast", "--ff", "--max-fail="]),
     leave_out,
+    only_test,
     no_test: Some((4, "error: no tests to run")),
     summary: Some(r" +Summary \["),
     failed_summary: Some(r" +Summary \[.* [1-9][0-9]* failed"),
@@ -51,18 +53,33 @@ pub const RUNNER: Runner = Runner {
     ..Runner::PLAIN
 };
 
-/// Leaves out the tests `ids`. nextest runs the union of its `-E` filters, so ours is subtracted from the user's.
-fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+/// A filter that matches the tests with exactly these names.
+fn any_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let escaped = |c: char| match c {
         _ if c.is_alphanumeric() || "_:".contains(c) => c.to_string(),
         _ => c.escape_unicode().to_string(),
     };
-    let names = ids.iter().flat_map(|id| names::endings(id));
-    let tests =
-        names.map(|name| format!("test(={})", name.chars().map(escaped).collect::<String>()));
+    let test = |name: &str| format!("test(={})", name.chars().map(escaped).collect::<String>());
+    names.into_iter().map(test).collect::<Vec<_>>().join(" | ")
+}
+
+fn only_test(test: &OneTest) -> Option<Vec<String>> {
+    let (package, _) =
+        test.halves().filter(|(package, _)| regex!(r"^[\w-]+$").is_match(package))?;
+    let filter =
+        format!("package(={package}) & ({})", any_of(cargo::possible_names(&test.case.id)?));
+    Some(
+        [vec!["run".into(), "-E".into(), filter], cargo::options(test, FLAGS_WITH_VALUES)?]
+            .concat(),
+    )
+}
+
+/// Leaves out the tests `ids`. nextest runs the union of its `-E` filters, so ours is subtracted from the user's.
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    let tests = any_of(ids.iter().flat_map(|id| names::endings(id)));
     let own = launch.take_filter(FILTERSET)?;
     let own = if own.is_empty() { "all()".into() } else { own.join(") | (") };
-    launch.add(["-E", &format!("(({own})) - ({})", tests.collect::<Vec<_>>().join(" | "))]);
+    launch.add(["-E", &format!("(({own})) - ({tests})")]);
     Ok(())
 }
 

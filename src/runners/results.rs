@@ -56,9 +56,57 @@ pub struct Case {
     pub may_not_have_run: bool,
     /// Whether `may_not_have_run` is set only because this may be a `test.todo`, which the test's source can rule out.
     pub may_be_todo: bool,
+    /// `None` for a test that passed or was skipped.
+    pub clues: Option<Box<Clues>>,
+}
+
+/// What helps a person to fix a test. No verdict depends on it.
+#[derive(Default)]
+pub struct Clues {
+    /// What the test printed, with one entry for each stream that is not blank.
+    pub output: Vec<(Stream, Text)>,
+    /// The shell command that runs this test again. `evidence/places` fills this in after the report is read.
+    pub command: Option<Text>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Error,
+    /// The report does not keep the two streams apart.
+    Both,
 }
 
 impl Case {
+    /// Whether the test neither passed nor was skipped.
+    pub fn needs_clues(&self) -> bool {
+        !matches!(self.ended, Ended::Passed | Ended::Skipped(_))
+    }
+
+    /// Keeps what the test printed. For a test that passed or was skipped, `pieces` is not even read.
+    pub fn keep_output(
+        &mut self,
+        pieces: impl IntoIterator<Item = (Stream, impl AsRef<str>)>,
+        scrub: &Scrubber,
+    ) {
+        if !self.needs_clues() {
+            return;
+        }
+        // The pieces are joined before they are redacted, because a private key takes several lines.
+        let mut streams =
+            [Stream::Output, Stream::Error, Stream::Both].map(|own| (own, String::new()));
+        for (stream, piece) in pieces {
+            let (whole, piece) = (&mut streams[stream as usize].1, piece.as_ref());
+            whole.extend([piece, if piece.ends_with('\n') { "" } else { "\n" }]);
+        }
+        for (stream, whole) in streams {
+            let text = scrub.text(&whole);
+            if !text.is_empty() {
+                self.clues.get_or_insert_default().output.push((stream, text));
+            }
+        }
+    }
+
     pub fn has_run(&self) -> bool {
         !matches!(self.ended, Ended::Skipped(_))
     }
@@ -116,6 +164,9 @@ pub struct Failure {
     pub printed_lines: usize,
     /// The source code of the statements that failed. `evidence/places` fills this in after the report is read.
     pub statements: Vec<Text>,
+    /// The file and line that raised the error, outside any library. `evidence/places` fills this in. The path may be
+    /// one on the machine that ran the test, so it is only compared, and never published.
+    pub origin: Option<Box<str>>,
 }
 
 impl Failure {

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::args::Args;
 use super::habits::Habits;
 use super::launch::Launch;
+use super::one_test::OneTest;
 use super::results::{Case, Ended, Said, TestReport};
 use crate::diagnostic::Problem;
 use crate::redact::Scrubber;
@@ -52,6 +53,8 @@ pub struct Runner {
     /// Leaves out the tests with these ids, for a control. Unless the user has named a report, this also switches off
     /// the project's reporters, which would overwrite their reports of the whole run.
     pub(super) leave_out: fn(&mut Launch, &[String]) -> io::Result<()>,
+    /// The arguments with which the runner runs one test, in place of the suite's. `None` if they cannot be known.
+    pub(super) only_test: fn(&OneTest) -> Option<Vec<String>>,
     /// The runner's exit status when there is no test, and a regular expression for the line that says so.
     pub(super) no_test: Option<(i64, &'static str)>,
 
@@ -132,6 +135,7 @@ impl Runner {
         has_many_reporters: false,
         keep_going: |_| {},
         leave_out: |_, _| Ok(()),
+        only_test: |_| None,
         no_test: None,
         signs: &[],
         summary: None,

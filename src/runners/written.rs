@@ -41,6 +41,9 @@ pub struct Test {
     /// The errors of all attempts at the test.
     pub errors: Vec<Error>,
     pub properties: Vec<(String, String)>,
+    /// What the test printed, if it did not pass.
+    pub stdout: String,
+    pub stderr: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -101,6 +104,11 @@ impl Test {
         xml.extend(self.errors.iter().map(|error| error.to_junit(element)));
         if self.status == "skipped" {
             xml += &format!("<skipped message=\"{}\"/>", text(&self.reason));
+        }
+        for (element, printed) in [("system-out", &self.stdout), ("system-err", &self.stderr)] {
+            if !printed.is_empty() {
+                xml += &format!("<{element}>{}</{element}>", text(printed));
+            }
         }
         xml + "</testcase>\n"
     }

@@ -19,6 +19,8 @@ pub enum Node<'a> {
 
 pub struct Element<'a> {
     pub name: &'a str,
+    /// The offset of the element in its document, for [`text_of`].
+    pub start: usize,
     attributes: Vec<(&'a str, Cow<'a, str>)>,
 }
 
@@ -45,6 +47,37 @@ fn unescaped(raw: &str) -> Cow<'_, str> {
     unescape(raw).unwrap_or(raw.into())
 }
 
+/// The text for which a reference such as `amp` stands.
+fn reference(name: &str) -> String {
+    let written = format!("&{name};");
+    unescape(&written).map(Cow::into_owned).unwrap_or(written)
+}
+
+fn lenient_reader(text: &str) -> Reader<&[u8]> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    reader.config_mut().allow_dangling_amp = true;
+    reader
+}
+
+/// The text within the element of `document` that has this [`Element::start`]. With this, a reader can pass over a
+/// long text, and come back for the text if it turns out to be needed.
+pub fn text_of(document: &str, start: usize) -> String {
+    let mut reader = lenient_reader(document.get(start..).unwrap_or_default());
+    let (mut text, mut depth) = (String::new(), 0);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(_)) => depth += 1,
+            Ok(Event::End(_)) if depth > 1 => depth -= 1,
+            Ok(Event::Text(content)) => text += &content,
+            Ok(Event::CData(content)) => text += &content,
+            Ok(Event::GeneralRef(name)) => text += &reference(&name),
+            Ok(Event::End(_) | Event::Eof) | Err(_) => return text,
+            Ok(_) => {}
+        }
+    }
+}
+
 /// The name of the root element.
 pub fn root(text: &str) -> Option<String> {
     let mut reader = Reader::from_str(text);
@@ -61,14 +94,13 @@ pub fn root(text: &str) -> Option<String> {
 
 /// Shows each node to `visit`. Succeeds only if the document is whole.
 pub fn walk(text: &str, mut visit: impl FnMut(Node<'_>)) -> Result<(), Problem> {
-    let mut reader = Reader::from_str(text);
-    reader.config_mut().expand_empty_elements = true;
-    reader.config_mut().allow_dangling_amp = true;
+    let mut reader = lenient_reader(text);
     let line = |offset: u64| line_at(text, offset as usize);
     let fault = |message: String, offset| Problem::new(message, PRODUCE_AGAIN).at(line(offset));
     let invalid = |error, offset| fault(format!("it is not valid XML: {error}"), offset);
     let (mut depth, mut has_root) = (0, false);
     loop {
+        let start = reader.buffer_position() as usize;
         let event = reader.read_event().map_err(|error| invalid(error, reader.error_position()))?;
         let here = reader.buffer_position();
         match event {
@@ -77,7 +109,7 @@ pub fn walk(text: &str, mut visit: impl FnMut(Node<'_>)) -> Result<(), Problem> 
             }
             Event::Start(tag) => {
                 (depth, has_root) = (depth + 1, true);
-                visit(Node::Open(element(&tag).map_err(|error| invalid(error, here))?));
+                visit(Node::Open(element(&tag, start).map_err(|error| invalid(error, here))?));
             }
             Event::End(tag) => {
                 depth = depth.saturating_sub(1);
@@ -85,7 +117,7 @@ pub fn walk(text: &str, mut visit: impl FnMut(Node<'_>)) -> Result<(), Problem> 
             }
             Event::Text(content) => visit(Node::Text(&content)),
             Event::CData(content) => visit(Node::Text(&content)),
-            Event::GeneralRef(name) => visit(Node::Text(&unescaped(&format!("&{};", &*name)))),
+            Event::GeneralRef(name) => visit(Node::Text(&reference(&name))),
             Event::Comment(content) => visit(Node::Comment(&content)),
             Event::DocType(content) if content.contains("<!ENTITY") => {
                 let message = "it defines XML entities, which are never expanded";
@@ -125,11 +157,11 @@ pub fn walk_with_path(
     })
 }
 
-fn element<'a>(tag: &'a BytesStart<'_>) -> Result<Element<'a>, quick_xml::Error> {
+fn element<'a>(tag: &'a BytesStart<'_>, start: usize) -> Result<Element<'a>, quick_xml::Error> {
     const USUAL_ATTRIBUTES: usize = 8;
     let mut attributes = Vec::with_capacity(USUAL_ATTRIBUTES);
     for attribute in tag.attributes() {
         attributes.push(attribute.map(|pair| (pair.key.into_inner(), pair.value))?);
     }
-    Ok(Element { name: tag.local_name().into_inner(), attributes })
+    Ok(Element { name: tag.local_name().into_inner(), start, attributes })
 }

@@ -4,11 +4,8 @@ use crate::assess::model::{Check, Run, Step, Verdicts};
 use crate::config::is_run_folder;
 use crate::evidence::facts::run::{RunRecord, Shard};
 use crate::route::url;
-use crate::runners::{self, command};
+use crate::runners::command;
 use crate::verdict::{Kind, Role, Subject};
-
-/// A recorded test command of this many bytes or more is too long to suggest.
-const LONGEST_LINE: usize = 1500;
 
 fn name(subject: &Subject) -> String {
     command::quoted(if subject.kind() == Kind::Suite { subject.name() } else { subject.id() })
@@ -33,7 +30,7 @@ pub fn again(subject: &Subject, run: &Run) -> Option<Step> {
     let record = run.record()?;
     match run.kept?.is_saved_command {
         true => Some(run_saved(subject, record.env.as_deref(), record.shard)),
-        false => recording(subject, run, &words(record)?, false),
+        false => recording(subject, run, &record.words()?, false),
     }
 }
 
@@ -47,8 +44,8 @@ pub fn rerun(verdicts: &Verdicts, check: &Check) -> Option<Step> {
 /// Saves the command of `run` as the whole suite, and runs it.
 pub fn save(subject: &Subject, run: &Run) -> Option<Step> {
     let record = run.record().filter(|record| record.split() == Shard::WHOLE)?;
-    let words = words(record).filter(|_| subject.kind() == Kind::Suite)?;
-    let can_be_saved = command::narrowing(&words, runner(record)).is_none_or(|by| by.can_be_saved);
+    let words = record.words().filter(|_| subject.kind() == Kind::Suite)?;
+    let can_be_saved = command::narrowing(&words, record.runner()).is_none_or(|by| by.can_be_saved);
     recording(subject, run, &words, true).filter(|_| can_be_saved)
 }
 
@@ -56,15 +53,15 @@ pub fn save(subject: &Subject, run: &Run) -> Option<Step> {
 /// the command without its filters. Otherwise `None`.
 pub fn save_whole(subject: &Subject, run: &Run) -> Option<Step> {
     let record = run.record()?;
-    let words = words(record)?;
-    command::narrowing(&words, runner(record)).filter(|filter| !filter.can_be_saved)?;
-    recording(subject, run, &command::without_narrowing(&words, runner(record))?, true)
+    let words = record.words()?;
+    command::narrowing(&words, record.runner()).filter(|filter| !filter.can_be_saved)?;
+    recording(subject, run, &command::without_narrowing(&words, record.runner())?, true)
 }
 
 /// Runs the command of a partial run again, without the filters that left tests out.
 pub fn whole(subject: &Subject, run: &Run) -> Option<Step> {
     let record = run.record()?;
-    recording(subject, run, &command::without_narrowing(&words(record)?, runner(record))?, false)
+    recording(subject, run, &command::without_narrowing(&record.words()?, record.runner())?, false)
 }
 
 /// Saves and runs `usual`, the test command guessed from the project's files, for a suite with no recorded command.
@@ -92,26 +89,15 @@ pub fn clean(subject: &Subject) -> Step {
 
 /// Whether the record's command starts a known runner.
 pub fn has_known_runner(record: &RunRecord) -> bool {
-    let words = words(record).unwrap_or_default();
-    command::find(command::split_variables(&words).1, runner(record)).is_some()
-}
-
-fn runner(record: &RunRecord) -> Option<&'static runners::Runner> {
-    runners::named(record.runner.as_ref()?)
-}
-
-/// Splits the recorded command into arguments. A `run.toml` is untrusted, so they are quoted again before printing.
-fn words(record: &RunRecord) -> Option<Vec<String>> {
-    let line = record.command.as_ref();
-    let line = line.filter(|line| line.len() < LONGEST_LINE && !line.contains(char::is_control))?;
-    shlex::split(line).filter(|words| !words.is_empty())
+    let words = record.words().unwrap_or_default();
+    command::find(command::split_variables(&words).1, record.runner()).is_some()
 }
 
 fn recording(subject: &Subject, run: &Run, words: &[String], saves: bool) -> Option<Step> {
     let folder = run.folder?;
     let record = run.record().filter(|record| record.is_ours(folder))?;
     let mut flags = Vec::from_iter(saves.then(|| "--save".to_owned()));
-    flags.extend(runner(record).iter().flat_map(|runner| ["--runner".into(), runner.key.into()]));
+    flags.extend(record.runner().iter().flat_map(|runner| ["--runner".into(), runner.key.into()]));
     let copies = record.reports.iter().flatten().map(|(name, _)| name.replace("stdout.txt", "-"));
     let reports: Vec<String> = match &record.asked_for {
         Some(reports) => reports.iter().map(ToString::to_string).collect(),

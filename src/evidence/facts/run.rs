@@ -7,6 +7,7 @@ use std::str::FromStr;
 use super::file_marks::Marks;
 use crate::config::is_run_folder;
 use crate::redact::Text;
+use crate::runners::{self, Runner};
 use crate::source::date::Moment;
 use crate::source::sha256;
 
@@ -93,6 +94,19 @@ impl RunRecord {
     /// False if the command ran only some tests, or is not the suite's saved one. Only such a run's failures count.
     pub fn can_stand_for_its_suite(&self) -> bool {
         self.narrowed_by.is_none() && (self.definition.is_some() || !self.is_of_saved_suite)
+    }
+
+    /// The words of the command, unless it is too long to suggest. A record is untrusted, so quote them again to print them.
+    pub fn words(&self) -> Option<Vec<String>> {
+        const LONGEST_LINE: usize = 1500;
+        let line = self.command.as_ref();
+        let line =
+            line.filter(|line| line.len() < LONGEST_LINE && !line.contains(char::is_control))?;
+        shlex::split(line).filter(|words| !words.is_empty())
+    }
+
+    pub fn runner(&self) -> Option<&'static Runner> {
+        runners::named(self.runner.as_ref()?)
     }
 
     /// When the run began, for putting runs in order. A run with no usable time comes before all others.

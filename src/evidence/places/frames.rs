@@ -1,6 +1,7 @@
 //! The files and lines that a failure's trace names.
 
 use crate::route::url;
+use crate::runners::results::Failure;
 use crate::words::regex;
 
 /// How many frames at the start of a trace are searched.
@@ -13,8 +14,27 @@ pub struct Frame<'t> {
     pub line: u32,
 }
 
-/// The frames of `trace` in order, without the frames in libraries and runtimes. `id` is the id of the test.
+/// The first frames of `trace` in order, without the frames in libraries and runtimes. `id` is the id of the test.
 pub fn of<'t>(trace: &'t str, id: &'t str) -> impl Iterator<Item = Frame<'t>> {
+    among_first(MOST_FRAMES, trace, id)
+}
+
+/// The file and line of the innermost frame of a failure that is not in a library.
+pub fn origin(failure: &Failure, id: &str) -> Option<Box<str>> {
+    // Go's trace also holds the test's logs, so the test's last error is searched first.
+    let texts = failure.parts.last().map(|part| &part.trace).into_iter();
+    let Frame { path, folder, line } =
+        texts.chain([&failure.trace, &failure.message]).find_map(|text| {
+            match of(text, id).next()? {
+                // Python lists its innermost frame last.
+                first if first.path.ends_with(".py") => among_first(usize::MAX, text, id).last(),
+                first => Some(first),
+            }
+        })?;
+    Some(format!("{folder}/{path}:{line}").into())
+}
+
+fn among_first<'t>(most: usize, trace: &'t str, id: &'t str) -> impl Iterator<Item = Frame<'t>> {
     let frame = regex!(
         r#"(?x)
         File\ "(?<python>[^"\n]+)",\ line\ (?<a>[0-9]+)
@@ -28,7 +48,7 @@ pub fn of<'t>(trace: &'t str, id: &'t str) -> impl Iterator<Item = Frame<'t>> {
     let foreign = regex!(
         r"node_modules|(?:site|dist)-packages|[/\\]\.cargo[/\\]|^/rustc/|[/\\]lib[/\\]python|/pkg/mod/|/src/(?:runtime|testing|reflect)/[a-z_0-9]+\.go|/gems/|^internal/|^//"
     );
-    let frames = frame.captures_iter(trace).take(MOST_FRAMES).filter_map(move |found| {
+    let frames = frame.captures_iter(trace).take(most).filter_map(move |found| {
         let first = |names: [&str; 5]| names.into_iter().find_map(|name| found.name(name));
         let path = first(["python", "dotnet", "java", "script", "other"])?.as_str();
         let line = first(["a", "b", "c", "d", "e"])?.as_str().parse().ok()?;

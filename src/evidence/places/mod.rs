@@ -1,15 +1,16 @@
 //! Where each test and each surviving mutant is in the repository.
 
 mod frames;
-
 mod logs;
 mod repository;
+mod reruns;
 mod statements;
 
 use std::collections::HashSet;
 
 use super::facts::Fact;
 use super::file::{DataFile, Reading};
+use super::runs::RunFolder;
 use crate::config::Config;
 use crate::redact::Text;
 use crate::runners::results::{Case, Place};
@@ -32,14 +33,15 @@ pub fn read_failures_with_source(files: &mut [DataFile], config: &Config, curren
                     found.extend(statements::as_printed(failure));
                 }
                 failure.statements = found.iter().map(|code| config.scrubber.text(code)).collect();
+                failure.origin = frames::origin(failure, case.id.written());
             }
         }
     }
 }
 
-pub fn settle(files: &mut [DataFile], config: &Config) {
+pub fn settle(files: &mut [DataFile], runs: &[RunFolder], config: &Config) {
     let mut repository = Repository::new(config);
-    for file in files {
+    for file in files.iter_mut() {
         match &mut file.reading {
             Reading::Fact(Fact::Tests(report)) => {
                 for case in &mut report.cases {
@@ -54,6 +56,7 @@ pub fn settle(files: &mut [DataFile], config: &Config) {
             _ => {}
         }
     }
+    reruns::add(files, runs, config, &repository);
 }
 
 /// The file and line that the report gives for a test. If the report lacks either, it is taken from the frame of the

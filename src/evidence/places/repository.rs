@@ -46,6 +46,13 @@ impl<'c> Repository<'c> {
         found
     }
 
+    /// The repository's files whose paths end with the folders and the name in `ending`.
+    pub fn ending_with(&self, ending: &str) -> Vec<&str> {
+        let namesakes = self.by_name.get_or_init(|| self.list()).get(url::split(ending).1);
+        let paths = namesakes.into_iter().flatten().map(String::as_str);
+        paths.filter(|path| Path::new(path).ends_with(ending)).collect()
+    }
+
     pub fn place_of(&mut self, frame: &Frame) -> Option<Place> {
         Some(Place { path: self.find(frame.path, &frame.folder)?, line: Some(frame.line) })
     }

@@ -6,23 +6,23 @@ use serde_json::{Map, Value};
 use super::reader::{Fact, Format, Input, Read, Reader, items, unknown_format};
 use crate::redact::Scrubber;
 use crate::runners::marks::{self, Said};
-use crate::runners::results::{Case, Citation, Ended, Failure, TestReport};
+use crate::runners::results::{Case, Citation, Ended, Failure, Stream, TestReport};
 use crate::source::keyword;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct CtrfFile {
+struct CtrfFile<T> {
     spec_version: Option<Value>,
     #[serde(default)]
     timestamp: Value,
-    results: Results,
+    results: Results<T>,
 }
 
 #[derive(Deserialize)]
-struct Results {
+struct Results<T> {
     #[serde(default)]
     summary: Summary,
-    tests: Vec<Test>,
+    tests: Vec<T>,
 }
 
 #[derive(Default, Deserialize)]
@@ -88,6 +88,14 @@ struct Attempt {
     trace: Option<String>,
 }
 
+/// What one test printed. Each stream is a list of lines, or one string.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Printed {
+    stdout: Value,
+    stderr: Value,
+}
+
 pub const READER: Reader = Reader::new(
     |input| input.json_has("/results/tests") || input.outline["reportFormat"] == "CTRF",
     read,
@@ -96,7 +104,8 @@ pub const READER: Reader = Reader::new(
 .damaged(Format::Json, r#""reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"tool""#);
 
 fn read(input: &Input) -> Read {
-    let CtrfFile { spec_version, timestamp, results: Results { summary, tests } } = input.json()?;
+    let CtrfFile { spec_version, timestamp, results: Results { summary, tests } } =
+        input.json::<CtrfFile<Test>>()?;
     let version = spec_version.map_or(String::new(), |value| value.to_string().replace('"', ""));
     if !matches!(version.split('.').next(), Some("" | "0" | "1")) {
         return Err(unknown_format(&format!("CTRF {version}")));
@@ -107,14 +116,26 @@ fn read(input: &Input) -> Read {
     let has_usual_status =
         |test: &Test| matches!(&*test.status(), "passed" | "failed" | "skipped" | "pending");
     let has_open_test = tests.iter().any(Test::never_ended);
-    Ok(Fact::Tests(TestReport {
+    let mut report = TestReport {
         ran_at: [&summary.start, &timestamp].into_iter().filter_map(|at| input.date_in(at)).min(),
         outside: Vec::from_iter(marks::unshown(summary.failed, count(Test::has_failed), scrub)),
         cut_off: has_open_test.then(|| scrub.text("a test started and never ended")),
         unlisted: unlisted.map(|total| marks::unlisted(total, tests.len(), scrub)),
         undecided: summary.other.saturating_sub(tests.len() - count(has_usual_status)),
         cases: tests.into_iter().map(|test| case(test, scrub)).collect(),
-    }))
+    };
+    // The output is read in a second pass, which a report of passing tests does without.
+    if report.cases.iter().any(Case::needs_clues) {
+        let printed = input.json::<CtrfFile<Printed>>()?.results.tests;
+        for (case, Printed { stdout, stderr }) in report.cases.iter_mut().zip(&printed) {
+            let lines = |stream, all| strings(all).into_iter().map(move |line| (stream, line));
+            case.keep_output(
+                lines(Stream::Output, stdout).chain(lines(Stream::Error, stderr)),
+                scrub,
+            );
+        }
+    }
+    Ok(Fact::Tests(report))
 }
 
 fn ending(test: &Test, scrub: &Scrubber) -> Ended {

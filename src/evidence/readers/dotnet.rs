@@ -1,5 +1,7 @@
 //! What the three formats of .NET have in common: TRX, NUnit's XML and xUnit.net's XML.
 
+use super::printed::Printed;
+use super::reader::Input;
 use crate::redact::Scrubber;
 use crate::runners::results::{Case, Citation, Ended, Failure};
 use crate::source::xml::Element;
@@ -11,10 +13,12 @@ pub struct Said {
     pub kind: String,
     pub message: String,
     pub trace: String,
+    pub printed: Printed,
 }
 
 /// The id is `class::name`. If `name` already starts with the class, the id has the class only once.
-pub fn case(class: &str, name: &str, ended: Ended, said: &Said, scrub: &Scrubber) -> Case {
+pub fn case(class: &str, name: &str, ended: Ended, said: &Said, input: &Input) -> Case {
+    let scrub = input.scrub;
     let own = name.strip_prefix(class).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name);
     let id = if class.is_empty() { name.into() } else { format!("{class}::{own}") };
     let [kind, message, trace] =
@@ -23,7 +27,9 @@ pub fn case(class: &str, name: &str, ended: Ended, said: &Said, scrub: &Scrubber
     let parts = parts(message.written(), scrub);
     let failure = Failure { kind, message, trace, parts, ..Failure::default() };
     let failures = Vec::from_iter(has_words.then_some(failure));
-    Case { id: scrub.text(&id), failures, ended, ..Case::default() }
+    let mut case = Case { id: scrub.text(&id), failures, ended, ..Case::default() };
+    said.printed.give_to(&mut case, input);
+    case
 }
 
 /// The ids that a property or a trait cites, if its name is `requirement` or `decision`.

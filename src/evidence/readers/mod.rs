@@ -15,6 +15,7 @@ mod nunit;
 mod pit;
 mod plugin_files;
 mod plugin_manifest;
+mod printed;
 mod proofs;
 pub(super) mod reader;
 pub mod red_proof;

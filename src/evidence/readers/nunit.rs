@@ -2,9 +2,8 @@
 
 use super::dotnet::{self, Said};
 use super::reader::{Fact, Format, Input, Read, Reader};
-use crate::redact::Scrubber;
 use crate::runners::marks;
-use crate::runners::results::{Case, Citation, Ended, TestReport};
+use crate::runners::results::{Case, Citation, Ended, Stream, TestReport};
 use crate::source::xml::{self, Element, Step};
 
 pub const READER: Reader =
@@ -48,6 +47,10 @@ fn read(input: &Input) -> Read {
             let Some(part) = open.last_mut() else { return };
             part.cites.extend(dotnet::citation(element, scrub));
         }
+        (_, Step::Open(element)) if element.name == "output" => {
+            let Some(part) = open.last_mut() else { return };
+            part.said.printed.note(Stream::Both, element);
+        }
         ([.., outer, name], Step::Text(text)) => match (&**outer, &**name, open.last_mut()) {
             ("failure" | "reason", "message", Some(part)) => part.said.message += text,
             ("failure" | "reason", "stack-trace", Some(part)) => part.said.trace += text,
@@ -62,7 +65,7 @@ fn read(input: &Input) -> Read {
             }
             if name == "test-case" {
                 shown_failures += usize::from(part.has_failed());
-                report.cases.push(part.into_case(&open, scrub));
+                report.cases.push(part.into_case(&open, input));
             } else {
                 report.outside.extend(scrub.optional(part.own_failure()));
             }
@@ -118,8 +121,8 @@ impl Part {
             .then(|| format!("The suite `{name}` failed outside its tests. {message}"))
     }
 
-    fn into_case(self, suites: &[Self], scrub: &Scrubber) -> Case {
-        let message = self.said.message.trim();
+    fn into_case(self, suites: &[Self], input: &Input) -> Case {
+        let (message, scrub) = (self.said.message.trim(), input.scrub);
         let never_ran = |why: String| Ended::NeverRan(scrub.text(&why));
         let is_invalid = self.says("Invalid") || self.says("NotRunnable");
         let ended = match &*self.result {
@@ -144,7 +147,7 @@ impl Part {
         Case {
             cites: suites.iter().chain([&self]).flat_map(|part| part.cites.clone()).collect(),
             duration_ms: self.duration_ms,
-            ..dotnet::case(class, &self.name, ended, &self.said, scrub)
+            ..dotnet::case(class, &self.name, ended, &self.said, input)
         }
     }
 }

@@ -6,7 +6,7 @@ use super::dotnet::{self, Said};
 use super::reader::{Fact, Format, Input, Read, Reader, texts};
 use crate::redact::Scrubber;
 use crate::runners::marks;
-use crate::runners::results::{Case, Ended, TestReport};
+use crate::runners::results::{Case, Ended, Stream, TestReport};
 use crate::source::xml::{self, Element, Step};
 use crate::words::regex;
 
@@ -92,7 +92,7 @@ fn read(input: &Input) -> Read {
     run.judge_ending(&mut report, scrub);
     let cases = run.results.iter().map(|result| {
         let class = run.classes.get(&result.test).map_or("", String::as_str);
-        let case = dotnet::case(class, &result.name, result.ending(scrub), &result.said, scrub);
+        let case = dotnet::case(class, &result.name, result.ending(scrub), &result.said, input);
         Case { duration_ms: result.duration_ms, ..case }
     });
     Ok(Fact::Tests(TestReport { cases: cases.collect(), ..report }))
@@ -109,6 +109,10 @@ impl Run {
                 duration_ms: duration_ms(&element.attribute("duration")),
                 ..TestResult::default()
             }),
+            name @ ("StdOut" | "StdErr") if let Some(result) = self.open.last_mut() => {
+                let stream = if name == "StdOut" { Stream::Output } else { Stream::Error };
+                result.said.printed.note(stream, element);
+            }
             "UnitTest" => self.defining = attribute("id"),
             "TestMethod" => {
                 // Older versions add the assembly after a comma.

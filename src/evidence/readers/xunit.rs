@@ -2,9 +2,8 @@
 
 use super::dotnet::{self, Said};
 use super::reader::{Fact, Format, Input, Read, Reader};
-use crate::redact::Scrubber;
 use crate::runners::marks;
-use crate::runners::results::{Case, Ended, TestReport};
+use crate::runners::results::{Case, Ended, Stream, TestReport};
 use crate::source::xml::{self, Element, Step};
 use crate::words::regex;
 
@@ -51,6 +50,7 @@ fn read(input: &Input) -> Read {
                 test.case.cites.extend(dotnet::citation(element, scrub))
             }
             ("failure", Step::Open(tag)) => said.kind = tag.attribute("exception-type").into(),
+            ("output", Step::Open(tag)) if test.is_some() => said.printed.note(Stream::Both, tag),
             ("message" | "reason", Step::Text(text)) => said.message += text,
             ("stack-trace", Step::Text(text)) => said.trace += text,
             ("failure", Step::Close) if test.is_none() => {
@@ -58,7 +58,7 @@ fn read(input: &Input) -> Read {
                 report.outside.push(scrub.text(format!("{kind} {}", message.trim()).trim()));
             }
             ("test", Step::Close) if let Some(test) = test.take() => {
-                report.cases.push(test.close(&std::mem::take(&mut said), scrub))
+                report.cases.push(test.close(&std::mem::take(&mut said), input))
             }
             _ => {}
         }
@@ -83,7 +83,8 @@ impl Test {
         Self { class, name, result, case }
     }
 
-    fn close(self, said: &Said, scrub: &Scrubber) -> Case {
+    fn close(self, said: &Said, input: &Input) -> Case {
+        let scrub = input.scrub;
         let ended = match &*self.result {
             "Pass" => Ended::Passed,
             "Fail" => Ended::Failed,
@@ -91,8 +92,8 @@ impl Test {
             "Skip" | "NotRun" => Ended::Skipped(scrub.text(said.message.trim())),
             word => marks::undecided(word, &said.message, scrub),
         };
-        let Case { id, ended, failures, .. } =
-            dotnet::case(&self.class, &self.name, ended, said, scrub);
-        Case { id, ended, failures, ..self.case }
+        let Case { id, ended, failures, clues, .. } =
+            dotnet::case(&self.class, &self.name, ended, said, input);
+        Case { id, ended, failures, clues, ..self.case }
     }
 }

@@ -8,6 +8,7 @@ use std::io;
 use super::args::Args;
 use super::launch::{Launch, OUTPUT};
 use super::names;
+use super::one_test::OneTest;
 use super::runner::{OwnFormat, Runner, by_arguments};
 use crate::words::regex;
 
@@ -33,6 +34,7 @@ pub const RUNNER: Runner = Runner {
         Ok(())
     },
     leave_out,
+    only_test,
     signs: &[(
         log::stopped_at_a_failure,
         "`cargo test` stopped at the first test binary that failed. Pass `--no-fail-fast`.",
@@ -73,6 +75,35 @@ fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
     flags.extend((is_exact && !was_exact).then(|| "--exact".into()));
     launch.add_after_dashes(flags);
     Ok(())
+}
+
+fn only_test(test: &OneTest) -> Option<Vec<String>> {
+    let mut args = options(test, "")?;
+    if !args.iter().any(|word| word == "--") {
+        args.push("--".into());
+    }
+    args.push("--exact".into());
+    args.extend(possible_names(&test.case.id)?.into_iter().map(String::from));
+    Some(args)
+}
+
+/// The names that the test `id` may have in its binary, whose own name takes the first one or two parts of the id.
+/// `None` for a documentation test, which no filter can name exactly.
+pub(super) fn possible_names(id: &str) -> Option<Vec<&str>> {
+    let is_path = |name: &&str| regex!(r"^\w[\w:#]*$").is_match(name);
+    let names: Vec<_> = names::endings(id).skip(1).take(2).filter(is_path).collect();
+    (!names.is_empty()).then_some(names)
+}
+
+/// The flags of the suite's command, without its filters. `more` lists further flags that take a value.
+pub(super) fn options(test: &OneTest, more: &str) -> Option<Vec<String>> {
+    let takes_value = |flag: &str| {
+        let mut known = FLAGS_WITH_VALUES.split_whitespace().chain(more.split_whitespace());
+        Some(known.any(|own| own.strip_suffix('=') == Some(flag)))
+    };
+    let mut words = test.direct_args()?.options(takes_value).words;
+    words.retain(|word| word != "--exact");
+    Some(words)
 }
 
 /// The arguments that are neither flags nor the values of flags. `more` lists further flags that take a value.

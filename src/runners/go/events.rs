@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::Problem;
 use crate::redact::Scrubber;
-use crate::runners::results::{self, Case, Ended, Failure, TestReport};
+use crate::runners::results::{self, Case, Ended, Failure, Stream, TestReport};
 use crate::source::{PRODUCE_AGAIN, date};
 use crate::words::regex;
 
@@ -193,13 +193,16 @@ impl Unit {
             let message = parts.last().unwrap_or(&whole).message.clone();
             Failure { message, parts, ..whole }
         };
-        Case {
+        let mut case = Case {
             id: scrub.text(id),
             failures: Vec::from_iter((ended == Ended::Failed && !said.is_empty()).then(whole)),
             duration_ms: self.elapsed.and_then(|seconds| results::milliseconds(seconds * 1000.0)),
             ended,
             ..Case::default()
-        }
+        };
+        // A failure's trace is all that the test printed. A test that never ended has no failure.
+        case.keep_output(case.failures.is_empty().then_some((Stream::Both, said)), scrub);
+        case
     }
 }
 

@@ -5,7 +5,9 @@ mod events;
 
 use std::io;
 
+use super::args::by_patterns;
 use super::launch::{Launch, OUTPUT};
+use super::one_test::OneTest;
 use super::runner::{OwnFormat, Runner};
 use crate::words::regex;
 
@@ -41,6 +43,7 @@ pub const RUNNER: Runner = Runner {
         launch.add_first(["-failfast=false"]);
     },
     leave_out,
+    only_test,
     not_loaded: Some(
         r".*FAIL(?:\s|\\t).*\[(?:build|setup) failed\]|go: (?:errors parsing|go\.mod file not found|cannot find main module)|\S+\.init(?:\.[0-9]+)?\(\)$",
     ),
@@ -60,12 +63,29 @@ pub const RUNNER: Runner = Runner {
     ..Runner::PLAIN
 };
 
-/// Skips the tests `ids` with a pattern such as `^TestA$/^sub$|^TestB$`. Go splits it at `|`, and at `/` for subtests.
+/// A pattern for one test, such as `^TestA$/^sub$`. Go splits a pattern at `/`, and matches each level of subtests.
+fn pattern(id: &str) -> String {
+    let levels = id.split_once("::").map_or(id, |(_, name)| name).split('/');
+    levels.map(|level| format!("^{}$", regex::escape(level))).collect::<Vec<_>>().join("/")
+}
+
+fn only_test(test: &OneTest) -> Option<Vec<String>> {
+    let with_value = regex!(
+        "^--?(?:tags|timeout|coverprofile|covermode|coverpkg|ldflags|gcflags|mod|modfile|cpu|shuffle|vet|exec)$"
+    );
+    let without = regex!("^--?(?:v|race|short|cover|failfast|trimpath|fullpath|benchmem)$");
+    // The package comes first, because Go takes no package after a flag of the tests' own. But `-C` must be first.
+    let args = test.direct_args().filter(|args| !args.has(&["-C=", "-args", "--args"]))?;
+    let options = args.options(|flag| by_patterns(flag, with_value, without)).certain()?;
+    let (package, name) = test.halves()?;
+    let can_be_named = package != "command-line-arguments" && !package.starts_with('-');
+    let filter = format!("-run={}", pattern(&test.case.id));
+    (can_be_named && !name.starts_with("Benchmark"))
+        .then(|| [vec![package.into()], options, vec![filter]].concat())
+}
+
 fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
-    let patterns = ids.iter().map(|id| {
-        let levels = id.split_once("::").map_or(&**id, |(_, name)| name).split('/');
-        levels.map(|level| format!("^{}$", regex::escape(level))).collect::<Vec<_>>().join("/")
-    });
+    let patterns = ids.iter().map(|id| pattern(id));
     let own = launch.take_filter(&["-skip=", "--skip=", "-test.skip="])?.pop();
     launch.add_first([&format!("-skip={}", patterns.chain(own).collect::<Vec<_>>().join("|"))]);
     if launch.own_args().has(COVERAGE_FILE) {

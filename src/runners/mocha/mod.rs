@@ -1,5 +1,6 @@
 //! Mocha. It takes only one reporter, so a helper script listens beside the project's own reporter.
 
+use super::names;
 use super::project_files::depends_on;
 use super::runner::Runner;
 use crate::words::regex;
@@ -32,6 +33,12 @@ pub const RUNNER: Runner = Runner {
         launch.add(["--require", &helper]);
         launch.report_only_to_console("--reporter=dot");
         Ok(())
+    },
+    // The paths stay, because Mocha loads set-up files in the same way as test files.
+    only_test: |test| {
+        let filter = format!("--grep={}", names::only_full_name(&test.case.id));
+        let args = test.args.without(&["--invert", "-i"]).into_iter().map(String::from);
+        Some(args.chain([filter]).collect())
     },
     summary: Some(r" +[0-9]+ passing \("),
     failed_summary: Some("  [1-9][0-9]* failing$"),

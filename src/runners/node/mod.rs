@@ -8,8 +8,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
+use super::args::by_patterns;
 use super::launch::{Finished, Launch};
 use super::names;
+use super::one_test::{OneTest, as_operand};
 use super::project_files::text_of;
 use super::results::{Case, Ended};
 use super::runner::Runner;
@@ -48,6 +50,7 @@ pub const RUNNER: Runner = Runner {
     ask_for_report,
     has_many_reporters: true,
     leave_out,
+    only_test,
     summary: Some("[#ℹ] duration_ms "),
     signs: &[(
         |text| regex!(LATE_ERROR).is_match(text),
@@ -83,6 +86,27 @@ fn add(launch: &mut Launch, flags: &[String]) {
         let options = launch.variable(VARIABLE) + &quoted.collect::<String>();
         launch.variables.push((VARIABLE.into(), options));
     }
+}
+
+/// A subtest runs only if its parents do, and a report does not tell a parent test from a `describe`. So the pattern
+/// matches the parents too, and the rest of the test's group runs with the test.
+fn only_test(test: &OneTest) -> Option<Vec<String>> {
+    let with_value =
+        regex!("^-[rC]$|^--(?:import|require|(?:experimental-)?loader|env-file|conditions)$");
+    let without = regex!("^--(?:test|test-force-exit|enable-source-maps|no-.*|experimental-.*)$");
+    let options = test.direct_args()?.options(|flag| by_patterns(flag, with_value, without));
+    // Newer versions of Node report an absolute path, and read a path as a glob.
+    let file = match test.case.file.as_deref()? {
+        file if regex!(r"^(?:[/\\]|\w+:)").is_match(file) => {
+            (test.find_file)(&test.case.place.as_ref()?.path.name)?
+        }
+        file => file.into(),
+    };
+    // A title may itself hold `::`, so the pattern takes any row of the id's parts.
+    let titles: Vec<_> = test.case.id.split("::").map(names::literally).collect();
+    let filter = format!(r"{NAME_PATTERN}^\s*(?:(?:{})[\s:]*)+$", titles.join("|"));
+    let args = [options.certain()?, vec![filter, as_operand(&file)]].concat();
+    (!file.contains(['*', '?', '[', '{'])).then_some(args)
 }
 
 /// Leaves out the tests `ids`. Node runs a test if a pattern matches its title, a parent's title, or those joined by

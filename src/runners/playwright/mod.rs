@@ -5,6 +5,7 @@ use std::io;
 use super::habits::Habits;
 use super::launch::Launch;
 use super::names;
+use super::one_test::OneTest;
 use super::project_files::depends_on;
 use super::runner::Runner;
 use crate::words::regex;
@@ -31,6 +32,7 @@ pub const RUNNER: Runner = Runner {
     has_many_reporters: true,
     keep_going: |launch| launch.replace(&["-x", "--max-failures"], "--max-failures=0"),
     leave_out,
+    only_test,
     no_test: Some((1, "Error: No tests found")),
     summary: Some("Running [0-9]+ tests? using "),
     signs: &[
@@ -65,15 +67,29 @@ pub const RUNNER: Runner = Runner {
     ..Runner::PLAIN
 };
 
-/// Leaves out the tests `ids`. Playwright matches a pattern against project, file, titles and tags, joined by spaces.
-fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+/// A pattern for one test. Playwright matches a pattern against project, file, titles and tags, joined by spaces.
+fn pattern(id: &str) -> String {
     const TAGS: &str = r"(?:\s+@\S+)*";
-    let patterns = ids.iter().map(|id| {
-        let (file, titles) = id.split_once("::").unwrap_or(("", id));
-        let mut parts = vec![names::literally(file).replace('/', r"[\\/]")];
-        parts.extend(titles.split(" › ").map(names::literally));
-        format!(r"(?:^|\s){}{TAGS}\s*$", parts.join(&format!(r"{TAGS}\s+(?:›\s+)?")))
-    });
+    let (file, titles) = id.split_once("::").unwrap_or(("", id));
+    let mut parts = vec![names::literally(file).replace('/', r"[\\/]")];
+    parts.extend(titles.split(" › ").map(names::literally));
+    format!(r"(?:^|\s){}{TAGS}\s*$", parts.join(&format!(r"{TAGS}\s+(?:›\s+)?")))
+}
+
+/// The pattern names the file too, so the suite's paths can stay.
+fn only_test(test: &OneTest) -> Option<Vec<String>> {
+    let mut args = test.args.0.to_vec();
+    // A second `--project` would add to the projects that the suite has chosen.
+    let has_projects =
+        test.script.into_iter().chain([test.args]).any(|args| args.has(&["--project="]));
+    let project = test.case.env.as_ref().filter(|_| !has_projects);
+    args.extend(project.map(|project| format!("--project={project}")));
+    args.push(format!("--grep={}", pattern(&test.case.id)));
+    Some(args)
+}
+
+fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
+    let patterns = ids.iter().map(|id| pattern(id));
     let own = launch.take_filter(&["-G=", "--grep-invert="])?.pop().map(names::unslashed);
     let pattern = patterns.chain(own).collect::<Vec<_>>().join("|");
     // Playwright empties its output folder on start. The control gets its own, so the main run's traces are kept.

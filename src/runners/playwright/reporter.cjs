@@ -5,7 +5,7 @@ const { join, sep } = require("node:path");
 
 /**
  * @typedef {{ message?: string, value?: string, stack?: string, attempt?: number }} Thrown
- * @typedef {{ status: string, duration: number, errors: Thrown[] }} Attempt
+ * @typedef {{ status: string, duration: number, errors: Thrown[], stdout: unknown[], stderr: unknown[] }} Attempt
  * @typedef {{
  *   titlePath(): string[], outcome(): string, expectedStatus: string, location: { line: number },
  *   annotations: { type: string, description?: string }[], results: Attempt[],
@@ -38,6 +38,7 @@ function written(test) {
   const [status, errors] = ending(test);
   const isExpectedFailure = test.outcome() === "expected" && test.expectedStatus === "failed";
   const annotations = test.annotations.filter(({ type }) => type !== "fail" || isExpectedFailure);
+  const printed = (/** @type {"stdout" | "stderr"} */ stream) => (status === "failed" ? test.results.flatMap((attempt) => attempt[stream]).join("") : "");
   return {
     project,
     file: file.split(sep).join("/"),
@@ -47,6 +48,8 @@ function written(test) {
     status,
     reason: annotations.find(({ type }) => type === "skip" || type === "fixme")?.description,
     errors: errors.map(failure),
+    stdout: printed("stdout"),
+    stderr: printed("stderr"),
     properties: annotations.map(({ type, description }) => [type, String(description ?? "")]),
   };
 }

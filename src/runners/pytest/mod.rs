@@ -1,5 +1,6 @@
 //! pytest.
 
+mod node_id;
 mod plugin;
 mod trace;
 
@@ -59,6 +60,7 @@ pub const RUNNER: Runner = Runner {
     ask_for_report,
     keep_going: |launch| launch.add(["--maxfail=0"]),
     leave_out,
+    only_test: node_id::only_test,
     no_test: Some((5, r"(?:=+ )?(?:no tests ran|[0-9]+ deselected)")),
     summary: Some(r"(?:=+ )?(?:[0-9]+ [a-z]+,? )+in [0-9.]+s"),
     failed_summary: Some(r"(?:=+ )?[1-9][0-9]* failed(?:, [0-9]+ [a-z]+)* in [0-9.]+s"),
@@ -119,13 +121,10 @@ fn guard(launch: &mut Launch) {
     }
 }
 
-/// An id such as `a.b.C::test` does not say which of its dots stand for folders, so each possible path is deselected.
 fn leave_out(launch: &mut Launch, ids: &[String]) -> io::Result<()> {
     for (class, name) in ids.iter().filter_map(|id| id.split_once("::")) {
-        let parts: Vec<_> = class.split('.').collect();
-        for end in 1..=parts.len() {
-            let names = [&parts[end..], &[name]].concat().join("::");
-            launch.add([&format!("--deselect={}.py::{names}", parts[..end].join("/"))]);
+        for (file, rest) in node_id::possible(class, name) {
+            launch.add([&format!("--deselect={file}::{rest}")]);
         }
     }
     Ok(())
@@ -150,9 +149,18 @@ fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
     let flag = format!("--junitxml={}", launch.expect_junit());
     launch.add([&flag]);
     if !launch.is_control {
+        ask_for_output(launch);
         launch.finishers.push(give_the_project_its_copy);
     }
     Ok(())
+}
+
+/// Has pytest report what each failed test printed and logged, unless the project has made its own choice.
+fn ask_for_output(launch: &mut Launch) {
+    let own = [launch.variable(VARIABLE), launch.args().0.join(" ")];
+    if !own.into_iter().chain(settings(launch)).any(|text| text.contains("junit_log")) {
+        launch.add(["-o", "junit_logging=all", "-o", "junit_log_passing_tests=false"]);
+    }
 }
 
 /// Copies our report to the project's own `--junitxml` path. pytest writes only one file, and our flag took it over.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::habits::{Habits, InstantPasses};
 use super::launch::Launch;
 use super::names;
+use super::one_test::{OneTest, as_operand};
 use super::project_files::depends_on;
 use super::runner::{Runner, falls_short};
 use crate::source::text;
@@ -45,6 +46,7 @@ pub const RUNNER: Runner = Runner {
         launch.report_only_to_console("--reporter=default");
         Ok(())
     },
+    only_test,
     no_test: Some((1, "No test files found")),
     summary: Some(" +Test Files +[0-9]"),
     failed_summary: Some(" +Tests +[1-9][0-9]* failed "),
@@ -74,6 +76,19 @@ pub const RUNNER: Runner = Runner {
     },
     ..Runner::PLAIN
 };
+
+fn only_test(test: &OneTest) -> Option<Vec<String>> {
+    let once = match test.script {
+        None => Some("run"),
+        Some(script) => (!script.has(&["run", "--run"])).then_some("--run"),
+    };
+    let is_switch = regex!("^--(?:run|coverage|globals|passWithNoTests)$");
+    let mut options = test.args.options(|flag| is_switch.is_match(flag).then_some(false)).words;
+    options.retain(|word| word != "--run" && word != "run");
+    let filter = format!("--testNamePattern={}", names::only_full_name(&test.case.id));
+    let own = once.map(String::from).into_iter().chain([as_operand(test.halves()?.0), filter]);
+    Some(own.chain(options).collect())
+}
 
 fn ask_for_report(launch: &mut Launch) -> io::Result<()> {
     let (report, folder) = (launch.expect_junit(), launch.folder.to_string_lossy());

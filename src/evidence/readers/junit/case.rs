@@ -1,5 +1,6 @@
 //! How one case ended, from its children and attributes.
 
+use crate::evidence::readers::printed::Printed;
 use crate::redact::{Scrubber, Text};
 use crate::runners::marks::{self, Said};
 use crate::runners::results::{Case, Ended, Failure};
@@ -45,6 +46,7 @@ pub struct OpenCase {
     /// The values of the attributes `status` and `result`, if the case has them.
     pub words: Vec<String>,
     pub marks: Vec<Mark>,
+    pub printed: Printed,
     /// The reason in the case's property `fail`, which says that the test failed as its author expects.
     pub expected_to_fail: Option<String>,
     /// Whether `classname` and `name` are equal, as CTest writes them.

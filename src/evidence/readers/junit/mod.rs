@@ -13,7 +13,7 @@ use super::reader::{Fact, Format, Input, Read, Reader};
 use crate::redact::{Scrubber, Text};
 use crate::runners::habits::Habits;
 use crate::runners::marks;
-use crate::runners::results::{Case, Citation, Ended, TestReport};
+use crate::runners::results::{Case, Citation, Ended, Stream, TestReport};
 use crate::source::xml::{self, Element, Node};
 use crate::words::counted;
 use case::{Mark, OpenCase};
@@ -101,7 +101,7 @@ impl Parser {
         match node {
             Node::Open(element) => self.open(&element, input),
             Node::Close("testsuites" | "testsuite") => self.close_suite(input.scrub),
-            Node::Close("testcase") => self.close_case(input.scrub),
+            Node::Close("testcase") => self.close_case(input),
             Node::Close("system-out" | "system-err") => self.in_captured_output = false,
             Node::Close(name) => self.close_mark(name, input.scrub),
             Node::Text(_) if self.in_captured_output => {}
@@ -125,8 +125,17 @@ impl Parser {
             "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" | "rerun" => {
                 self.open_mark(element, self.cases.last().map_or(0, |case| case.marks.len() + 1))
             }
-            "system-out" | "system-err" => self.in_captured_output = true,
+            "system-out" => self.open_output(Stream::Output, element),
+            "system-err" => self.open_output(Stream::Error, element),
             _ => {}
+        }
+    }
+
+    /// Output that is outside any case is of a whole suite, and is left out.
+    fn open_output(&mut self, stream: Stream, element: &Element) {
+        self.in_captured_output = true;
+        if let Some(open) = self.cases.last_mut() {
+            open.printed.note(stream, element);
         }
     }
 
@@ -270,7 +279,8 @@ impl Parser {
         }
     }
 
-    fn close_case(&mut self, scrub: &Scrubber) {
+    fn close_case(&mut self, input: &Input) {
+        let scrub = input.scrub;
         let Some(open) = self.cases.pop() else { return };
         if open.is_nameless && open.marks.is_empty() {
             let why = "it has a case with no name, which a runner writes when it is interrupted";
@@ -296,6 +306,7 @@ impl Parser {
         let failures = failures.map(|mark| mark.failure(scrub)).collect();
         let mut case = Case { ended, failures, flaky, env, ..open.case };
         marks::doubt_a_pass(&mut case, scrub);
+        open.printed.give_to(&mut case, input);
         self.report.cases.push(case);
     }
 

@@ -5,7 +5,7 @@ mod parse;
 use super::reader::{Fact, Input, Read, Reader};
 use crate::redact::Scrubber;
 use crate::runners::marks;
-use crate::runners::results::{Case, Ended, Failure, TestReport};
+use crate::runners::results::{Case, Ended, Failure, Stream, TestReport};
 use crate::words::regex;
 use parse::{Directive, Point};
 
@@ -82,6 +82,7 @@ fn cases(points: &[Point], start: &str, outer: Option<&Directive>, scrub: &Scrub
             ..Case::default()
         };
         marks::doubt_a_pass(&mut case, scrub);
+        case.keep_output(point.printed.iter().map(|line| (Stream::Both, line)), scrub);
         all.push(case);
     }
     all

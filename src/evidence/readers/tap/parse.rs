@@ -1,4 +1,4 @@
-//! The lines of TAP as a tree of test points (`ok`, `not ok`). Other lines are the tests' output, and are skipped.
+//! The lines of TAP as a tree of test points (`ok`, `not ok`). Other lines are the tests' output.
 
 use std::collections::BTreeSet;
 
@@ -16,6 +16,8 @@ pub struct Point<'t> {
     /// The lines of the point's YAML block, without their common indentation.
     pub yaml: Vec<&'t str>,
     pub comments: Vec<&'t str>,
+    /// If the point is `not ok`, the lines since the previous point that are neither TAP nor comments.
+    pub printed: Vec<&'t str>,
     pub inner: Vec<Point<'t>>,
 }
 
@@ -113,6 +115,8 @@ struct Parser<'t> {
     fault: Option<String>,
     /// Whether a YAML block or a comment would belong to the last point.
     follows_point: bool,
+    /// The lines of output since the last point, plan or version line.
+    printed: Vec<&'t str>,
 }
 
 /// Parses TAP into its top-level points. If the run did not finish, also gives the reason for thinking so.
@@ -129,7 +133,7 @@ pub fn document(text: &str) -> Result<(Vec<Point<'_>>, Option<String>), Problem>
                 point.yaml = yaml;
             }
         } else {
-            parser.take(line, indent);
+            parser.take(whole, indent);
         }
         if parser.nested.len() > limits::NESTING {
             let problem = limits::too_deep(limits::NESTING, "Nest its subtests less deeply.");
@@ -147,7 +151,8 @@ impl<'t> Parser<'t> {
         self.nested.last_mut().unwrap_or(&mut self.top)
     }
 
-    fn take(&mut self, line: &'t str, indent: usize) {
+    fn take(&mut self, whole: &'t str, indent: usize) {
+        let line = &whole[indent..];
         let is_braced_here = |level: &Level| level.indent == indent && level.is_braced;
         // `prove -v` prints a bare `ok` when a file has given all the tests that it planned.
         let planned = self.top.planned();
@@ -155,6 +160,7 @@ impl<'t> Parser<'t> {
             self.follows_point = false;
         } else if let Some(mut point) = Point::new(line) {
             point.inner = self.close_to(indent);
+            point.printed.extend(self.printed.drain(..).filter(|_| !point.is_ok));
             self.level().is_braced = line.ends_with(" {");
             self.level().points.push(point);
             self.follows_point = true;
@@ -162,6 +168,7 @@ impl<'t> Parser<'t> {
             let unfinished = self.close_to(indent);
             self.keep_orphans(unfinished);
             self.level().plans.push(plan[1].parse().unwrap_or(usize::MAX));
+            self.printed.clear();
             self.follows_point = false;
         } else if regex!("^(?i-u:bail out!)").is_match(line) {
             self.fault = Some(format!("it says “{line}”"));
@@ -178,6 +185,10 @@ impl<'t> Parser<'t> {
             && let Some(failed) = self.level().points.last_mut().filter(|point| !point.is_ok)
         {
             failed.comments.push(line.trim_start_matches('#').trim());
+        } else if line.starts_with("TAP version ") {
+            self.printed.clear();
+        } else if !line.starts_with('#') {
+            self.printed.push(whole);
         }
     }
 
