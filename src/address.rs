@@ -4,8 +4,9 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::assess::{Assessment, CellId, Check, CheckId, Item, See, SubjectId};
-use crate::route::{Routes, check_anchor};
+use crate::assess::{Assessment, CellId, Check, CheckId, Item, Listing, See, SubjectId};
+use crate::redact::Text;
+use crate::route::{Routes, cause_anchor, check_anchor};
 use crate::spec::Provision;
 use crate::verdict::{Kind, Mark};
 
@@ -56,6 +57,18 @@ impl<'a> Addresses<'a> {
         [&self.page_of(at), "#", &check_anchor(&self.assessment.subjects[at].id)].concat()
     }
 
+    /// The list of the tests that fail with the same cause as the test `at`. If the test has none, the test itself.
+    pub fn same_cause(&self, at: CheckId) -> String {
+        let verdicts = &self.assessment.subjects[at.0];
+        match self.assessment.subjects[at].cause.map(|cause| &verdicts.causes[cause][..]) {
+            Some(&[first, second, ..]) => {
+                let anchor = cause_anchor(&verdicts.checks[first].id);
+                [&self.page_of(CheckId(at.0, second)), "#", &anchor].concat()
+            }
+            _ => self.check(at),
+        }
+    }
+
     pub fn cell(&self, at: CellId) -> String {
         let (library, cell) = (&self.assessment.subjects[at.0], self.assessment.subjects[at].cell);
         self.routes.cell(&library.subject, &cell.scenario, &cell.provider)
@@ -92,16 +105,42 @@ impl<'a> Addresses<'a> {
 /// 800 bytes of HTML, and the site cuts each text to a fixed size, so a page of `ROWS` rows stays under 500 kB.
 fn rows_taken(check: &Check) -> usize {
     const CARD: usize = 6;
-    const OUTPUT: usize = 20;
+    const ALIKE: usize = 12;
     let has_strip = check.history.outcomes.marks().iter().any(|mark| *mark != Mark::Passed);
     let named =
         check.requirements.len().min(Check::SHOWN) + check.decisions.len().min(Check::SHOWN);
-    let line =
-        1 + check.id.len() / 200 + named + check.statements.len() / 8 + 2 * usize::from(has_strip);
+    let place = check.place().map_or(0, |(_, place)| plain_rows(&place.path.name));
+    let line = 1 + plain_rows(&check.id) + place + named + check.statements.len() / 8;
+    let explained = check.outcome().map_or(0, |outcome| linked_rows(&outcome.explain()));
+    let line = line + explained + 2 * usize::from(has_strip);
     if check.is_brief() {
         return line;
     }
-    let failures = check.cases().map(|case| case.failures.len()).sum::<usize>().min(Check::SHOWN);
-    let outputs = check.deciding_trials().filter(|judged| !judged.trial.output.is_empty()).count();
-    line + CARD + 2 * check.trials.len() + OUTPUT * failures + OUTPUT / 2 * outputs
+    let failures = check.failures().into_iter().take(Check::SHOWN);
+    let output = check.output().into_iter().take(Check::SHOWN).map(|(.., text)| text);
+    let trials = check.deciding_trials().map(|judged| &judged.trial.output);
+    let texts =
+        failures.flat_map(|failure| [&failure.message, &failure.trace]).chain(output).chain(trials);
+    let texts: usize = texts.map(|text| 1 + linked_rows(text)).sum();
+    let reports = check.statements.iter().take(Check::SHOWN).filter(|_| check.statements.len() > 1);
+    let reports: usize = reports.map(|report| linked_rows(&report.outcome.explain())).sum();
+    let declared = check
+        .declarations()
+        .iter()
+        .map(|terms| 4 + linked_rows(&terms.reason) + plain_rows(&terms.constraint));
+    // Besides its heading, a card may have the id in its summary, in a table's row and in its command.
+    let ids =
+        2 * plain_rows(&check.id) + check.command().map_or(0, |command| 1 + plain_rows(command));
+    let alike = if check.cause.is_some() && check.listing != Listing::Repeat { ALIKE } else { 0 };
+    line + CARD + 2 * check.trials.len() + texts + reports + declared.sum::<usize>() + ids + alike
+}
+
+/// The rows for a text that is only escaped, which makes one byte into six at most.
+fn plain_rows(text: &Text) -> usize {
+    text.shown().len() / 120
+}
+
+/// The rows for a text in which each id becomes a link. However long the text is, the site keeps its HTML to 12 rows.
+fn linked_rows(text: &str) -> usize {
+    (text.len() / 10).min(12)
 }

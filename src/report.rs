@@ -138,6 +138,8 @@ struct Assertion<'r> {
     /// Null unless the check fails now.
     #[schemars(with = "Option<String>")]
     failing_since: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_failure: Option<&'r stored::FirstFailure>,
     /// How often the check went between passing and failing, within `history`.
     flips: usize,
     /// A letter for each of the last 30 builds, oldest first: Passed, passed on a Retry, Failed, Declared, Unproven or Skipped.
@@ -343,7 +345,8 @@ impl Serialize for Assertions<'_> {
             files: check.files(),
             location: check.place().map(|(_, place)| place.to_string()),
             duration_ms: check.duration_ms(),
-            failing_since: check.history.failing_since,
+            failing_since: check.history.failing_since(),
+            first_failure: check.history.first_failure.as_deref(),
             flips: check.history.outcomes.flips(),
             history: check.history.outcomes,
         }))

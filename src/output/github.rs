@@ -13,7 +13,8 @@ pub fn gate(gate: &Gate, layout: &Layout) -> String {
     let level = |blocks| if blocks { "error" } else { "notice" };
     let answer = format!("{}. {}", gate.answer(), gate.because());
     let mut text = annotation(level(!gate.is_ready()), None, "proofbook gate", &answer);
-    for finding in gate.groups().flat_map(|group| group.findings.iter().take(MOST)) {
+    for trouble in gate.groups().flat_map(|group| group.troubles().into_iter().take(MOST)) {
+        let finding = trouble.finding;
         let place = finding.file.and_then(|file| place(file, finding.line, layout));
         let (topic, remedy) = (finding.topic(), finding.remedy);
         let more = match (finding.waiver, finding.commands.first()) {
@@ -23,7 +24,8 @@ pub fn gate(gate: &Gate, layout: &Layout) -> String {
             (_, None) => remedy.into(),
         };
         let colon = if topic.is_empty() { "" } else { ": " };
-        let message = format!("{topic}{colon}{} {more}", finding.message);
+        let others = trouble.others().map(|others| format!(" {others}")).unwrap_or_default();
+        let message = format!("{topic}{colon}{}{others} {more}", finding.message);
         text += &annotation(level(finding.blocks()), place, finding.code.key(), &message);
     }
     text

@@ -2,7 +2,7 @@
 
 use super::terminal::scope;
 use crate::address::Addresses;
-use crate::assess::{Finding, Gate};
+use crate::assess::{Gate, Trouble};
 use crate::config::Config;
 use crate::route::url;
 use crate::verdict::{Label, Tone};
@@ -29,21 +29,28 @@ pub fn gate(gate: &Gate, config: &Config, addresses: &Addresses, subjects: &[Str
         let Label { glyph, word, tone, .. } = group.label();
         let (title, key) = (group.code.title(), group.code.key());
         let mut heading = format!("{glyph} {title} ({}): `{key}`, {word}", group.count());
-        if tone == Tone::Bad {
-            heading.extend(["\n\n", &group.remedies().join(" ")]);
+        let shared_remedy = group.shared_remedy();
+        if let Some(remedy) = shared_remedy.filter(|_| tone == Tone::Bad) {
+            heading.extend(["\n\n", remedy]);
         }
-        let lines = group.findings.iter().map(|finding| finding_item(finding, config, addresses));
+        let lines = group.troubles().into_iter().map(|trouble| {
+            let has_own_remedy = tone == Tone::Bad && shared_remedy.is_none();
+            let remedy = has_own_remedy.then(|| format!("  - {}\n", trouble.finding.remedy));
+            finding_item(&trouble, config, addresses) + &remedy.unwrap_or_default()
+        });
         Section { heading, lines: lines.collect() }
     });
     head + &within_limit(sections.collect())
 }
 
-fn finding_item(finding: &Finding, config: &Config, addresses: &Addresses) -> String {
+fn finding_item(trouble: &Trouble, config: &Config, addresses: &Addresses) -> String {
+    let finding = trouble.finding;
     let address = config.base.absolute(&addresses.of(finding.see)).filter(|url| url::is_web(url));
     let wording = finding.short_wording().map(|text| format!("“{text}” ")).unwrap_or_default();
     let terms = finding.waiver.map(|waiver| format!(" {}", waiver.terms())).unwrap_or_default();
     let message = format!("{wording}{}{terms}", abridge(&finding.message, 600));
     let mut item = item(&finding.topic(), address.as_deref(), &escape(&message));
+    item.extend(trouble.others().map(|others| format!("  - {}\n", escape(&others))));
     item.extend(finding.difference.iter().map(|line| format!("  - {}\n", code(line))));
     for step in finding.commands.iter().filter(|_| finding.blocks()) {
         item += &format!("  - {}: {}\n", step.when_or_run(), code(&step.line("")));

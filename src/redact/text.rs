@@ -50,9 +50,14 @@ impl Text {
         Self { redacted: format!("{} {mark}", &**self).into(), written: self.written.clone() }
     }
 
+    /// Whether [`Self::shown`] leaves out a part of the text.
+    pub fn is_shortened(&self) -> bool {
+        self.len() > SHOWN
+    }
+
     /// The text to publish. A long text keeps only its start and its end, with a line that says how much was left out.
     pub fn shown(&self) -> Cow<'_, str> {
-        if self.len() <= SHOWN {
+        if !self.is_shortened() {
             return Cow::Borrowed(self);
         }
         let head = &self[..self.floor_char_boundary(SHOWN - SHOWN_OF_END)];

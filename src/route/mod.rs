@@ -109,6 +109,29 @@ impl Routes {
         self.file(&format!("{}/names/", subject_stem(subject)))
     }
 
+    /// The page of one long text of a check, such as its trace. A check's long texts count from 1.
+    pub fn long_text(&self, subject: &Subject, check: &str, number: usize) -> String {
+        let check = stem(check, Case::Lower);
+        self.file(&format!("{}/texts/{check}-{number}.html", subject_stem(subject)))
+    }
+
+    /// The page of a cell of one of a library's older versions.
+    pub fn older_cell(
+        &self,
+        library: &Subject,
+        version: &str,
+        scenario: &str,
+        provider: &str,
+    ) -> String {
+        let [version, scenario, provider] =
+            [version, scenario, provider].map(|id| stem(id, Case::Lower));
+        self.file(&format!(
+            "{}/versions/{version}/{scenario}/{provider}.html",
+            subject_stem(library)
+        ))
+    }
+
+    /// The page of a cell of a library's newest version.
     pub fn cell(&self, library: &Subject, scenario: &str, provider: &str) -> String {
         let (scenario, provider) = (stem(scenario, Case::Lower), stem(provider, Case::Lower));
         self.file(&format!("{}/cells/{scenario}/{provider}.html", subject_stem(library)))
@@ -161,6 +184,11 @@ impl Routes {
 /// The anchor of a check on its subject's page.
 pub fn check_anchor(id: &str) -> String {
     format!("check-{}", stem(id, Case::Lower))
+}
+
+/// The anchor of the heading above the tests that fail with the same cause as the check `id`.
+pub fn cause_anchor(id: &str) -> String {
+    format!("cause-{}", stem(id, Case::Lower))
 }
 
 /// A name for a file that is stored under `label`.

@@ -7,7 +7,7 @@ use linkify::{LinkFinder, LinkKind};
 
 use crate::assess::Assessment;
 use crate::project::Project;
-use crate::redact::MARK_START;
+use crate::redact::{MARK_START, Text};
 use crate::route::url;
 use crate::spec::RequirementState;
 use crate::spec::decision::Relation;
@@ -125,6 +125,11 @@ impl Ids {
         linked(&mut html, &text[done..]);
         if html.len() <= HTML_BYTES { html } else { unlinked_ends(text) }
     }
+}
+
+/// Whether [`Ids::evidence_html`] shows all of `text`, once a template has been given that text.
+pub fn is_shown_whole(text: &Text) -> bool {
+    !text.is_shortened() && escaped(text).len() <= HTML_BYTES
 }
 
 /// Links and escapes can make HTML many times as long as its text. This function leaves out the links.

@@ -100,6 +100,8 @@ pub struct Declaration {
     pub env: Option<Text>,
     pub decision: Option<Text>,
     pub expires: Option<Date>,
+    /// The file and line of the entry in `declarations.toml`. `None` for a plugin's declaration.
+    pub entry: Option<(String, usize)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -55,6 +55,11 @@ impl Mark {
     pub fn is_failing(self) -> bool {
         matches!(self, Self::Failed | Self::Declared)
     }
+
+    /// Whether the build shows if the check passes. A skipped or unproven build does not.
+    pub fn is_decisive(self) -> bool {
+        !matches!(self, Self::Unproven | Self::Skipped)
+    }
 }
 
 /// One check's recent outcomes, oldest first. It is a fixed array, to avoid an allocation for each of 100,000 checks.
@@ -101,10 +106,14 @@ impl Outcomes {
 
     /// How often the check went between passing and failing. Skipped and unproven builds are passed over.
     pub fn flips(&self) -> usize {
-        let decisive =
-            self.marks().iter().filter(|mark| !matches!(mark, Mark::Unproven | Mark::Skipped));
+        let decisive = self.marks().iter().filter(|mark| mark.is_decisive());
         let failing = decisive.map(|mark| mark.is_failing());
         failing.clone().zip(failing.skip(1)).filter(|(before, after)| before != after).count()
+    }
+
+    /// Whether the check failed in the last build that passed or failed it.
+    pub fn ends_failing(&self) -> bool {
+        self.marks().iter().rfind(|mark| mark.is_decisive()).is_some_and(|mark| mark.is_failing())
     }
 
     pub fn retries(&self) -> usize {

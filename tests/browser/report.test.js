@@ -68,3 +68,10 @@ test("the record needs no other file", async (t) => {
   assert.deepEqual(page.requests, [pathToFileURL(copy).href]);
   assert.ok(await page.getByText("straight from its box").first().isVisible());
 });
+
+test("on a phone, a heading that takes two lines stays within its own cell", async (t) => {
+  const page = await open(t, `${site.url}report/libraries/quillwire/cells/truncation.long-answer/ollama.html`, phone);
+  await page.addStyleTag({ content: "[data-heading]::before { font-size: 1.1rem; }" });
+  const spills = await page.locator("td[data-heading]").evaluateAll((cells) => cells.map((cell) => parseFloat(getComputedStyle(cell, "::before").height) - cell.offsetHeight));
+  assert.ok(spills.length && Math.max(...spills) <= 0, String(spills));
+});

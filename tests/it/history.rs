@@ -117,7 +117,11 @@ fn new_failures_stand_apart_from_old_ones() {
     let project = Project::new();
     build(&project, 1, &[("old", FAILURE), ("new", "")]);
     assert_lacks(&project.text("report/suites/unit.html"), &["New failures", "failing since"]);
-    build(&project, 2, &[("old", FAILURE), ("new", FAILURE), ("added", FAILURE)]);
+    build(
+        &project,
+        2,
+        &[("old", FAILURE), ("new", FAILURE), ("added", "<failure message='late'/>")],
+    );
     assert_in_order(
         &project.text("report/suites/unit.html"),
         &[
@@ -129,4 +133,31 @@ fn new_failures_stand_apart_from_old_ones() {
             "failing since 2026-06-01",
         ],
     );
+}
+
+#[test]
+fn a_skip_does_not_end_a_failure_nor_lose_the_commit_at_which_it_began() {
+    let project = Project::new();
+    let runs = [
+        (FAILURE, "F 0 2026-06-01"),
+        (FAILURE, "FF 0 2026-06-01"),
+        (SKIP, "FFS 0 null"),
+        (FAILURE, "FFSF 0 2026-06-01"),
+    ];
+    for (day, (inner, expected)) in (1..).zip(runs) {
+        let record = format!(
+            "format = 'proofbook.run/v1'\nran_at = 2026-06-0{day}\ncommit = '{}'\nexit = {}",
+            day.to_string().repeat(40),
+            u8::from(inner == FAILURE)
+        );
+        project.write("data/suites/unit/run.toml", record);
+        assert_eq!(
+            build(&project, day, &[("a", inner), ("b", "")]).check(UNIT, "c::a", FIELDS),
+            expected
+        );
+    }
+    let page = project.text("report/suites/unit.html");
+    assert_in_order(&page, &["Still failing", "failing since 2026-06-01, at 1111111"]);
+    assert_lacks(&page, &["New failures"]);
+    assert_eq!(build(&project, 5, &[("a", "")]).check(UNIT, "c::a", "first_failure"), "null");
 }

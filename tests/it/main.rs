@@ -28,6 +28,7 @@ mod dotnet;
 // The example has diagrams.
 #[cfg(feature = "diagrams")]
 mod example;
+mod failing_tests;
 mod files;
 #[cfg(unix)]
 mod fleet;

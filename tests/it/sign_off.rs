@@ -67,7 +67,8 @@ fn the_record_has_the_answer_the_exceptions_the_goals_and_the_inputs() {
 #[test]
 fn the_record_of_a_blocked_release_lists_what_the_readiness_page_has_no_room_for() {
     let names: Vec<_> = (0..150).map(|number| format!("t{number:03}")).collect();
-    let cases: Vec<_> = names.iter().map(|name| (&**name, FAILURE)).collect();
+    let failures: Vec<_> = names.iter().map(|name| FAILURE.replace("one", name)).collect();
+    let cases: Vec<_> = names.iter().zip(&failures).map(|(name, how)| (&**name, &**how)).collect();
     let project = Project::new().with(JUNIT, junit(&cases));
     project.build(0);
     assert_holds(&project.text("report/index.html"), &["And 50 more, left out here. The record"]);

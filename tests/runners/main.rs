@@ -5,6 +5,7 @@
 #![cfg(unix)]
 
 mod declared;
+mod one_test;
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "../it/project.rs"]
 mod project;
@@ -14,7 +15,7 @@ mod projects;
 mod recorder;
 
 use std::path::Path;
-use std::process::{Output, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use project::*;
 use projects::Sample;
@@ -65,13 +66,16 @@ impl Trial {
     }
 
     fn output_of(&self, line: &str) -> Output {
+        let words = shlex::split(line).unwrap();
+        self.with_tools(self.project.command(&words[0]).args(&words[1..]))
+    }
+
+    /// Runs `command` with the runners on its `PATH`.
+    fn with_tools(&self, command: &mut Command) -> Output {
         let tools = ["target/python/bin", "target/go/bin"].map(|it| Path::new(REPOSITORY).join(it));
         let inherited = std::env::var_os("PATH").unwrap();
         let path = std::env::join_paths(tools.into_iter().chain(std::env::split_paths(&inherited)));
-        let words = shlex::split(line).unwrap();
-        let mut command = self.project.command(&words[0]);
         command
-            .args(&words[1..])
             .env("PATH", path.unwrap())
             .env("CGO_ENABLED", "0")
             .env("NO_COLOR", "1")

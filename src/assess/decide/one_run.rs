@@ -2,8 +2,12 @@
 //!
 //! Faults that only other runs could settle are left out, such as a shard that is still to come.
 
+use std::collections::BTreeMap;
+
 use super::findings::subject;
-use crate::assess::model::{Check, Finding, Run, RunId, RunVerdict, Statement, Verdicts};
+use crate::assess::model::{
+    Check, Finding, Run, RunId, RunVerdict, Statement, Verdicts, same_cause,
+};
 use crate::config::{Config, Suite};
 use crate::diagnostic::Problem;
 use crate::evidence::Reading;
@@ -44,7 +48,7 @@ pub fn answer(config: &Config, subjects: &[Verdicts], folder: &str) -> Option<Ru
         };
         let answer = answer.get_or_insert_with(|| of_files(verdict));
         let own = OwnRun { verdicts, id, verdict };
-        verdicts.checks.iter().for_each(|check| own.add_check(check, answer));
+        own.add_checks(answer);
         let twins =
             verdicts.shard_faults.iter().filter(|fault| fault.run == id && fault.has_same_tests);
         answer.faults.extend(twins.map(|fault| fault.message.clone()));
@@ -104,6 +108,27 @@ impl OwnRun<'_, '_> {
             None if statement.outcome.kind() == OutcomeKind::Failed => has_the_check,
             // A declared test that did not run may belong to another shard, command or environment.
             None => is_whole_suite && run.env().is_none(),
+        }
+    }
+
+    /// Of the tests that fail with one cause, only the first is listed among the failures.
+    fn add_checks(&self, answer: &mut RunAnswer) {
+        // For each cause: the index of its first test's failure, and how many other tests have that cause.
+        let mut causes = BTreeMap::<usize, (usize, usize)>::new();
+        for check in &self.verdicts.checks {
+            let listed = answer.failures.len();
+            self.add_check(check, answer);
+            let Some(cause) = check.cause.filter(|_| answer.failures.len() > listed) else {
+                continue;
+            };
+            let (first, others) = causes.entry(cause).or_insert((listed, 0));
+            if *first != listed {
+                *others += 1;
+                answer.failures.truncate(listed);
+            }
+        }
+        for (first, others) in causes.into_values().filter(|(_, others)| *others > 0) {
+            answer.failures[first].0 += &format!(" ({})", same_cause(others));
         }
     }
 

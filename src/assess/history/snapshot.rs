@@ -145,6 +145,7 @@ pub fn assertion(check: &Check) -> stored::Assertion {
         declared: declared(check),
         history: Stored::Absent,
         failing_since: Stored::Absent,
+        first_failure: None,
     }
 }
 

@@ -96,6 +96,7 @@ fn validate<'a>(written: InFile<'a>, check: &Check, as_of: Date) -> Result<Decla
         env: entry.env.clone(),
         decision: entry.decision.clone(),
         expires: entry.expires,
+        entry: Some((file.name.clone(), entry.line)),
         fixture: None,
         place: None,
         expected: None,

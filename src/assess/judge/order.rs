@@ -27,13 +27,15 @@ pub fn settle(checks: &mut [Check]) -> Vec<Vec<usize>> {
             _ => continue,
         };
         if let Some(cause) = cause(check) {
-            by_cause.entry((check.listing, cause)).or_default().push(at);
+            by_cause.entry((check.state() as u8, cause)).or_default().push(at);
         }
     }
     let mut groups: Vec<_> = by_cause.into_values().collect();
     groups.retain(|members| members.len() >= SMALLEST_GROUP);
     groups.sort_by_key(|members| (Reverse(members.len()), members[0]));
-    for (number, members) in groups.iter().enumerate() {
+    for (number, members) in groups.iter_mut().enumerate() {
+        // If any of the tests is a new failure, the whole group is listed with the new failures.
+        members.sort_by_key(|at| checks[*at].listing);
         members.iter().for_each(|at| checks[*at].cause = Some(number));
         members[1..].iter().for_each(|at| checks[*at].listing = Listing::Repeat);
     }
@@ -47,12 +49,15 @@ pub fn settle(checks: &mut [Check]) -> Vec<Vec<usize>> {
     groups
 }
 
-fn cause(check: &Check) -> Option<String> {
+/// One cause is one message from one place.
+fn cause<'a>(check: &Check<'a>) -> Option<(String, Option<&'a str>)> {
     let statement = check.deciding().filter(|_| check.listing != Listing::Brief)?;
-    let cause = match &statement.outcome {
-        Outcome::Failed(Cause::Assertion, _) => steady::cause(statement.case()?.failures.first()?),
+    // A test that fails only because its subtests do has no cause of its own.
+    let failure = statement.case().filter(|case| !case.fails_with_subtests)?.failures.first();
+    let message = match &statement.outcome {
+        Outcome::Failed(Cause::Assertion, _) => steady::cause(failure?),
         Outcome::Unproven(why) => steady::of_text(why),
         _ => return None,
     };
-    (!cause.is_empty()).then_some(cause)
+    (!message.is_empty()).then(|| (message, failure.and_then(|failure| failure.origin.as_deref())))
 }

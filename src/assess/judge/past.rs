@@ -5,7 +5,7 @@ use jiff::civil::Date;
 
 use crate::assess::model::{Check, History, RunVerdict};
 use crate::evidence::facts::Snapshot;
-use crate::evidence::facts::snapshot::{Assertion, Stored, verdict};
+use crate::evidence::facts::snapshot::{Assertion, FirstFailure, Stored, verdict};
 use crate::verdict::{Mark, Outcomes, Subject};
 
 pub fn extend(
@@ -26,7 +26,7 @@ pub fn extend(
             continue;
         };
         let old = by_id.get(&*check.id).zip(previous);
-        let (mut before, since) =
+        let (mut before, earlier) =
             old.map(|(old, then)| stored(old, then.as_of)).unwrap_or_default();
         // Building the site again from the same reports must not add to the history, so replace the newest entry then.
         // If the reports' hashes cannot show that, assume it when the outcome equals the newest entry.
@@ -34,9 +34,19 @@ pub fn extend(
         if by_hashes.unwrap_or(before.marks().last() == Some(&mark)) {
             before = before.without_newest();
         }
-        let today = check.deciding().and_then(|result| result.ran_at).map_or(as_of, |at| at.day);
-        let failing_since = mark.is_failing().then(|| since.unwrap_or(today));
-        check.history = History { outcomes: before.then(mark), failing_since };
+        let outcomes = before.then(mark);
+        let now = || mark.is_failing().then(|| failure_now(check, runs, as_of));
+        let first_failure = earlier.or_else(now).filter(|_| outcomes.ends_failing()).map(Box::new);
+        check.history = History { outcomes, first_failure };
+    }
+}
+
+fn failure_now(check: &Check, runs: &[RunVerdict], as_of: Date) -> FirstFailure {
+    let result = check.deciding();
+    let record = result.and_then(|result| runs.get(result.run?.0)?.run.record());
+    FirstFailure {
+        day: result.and_then(|result| result.ran_at).map_or(as_of, |at| at.day),
+        commit: record.and_then(|record| record.commit.clone()),
     }
 }
 
@@ -50,14 +60,17 @@ fn was_seen(check: &Check, runs: &[RunVerdict], hashes: &HashSet<&str>) -> Optio
     files.map(|file| hashes.contains(&*file.sha256)).reduce(|a, b| a && b)
 }
 
-/// A check's history from the previous report, dated `day`; and the day on which it began to fail, if it was failing.
-fn stored(old: &Assertion, day: Date) -> (Outcomes, Option<Date>) {
+/// A check's history from the previous report, dated `day`; and its first failure, if it was failing.
+fn stored(old: &Assertion, day: Date) -> (Outcomes, Option<FirstFailure>) {
     let only = old.outcome.as_deref().and_then(verdict);
     let outcomes = match (&old.history, only) {
         (Stored::Whole(outcomes), _) => *outcomes,
         (Stored::Absent, Some(only)) => Outcomes::default().then(Mark::of(only, false)),
         (Stored::Absent | Stored::Damaged, _) => Outcomes::default(),
     };
-    let since = if let Stored::Whole(since) = old.failing_since { since } else { day };
-    (outcomes, outcomes.marks().last().is_some_and(|mark| mark.is_failing()).then_some(since))
+    // Earlier releases stored only `failing_since`.
+    let day = if let Stored::Whole(since) = old.failing_since { since } else { day };
+    let first =
+        || old.first_failure.as_deref().cloned().unwrap_or(FirstFailure { day, commit: None });
+    (outcomes, outcomes.ends_failing().then(first))
 }

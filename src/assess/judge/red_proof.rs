@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::checks::Checks;
-use super::trial::{advice_for_blind, verdict};
+use super::trial::{advice_for_blind, advice_for_inconclusive, advice_without_plan, verdict};
 use crate::assess::model::{
     Check, Dossier, Fit, Judged, Planned, Source, Statement, Tried, newest,
 };
@@ -165,7 +165,8 @@ fn judge_series<'a>(
             Fit::GoneBlind => true,
             _ => deciding.iter().any(|other| std::ptr::eq(other.trial, trial)),
         };
-        let (mut verdict, mut why) = verdict(broken, trial.baseline.or(latest_baseline), can_pass);
+        let baseline = trial.baseline.or(latest_baseline);
+        let (mut verdict, mut why) = verdict(broken, baseline, can_pass);
         if let Some(stated) = broken.stated.filter(|stated| *stated != verdict) {
             let (said, found) = (stated.label().word, verdict.label().word);
             why = format!("{} states {said}, but its row gives {found}. {why}", file.name);
@@ -179,8 +180,14 @@ fn judge_series<'a>(
             broken,
             verdict,
             why,
-            advice: (verdict == RedProof::Blind && trial.stamp.is_some())
-                .then(|| advice_for_blind(&trial.assertion, broken, fit != Fit::GoneBlind)),
+            advice: match verdict {
+                RedProof::Blind if trial.stamp.is_none() => Some(advice_without_plan(broken)),
+                RedProof::Blind => {
+                    Some(advice_for_blind(&trial.assertion, broken, fit != Fit::GoneBlind))
+                }
+                RedProof::Inconclusive => Some(advice_for_inconclusive(broken, baseline, can_pass)),
+                RedProof::Proved | RedProof::Untried => None,
+            },
             freshness: policy.red_proof_freshness(trial.ran_at),
             fit,
             fails_with: unchanged.and_then(|planned| planned.check.fails_with.as_ref()),

@@ -31,7 +31,7 @@ pub fn verdict(
         (Observed::Error, _) => {
             (RedProof::Inconclusive, format!("the trial itself went wrong{note}"))
         }
-        (_, Some(doubt)) => (RedProof::Inconclusive, format!("{happened}, but {doubt}")),
+        (_, Some((doubt, _))) => (RedProof::Inconclusive, format!("{happened}, but {doubt}")),
         (Observed::DidNotBoot, None) => {
             (RedProof::Proved, format!("{happened}, and its secrets were real{note}"))
         }
@@ -55,32 +55,91 @@ pub fn was_killed(status: i32) -> bool {
     status == TIMED_OUT || i64::from(status) >= SIGNAL_EXIT
 }
 
-/// A reason to doubt that the breakage is what made the check fail, such as "only by running out of time".
+/// A reason to doubt that the breakage is what made the check fail, such as "only by running out of time"; and what
+/// to do about that.
 fn doubt(
     broken: &Broken,
     baseline: Option<Baseline>,
     passes_good_work: Option<bool>,
-) -> Option<&'static str> {
+) -> Option<(&'static str, &'static str)> {
     let did_not_boot = broken.observed == Observed::DidNotBoot;
     let is_known_bad = broken.method == Method::KnownBad;
     let has_bad_baseline = baseline.is_some_and(|baseline| baseline != Baseline::Passed);
     let may_never_pass = has_bad_baseline && !(is_known_bad && passes_good_work == Some(true));
     let may_lack_secrets = did_not_boot && broken.secrets == Secrets::Unstated;
     let doubts = [
-        (did_not_boot && is_known_bad, "that shows nothing unless a dependency was severed"),
-        (broken.secrets == Secrets::Dummy, "its secrets were dummies, which may be the cause"),
-        (may_lack_secrets, "nothing says that its secrets were real"),
-        (broken.timed_out, "only by running out of time"),
-        (broken.exit.is_some_and(could_not_start), "only because it could not be started"),
-        (broken.exit.is_some_and(was_killed), "only by being killed"),
-        (broken.missed_files, "perhaps only because its expected files were missing"),
-        (passes_good_work == Some(false), "it fails on good work too"),
-        (may_never_pass, "it does not pass with nothing broken either"),
+        (
+            did_not_boot && is_known_bad,
+            "that shows nothing unless a dependency was severed",
+            "Choose a known-bad state in which the service still boots",
+        ),
+        (
+            broken.secrets == Secrets::Dummy,
+            "its secrets were dummies, which may be the cause",
+            "Give the service real secrets",
+        ),
+        (
+            may_lack_secrets,
+            "nothing says that its secrets were real",
+            "Give the service real secrets, have the result say so",
+        ),
+        (
+            broken.timed_out,
+            "only by running out of time",
+            "Make the check fail by itself before its time runs out",
+        ),
+        (
+            broken.exit.is_some_and(could_not_start),
+            "only because it could not be started",
+            "Correct the check's command, or install what the command needs",
+        ),
+        (
+            broken.exit.is_some_and(was_killed),
+            "only by being killed",
+            "Find out what killed the check, prevent that",
+        ),
+        (
+            broken.missed_files,
+            "perhaps only because its expected files were missing",
+            "Have the known-bad state make the expected files, in a bad form",
+        ),
+        (
+            passes_good_work == Some(false),
+            "it fails on good work too",
+            "Make the check pass on good work",
+        ),
+        (
+            may_never_pass,
+            "it does not pass with nothing broken either",
+            "Make the check pass with nothing broken",
+        ),
     ];
-    doubts.into_iter().find(|(applies, _)| *applies).map(|(_, doubt)| doubt)
+    doubts.into_iter().find(|(applies, ..)| *applies).map(|(_, doubt, step)| (doubt, step))
 }
 
-/// What a person should do about a check that passed although something was broken.
+/// What a person should do about a trial that is inconclusive.
+pub fn advice_for_inconclusive(
+    broken: &Broken,
+    baseline: Option<Baseline>,
+    passes_good_work: Option<bool>,
+) -> String {
+    let has_failed = matches!(broken.observed, Observed::CheckFailed | Observed::DidNotBoot);
+    let doubt = doubt(broken, baseline, passes_good_work).filter(|_| has_failed);
+    let step = doubt.map_or("Remove what kept the trial from giving an answer", |(_, step)| step);
+    format!("{step}, and run the trial again.")
+}
+
+/// What a person should do about a blind check whose result is from another tool, and so has no plan.
+pub fn advice_without_plan(broken: &Broken) -> String {
+    let what = broken.broke.as_deref().unwrap_or("the dependency");
+    let step = match broken.method {
+        Method::Sever => format!("Make the check ask for something that only {what} can supply"),
+        Method::KnownBad => "Make the check look at what was broken".into(),
+    };
+    format!("{step}, and run the trial again.")
+}
+
+/// What a person should do about a check of a plan that passed although something was broken.
 pub fn advice_for_blind(check: &str, broken: &Broken, is_still_tried: bool) -> String {
     let entry = broken.broke.as_ref().map_or(check.into(), |broke| format!("{check}/{broke}"));
     let what = broken.broke.as_deref().unwrap_or("the dependency");

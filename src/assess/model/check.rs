@@ -7,7 +7,7 @@ use crate::evidence::facts::plugin::{Definition, ReportedProof};
 use crate::evidence::facts::trials::Task;
 use crate::plan::Breakage;
 use crate::redact::Text;
-use crate::runners::results::{Case, Place};
+use crate::runners::results::{Case, Failure, Place, Stream};
 use crate::source::date::Moment;
 use crate::spec::{DecisionId, RequirementId};
 use crate::verdict::{Declaration, Fault, Freshness, Outcome, OutcomeKind, RedProof, State};
@@ -55,7 +55,7 @@ pub struct Check<'a> {
 }
 
 impl<'a> Check<'a> {
-    /// How many reports of one check, and how many of its failures, a page shows.
+    /// How many reports of one check, and how many of its failures and outputs, a page shows.
     pub const SHOWN: usize = 8;
 
     /// The id as the runner wrote it, and then the redacted id if that differs.
@@ -179,6 +179,31 @@ impl<'a> Check<'a> {
 
     pub fn cases(&self) -> impl Iterator<Item = &'a Case> + '_ {
         self.statements.iter().filter_map(Statement::case)
+    }
+
+    /// The check's failures in all reports. Retries often fail in the same words, and such repeats are left out.
+    pub fn failures(&self) -> Vec<&'a Failure> {
+        let mut failures: Vec<_> = self.cases().flat_map(|case| &case.failures).collect();
+        failures.dedup_by_key(|failure| (&failure.message, &failure.trace));
+        failures
+    }
+
+    /// What the test printed wherever it did not pass, apart from a text that only repeats a failure's trace.
+    pub fn output(&self) -> Vec<(&Statement<'a>, Stream, &'a Text)> {
+        let mut all = Vec::new();
+        for (statement, case) in self.statements.iter().filter_map(|own| Some((own, own.case()?))) {
+            let printed = case.clues.iter().flat_map(|clues| &clues.output);
+            let is_new = |text: &Text| case.failures.iter().all(|failure| failure.trace != *text);
+            let printed = printed.filter(|(_, text)| is_new(text));
+            all.extend(printed.map(|(stream, text)| (statement, *stream, text)));
+        }
+        all
+    }
+
+    /// The command that runs only this test again. That of the [`Self::deciding`] statement is preferred.
+    pub fn command(&self) -> Option<&'a Text> {
+        let mut statements = self.deciding().into_iter().chain(&self.statements);
+        statements.find_map(|statement| statement.case()?.clues.as_ref()?.command.as_ref())
     }
 
     /// The test's file and line, and the statement that gives them. The [`Self::deciding`] statement is preferred.

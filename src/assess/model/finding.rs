@@ -68,6 +68,8 @@ pub struct Finding<'a> {
     /// Whether this finding may be just a side effect of a run that is incomplete or of other code. While that run
     /// blocks, this finding is left out.
     pub follows_from_run: bool,
+    /// If the finding is that a test failed in the same way as other tests, the test's [`super::Check::cause`].
+    pub cause: Option<usize>,
 }
 
 impl<'a> Finding<'a> {
@@ -94,6 +96,7 @@ impl<'a> Finding<'a> {
             commands: Vec::new(),
             envs: None,
             follows_from_run: false,
+            cause: None,
         }
     }
 

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::{Finding, Tally};
 use crate::verdict::{Code, Label, Status, Subject};
-use crate::words::counted;
+use crate::words::{counted, first_few};
 
 pub struct Gate<'a> {
     /// The version of the release that the gate was asked to check, whose goals must be met.
@@ -32,7 +34,43 @@ pub struct Group<'g, 'a> {
     pub findings: &'g [Finding<'a>],
 }
 
-impl Group<'_, '_> {
+/// One thing to fix: a finding, and the findings of the other tests that fail with the same cause.
+pub struct Trouble<'g, 'a> {
+    pub finding: &'g Finding<'a>,
+    pub alike: Vec<&'g Finding<'a>>,
+}
+
+impl Trouble<'_, '_> {
+    /// A sentence that names the first few of the other tests. `None` if there are none.
+    pub fn others(&self) -> Option<String> {
+        let ids: Vec<_> =
+            self.alike.iter().filter_map(|other| other.assertion.as_deref()).collect();
+        (!ids.is_empty()).then(|| format!("{}: {}.", same_cause(ids.len()), first_few(&ids)))
+    }
+}
+
+/// Such as "9 other tests have the same cause".
+pub fn same_cause(others: usize) -> String {
+    let verb = if others == 1 { "has" } else { "have" };
+    format!("{} {verb} the same cause", counted(others, "other test"))
+}
+
+impl<'g, 'a> Group<'g, 'a> {
+    /// The findings, with those of one cause together. Each waived finding stays apart, because it has its own terms.
+    pub fn troubles(&self) -> Vec<Trouble<'g, 'a>> {
+        let (mut all, mut places) = (Vec::<Trouble>::new(), HashMap::default());
+        for finding in self.findings {
+            let cause = finding.cause.filter(|_| finding.waiver.is_none());
+            let place =
+                cause.map(|cause| *places.entry((&finding.subject, cause)).or_insert(all.len()));
+            match place.and_then(|at| all.get_mut(at)) {
+                Some(trouble) => trouble.alike.push(finding),
+                None => all.push(Trouble { finding, alike: Vec::new() }),
+            }
+        }
+        all
+    }
+
     /// The label of the group's heading, such as "blocks", "waived" or "notice".
     pub fn label(&self) -> Label {
         let (like, word) = match self.findings.first() {
@@ -45,12 +83,10 @@ impl Group<'_, '_> {
         Label { key: word, word, ..like.label() }
     }
 
-    /// Each remedy that any of the findings needs, once, with the code's usual remedy first.
-    pub fn remedies(&self) -> Vec<&'static str> {
-        let mut all: Vec<_> = self.findings.iter().map(|finding| finding.remedy).collect();
-        all.sort_by_key(|remedy| (*remedy != self.code.remedy(), *remedy));
-        all.dedup();
-        all
+    /// The remedy, if all the findings have the same one. Otherwise each finding is shown with its own.
+    pub fn shared_remedy(&self) -> Option<&'static str> {
+        let first = self.findings.first()?.remedy;
+        self.findings.iter().all(|finding| finding.remedy == first).then_some(first)
     }
 
     pub fn count(&self) -> usize {

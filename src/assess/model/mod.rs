@@ -21,7 +21,7 @@ pub use assessment::Assessment;
 pub use check::{Check, Quarantine};
 pub use dossier::{Dossier, Dossiers};
 pub use finding::{Finding, See};
-pub use gate::{Gate, Group, OnClaims, status};
+pub use gate::{Gate, Group, OnClaims, Trouble, same_cause, status};
 pub use grades::{Certainty, Graded, Library, Version};
 pub use ids::{CellId, CheckId, RunId, SubjectId};
 pub use rejudged::{Comparison, Rejudged};

@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 use serde::Serialize;
 
+use crate::evidence::facts::snapshot::FirstFailure;
 use crate::verdict::{Outcomes, Standing, State};
 
 /// A check's overall state and the standings that it gives. They are worked out once, after the check is judged.
@@ -34,13 +35,19 @@ impl Default for Summary {
 #[derive(Default)]
 pub struct History {
     pub outcomes: Outcomes,
-    /// If the check is failing in this build, the day since which it has failed in every build.
-    pub failing_since: Option<Date>,
+    /// The first failure since the check last passed.
+    pub first_failure: Option<Box<FirstFailure>>,
 }
 
 impl History {
     pub fn was_failing_before(&self) -> bool {
-        self.outcomes.without_newest().marks().last().is_some_and(|mark| mark.is_failing())
+        self.outcomes.without_newest().ends_failing()
+    }
+
+    /// If the check is failing in this build, the day on which it began to fail.
+    pub fn failing_since(&self) -> Option<Date> {
+        let is_failing = self.outcomes.marks().last()?.is_failing();
+        self.first_failure.as_ref().filter(|_| is_failing).map(|first| first.day)
     }
 
     /// How flaky the history looks: the retries, plus the flips after the first. One flip is just a break or a fix.

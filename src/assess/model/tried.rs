@@ -61,7 +61,7 @@ pub struct Judged<'a> {
     pub broken: &'a Broken,
     pub verdict: RedProof,
     pub why: String,
-    /// What to do about the check, if the trial shows it to be blind.
+    /// What to do about the check, if the trial shows it to be blind or is inconclusive.
     pub advice: Option<String>,
     /// Whether the trial is recent enough. This goes by age alone, and `fit` says whether the check has changed.
     pub freshness: Freshness,

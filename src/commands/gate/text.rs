@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::assess::{Assessment, Finding, Gate, Group, declarable};
+use crate::assess::{Assessment, Finding, Gate, Group, Trouble, declarable};
 use crate::commands::shared::project_flags;
 use crate::config::Options;
 use crate::output::terminal::{BOLD, DIM, LISTED, entry, headline, inert, left_out, scope, style};
@@ -31,35 +31,41 @@ fn group(group: &Group, assessment: &Assessment, options: &Options) -> String {
     let (style, is_excused) = (style(tone), tone == Tone::Declared);
     let mut text =
         format!("\n{style}{glyph} {title} ({count}){style:#} {DIM}{code}, {word}{DIM:#}\n");
-    let (causes, mut shown) = (by_cause(group.findings), 0);
+    let (troubles, mut shown) = (group.troubles(), 0);
+    let causes = by_message(&troubles);
+    // Remedies are also shown for several reworded requirements, since a list of their ids does not say what to do.
+    let has_remedies = tone == Tone::Bad || group.code == Code::SuspectRequirement && count > 1;
+    let shared_remedy = group.shared_remedy();
     for same in causes.iter().take(if is_excused { usize::MAX } else { LISTED }) {
-        let first = same[0];
+        let first = same[0].finding;
         text += &match same[..] {
-            [only] => one(only),
+            [_] => one(first),
             _ => many(same, if is_excused { usize::MAX } else { NAMED }),
         };
+        text.extend(same[0].others().map(|others| format!("    {}\n", inert(&others))));
         text.extend(first.difference.iter().map(|line| format!("      {}\n", inert(line))));
         text.extend(first.waiver.map(|waiver| format!("    {}\n", inert(&waiver.terms()))));
+        if has_remedies && shared_remedy.is_none() {
+            text += &format!("    {DIM}→ {}{DIM:#}\n", first.remedy);
+        }
         for step in first.commands.iter().filter(|_| first.blocks()) {
             let command = inert(&step.line(&project_flags(options, false)));
             text += &format!("    {}: {BOLD}{command}{BOLD:#}\n", step.when_or_run());
         }
         let commands = declaring(first, assessment, options);
         text.extend(commands.iter().map(|command| format!("    {DIM}{command}{DIM:#}\n")));
-        shown += same.len();
+        shown += same.len() + same[0].alike.len();
     }
     text += &left_out(group.findings.len(), shown);
-    // Remedies are also shown for several reworded requirements, since a list of their ids does not say what to do.
-    if tone == Tone::Bad || group.code == Code::SuspectRequirement && count > 1 {
-        text.extend(group.remedies().iter().map(|remedy| format!("  {DIM}→ {remedy}{DIM:#}\n")));
-    }
+    let remedy = shared_remedy.filter(|_| has_remedies);
+    text.extend(remedy.map(|remedy| format!("  {DIM}→ {remedy}{DIM:#}\n")));
     text
 }
 
 /// Groups the findings about requirements that have the same message and waiver. Any other finding is a group alone.
-fn by_cause<'f, 'a>(findings: &'f [Finding<'a>]) -> Vec<Vec<&'f Finding<'a>>> {
+fn by_message<'t, 'g, 'a>(troubles: &'t [Trouble<'g, 'a>]) -> Vec<Vec<&'t Trouble<'g, 'a>>> {
     let (mut causes, mut places) = (Vec::<Vec<_>>::new(), HashMap::default());
-    for finding in findings {
+    for trouble @ Trouble { finding, .. } in troubles {
         let at = match (&finding.subject, &finding.requirement) {
             (None, Some(_)) => {
                 let terms = finding.waiver.map(|waiver| waiver.terms());
@@ -68,8 +74,8 @@ fn by_cause<'f, 'a>(findings: &'f [Finding<'a>]) -> Vec<Vec<&'f Finding<'a>>> {
             _ => causes.len(),
         };
         match causes.get_mut(at) {
-            Some(same) => same.push(finding),
-            None => causes.push(vec![finding]),
+            Some(same) => same.push(trouble),
+            None => causes.push(vec![trouble]),
         }
     }
     causes
@@ -82,7 +88,8 @@ fn one(finding: &Finding) -> String {
     }
 }
 
-fn many(same: &[&Finding], limit: usize) -> String {
+fn many(same: &[&Trouble], limit: usize) -> String {
+    let same: Vec<_> = same.iter().map(|trouble| trouble.finding).collect();
     let names = if same.len() <= SPELT_OUT {
         same.iter().map(|finding| format!("  {}\n", with_text(finding))).collect()
     } else {

@@ -221,7 +221,7 @@ impl<'f> Filter<'f> {
             column("requirements", &rows, ids),
             column("location", &rows, |item| Some(check(item)?.place()?.1.to_string())),
             column("duration_ms", &rows, |item| check(item)?.duration_ms()),
-            column("failing_since", &rows, |item| check(item)?.history.failing_since),
+            column("failing_since", &rows, |item| check(item)?.history.failing_since()),
             column("flips", &rows, |item| check(item).map_or(0, flips)),
         ];
         Table { name: "checks", labels, columns, shown: &["subject", "id", "requirements"] }

@@ -210,6 +210,26 @@ pub struct Assertion {
     #[serde(default, skip_serializing)]
     #[schemars(skip)]
     pub failing_since: Stored<Date>,
+    #[serde(default, skip_serializing, deserialize_with = "FirstFailure::unless_damaged")]
+    #[schemars(skip)]
+    pub first_failure: Option<Box<FirstFailure>>,
+}
+
+/// The first failure of a check since the check last passed. Skipped and unproven builds do not end a failure.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct FirstFailure {
+    #[schemars(with = "String")]
+    pub day: Date,
+    /// The commit that the run tested. Null if the run was not recorded.
+    pub commit: Option<String>,
+}
+
+impl FirstFailure {
+    fn unless_damaged<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Box<Self>>, D::Error> {
+        let is_hash = |commit: &String| commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let first = Box::<Self>::deserialize(Value::deserialize(from)?).ok();
+        Ok(first.filter(|first| first.commit.iter().all(is_hash)))
+    }
 }
 
 /// A stored field of a test's history. If the field is damaged, the rest of the file is still read.

@@ -1,11 +1,11 @@
-//! A page for each cell of each library's newest version.
+//! A page for each cell of each version that a library's table shows.
 
 use rayon::prelude::*;
 use serde::Serialize;
 use tera::context;
 
 use super::method::grade_label;
-use crate::assess::{Certainty, Graded, Verdicts};
+use crate::assess::{Certainty, Graded, Verdicts, Version};
 use crate::diagnostic::Fallible;
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
@@ -37,23 +37,50 @@ struct Field<'a> {
 
 pub fn pages(site: &Site) -> Fallible<()> {
     site.assessment.subjects.par_iter().try_for_each(|verdicts| {
-        verdicts.library.cells().par_iter().try_for_each(|graded| page(site, verdicts, graded))
+        shown_versions(verdicts).iter().try_for_each(|version| {
+            version.cells.par_iter().try_for_each(|graded| page(site, verdicts, version, graded))
+        })
     })
 }
 
-fn page(site: &Site, verdicts: &Verdicts, graded: &Graded) -> Fallible<()> {
+/// The last versions of a library, oldest first. Its table shows them side by side, and their cells have pages.
+pub fn shown_versions<'v, 'a>(verdicts: &'v Verdicts<'a>) -> &'v [Version<'a>] {
+    const SHOWN: usize = 6;
+    let all = &verdicts.library.versions;
+    &all[all.len().saturating_sub(SHOWN)..]
+}
+
+pub fn is_newest(verdicts: &Verdicts, version: &Version) -> bool {
+    verdicts.library.versions.last().is_some_and(|newest| std::ptr::eq(newest, version))
+}
+
+/// The page of the cell `id` of one version. `None` if the version has no such cell, or is too old to have pages.
+pub fn url(site: &Site, verdicts: &Verdicts, version: &Version, id: &str) -> Option<String> {
+    let (library, cell) = (&verdicts.subject, version.cell(id)?.cell);
+    if is_newest(verdicts, version) {
+        return Some(site.routes.cell(library, &cell.scenario, &cell.provider));
+    }
+    let has_pages = shown_versions(verdicts).iter().any(|shown| std::ptr::eq(shown, version));
+    let number = &version.results.version;
+    has_pages.then(|| site.routes.older_cell(library, number, &cell.scenario, &cell.provider))
+}
+
+fn page(site: &Site, verdicts: &Verdicts, version: &Version, graded: &Graded) -> Fallible<()> {
     let (cell, scenario) = (graded.cell, site.scenario(&graded.cell.scenario));
     let mut fixtures = each_fact!(site.project.evidence, Fact::Fixture).map(|(_, fact)| &**fact);
     let fixture = fixtures.find(|fixture| fixture.id == cell.fixture);
     let (versions, observation) = (&verdicts.library.versions, cell.observation.as_ref());
-    let history = versions
-        .iter()
-        .rev()
-        .map(|version| (&version.results.version, grade_label(version.cell(&graded.id))));
+    let Some(own_url) = url(site, verdicts, version, &graded.id) else { return Ok(()) };
+    let history = versions.iter().rev().map(|other| {
+        let link = url(site, verdicts, other, &graded.id).filter(|link| *link != own_url);
+        (&other.results.version, grade_label(other.cell(&graded.id)), link)
+    });
+    let is_older = !is_newest(verdicts, version);
     let scenario_title = scenario.map_or(&cell.scenario, |scenario| &scenario.title);
     let context = context! {
         library => verdicts.subject.name(),
-        version => &versions.last().map(|newest| &newest.results.version),
+        version => &version.results.version,
+        is_older => &is_older,
         provider => &cell.provider,
         scenario => &PageLink::new(scenario_title, site.routes.scenario(&cell.scenario)),
         summary => &scenario.map(|scenario| &scenario.summary),
@@ -73,15 +100,16 @@ fn page(site: &Site, verdicts: &Verdicts, graded: &Graded) -> Fallible<()> {
         provenance => &fixture.map_or(&[][..], |fixture| &fixture.provenance),
         wire => &fixture.map_or(&[][..], |fixture| &fixture.wire),
         upstream => &graded.upstream,
-        is_fault => &graded.grade.is_fault(),
+        is_fault => &(graded.grade.is_fault() && !is_older),
         history => &history.collect::<Vec<_>>(),
         traces => &Traces::new(site, &graded.requirements, &graded.decisions),
         file => &graded.file.name,
     };
-    let title = format!("{} on {}", verdicts.subject.name(), graded.id);
-    let url = site.routes.cell(&verdicts.subject, &cell.scenario, &cell.provider);
+    let number = if is_older { format!(" {}", version.results.version) } else { String::new() };
+    let title = format!("{}{number} on {}", verdicts.subject.name(), graded.id);
+    let frame = Frame { is_unlisted: is_older, ..Frame::new(&title, &own_url) };
     let library = site.addresses.subject(verdicts.at);
-    site.page("cell.html", Frame::new(&title, &url).under(&library), context)
+    site.page("cell.html", frame.under(&library), context)
 }
 
 fn requirement<'a>(met: &'a Met, scenario: Option<&'a Scenario>) -> Requirement<'a> {

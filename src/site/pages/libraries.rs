@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use tera::context;
 
+use super::cells;
 use super::method::{grade_label, grade_legend};
 use crate::assess::{Graded, Verdicts, Version, change_of_grade};
 use crate::diagnostic::Fallible;
@@ -16,10 +17,8 @@ use crate::redact::Text;
 use crate::site::context::Site;
 use crate::site::frame::Frame;
 use crate::site::view::{Bar, Filter, Listed, PageLink, SubjectRow, subjects_of};
-use crate::verdict::{Kind, Label, Subject};
+use crate::verdict::{Kind, Label};
 
-/// How many versions of a library its table shows side by side.
-const VERSIONS_SHOWN: usize = 6;
 /// The most rows that a library's own table has. The matrix of all libraries has every row.
 const ROWS_SHOWN: usize = 250;
 
@@ -36,17 +35,15 @@ struct Mark {
 }
 
 impl Mark {
-    /// Pass `library` only if the cell has its own page to link to. Only cells of a library's newest version have one.
-    fn new(site: &Site, graded: Option<&Graded>, library: Option<&Subject>) -> Self {
-        let with_page = library.and(graded);
-        let url = |(Graded { cell, .. }, library): (&Graded, _)| {
-            site.routes.cell(library, &cell.scenario, &cell.provider)
-        };
+    /// The grade of the cell `id` in one version of a library.
+    fn new(site: &Site, library: &Verdicts, version: Option<&Version>, id: &str) -> Self {
+        let graded = version.and_then(|version| version.cell(id));
+        let is_gated = version.is_some_and(|version| cells::is_newest(library, version));
         Self {
             label: grade_label(graded),
-            url: graded.zip(library).map(url),
-            tip: with_page.map(Graded::evidence).unwrap_or_default(),
-            is_tracked: with_page.is_some_and(|graded| graded.tracked_by.is_some()),
+            url: version.and_then(|version| cells::url(site, library, version, id)),
+            tip: graded.filter(|_| is_gated).map(Graded::evidence).unwrap_or_default(),
+            is_tracked: is_gated && graded.is_some_and(|graded| graded.tracked_by.is_some()),
             passes: graded.and_then(|graded| graded.grade.passes()),
         }
     }
@@ -64,13 +61,14 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    /// `cells` has the row's cell in each column, with the cell's library if the cell has a page.
+    /// `columns` has the library and the version of each column.
     fn new(
         site: &Site<'a>,
         (scenario, provider): (&'a str, &'a str),
-        cells: impl Iterator<Item = (Option<&'a Graded<'a>>, Option<&'a Subject>)> + Clone,
+        columns: impl Iterator<Item = (&'a Verdicts<'a>, Option<&'a Version<'a>>)> + Clone,
     ) -> Self {
-        let last = cells.clone().filter_map(|(graded, _)| graded).last();
+        let id = format!("{scenario}/{provider}");
+        let last = columns.clone().filter_map(|(_, version)| version?.cell(&id)).last();
         Self {
             scenario,
             url: site.routes.scenario(scenario),
@@ -78,7 +76,9 @@ impl<'a> Row<'a> {
             family: scenario.split('.').next().unwrap_or_default(),
             provider,
             tier: last.map_or("", |graded| &graded.cell.tier),
-            marks: cells.map(|(graded, library)| Mark::new(site, graded, library)).collect(),
+            marks: columns
+                .map(|(library, version)| Mark::new(site, library, version, &id))
+                .collect(),
         }
     }
 }
@@ -110,15 +110,8 @@ pub fn pages(site: &Site) -> Fallible<()> {
     for (_, scenario) in each_fact!(evidence, Fact::Scenario) {
         pairs.extend(scenario.providers.iter().map(|provider| (&*scenario.id, &**provider)));
     }
-    let newest = all.iter().map(|verdicts| (verdicts.library.versions.last(), &verdicts.subject));
-    let row = |(scenario, provider)| {
-        let id = format!("{scenario}/{provider}");
-        let cells = newest.clone().map(|(version, library)| {
-            (version.and_then(|version| version.cell(&id)), Some(library))
-        });
-        Row::new(site, (scenario, provider), cells)
-    };
-    let rows: Vec<_> = pairs.into_iter().map(row).collect();
+    let newest = all.iter().map(|verdicts| (*verdicts, verdicts.library.versions.last()));
+    let rows: Vec<_> = pairs.into_iter().map(|pair| Row::new(site, pair, newest.clone())).collect();
     let libraries: Vec<_> = all.iter().map(|verdicts| SubjectRow::new(site, verdicts)).collect();
     let filters = [
         Filter::new("library", libraries.iter().map(|library| library.name)),
@@ -127,7 +120,7 @@ pub fn pages(site: &Site) -> Fallible<()> {
         Filter::new("provider", rows.iter().map(|row| row.provider)),
         Filter::new("tier", rows.iter().map(|row| row.tier)),
     ];
-    let graded_at = newest.filter_map(|(version, _)| version?.results.ran_at);
+    let graded_at = newest.filter_map(|(_, version)| version?.results.ran_at);
     let last_graded = graded_at.max().map(|at| at.day);
     let index = routes.kind(Kind::Library);
     site.list("libraries.html", Frame::new(Kind::Library.title(), &index), &rows, |rows| {
@@ -158,7 +151,8 @@ fn upstream(site: &Site, libraries: &[&Verdicts]) -> Fallible<()> {
         let is_covered = |cell: &&Graded| cell.upstream.iter().any(|own| std::ptr::eq(*own, issue));
         let mut cells = Vec::new();
         for own in libraries.iter().filter(|library| library.subject.name() == &*issue.library) {
-            let mark = |graded| Mark::new(site, Some(graded), Some(&own.subject));
+            let mark =
+                |graded: &Graded| Mark::new(site, own, own.library.versions.last(), &graded.id);
             let covered = own.library.cells().iter().filter(is_covered);
             cells.extend(covered.map(|graded| (&*graded.id, mark(graded))));
         }
@@ -209,12 +203,11 @@ impl<'a> LibraryView<'a> {
         let all = &verdicts.library.versions;
         let newest = all.last()?;
         let versions = (0..all.len()).rev().map(|at| VersionView::new(&all[at], all[..at].last()));
-        let shown = &all[all.len().saturating_sub(VERSIONS_SHOWN)..];
+        let shown = cells::shown_versions(verdicts);
         let cells = shown.iter().flat_map(|version| &version.cells);
-        let ids: BTreeMap<_, _> = cells.map(|graded| (pair(graded), &graded.id)).collect();
-        let library = |version| std::ptr::eq(version, newest).then_some(&verdicts.subject);
-        let rows = Listed::new(&Vec::from_iter(ids), ROWS_SHOWN, |&(pair, id)| {
-            Row::new(site, pair, shown.iter().map(|version| (version.cell(id), library(version))))
+        let pairs: BTreeSet<_> = cells.map(pair).collect();
+        let rows = Listed::new(&Vec::from_iter(pairs), ROWS_SHOWN, |&pair| {
+            Row::new(site, pair, shown.iter().map(|version| (verdicts, Some(version))))
         });
         let has_issues = newest.cells.iter().any(|graded| !graded.upstream.is_empty());
         Some(Self {

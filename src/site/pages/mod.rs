@@ -12,6 +12,7 @@ mod files;
 mod indexes;
 mod libraries;
 pub mod llms;
+mod long_texts;
 mod matrix;
 mod method;
 mod readiness;
@@ -43,6 +44,7 @@ pub const ALL: &[fn(&Site) -> Fallible<()>] = &[
     subjects::pages,
     traceability::pages,
     requirements::pages,
+    long_texts::pages,
     cells::pages,
     searched::generated,
     sign_off::page,

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
-use tera::context;
+use tera::{Context, context};
 
 use super::libraries::LibraryView;
 use super::suites;
@@ -14,6 +14,7 @@ use crate::plan::Service;
 use crate::redact::Text;
 use crate::site::context::Site;
 use crate::site::frame::Frame;
+use crate::site::lists::fitting;
 use crate::site::view::{
     CheckLine, EnvRow, FindingView, Listed, PageLink, Pager, Place, RunView, Severed, SubjectRow,
     against,
@@ -22,6 +23,7 @@ use crate::verdict::Trait;
 use crate::version::short;
 use crate::words::{counted, first_few};
 
+const FINDINGS_SHOWN: usize = 50;
 const RUNS_SHOWN: usize = 100;
 const SURVIVORS_SHOWN: usize = 300;
 
@@ -84,11 +86,6 @@ fn page<'a>(site: &Site<'a>, verdicts: &'a Verdicts<'a>, number: usize) -> Falli
     };
     if number == 0 {
         suites::write_names(site, verdicts)?;
-        // A finding about one check is shown on that check's card. It is listed here too only if it has a waiver.
-        let mut findings = site.findings_of(verdicts).to_vec();
-        findings.retain(|Finding { waiver, check, code, .. }| {
-            waiver.is_some() || check.is_none() && !code.has(Trait::ShownAmongChecks)
-        });
         let spec_page =
             dossier.lifecycle.and_then(|service| site.project.spec.page_at(service.page.as_ref()?));
         let manifest = dossier.manifests.first().map(|(_, manifest)| manifest);
@@ -96,11 +93,9 @@ fn page<'a>(site: &Site<'a>, verdicts: &'a Verdicts<'a>, number: usize) -> Falli
         context.extend(context! {
             summary => &SubjectRow::new(site, verdicts),
             name => &manifest.and_then(|manifest| manifest.name.as_ref()).filter(is_other_name),
-            runs => &Listed::new(&verdicts.runs, RUNS_SHOWN, |run| RunView::new(site, verdicts, run)),
+            starts => &suites::section_starts(site, verdicts),
             facts => &facts(verdicts),
             spec_page => &spec_page.map(|page| PageLink::new(&page.title, &page.url)),
-            findings => &Listed::new(&findings, 50, |finding| FindingView::new(site, finding)),
-            mutations => &verdicts.mutations.iter().map(|score| mutation(site, verdicts, score)).collect::<Vec<_>>(),
             flakiest => &suites::flakiest(site, verdicts),
             slowest => &suites::slowest(site, verdicts),
             library => &LibraryView::new(site, verdicts),
@@ -115,7 +110,30 @@ fn page<'a>(site: &Site<'a>, verdicts: &'a Verdicts<'a>, number: usize) -> Falli
     let description = format!("The verdicts of {subject}.");
     let frame = Frame { description: &description, ..Frame::new(&title, &url) };
     let first = site.addresses.subject(verdicts.at);
-    site.page("subject.html", if number == 0 { frame } else { frame.under(&first) }, context)
+    if number > 0 {
+        return site.page("subject.html", frame.under(&first), context);
+    }
+    let pages = fitting(SURVIVORS_SHOWN, |most| {
+        let mut context = context.clone();
+        context.extend(lists(site, verdicts, most));
+        Ok(vec![site.framed("subject.html", frame, &mut context)?])
+    })?;
+    pages.iter().try_for_each(|html| site.put_page(frame, html))
+}
+
+/// The lists that the first page has besides its checks. Each shows at most `most` items.
+fn lists<'a>(site: &Site<'a>, verdicts: &'a Verdicts<'a>, most: usize) -> Context {
+    // A finding about one check is shown on that check's card. It is listed here too only if it has a waiver.
+    let mut findings = site.findings_of(verdicts).to_vec();
+    findings.retain(|Finding { waiver, check, code, .. }| {
+        waiver.is_some() || check.is_none() && !code.has(Trait::ShownAmongChecks)
+    });
+    let mutations = verdicts.mutations.iter().map(|score| mutation(site, verdicts, score, most));
+    context! {
+        runs => &Listed::new(&verdicts.runs, RUNS_SHOWN.min(most), |run| RunView::new(site, verdicts, run)),
+        findings => &Listed::new(&findings, FINDINGS_SHOWN.min(most), |finding| FindingView::new(site, finding)),
+        mutations => &mutations.collect::<Vec<_>>(),
+    }
 }
 
 fn facts(verdicts: &Verdicts) -> Vec<Fact> {
@@ -193,7 +211,7 @@ fn facts(verdicts: &Verdicts) -> Vec<Fact> {
     facts
 }
 
-fn mutation<'a>(site: &Site, verdicts: &Verdicts, score: &Score<'a>) -> Mutation<'a> {
+fn mutation<'a>(site: &Site, verdicts: &Verdicts, score: &Score<'a>, most: usize) -> Mutation<'a> {
     let (run, recorded) = (score.run, verdicts.run_of(score.file).map(|verdict| &verdict.run));
     let survivor = |mutant: &'a Mutant| {
         let place = |path| Place::as_tested(site, path, Some(mutant.line), recorded);
@@ -208,6 +226,6 @@ fn mutation<'a>(site: &Site, verdicts: &Verdicts, score: &Score<'a>) -> Mutation
         killed: run.killed(),
         timed_out: run.timed_out(),
         left_out: run.left_out,
-        survivors: Listed::new(&run.survivors, SURVIVORS_SHOWN, survivor),
+        survivors: Listed::new(&run.survivors, most, survivor),
     }
 }

@@ -6,6 +6,7 @@ use super::place::Place;
 use crate::assess::Check;
 use crate::site::context::Site;
 use crate::verdict::{Mark, Tone};
+use crate::version::short;
 use crate::words::counted;
 
 #[derive(Serialize)]
@@ -13,7 +14,7 @@ pub struct About {
     place: Option<Place>,
     time: Option<String>,
     strip: Option<Strip>,
-    /// Phrases such as "failing since 2026-12-01" and "3 flips".
+    /// Phrases such as "failing since 2026-12-01, at 1a2b3c4" and "3 flips".
     remarks: Vec<String>,
 }
 
@@ -29,21 +30,19 @@ struct Strip {
 impl About {
     /// `None` if there is nothing to say. A test that has only ever passed gets no `Strip` of past outcomes.
     pub fn new(site: &Site, check: &Check) -> Option<Self> {
-        let (outcomes, since) = (check.history.outcomes, check.history.failing_since);
+        let (outcomes, since) = (check.history.outcomes, check.history.failing_since());
+        let commit = check.history.first_failure.as_ref().and_then(|first| first.commit.as_deref());
+        let at = commit.map(|commit| format!(", at {}", short(commit))).unwrap_or_default();
         let has_past = outcomes.marks().len() > 1;
         let is_steady = outcomes.marks().iter().all(|mark| *mark == Mark::Passed);
         let (flips, retries) = (outcomes.flips(), outcomes.retries());
         let remarks = [
-            since.filter(|_| has_past).map(|day| format!("failing since {day}")),
+            since.filter(|_| has_past).map(|day| format!("failing since {day}{at}")),
             (flips > 1).then(|| counted(flips, "flip")),
             (retries > 1).then(|| format!("passed on a retry {retries} times")),
         ];
-        let runs = &site.assessment.subjects[check.at.0].runs;
         let about = Self {
-            place: check.place().map(|(statement, place)| {
-                let run = statement.run.and_then(|at| runs.get(at.0));
-                Place::as_tested(site, &place.path, place.line, run.map(|verdict| &verdict.run))
-            }),
+            place: Place::of_test(site, check),
             time: check.duration_ms().filter(|ms| *ms > 0).map(time),
             strip: (has_past && !is_steady).then(|| Strip::new(outcomes.marks())),
             remarks: remarks.into_iter().flatten().collect(),

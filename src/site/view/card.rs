@@ -4,14 +4,15 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::alike::Alike;
+use super::excuse::OpenEnded;
 use super::trial::{TrialLine, TrialView, asked, beside_state, unless_doubtful};
-use super::{About, DeclarationView, Listed, PageLink, Traces, against};
+use super::{About, DeclarationView, Excerpts, Listed, Traces, against};
 use crate::assess::{Check, Judged, Listing, Source, Statement, Verdicts};
 use crate::diagnostic::place;
 use crate::evidence::facts::plugin::Remedy;
 use crate::redact::Text;
 use crate::route::check_anchor;
-use crate::runners::results::Failure;
 use crate::site::context::Site;
 use crate::verdict::{Cause, Label, Outcome, OutcomeKind, RedProof};
 use crate::words::abridge;
@@ -28,13 +29,16 @@ pub struct Card<'a> {
     cause: Option<Label>,
     explanation: String,
     declared: Vec<DeclarationView<'a>>,
+    open_ended: Option<OpenEnded>,
     mismatches: &'a [String],
     why: Vec<&'a str>,
     asks: Option<&'a Text>,
     expectations: Vec<Expectation<'a>>,
     is_rejudged: bool,
     remedies: &'a [Remedy],
-    failures: Listed<FailureView<'a>>,
+    texts: Excerpts<'a>,
+    /// The command that runs only this test again.
+    command: Option<&'a Text>,
     /// What each report says of the check. Empty if that would only repeat the rest of the card.
     reports: Listed<Reported<'a>>,
     trials: Vec<TrialView<'a>>,
@@ -51,13 +55,8 @@ pub struct Card<'a> {
     traces: Option<Traces<'a>>,
     about: Option<About>,
     /// If several tests fail with one cause, the card of the first test links to the others here.
-    alike: Option<Listed<PageLink>>,
-    /// The cards of the other tests with that cause link back to the first test here.
-    repeats: Option<PageLink>,
+    alike: Option<Alike>,
 }
-
-/// The most tests that a card names as having the same cause.
-const ALIKE_NAMED: usize = 5;
 
 #[derive(Serialize)]
 struct Expectation<'a> {
@@ -67,13 +66,6 @@ struct Expectation<'a> {
     held: Option<Cow<'a, str>>,
     fixture: Option<&'a Text>,
     result: Option<Label>,
-}
-
-#[derive(Serialize)]
-struct FailureView<'a> {
-    /// `None` if the trace starts with the message.
-    message: Option<&'a Text>,
-    trace: &'a Text,
 }
 
 #[derive(Serialize)]
@@ -87,26 +79,16 @@ struct Reported<'a> {
 
 impl<'a> Card<'a> {
     pub fn new(site: &Site<'a>, verdicts: &Verdicts, check: &'a Check) -> Self {
-        let link = |at: &usize| {
-            let other = &verdicts.checks[*at];
-            PageLink::new(abridge(&other.id, 200), site.addresses.check(other.at))
-        };
-        let group = check.cause.and_then(|at| verdicts.causes[at].split_first());
-        let is_repeat = check.listing == Listing::Repeat;
-        let others = group.filter(|_| !is_repeat).map(|(_, others)| others);
+        let group = check.cause.filter(|_| check.listing != Listing::Repeat);
+        let others = group.into_iter().flat_map(|at| &verdicts.causes[at][1..]);
+        let others: Vec<_> = others.map(|at| verdicts.checks[*at].at).collect();
         let (state, definition) = (check.state().label(), check.definition);
         let also = [check.kind().map(OutcomeKind::label), check.red_proof().map(RedProof::label)];
         let also = also.into_iter().flatten().filter(|label| label.key != state.key);
-        let declared = DeclarationView::all(check);
-        let mut failures: Vec<_> = check.cases().flat_map(|case| &case.failures).collect();
-        // Retries often fail in the same words.
-        failures.dedup_by_key(|failure| (&failure.message, &failure.trace));
-        let failure = |&failure: &&'a Failure| {
-            let Failure { message, trace, .. } = failure;
-            FailureView { message: (!trace.starts_with(&**message)).then_some(message), trace }
-        };
+        let declared = DeclarationView::all(site, check);
+        let texts = Excerpts::new(site, check);
         let cause = check.outcome().and_then(Outcome::cause);
-        let is_explained_below = cause == Some(Cause::Assertion) && !failures.is_empty();
+        let is_explained_below = cause == Some(Cause::Assertion) && texts.failures.total > 0;
         let unexplained = check.outcome().filter(|_| declared.is_empty() && !is_explained_below);
         let all = &check.statements[..];
         let has_baseline = all.iter().any(|said| matches!(said.source, Source::Baseline(_)));
@@ -131,7 +113,8 @@ impl<'a> Card<'a> {
             expectations: expectations(check),
             is_rejudged: check.rejudged.is_some(),
             remedies: definition.map_or(&[], |definition| &definition.remedies),
-            failures: Listed::new(&failures, Check::SHOWN, failure),
+            command: check.command(),
+            open_ended: OpenEnded::of_check(site, check),
             reports: Listed::new(if has_news { all } else { &[] }, Check::SHOWN, Reported::new),
             trials: deciding.iter().map(|judged| TrialView::new(site, check, judged)).collect(),
             history: check.trials.iter().filter(is_history).map(TrialLine::new).collect(),
@@ -143,8 +126,8 @@ impl<'a> Card<'a> {
             place: check.planned.map(|planned| place(&planned.file.name, planned.check.line)),
             traces: Traces::new(site, &check.requirements, &check.decisions),
             about: About::new(site, check),
-            alike: others.map(|others| Listed::new(others, ALIKE_NAMED, link)),
-            repeats: group.filter(|_| is_repeat).map(|(first, _)| link(first)),
+            alike: Alike::new(site, &others),
+            texts,
             state,
             declared,
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::{About, Listed, PageLink, RequirementView, decision_link};
+use super::{About, Listed, PageLink, Place, RequirementView, decision_link};
 use crate::assess::{Check, Item, Source};
 use crate::evidence::facts::plugin::Against;
 use crate::evidence::facts::policy::Shows;
@@ -44,7 +44,7 @@ impl<'a> CheckLine<'a> {
             Item::Check(at) => &subjects[at],
             Item::Cell(at) => return Self { explanation: subjects[at].evidence(), ..line },
         };
-        let declared = DeclarationView::all(check);
+        let declared = DeclarationView::all(site, check);
         let outcome = check.outcome().filter(|_| declared.is_empty()).map(Outcome::explain);
         let worst_trial = check.deciding_trials().max_by_key(|judged| judged.verdict.badness());
         let said: Vec<_> =
@@ -155,10 +155,15 @@ pub struct DeclarationView<'a> {
     decision: Option<&'a Text>,
     expires: Option<jiff::civil::Date>,
     is_flaky: bool,
+    /// Where the declaration is written.
+    source: Option<Place>,
 }
 
 impl<'a> DeclarationView<'a> {
-    pub fn all(check: &'a Check) -> Vec<Self> {
+    pub fn all(site: &Site, check: &'a Check) -> Vec<Self> {
+        // A plugin declares a failure in its manifest. With no manifest at hand, only the plugin's report has it.
+        let manifest = site.assessment.subjects[check.at.0].dossier.manifests.first();
+        let of_plugin = || manifest.map(|(file, _)| *file).or(Some(check.deciding()?.file));
         let view = |declaration: &'a Declaration| Self {
             reason: &declaration.reason,
             constraint: &declaration.constraint,
@@ -170,6 +175,10 @@ impl<'a> DeclarationView<'a> {
             decision: declaration.decision.as_ref(),
             expires: declaration.expires,
             is_flaky: declaration.is_flaky,
+            source: match &declaration.entry {
+                Some((file, line)) => Some(Place::in_project(site, file, Some(*line))),
+                None => of_plugin().map(|file| Place::in_project(site, &file.name, None)),
+            },
         };
         check.declarations().iter().map(view).collect()
     }

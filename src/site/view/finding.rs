@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::alike::Alike;
+use super::excuse::OpenEnded;
 use super::place::Place;
 use super::{DeclarationView, Listed, PageLink, decision_link};
-use crate::assess::{Check, Finding, Group, See};
+use crate::assess::{Check, Finding, Group, See, Trouble};
 use crate::evidence::facts::policy::Waiver;
 use crate::redact::Text;
 use crate::site::context::Site;
-use crate::source::walk;
 use crate::verdict::{Cause, Code, Label, Tone, Trait};
 use crate::words::abridge;
 
@@ -23,7 +24,8 @@ pub struct FindingGroup<'a> {
     anchor: String,
     code: &'static str,
     title: &'static str,
-    remedy: String,
+    /// `None` if the findings have different remedies. Each finding then has its own.
+    remedy: Option<&'static str>,
     label: Label,
     count: usize,
     findings: Listed<FindingView<'a>>,
@@ -34,14 +36,22 @@ impl<'a> FindingGroup<'a> {
         let label = group.label();
         let is_waived = group.findings.iter().any(|finding| finding.waiver.is_some());
         let limit = if label.tone == Tone::Declared { EXCEPTIONS_SHOWN } else { BLOCKERS_SHOWN };
-        let view = |finding| FindingView::new(site, finding);
+        let remedy = group.shared_remedy();
+        let view = |Trouble { finding, alike }: &Trouble<'a, 'a>| {
+            let others: Vec<_> = alike.iter().filter_map(|other| other.check).collect();
+            FindingView {
+                remedy: remedy.is_none().then_some(finding.remedy),
+                alike: Alike::new(site, &others),
+                ..FindingView::new(site, finding)
+            }
+        };
         Self {
             anchor: format!("{}{}", if is_waived { "waived-" } else { "" }, group.code.key()),
             code: group.code.key(),
             title: group.code.title(),
-            remedy: group.remedies().join(" "),
+            remedy,
             count: group.count(),
-            findings: Listed::new(group.findings, limit.min(most), view),
+            findings: Listed::new(&group.troubles(), limit.min(most), view),
             label,
         }
     }
@@ -66,7 +76,11 @@ pub struct FindingView<'a> {
     cause: Option<Label>,
     declared: Vec<DeclarationView<'a>>,
     waiver: Option<&'a Waiver>,
+    open_ended: Option<OpenEnded>,
     decisions: Vec<PageLink>,
+    /// `remedy` and `alike` are set only for a finding in a [`FindingGroup`].
+    remedy: Option<&'static str>,
+    alike: Option<Alike>,
 }
 
 impl<'a> FindingView<'a> {
@@ -91,8 +105,11 @@ impl<'a> FindingView<'a> {
             message: abridge(&finding.message, if finding.is_excused() { 2000 } else { 500 }),
             difference: &finding.difference,
             cause: cause.filter(|cause| *cause != Cause::Assertion).map(Cause::label),
-            declared: declared.map(DeclarationView::all).unwrap_or_default(),
+            declared: declared.map(|check| DeclarationView::all(site, check)).unwrap_or_default(),
             waiver: finding.waiver,
+            open_ended: OpenEnded::of_finding(site, finding),
+            remedy: None,
+            alike: None,
             decisions: decisions.map(|at| decision_link(&site.project.spec, at)).collect(),
         }
     }
@@ -112,6 +129,5 @@ fn source(site: &Site, finding: &Finding) -> Option<Place> {
     let (config, file) = (&site.project.config, finding.file?);
     let is_written_by_hand =
         file == config.file_name() || finding.code.has(Trait::InHandWrittenFile);
-    let path = || walk::resolve(&config.layout.root.join(file));
-    is_written_by_hand.then(|| Place::here(site, file, &path(), finding.line))
+    is_written_by_hand.then(|| Place::in_project(site, file, finding.line))
 }

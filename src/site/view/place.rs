@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::assess::Run;
+use crate::assess::{Check, Run};
 use crate::cite::SourceFile;
 use crate::diagnostic::place;
 use crate::route::url;
@@ -25,6 +25,18 @@ impl Place {
         let checkout = site.checkout.as_ref().filter(|checkout| !checkout.has_changed(path));
         let commit = checkout.map(|checkout| &*checkout.commit);
         Self { name: place(name, line), url: link(site, path, line, commit) }
+    }
+
+    /// A file that is named from the project's root, such as `data/waivers.toml`.
+    pub fn in_project(site: &Site, name: &str, line: Option<usize>) -> Self {
+        Self::here(site, name, &walk::resolve(&site.project.config.layout.root.join(name)), line)
+    }
+
+    /// The file and line of a test, if a report gives them.
+    pub fn of_test(site: &Site, check: &Check) -> Option<Self> {
+        let (statement, place) = check.place()?;
+        let run = statement.run.and_then(|at| site.assessment.subjects[check.at.0].runs.get(at.0));
+        Some(Self::as_tested(site, &place.path, place.line, run.map(|verdict| &verdict.run)))
     }
 
     /// A source file of this checkout, named from the top of the repository if the file is in the repository.

@@ -17,7 +17,10 @@ pub fn outcome<'a>(check: &Check<'a>, verdicts: &Verdicts, findings: &mut Vec<Fi
     let line = if let Source::Baseline(trial) = statement.source { trial.line } else { None };
     let (elsewhere, commands) = in_another_run(check, verdicts).unwrap_or_default();
     let finding = |fault: Fault| check.finding(fault).at(&statement.file.name, line);
-    let bad_outcome = |fault: Fault| finding(fault).cleared_by(commands.clone());
+    let bad_outcome = |fault: Fault| Finding {
+        cause: check.cause,
+        ..finding(fault).cleared_by(commands.clone())
+    };
     let in_full = || {
         let within = envs_with(check, outcome.kind()).map(|envs| format!("In {envs}: "));
         format!("{}{why}{elsewhere}", within.unwrap_or_default())

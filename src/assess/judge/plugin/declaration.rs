@@ -45,6 +45,7 @@ pub fn checked(
         env: None,
         decision: None,
         expires: None,
+        entry: None,
         constraint,
         expected,
         reason,
