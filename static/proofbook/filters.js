@@ -28,23 +28,76 @@
   /** More rows than this would make typing slow. */
   const ROWS_AT_ONCE = 1500;
 
+  /** @type {(form: HTMLFormElement, name: string) => HTMLSelectElement[]} The drop-downs of one filter. */
+  const selectsOf = (form, name) => Array.from(form.querySelectorAll("select")).filter((select) => select.name === name);
+
+  /**
+   * Gives each filter that has a value one empty drop-down, for another value. A row may have any of the values.
+   * @param {HTMLFormElement} form
+   */
+  function offerMore(form) {
+    for (const name of new Set(Array.from(form.querySelectorAll("select"), (select) => select.name))) {
+      const selects = selectsOf(form, name);
+      const isNeeded = (/** @type {number} */ at) => at === 0 || selects.slice(at - 1).some((select) => select.value);
+      selects.forEach((select, at) => isNeeded(at) || select.parentElement?.remove());
+      const last = selects[selects.length - 1];
+      if (!last.isConnected || !last.value) continue;
+      const another = /** @type {HTMLSelectElement} */ (last.cloneNode(true));
+      another.options[0].textContent = "…";
+      another.value = "";
+      const label = make("label", { textContent: "or " });
+      label.append(another);
+      last.parentElement?.after(label);
+    }
+  }
+
   /**
    * Puts the choices in the page's address into the form. One that no row has is added, and so matches nothing.
+   * A filter takes several values as `standing=failing,no-evidence`, or as a repeated parameter.
    * @param {HTMLFormElement} form
    */
   function readAddress(form) {
-    for (const [name, value] of new URLSearchParams(location.search)) {
-      if (value && FIELDS.includes(name) && !form.elements.namedItem(name)) {
+    for (const [name, written] of new URLSearchParams(location.search)) {
+      if (written && FIELDS.includes(name) && !form.elements.namedItem(name)) {
         const label = make("label", { textContent: `${name[0].toUpperCase()}${name.slice(1)} ` });
         label.appendChild(make("select", { name })).add(new Option("All", ""));
         form.append(label);
       }
       const field = form.elements.namedItem(name);
-      if (field instanceof HTMLInputElement) field.value = value;
-      if (!(field instanceof HTMLSelectElement)) continue;
-      const known = Array.from(field.options).find((option) => plain(option.value) === plain(value));
-      (known ?? field.appendChild(new Option(value))).selected = true;
+      if (field instanceof HTMLInputElement) field.value = written;
+      const last = () => selectsOf(form, name).at(-1);
+      const known = (/** @type {string} */ value) => Array.from(last()?.options ?? []).find((option) => plain(option.value) === plain(value));
+      // A value of the table's own may have a comma.
+      for (const value of (known(written) ? [written] : written.split(",")).map((value) => value.trim()).filter(Boolean)) {
+        const option = known(value) ?? last()?.appendChild(new Option(value));
+        if (option) option.selected = true;
+        offerMore(form);
+      }
     }
+  }
+
+  /** @typedef {Map<string, string[]>} Chosen The values of each filter that has any. */
+
+  /**
+   * @param {HTMLFormElement} form
+   * @returns {Chosen}
+   */
+  function choices(form) {
+    const data = new FormData(form);
+    const values = (/** @type {string} */ name) => Array.from(new Set(data.getAll(name).map((value) => String(value).trim()).filter(Boolean)));
+    return new Map(Array.from(data.keys()).filter((name) => values(name).length).map((name) => [name, values(name)]));
+  }
+
+  /**
+   * Keeps the choices in the page's address, so that Back and a shared link have them too.
+   * @param {Chosen} chosen
+   */
+  function writeAddress(chosen) {
+    const pairs = Array.from(chosen).flatMap(([name, values]) => {
+      const spelled = values.map((value) => encodeURIComponent(name === "standing" ? value.replaceAll(" ", "-") : value));
+      return (values.some((value) => value.includes(",")) ? spelled : [spelled.join(",")]).map((value) => `${name}=${value}`);
+    });
+    history.replaceState(null, "", location.pathname + (pairs.length ? `?${pairs.join("&")}` : "") + location.hash);
   }
 
   /**
@@ -98,16 +151,16 @@
   /**
    * `q` looks for words. Each other choice looks at the `data-<name>` of a row, its group or its cells.
    * @param {HTMLElement} row
-   * @param {URLSearchParams} chosen
+   * @param {Chosen} chosen
    * @param {(column: number) => boolean} isShown
    */
   function matches(row, chosen, isShown) {
     const cells = /** @type {HTMLElement[]} */ (Array.from(row.children).filter((_, column) => isShown(column)));
-    return Array.from(chosen).every(([name, value]) => {
+    return Array.from(chosen).every(([name, values]) => {
       if (name === "library") return cells.length > 1;
-      if (name !== "q") return [row, row.parentElement, ...cells].some((holder) => holder?.dataset[name]?.split("|").map(plain).includes(plain(value)));
+      if (name !== "q") return [row, row.parentElement, ...cells].some((holder) => holder?.dataset[name]?.split("|").some((own) => values.map(plain).includes(plain(own))));
       const text = cells.map((cell) => cell.textContent).join(" ").toLowerCase();
-      return value.toLowerCase().split(" ").every((word) => text.includes(word));
+      return values[0].toLowerCase().split(" ").every((word) => text.includes(word));
     });
   }
 
@@ -150,12 +203,11 @@
     const [own, heads] = [all("tbody", table), all("thead th", table)];
     const status = make("p", { className: "filtered", role: "status" });
     const rowsOf = (/** @type {HTMLElement[]} */ groups) => groups.flatMap((group) => all("tr:not(.caption)", group));
-    const choices = () => new URLSearchParams(Array.from(new FormData(form), ([name, value]) => [name, String(value).trim()]).filter(([, value]) => value));
     let [limit, frame] = [ROWS_AT_ONCE, 0];
 
     const show = () => {
-      const chosen = choices();
-      const isShown = (/** @type {number} */ column) => !heads[column]?.dataset.library || [null, heads[column].dataset.library].includes(chosen.get("library"));
+      const chosen = choices(form);
+      const isShown = (/** @type {number} */ column) => !heads[column]?.dataset.library || (chosen.get("library")?.includes(heads[column].dataset.library) ?? true);
       const rows = chosen.size ? rowsOf(pages.groups()) : [];
       const found = rows.filter((row) => matches(row, chosen, isShown));
       all("tbody", table).forEach((group) => group.remove());
@@ -165,7 +217,7 @@
       countPasses(heads, chosen.size ? found : null);
       all(".pager[data-rows]").forEach((pager) => (pager.hidden = chosen.size > 0));
 
-      const where = Array.from(chosen, ([name, value]) => (name === "q" ? `the text has “${value}”` : `${name} is “${value}”`)).join(" and ");
+      const where = Array.from(chosen, ([name, values]) => (name === "q" ? `the text has “${values[0]}”` : `${name} is “${values.join("” or “")}”`)).join(" and ");
       const count = found.length ? `${found.length} of ${rows.length} rows, where ${where}.` : `None of the ${rows.length} rows is one where ${where}.`;
       status.textContent = chosen.size ? [count, pages.caveat(), found.length > limit ? `The first ${limit} are shown.` : ""].join(" ") : "";
       if (found.length > limit) status.append(make("button", { textContent: "Show more", onclick: () => ((limit += ROWS_AT_ONCE), show()) }));
@@ -176,35 +228,54 @@
       frame = requestAnimationFrame(show);
     });
     const apply = () => {
-      const chosen = choices();
+      const chosen = choices(form);
+      offerMore(form);
       if (chosen.size) pages.load();
       limit = ROWS_AT_ONCE;
       show();
-      history.replaceState(null, "", location.pathname + (chosen.size ? `?${chosen}` : "") + location.hash);
+      writeAddress(chosen);
     };
 
     readAddress(form);
-    form.hidden = !choices().size && rowsOf(own).length <= FEW_ROWS && !all(".pager").length;
+    form.hidden = !choices(form).size && rowsOf(own).length <= FEW_ROWS && !all(".pager").length;
     form.after(status);
     form.addEventListener("input", apply);
     form.addEventListener("submit", (event) => event.preventDefault());
-    if (choices().size) apply();
+    if (choices(form).size) apply();
   }
 
-  /** Finds a check on any of its subject's pages. The names load at the first keystroke. */
+  /**
+   * Whether one word of a search is in a check's id or file. pytest reports the file `tests/test_fees.py` as
+   * `tests.test_fees`, so a path is also tried in that form.
+   * @param {string} word
+   * @returns {(id: string, file: string) => boolean}
+   */
+  function finder(word) {
+    const asModule = word.replace(/^\.[/\\]|(?<=.)\.py?$/g, "").replace(/[/\\]/g, ".");
+    return (id, file) => id.includes(word) || id.includes(asModule) || file.includes(word);
+  }
+
+  /** Finds a check on any of its subject's pages. The names load at the first keystroke, and Enter opens the one result. */
   function nameFilter() {
     const form = document.querySelector("form.names");
     if (!(form instanceof HTMLFormElement)) return;
     const [field, status, list] = [form.querySelector("input"), form.querySelector("output"), form.querySelector("ul")];
     if (!field || !status || !list) return;
     const [SHOWN, fileCount] = [50, Number(form.dataset.files ?? 0)];
-    /** @typedef {[page: string, tone: string, state: string, names: [id: string, anchor: string][]]} Names */
+    /** @typedef {[page: string, tone: string, state: string, names: [id: string, anchor: string][], file: string]} Names */
     /** @type {Names[][]} */
     const files = form.dataset.names ? [JSON.parse(form.dataset.names)] : [];
     let pending = "Loading…";
+    /** Whether Enter was pressed, and waits for the names to load. */
+    let isOpening = false;
     const show = () => {
-      const words = field.value.toLowerCase().split(" ").filter(Boolean);
-      const found = (words.length ? files.flat() : []).flatMap((run) => run[3].filter(([id]) => words.every((word) => id.toLowerCase().includes(word))).map((name) => ({ run, name })));
+      const words = field.value.toLowerCase().split(/ |::/).filter(Boolean);
+      const finders = words.map(finder);
+      const isFound = (/** @type {string} */ id, /** @type {string} */ file) => finders.every((finds) => finds(id, file));
+      const partly = (words.length ? files.flat() : []).flatMap((run) => run[3].filter(([id]) => isFound(id.toLowerCase(), run[4].toLowerCase())).map((name) => ({ run, name })));
+      // A whole id, such as `test_fees.py::test_rounds`, does not also find `test_rounds_down`.
+      const exact = field.value.includes("::") ? partly.filter(({ name: [id] }) => `::${id}`.toLowerCase().endsWith(`::${words.at(-1)}`)) : [];
+      const found = exact.length ? exact : partly;
       const rows = found.slice(0, SHOWN).map(({ run: [page, tone, state], name: [id, anchor] }) => {
         const row = document.createElement("li");
         const link = make("a", { href: `${html.dataset.root}${page}#${anchor}`, textContent: id });
@@ -213,7 +284,10 @@
       });
       list.replaceChildren(...rows);
       const count = found.length > SHOWN ? `The first ${SHOWN} of ${found.length}` : `${found.length} found`;
-      status.textContent = !words.length ? "" : files.filter(Boolean).length < fileCount ? pending : count;
+      const isLoaded = files.filter(Boolean).length >= fileCount;
+      status.textContent = !words.length ? "" : isLoaded ? count : pending;
+      if (isOpening && isLoaded && found.length === 1) list.querySelector("a")?.click();
+      isOpening &&= !isLoaded;
     };
     let frame = 0;
     const showSoon = () => {
@@ -230,14 +304,21 @@
       showSoon();
     };
     Object.assign(window, { proofbookNames: receive });
-    const load = () => {
-      for (let number = 0; number < fileCount; number++) {
-        loadScript(`${form.dataset.url}${number}.js`, fail);
-      }
+    let asked = 0;
+    const search = () => {
+      while (asked < fileCount) loadScript(`${form.dataset.url}${asked++}.js`, fail);
+      isOpening = false;
+      writeAddress(choices(form));
+      showSoon();
     };
-    form.addEventListener("input", load, { once: true });
-    form.addEventListener("input", showSoon);
-    form.addEventListener("submit", (event) => event.preventDefault());
+    form.addEventListener("input", search);
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      isOpening = true;
+      show();
+    });
+    field.value = new URLSearchParams(location.search).get(field.name) ?? "";
+    if (field.value) search();
   }
 
   tableFilter();

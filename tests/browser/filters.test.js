@@ -55,3 +55,42 @@ test("a filter says when some pages of its table could not be loaded", async (t)
   const page = await open(t, `${url}report/requirements/index.html?q=kettle`, { missing: /rows-1\.js/ });
   await page.getByText("could not be loaded, so rows are missing").waitFor();
 });
+
+test("a filter takes several values, from its address or from its form", async (t) => {
+  const table = `${site.url}report/requirements/index.html`;
+  const page = await open(t, `${table}?standing=failing`);
+  const failing = await shown(page);
+  await page.goto(`${table}?standing=no-evidence`);
+  const both = [...failing, ...(await shown(page))].sort();
+  assert.ok(failing.length && both.length > failing.length);
+  await page.locator("select[name=standing]").last().selectOption("failing");
+  assert.deepEqual((await shown(page)).sort(), both);
+  assert.equal(page.url(), `${table}?standing=no-evidence,failing`);
+  for (const query of ["standing=failing,no-evidence", "standing=failing&standing=no-evidence"]) {
+    await page.goto(`${table}?${query}`);
+    assert.deepEqual((await shown(page)).sort(), both);
+    assert.match(await page.locator(".filtered").innerText(), /standing is “failing” or “no evidence”/);
+  }
+  await page.getByRole("button", { name: "Clear the filter" }).click();
+  assert.deepEqual([page.url(), await page.locator("select[name=standing]").count()], [table, 1]);
+});
+
+for (const count of [12, 700]) {
+  test(`among ${count} tests, a path finds a test, Enter opens the test, and Back keeps the filter`, async (t) => {
+    const one = (name, more = 'classname="tests.test_fees"') => `<testcase ${more} name="${name}"/>`;
+    const rest = Array.from({ length: count }, (_, at) => one(`test_${at}`, 'classname="tests.test_mail"'));
+    const cases = [...rest, one("test_rounds_down"), one("test_rounds_down_twice"), one("opens", 'classname="till" file="web/door.test.js"')];
+    const { url } = build(project({ "content/a.md": "# A", "data/suites/unit/a.xml": `<testsuite>${cases.join("")}</testsuite>` }));
+    const page = await open(t, `${url}report/suites/unit.html`);
+    const [field, id] = [page.locator("form.names input"), "tests/test_fees.py::test_rounds_down"];
+    for (const [typed, found] of [["door.test.js", 1], ["test_fees.py", 2], [id, 1]]) {
+      await field.fill(typed);
+      await page.locator("form.names output", { hasText: `${found} found` }).waitFor();
+    }
+    await field.press("Enter");
+    await page.locator(":target", { hasText: /test_rounds_down$/ }).waitFor();
+    await page.goBack();
+    await page.locator("form.names output", { hasText: "1 found" }).waitFor();
+    assert.equal(await field.inputValue(), id);
+  });
+}
