@@ -24,6 +24,8 @@ pub struct Habits {
     pub if_left_out_of_total: Option<&'static str>,
     /// Set if a pass that took no time may be a test that never ran, although the total counts it.
     pub instant_passes: Option<InstantPasses>,
+    /// Takes what the runner adds out of a test's output.
+    pub own_output: fn(String) -> String,
 }
 
 pub struct InstantPasses {
@@ -46,5 +48,6 @@ impl Habits {
         if_only_listed: None,
         if_left_out_of_total: None,
         instant_passes: None,
+        own_output: |output| output,
     };
 }

@@ -80,13 +80,13 @@ codes! {
         PluginFailed { how: &'f str } => "{how}"
             => "Fix the plugin. If its failure is known and acceptable, declare it in the plugin's manifest.";
         NoLongerFails { how: &'f str } => "{how}"
-            => "Where a check no longer fails as it was expected to, remove its declaration or its mark.";
+            => "If the check is mended, remove its declaration or its mark.";
         TestFailsOtherwise { how: &'f str } => "{how}"
-            => "Where a test fails in another way than was declared, fix that, or update its declaration. If what differs changes in every run, add `--constraint` with the text that stays.";
+            => "Fix the new failure, or update the test's declaration. If what differs changes in every run, add `--constraint` with the text that stays.";
         CheckFailsOtherwise { how: &'f str } => "{how}"
-            => "Where a check fails in another way than was declared, fix that, or change its declaration.";
+            => "Fix the new failure, or change the check's declaration.";
         InvalidDeclaration { how: &'f str } => "{how}"
-            => "Where a declaration excuses nothing, correct it, or fix the failure and remove it.";
+            => "Correct the declaration, or fix the failure and remove the declaration.";
         FailureOutsideTests { file: &'f str, failure: &'f str }
             => "{file} records a failure outside any test: {failure}" => OUTSIDE_ANY_CHECK;
         ManifestRefused { refusal: &'f str } => "The host refuses the manifest at {refusal}" => OUTSIDE_ANY_CHECK;

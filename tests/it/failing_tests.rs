@@ -107,6 +107,15 @@ fn output_is_folded_and_stays_text() {
 }
 
 #[test]
+fn pytest_s_headings_are_shown_only_above_some_output() {
+    let output = "<system-out>--- Captured Log ---\n\n--- Captured Out ---\nopened\n</system-out>\
+                  <system-err>--- Captured Err ---\n\n</system-err>";
+    let page = built(&[("a", &format!("{FAILURE}{output}"))]).text(PAGE);
+    assert_holds(&page, &["--- Captured Out ---\nopened"]);
+    assert_lacks(&page, &["Captured Log", "Standard error"]);
+}
+
+#[test]
 fn a_long_trace_is_whole_on_a_page_of_its_own() {
     let frames: String =
         (0..600).map(|line| format!("\tat shop.Till.pay(Till.java:{line})\n")).collect();

@@ -3,6 +3,7 @@
 use super::printed::Printed;
 use super::reader::Input;
 use crate::redact::Scrubber;
+use crate::runners::habits::Habits;
 use crate::runners::results::{Case, Citation, Ended, Failure};
 use crate::source::xml::Element;
 use crate::words::regex;
@@ -28,7 +29,7 @@ pub fn case(class: &str, name: &str, ended: Ended, said: &Said, input: &Input) -
     let failure = Failure { kind, message, trace, parts, ..Failure::default() };
     let failures = Vec::from_iter(has_words.then_some(failure));
     let mut case = Case { id: scrub.text(&id), failures, ended, ..Case::default() };
-    said.printed.give_to(&mut case, input);
+    said.printed.give_to(&mut case, input, &Habits::PLAIN);
     case
 }
 

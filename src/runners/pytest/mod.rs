@@ -101,6 +101,7 @@ pub const RUNNER: Runner = Runner {
         repeats_cases: true,
         has_only_users_properties: true,
         if_none_is_counted: Some("pytest lists it and counts no test, as under `--setup-only`."),
+        own_output: trace::without_empty_sections,
         ..Habits::PLAIN
     }),
     ending,

@@ -55,3 +55,13 @@ pub fn marked_source(trace: &str) -> Option<MarkedSource> {
     let marked = last.lines().position(|line| line.starts_with("> "))?;
     Some((last.lines().map(|line| line.trim_start_matches('>').into()).collect(), marked))
 }
+
+/// A test's output, without each heading such as `--- Captured Log ---` that has nothing under it.
+pub fn without_empty_sections(output: String) -> String {
+    let headings = regex!(
+        r"(?m)^(?:-+ Captured (?:Log|Out|Err) -+\s*)*(-+ Captured (?:Log|Out|Err) -+$)(\s*\z)?"
+    );
+    let last =
+        |found: &regex::Captures| if found.get(2).is_some() { "" } else { &found[1] }.to_owned();
+    headings.replace_all(&output, last).into()
+}

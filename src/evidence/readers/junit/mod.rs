@@ -306,7 +306,7 @@ impl Parser {
         let failures = failures.map(|mark| mark.failure(scrub)).collect();
         let mut case = Case { ended, failures, flaky, env, ..open.case };
         marks::doubt_a_pass(&mut case, scrub);
-        open.printed.give_to(&mut case, input);
+        open.printed.give_to(&mut case, input, self.habits());
         self.report.cases.push(case);
     }
 
