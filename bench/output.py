@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds suites whose tests print a great deal, and prints the size of the largest page of each.
+"""Builds suites whose tests print a great deal, and prints the size of the largest page of each suite.
 
 It needs `cargo build --profile dist` and GNU time. It fails if a page is over 500 kB.
 """
@@ -41,7 +41,7 @@ def main() -> None:
             "100 failures that print 100 kB of quotation marks": suite(scratch / "quotes", 100, '"' * 100_000),
         }
         compare("Output", [proofbook(root, title) for title, root in roots.items()], args.rounds, scratch)
-        largest = {title: max(page.stat().st_size for page in (root / "book").rglob("*.html")) for title, root in roots.items()}
+        largest = {title: max(page.stat().st_size for page in (root / "book/report/suites").rglob("*.html")) for title, root in roots.items()}
     print()
     for title, size in largest.items():
         print(f"With {title}, the largest page has {size / 1000:.0f} kB.")

@@ -8,7 +8,7 @@ use crate::assess::{Assessment, CellId, Check, CheckId, Item, Listing, See, Subj
 use crate::redact::Text;
 use crate::route::{Routes, cause_anchor, check_anchor};
 use crate::spec::Provision;
-use crate::verdict::{Kind, Mark};
+use crate::verdict::{Kind, Mark, State};
 
 /// The size limit of one page of a subject's checks, in rows. A test that simply passed takes one row.
 const ROWS: usize = 600;
@@ -109,9 +109,13 @@ fn rows_taken(check: &Check) -> usize {
     let has_strip = check.history.outcomes.marks().iter().any(|mark| *mark != Mark::Passed);
     let named =
         check.requirements.len().min(Check::SHOWN) + check.decisions.len().min(Check::SHOWN);
-    let place = check.place().map_or(0, |(_, place)| plain_rows(&place.path.name));
-    let line = 1 + plain_rows(&check.id) + place + named + check.statements.len() / 8;
-    let explained = check.outcome().map_or(0, |outcome| linked_rows(&outcome.explain()));
+    let place =
+        check.cases().filter_map(|case| Some(plain_rows(&case.place.as_ref()?.path.name))).max();
+    let line = 1 + plain_rows(&check.id) + place.unwrap_or(0) + named + check.statements.len() / 8;
+    let explained = match check.state() {
+        State::Passed => 0,
+        _ => check.outcome().map_or(0, |outcome| linked_rows(&outcome.explain())),
+    };
     let line = line + explained + 2 * usize::from(has_strip);
     if check.is_brief() {
         return line;

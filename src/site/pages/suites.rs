@@ -99,7 +99,8 @@ pub fn name_files(verdicts: &Verdicts) -> usize {
 /// entry, which lists their ids and anchors.
 fn names<'c>(site: &Site, checks: &'c [Check<'c>]) -> impl Serialize + use<'c> {
     let page = |check: &Check| site.addresses.page_of(check.at);
-    let file = |check: &Check<'c>| check.place().map(|(_, place)| &place.path.name);
+    let file =
+        |check: &Check<'c>| check.cases().find_map(|case| Some(&case.place.as_ref()?.path.name));
     let stretches =
         checks.chunk_by(|a, b| a.state() == b.state() && file(a) == file(b) && page(a) == page(b));
     let stretches = stretches.map(|alike| {

@@ -28,7 +28,7 @@ impl OpenEnded {
         let within = |file: &str| Self { source: Some(Place::in_project(site, file, None)) };
         match (finding.code, finding.see) {
             _ if !finding.is_excused() || finding.waiver.is_some() => None,
-            _ if finding.is_lowered() => Some(within(&site.project.config.file_name())),
+            _ if finding.is_lowered() => Some(within(site.project.config.file_name())),
             (Code::FailingAsDeclared, See::Check(at)) => Self::of_check(site, &subjects[at]),
             (Code::KnownBadGrade, See::Cell(at)) => {
                 let entry = subjects[at].tracked_by?;
