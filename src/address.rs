@@ -135,7 +135,7 @@ fn rows_taken(check: &Check) -> usize {
     // Besides its heading, a card may have the id in its summary, in a table's row and in its command.
     let ids =
         2 * plain_rows(&check.id) + check.command().map_or(0, |command| 1 + plain_rows(command));
-    let alike = if check.cause.is_some() && check.listing != Listing::Repeat { ALIKE } else { 0 };
+    let alike = check.cause.map_or(0, |_| if check.listing == Listing::Repeat { 2 } else { ALIKE });
     line + CARD + 2 * check.trials.len() + texts + reports + declared.sum::<usize>() + ids + alike
 }
 

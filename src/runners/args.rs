@@ -21,7 +21,7 @@ impl Options {
     }
 }
 
-/// For [`Args::options`]: whether `flag` takes a value, by a pattern for the flags that do and one for those that do not.
+/// For [`Args::options`]: whether `flag` takes a value. `None` if neither pattern matches the flag.
 pub fn by_patterns(flag: &str, with_value: &Regex, without: &Regex) -> Option<bool> {
     with_value.is_match(flag).then_some(true).or(without.is_match(flag).then_some(false))
 }

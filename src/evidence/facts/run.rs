@@ -96,7 +96,8 @@ impl RunRecord {
         self.narrowed_by.is_none() && (self.definition.is_some() || !self.is_of_saved_suite)
     }
 
-    /// The words of the command, unless it is too long to suggest. A record is untrusted, so quote them again to print them.
+    /// The words of the command, unless it is too long to suggest. A record is untrusted, so quote each word
+    /// again before printing.
     pub fn words(&self) -> Option<Vec<String>> {
         const LONGEST_LINE: usize = 1500;
         let line = self.command.as_ref();

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::alike::Alike;
+use super::alike::{Alike, check_link};
 use super::excuse::OpenEnded;
 use super::trial::{TrialLine, TrialView, asked, beside_state, unless_doubtful};
-use super::{About, DeclarationView, Excerpts, Listed, Traces, against};
+use super::{About, DeclarationView, Excerpts, Listed, PageLink, Traces, against};
 use crate::assess::{Check, Judged, Listing, Source, Statement, Verdicts};
 use crate::diagnostic::place;
 use crate::evidence::facts::plugin::Remedy;
@@ -56,6 +56,8 @@ pub struct Card<'a> {
     about: Option<About>,
     /// If several tests fail with one cause, the card of the first test links to the others here.
     alike: Option<Alike>,
+    /// The cards of the other tests with that cause link back to the first test here.
+    repeats: Option<PageLink>,
 }
 
 #[derive(Serialize)]
@@ -79,8 +81,10 @@ struct Reported<'a> {
 
 impl<'a> Card<'a> {
     pub fn new(site: &Site<'a>, verdicts: &Verdicts, check: &'a Check) -> Self {
-        let group = check.cause.filter(|_| check.listing != Listing::Repeat);
-        let others = group.into_iter().flat_map(|at| &verdicts.causes[at][1..]);
+        let group = check.cause.and_then(|at| verdicts.causes[at].split_first());
+        let is_repeat = check.listing == Listing::Repeat;
+        let first = group.filter(|_| is_repeat).map(|(first, _)| verdicts.checks[*first].at);
+        let others = group.filter(|_| !is_repeat).into_iter().flat_map(|(_, others)| others);
         let others: Vec<_> = others.map(|at| verdicts.checks[*at].at).collect();
         let (state, definition) = (check.state().label(), check.definition);
         let also = [check.kind().map(OutcomeKind::label), check.red_proof().map(RedProof::label)];
@@ -127,6 +131,7 @@ impl<'a> Card<'a> {
             traces: Traces::new(site, &check.requirements, &check.decisions),
             about: About::new(site, check),
             alike: Alike::new(site, &others),
+            repeats: first.map(|first| check_link(site, first)),
             texts,
             state,
             declared,
