@@ -167,6 +167,11 @@ pub fn with_assessment<T>(
     result
 }
 
+/// Keeps `value` until the process ends. Freeing a large project piece by piece takes a while.
+pub fn never_freed<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}
+
 /// Prints the errors, and the warnings that mean that requirements, citations, dates or history went unread.
 pub fn report_losses(assessment: &Assessment) {
     const LOSSES: [&str; 7] = [

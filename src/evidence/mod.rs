@@ -89,15 +89,6 @@ impl Evidence {
         Self::read(config, is_wanted, Vec::new(), None, None)
     }
 
-    /// Reads the data files that may be snapshots.
-    pub fn load_snapshots(config: &Config) -> Self {
-        let may_be_one = |file: &str| {
-            let (folder, name) = url::split(file);
-            walk::extension(name) == "json" && name != "proofs.json" && !is_run_folder(folder)
-        };
-        Self::load_some(config, may_be_one)
-    }
-
     /// Reads only what is needed to judge the recorded runs in `focus`, or all recorded runs if `focus` is `None`.
     pub fn load_runs(config: &Config, checkouts: &Checkouts, focus: Option<&Focus>) -> Self {
         // Other subjects need files outside their runs: a plugin needs its recordings, and a red-proof its baselines.

@@ -62,17 +62,14 @@ pub fn execute(args: Args) -> Fallible<Exit> {
     let names_a_project = root.is_some() || config.is_some();
     let root = root.unwrap_or(".".into());
     let options = Options { root, config, release, as_of, data, ..Options::default() };
-    let sides = sides::load(&old, new.as_deref(), &options, names_a_project)?;
-    let comparison = Comparison::new(&sides[0], &sides[1]);
+    let [old, new] = sides::load(&old, new.as_deref(), &options, names_a_project)?;
+    let comparison = Comparison::new(old, new);
     out(&match format {
         Format::Text => text::of(&comparison),
         Format::Markdown => markdown::of(&comparison),
         Format::Json => as_json(&comparison),
     })?;
-    let exit = Exit::yes_if(!comparison.is_regression());
-    // The process is about to end, and freeing a large snapshot piece by piece takes a while.
-    std::mem::forget(sides);
-    Ok(exit)
+    Ok(Exit::yes_if(!comparison.is_regression()))
 }
 
 fn as_json(comparison: &Comparison) -> String {

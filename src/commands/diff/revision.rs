@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 
 use crate::assess::snapshot::snapshot;
 use crate::assess::{Assessment, Verdicts, assess};
+use crate::commands::shared::never_freed;
 use crate::config::{Config, Layout, Need, Options, is_run_folder};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::evidence::code::Checkout;
@@ -25,7 +26,7 @@ use crate::publish::cannot_write;
 use crate::source::date::Moment;
 use crate::source::git::{Revision, Tree};
 use crate::source::walk;
-use crate::verdict::Role;
+use crate::verdict::{Role, Subject};
 
 /// The exit status of a process that Ctrl-C stopped.
 const INTERRUPTED: i32 = 130;
@@ -55,7 +56,7 @@ pub struct Copy {
 
 impl Copy {
     /// Checks out a revision of the repository at `original`, in a folder of the same name inside `scratch`.
-    pub fn new(name: &str, revision: &Revision, original: &Path, scratch: &Path) -> Fallible<Self> {
+    pub fn new(name: &str, revision: Revision, original: &Path, scratch: &Path) -> Fallible<Self> {
         let top = walk::resolve(scratch).join(original.file_name().unwrap_or("top".as_ref()));
         revision.check_out(original, &top).map_err(|why| {
             let hint = format!(
@@ -65,22 +66,29 @@ impl Copy {
             Problem::new(format!("`{name}` cannot be read: {why}"), hint).error("bad-revision", "")
         })?;
         let committed_on = revision.committed_at(original).map(|at| Moment::from(at).day);
-        Ok(Self { name: name.into(), revision: revision.clone(), top, committed_on })
+        Ok(Self { name: name.into(), revision, top, committed_on })
     }
 
     /// `here` is the assessment of the working tree, which holds the stored runs.
-    pub fn judge(&self, here: &Assessment, options: &Options) -> Fallible<Snapshot> {
-        let judged = self.project(here.project, options).and_then(|project| match project {
-            Some(project) => {
-                // The process is about to end, and freeing a large project piece by piece takes a while.
-                let then = Box::leak(Box::new(assess(Box::leak(Box::new(project)))?));
-                let unknown = self.unknown(here, then);
-                Ok(Snapshot { origin: Origin::Revision, unknown, ..snapshot(then, &self.name) })
-            }
-            None => {
+    pub fn judge(self, here: &Assessment, options: &Options) -> Fallible<Snapshot> {
+        let judged = self.project(here.project, options).and_then(|project| {
+            let Some(project) = project.map(never_freed) else {
                 let (label, decisions) = (self.name.clone(), Some(Vec::new()));
-                Ok(Snapshot { origin: Origin::NoProject, label, decisions, ..Snapshot::default() })
-            }
+                return Ok(Snapshot {
+                    origin: Origin::NoProject,
+                    label,
+                    decisions,
+                    ..Snapshot::default()
+                });
+            };
+            let loose = self.with_loose_results(here);
+            let judge = || {
+                let then = never_freed(assess(project)?);
+                let unknown = unknown(here, then, loose);
+                Ok(Snapshot { origin: Origin::Revision, unknown, ..snapshot(then, &self.name) })
+            };
+            // Judging reads no file, so the copy is removed meanwhile. Whatever is left goes with the temporary folder.
+            rayon::join(judge, || fs::remove_dir_all(&self.top)).0
         });
         let commit = Some(Commit { id: self.revision.commit.clone(), has_changes: false });
         let in_revision = |error: Diagnostic| Diagnostic {
@@ -180,37 +188,39 @@ impl Copy {
             .map_err(|error| cannot_write(&to, &error))
     }
 
-    /// The subjects whose results at the revision are not at hand.
-    fn unknown(&self, here: &Assessment, then: &Assessment) -> Vec<String> {
-        let (config, evidence) = (&here.project.config, &here.project.evidence);
-        let not_run = then.subjects.iter().filter(|verdicts| verdicts.lacks_run_of_this_code());
-        let mut unknown: BTreeSet<_> = not_run.map(|verdicts| &verdicts.subject).collect();
-        // Nothing says whether the revision had a suite that is not saved. A suite that only the working tree saves is new.
-        let has_run =
-            |subject| then.verdicts_of(subject).is_some_and(|known| !known.runs.is_empty());
-        let unsaved = evidence
-            .kept_runs
-            .iter()
-            .filter(|run| run.role != Role::Retired)
-            .map(|run| &run.subject);
-        unknown.extend(
-            unsaved.filter(|subject| config.policy.suite(subject).is_none() && !has_run(subject)),
-        );
-        let is_loose = |file: &&DataFile| self.is_loose(file, &config.layout);
+    /// The subjects that have results in a file which belongs neither to a recorded run nor to any commit. A new file
+    /// that git would add does not count: it is a part of the change.
+    fn with_loose_results<'a>(&self, here: &'a Assessment) -> BTreeSet<&'a Subject> {
+        let layout = &here.project.config.layout;
+        let is_loose = |file: &&DataFile| {
+            let mut given = layout.data.iter().filter(|root| root.need == Need::Argument);
+            let is_apart = !file.path.starts_with(&layout.repository)
+                || given.any(|root| file.path.starts_with(&root.path))
+                || layout.ignores.has(&file.path);
+            is_apart
+                && !is_run_folder(file.folder())
+                && !self.place_of(&file.path, layout).is_some_and(|place| place.exists())
+        };
         let has_loose = |verdicts: &&Verdicts| verdicts.dossier.files().iter().any(is_loose);
-        unknown.extend(here.subjects.iter().filter(has_loose).map(|verdicts| &verdicts.subject));
-        unknown.into_iter().map(ToString::to_string).collect()
+        here.subjects.iter().filter(has_loose).map(|verdicts| &verdicts.subject).collect()
     }
+}
 
-    /// Whether a file of results belongs neither to a recorded run nor to any commit. A new file that git would add is
-    /// not loose: it is a part of the change.
-    fn is_loose(&self, file: &DataFile, layout: &Layout) -> bool {
-        let mut given = layout.data.iter().filter(|root| root.need == Need::Argument);
-        let is_apart = !file.path.starts_with(&layout.repository)
-            || given.any(|root| file.path.starts_with(&root.path))
-            || layout.ignores.has(&file.path);
-        is_apart
-            && !is_run_folder(file.folder())
-            && !self.place_of(&file.path, layout).is_some_and(|place| place.exists())
-    }
+/// The subjects whose results at the revision are not at hand: those in `loose`, and those that lack a run of its code.
+fn unknown<'a>(
+    here: &'a Assessment,
+    then: &'a Assessment,
+    loose: BTreeSet<&'a Subject>,
+) -> Vec<String> {
+    let (Project { config, evidence, .. }, mut all) = (here.project, loose);
+    let not_run = then.subjects.iter().filter(|verdicts| verdicts.lacks_run_of_this_code());
+    all.extend(not_run.map(|verdicts| &verdicts.subject));
+    // Nothing says whether the revision had a suite that is not saved. A suite that only the working tree saves is new.
+    let has_run = |subject| then.verdicts_of(subject).is_some_and(|known| !known.runs.is_empty());
+    let recorded = evidence.kept_runs.iter().filter(|run| run.role != Role::Retired);
+    let recorded = recorded.map(|run| &run.subject);
+    all.extend(
+        recorded.filter(|subject| config.policy.suite(subject).is_none() && !has_run(subject)),
+    );
+    all.into_iter().map(ToString::to_string).collect()
 }

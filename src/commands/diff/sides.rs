@@ -5,24 +5,21 @@ use std::path::Path;
 use super::revision::{self, Copy};
 use crate::assess::snapshot::snapshot;
 use crate::assess::{Assessment, assess};
-use crate::commands::shared::report_losses;
+use crate::commands::shared::{never_freed, report_losses};
 use crate::commands::snapshot::snapshot_path;
 use crate::config::{Config, Options};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
-use crate::evidence::facts::Fact;
 use crate::evidence::facts::snapshot::{Origin, Snapshot};
 use crate::evidence::readers::snapshot::{self as reader, scrubbed};
-use crate::evidence::{Evidence, Reading};
 use crate::project::Project;
 use crate::redact::Scrubber;
 use crate::runners::command::quoted;
 use crate::source::git::{self, Revision};
 
-/// A side that has been found, and may not have been judged yet.
 enum Side {
-    Stored(Box<Snapshot>),
-    /// A revision, with the name that the user gave it.
-    Revision(String, Revision),
+    Stored(&'static Snapshot),
+    /// A git revision, unless a snapshot that is not in its usual place has this label.
+    Named(String),
     WorkingTree,
 }
 
@@ -32,50 +29,55 @@ pub fn load(
     new: Option<&Path>,
     options: &Options,
     names_a_project: bool,
-) -> Fallible<[Snapshot; 2]> {
+) -> Fallible<[&'static Snapshot; 2]> {
     // Comparing two files needs no project, so a broken project in the current folder must not stop the command.
     if let Some(new) = new.filter(|new| is_file(old) && is_file(new) && !names_a_project) {
         let scrub = Scrubber::default();
-        return Ok([reader::load(old, &scrub)?, reader::load(new, &scrub)?]);
+        return Ok([reader::load(old, &scrub)?, reader::load(new, &scrub)?].map(never_freed));
     }
     let config = Config::load(options)?;
-    let sides = match (find(old, &config)?, new) {
-        (old, Some(new)) => [old, find(new, &config)?],
-        (Side::Revision(name, tip), None) => {
-            let fork = tip.fork_point(&config.layout.repository);
-            let fork = fork.ok_or_else(|| no_fork_point(&name, &config))?;
-            [Side::Revision(name, fork), Side::WorkingTree]
-        }
-        (old, None) => [old, Side::WorkingTree],
-    };
-    match sides {
-        [Side::Stored(old), Side::Stored(new)] => Ok([*old, *new]),
+    match [find(old, &config)?, new.map_or(Ok(Side::WorkingTree), |new| find(new, &config))?] {
+        [Side::Stored(old), Side::Stored(new)] => Ok([old, new]),
         sides => judge(sides, config, options),
     }
 }
 
-fn judge([old, new]: [Side; 2], config: Config, options: &Options) -> Fallible<[Snapshot; 2]> {
-    let (top, scratch) = (config.layout.repository.clone(), revision::scratch()?);
-    let check_out = |side: &Side, folder: &str| match side {
-        Side::Revision(name, at) => {
-            Copy::new(name, at, &top, &scratch.path().join(folder)).map(Some)
-        }
-        _ => Ok(None),
+fn judge(
+    [old, new]: [Side; 2],
+    config: Config,
+    options: &Options,
+) -> Fallible<[&'static Snapshot; 2]> {
+    let top = config.layout.is_in_repository.then(|| config.layout.repository.clone());
+    let scratch = revision::scratch()?;
+    let check_out = |side: &Side, folder: &str| {
+        let (Side::Named(name), Some(top)) = (side, &top) else { return None };
+        let revision = match (Revision::named(top, name)?, &new) {
+            (tip, Side::WorkingTree) => tip.fork_point(top).ok_or_else(|| no_fork_point(name, top)),
+            (named, _) => Ok(named),
+        };
+        Some(revision.and_then(|at| Copy::new(name, at, top, &scratch.path().join(folder))))
     };
-    let (project, copies) = rayon::join(
-        || Project::load(config),
-        || Fallible::Ok((check_out(&old, "old")?, check_out(&new, "new")?)),
-    );
-    // The process is about to end, and freeing a large project piece by piece takes a while.
-    let (project, (old_copy, new_copy)) = (Box::leak(Box::new(project?)), copies?);
-    let here = &*Box::leak(Box::new(assess(project)?));
+    // Checking out is the slow part, so it starts before the project's snapshots are known.
+    let ((old_copy, new_copy), project) =
+        rayon::join(|| (check_out(&old, "old"), check_out(&new, "new")), || Project::load(config));
+    let project = never_freed(project?);
+    let here = never_freed(assess(project)?);
     report_losses(here);
-    let finish = |side: Side, copy: Option<Copy>| match (side, copy) {
-        (Side::Stored(stored), _) => Ok(*stored),
-        (_, Some(copy)) => Ok(scrubbed(copy.judge(here, options)?, &here.project.config.scrubber)),
-        (_, None) => Fallible::Ok(of_working_tree(here)),
+    let finish = |side: &Side, copy: Option<Fallible<Copy>>| match side {
+        Side::Stored(stored) => Ok(*stored),
+        Side::WorkingTree => Ok(never_freed(of_working_tree(here))),
+        Side::Named(name) => {
+            match project.evidence.history().into_iter().find(|old| old.label == *name) {
+                Some(stored) => Ok(stored),
+                None => {
+                    let judged =
+                        copy.ok_or_else(|| not_found(name, project))??.judge(here, options)?;
+                    Fallible::Ok(never_freed(scrubbed(judged, &project.config.scrubber)))
+                }
+            }
+        }
     };
-    let (old, new) = rayon::join(|| finish(old, old_copy), || finish(new, new_copy));
+    let (old, new) = rayon::join(|| finish(&old, old_copy), || finish(&new, new_copy));
     Ok([old?, new?])
 }
 
@@ -95,37 +97,18 @@ fn is_file(name: &Path) -> bool {
 
 fn find(name: &Path, config: &Config) -> Fallible<Side> {
     if is_file(name) {
-        return Ok(Side::Stored(reader::load(name, &config.scrubber)?.into()));
+        return Ok(Side::Stored(never_freed(reader::load(name, &config.scrubber)?)));
     }
     let name = name.to_string_lossy();
-    // Looking in the usual place first saves reading other snapshots, and gives the real error if the file is damaged.
+    // Looking in the usual place first saves reading the project, and gives the real error if the file is damaged.
     let usual = snapshot_path(config, &name);
     let found = usual.is_file().then(|| reader::load(&usual, &config.scrubber)).transpose()?;
-    if let Some(found) = found.filter(|snapshot| snapshot.label == name) {
-        return Ok(Side::Stored(found.into()));
-    }
-    let mut labels = Vec::new();
-    for file in Evidence::load_snapshots(config).files {
-        match file.reading {
-            Reading::Fact(Fact::Snapshot(found)) if found.label == name => {
-                return Ok(Side::Stored(found.into()));
-            }
-            Reading::Fact(Fact::Snapshot(other)) => {
-                labels.push((other.as_of, other.sequence, other.label))
-            }
-            _ => {}
-        }
-    }
-    labels.sort();
-    let layout = &config.layout;
-    match layout.is_in_repository.then(|| Revision::named(&layout.repository, &name)).flatten() {
-        Some(revision) => Ok(Side::Revision(name.into(), revision)),
-        None => Err(not_found(&name, labels.iter().map(|(.., label)| &**label), config)),
-    }
+    let found = found.filter(|snapshot| snapshot.label == name);
+    Ok(found.map_or_else(|| Side::Named(name.into()), |found| Side::Stored(never_freed(found))))
 }
 
-fn not_found<'l>(name: &str, labels: impl Iterator<Item = &'l str>, config: &Config) -> Diagnostic {
-    let labels: Vec<_> = labels.map(|label| format!("`{label}`")).collect();
+fn not_found(name: &str, Project { config, evidence, .. }: &Project) -> Diagnostic {
+    let labels: Vec<_> = evidence.history().iter().map(|old| format!("`{}`", old.label)).collect();
     let labels = match &labels[..] {
         [] => "This project has no snapshot.".into(),
         all => format!("The snapshots' labels are {}.", all.join(", ")),
@@ -157,8 +140,8 @@ fn not_found<'l>(name: &str, labels: impl Iterator<Item = &'l str>, config: &Con
     Problem::new(message, format!("{advice} {labels}")).error("bad-snapshot", name)
 }
 
-fn no_fork_point(name: &str, config: &Config) -> Diagnostic {
-    let (cause, hint) = match git::is_shallow(&config.layout.repository) {
+fn no_fork_point(name: &str, top: &Path) -> Diagnostic {
+    let (cause, hint) = match git::is_shallow(top) {
         true => (
             "this shallow clone lacks the commit at which the branch left",
             "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`."

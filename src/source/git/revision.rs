@@ -16,7 +16,6 @@ const SUBMODULE_MODE: &str = "160000 ";
 /// The length of a commit's id in a repository that uses SHA-256.
 const SHA256_DIGITS: usize = 64;
 
-#[derive(Clone)]
 pub struct Revision {
     /// The commit's whole id, in hexadecimal.
     pub commit: String,
@@ -61,8 +60,12 @@ impl Revision {
         let [objects, shallow] = &paths[..] else { return Err("git names no objects".into()) };
         self.write_repository(&copy.join(".git"), [objects, shallow], &remote::names(top))
             .map_err(unwritable)?;
-        let read = "-c checkout.workers=0 read-tree --reset -u --no-recurse-submodules HEAD";
-        output(&mut command(copy, read))?;
+        // Meanwhile the caller reads the working tree, so git gets half of the processors.
+        let workers = (rayon::current_num_threads() / 2).max(1);
+        let read = format!(
+            "-c checkout.workers={workers} read-tree --reset -u --no-recurse-submodules HEAD"
+        );
+        output(&mut command(copy, &read))?;
         // git hashes again each file that is as new as the index. Nothing edits the copy, so that work is saved.
         let later = SystemTime::now() + Duration::from_secs(2);
         let index = File::options().write(true).open(copy.join(".git/index"));
