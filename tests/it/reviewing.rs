@@ -80,12 +80,20 @@ fn a_goal_may_be_a_glob_and_is_unmet_if_it_matches_nothing_or_a_draft() {
 }
 
 #[test]
-fn the_index_has_totals_for_each_page_and_a_status_is_in_words() {
+fn the_index_has_totals_and_linked_counts_and_a_status_is_in_words() {
     let project = traced();
     project.build(0);
     assert_holds(
         &project.text("report/requirements/index.html"),
         &["1 passing, 1 failing, 1 no evidence"],
+    );
+    assert_holds(
+        &project.main("report/requirements/index.html"),
+        &["href=\"index.html?standing=no-evidence\">1 no evidence"],
+    );
+    assert_holds(
+        &project.main("report/index.html"),
+        &["requirements/index.html?standing=failing\">1 failing"],
     );
     for url in ["report/releases/index.html", "report/releases/1.0.html"] {
         assert_holds(&project.text(url), &["in progress"]);

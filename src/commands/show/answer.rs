@@ -45,7 +45,7 @@ pub struct Answer<'a> {
     pub requirements: Vec<Related<'a>>,
     pub decisions: Vec<Related<'a>>,
     pub releases: Vec<GoalOf<'a>>,
-    /// The command that runs a check again.
+    /// The command that runs a failed test again; or else the command that runs a check's suite.
     pub command: Option<String>,
 }
 
@@ -143,7 +143,9 @@ impl<'a> Answer<'a> {
             Some(check) => format!("It {}. {}", check.state().predicate(), line.message),
             None => format!("It is graded {}. {}", line.state.0.word, line.message),
         };
-        let command = check.and_then(|check| rerun(&subjects[item.subject()], check));
+        let of_suite = |check| Some(rerun(&subjects[item.subject()], check)?.line(""));
+        let command = check
+            .and_then(|check| check.command().map(ToString::to_string).or_else(|| of_suite(check)));
         Self {
             format: FORMAT,
             kind: "check",
@@ -159,7 +161,7 @@ impl<'a> Answer<'a> {
             requirements: of_requirements(assessment, item.requirements(subjects)),
             decisions: of_decisions(assessment, item.decisions(subjects).to_vec()),
             releases: Vec::new(),
-            command: command.map(|step| step.line("")),
+            command,
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::Fallible;
 use crate::site::context::Site;
 use crate::site::frame::Frame;
 use crate::site::lists::fitting;
-use crate::site::view::{FindingGroup, PageLink, SubjectRow, bar_of_requirements};
+use crate::site::view::{FindingGroup, SubjectRow, bar_of_requirements};
 use crate::verdict::Kind;
 
 const RUNS_SHOWN: usize = 100;
@@ -65,7 +65,7 @@ fn context<'a>(site: &Site<'a>, most: usize) -> Context {
         are_goals_unchecked => &are_goals_unchecked,
         next_release => &next.map(link),
         next_goals => &next.map(bar_of_goals),
-        changes => &project.evidence.earlier().map(|old| PageLink::new(&old.label, site.routes.changes())),
+        changes => &project.evidence.earlier().map(|_| site.routes.changes()),
         report => &site.routes.report(),
         matrix => &site.routes.matrix(),
         files => &answer::evidence_files(project),
