@@ -171,7 +171,7 @@ impl Evidence {
     /// Stored snapshots, oldest first.
     pub fn history(&self) -> Vec<&Snapshot> {
         let mut history: Vec<_> =
-            each_fact!(self, Fact::Snapshot).map(|(_, snapshot)| snapshot).collect();
+            each_fact!(self, Fact::Snapshot).map(|(_, snapshot)| &**snapshot).collect();
         history.sort_by_key(|snapshot| (snapshot.as_of, snapshot.sequence));
         history
     }

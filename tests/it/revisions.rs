@@ -1,7 +1,10 @@
 //! `diff` against a git revision.
 
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use crate::project::*;
@@ -127,6 +130,14 @@ fn asking_for_more_is_not_loosened() {
     project.write("data/releases/1.1.toml", "goals = ['A-R2']");
     project.run("run", 0);
     assert_eq!(project.changes(0), [""; 0]);
+}
+
+#[test]
+fn a_link_that_is_moved_to_another_test_is_listed() {
+    let project = Project::under_review().with("data/links.toml", link(UNIT, "*b", "A-R1"));
+    let moved =
+        "It is no longer linked to `*a` in suite/unit. It is now linked to `*b` in suite/unit.";
+    assert_in_order(&project.run("diff main", 0).out, &["Weaker tests (1)", "A-R1", moved]);
 }
 
 #[test]
@@ -424,6 +435,30 @@ fn nothing_from_a_revision_is_run_and_nothing_of_the_user_s_is_touched() {
     project.run("diff -- --output=../home/ran", 2);
     assert!(files(&project.root) == before && !project.has("../home/ran"));
     assert_eq!(files(&beside("scratch")).len(), 1);
+}
+
+#[test]
+fn ctrl_c_leaves_no_temporary_checkout() {
+    // The command is interrupted while it waits for this stand-in, which holds up only the checkout.
+    let git = which::which("git").unwrap();
+    let wait = "case \"$*\" in *read-tree*) touch \"$0.reached\"; while [ -e \"$0.reached\" ]; do sleep 0.01; done; exit 1;; esac";
+    let project = Project::under_review().with("../scratch/.keep", "");
+    project.write("../bin/git", format!("#!/bin/sh\n{wait}\nexec {} \"$@\"\n", git.display()));
+    let beside = |name| project.root.with_file_name(name);
+    fs::set_permissions(beside("bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", beside("bin").display(), std::env::var("PATH").unwrap());
+    let before = files(&project.root);
+    let mut command = project.command("diff main");
+    let mut child = command.env("PATH", path).env("TMPDIR", beside("scratch")).spawn().unwrap();
+    while !project.has("../bin/git.reached") && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    assert!(files(&beside("scratch")).len() > 1);
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let status = child.wait().unwrap();
+    project.remove("../bin/git.reached");
+    assert_eq!((status.code(), fs::read_dir(beside("scratch")).unwrap().count()), (Some(130), 1));
+    assert!(files(&project.root) == before);
 }
 
 #[test]

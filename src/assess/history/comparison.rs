@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::change::{Change, ChangeKind, Part};
-use super::{answer, decisions, excuses, folding, loosened, requirements, subjects};
+use super::{answer, decisions, excuses, folding, links, loosened, requirements, subjects};
 use crate::evidence::facts::snapshot::{Origin, Snapshot, verdict};
 use crate::verdict::{Label, Status, Tone};
 use crate::words::{counted, first_few};
@@ -45,6 +45,9 @@ impl<'s> Comparison<'s> {
         changes.extend(requirements::changes(old, new));
         if let (Some(before), Some(after)) = (&old.decisions, &new.decisions) {
             changes.extend(decisions::changes(before, after));
+        }
+        if let (Some(was), Some(now)) = (&old.policy, &new.policy) {
+            changes.extend(links::changes(was, now));
         }
         changes.sort_by_key(|change| (change.part, change.kind));
         changes.splice(..0, answer::changes(old, new, &changes));

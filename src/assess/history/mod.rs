@@ -7,6 +7,7 @@ pub mod comparison;
 mod decisions;
 mod excuses;
 mod folding;
+mod links;
 mod loosened;
 mod movement;
 mod pairs;

@@ -1,11 +1,13 @@
 //! Converts the rules of an assessment to the form that a snapshot stores.
 
+use std::collections::BTreeMap;
+
 use crate::assess::model::{Assessment, ReleaseGoals};
 use crate::config::Suite;
-use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
-use crate::evidence::facts::policy::{DeclarationEntry, Waiver};
+use crate::evidence::facts::policy::{DeclarationEntry, Shows, Waiver};
 use crate::evidence::facts::stored_policy::{SavedSuite, StoredExcuse, StoredPolicy};
+use crate::evidence::{Evidence, each_fact};
 use crate::project::Project;
 use crate::redact::Scrubber;
 use crate::source::sha256;
@@ -40,9 +42,22 @@ pub fn policy(assessment: &Assessment) -> StoredPolicy {
         as_of: policy.pinned.then(|| policy.as_of.to_string()),
         claims_meet_goals: policy.claims_meet_goals,
         exempt: exempt.map(|verdicts| verdicts.subject.to_string()).collect(),
+        links: links(evidence),
         declarations: declarations.map(declaration).collect(),
         waivers: waivers.map(waiver).collect(),
     }
+}
+
+fn links(evidence: &Evidence) -> BTreeMap<String, Vec<String>> {
+    let mut all = BTreeMap::<_, Vec<_>>::new();
+    for link in each_fact!(evidence, Fact::Links).flat_map(|(_, links)| links) {
+        let purpose = if link.shows == Shows::RedProof { "the red-proof of " } else { "" };
+        let target = format!("{purpose}`{}` in {}", link.assertion_text, link.subject.as_str());
+        for id in link.requirements.iter().chain(&link.decisions) {
+            all.entry(id.to_string()).or_default().push(target.clone());
+        }
+    }
+    all
 }
 
 fn suite(suite: &Suite, scrub: &Scrubber) -> SavedSuite {

@@ -48,7 +48,7 @@ pub enum Fact {
     Waivers(Vec<policy::Waiver>),
     Accepted(policy::Accepted),
     Release(policy::Release),
-    Snapshot(Snapshot),
+    Snapshot(Box<Snapshot>),
     Tracker(claims::Tracker),
 
     /// An archive. Each report inside it is a data file of its own.

@@ -35,6 +35,8 @@ pub struct StoredPolicy {
     pub claims_meet_goals: bool,
     /// The subjects that have no say in the release, or that need no red-proof.
     pub exempt: Vec<String>,
+    /// For each id or range in `links.toml`, what is linked to it, as text such as "`*capped` in suite/unit".
+    pub links: BTreeMap<String, Vec<String>>,
     /// The entries of `declarations.toml`.
     pub declarations: Vec<StoredExcuse>,
     pub waivers: Vec<StoredExcuse>,

@@ -22,7 +22,7 @@ pub const READER: Reader = Reader::new(
 );
 
 fn read(input: &Input) -> Read {
-    Ok(Fact::Snapshot(scrubbed(input.json()?, input.scrub)))
+    Ok(Fact::Snapshot(scrubbed(input.json()?, input.scrub).into()))
 }
 
 /// Reads a snapshot or a `report.json` that the command line names.
@@ -113,6 +113,7 @@ pub fn scrubbed(mut snapshot: Snapshot, scrub: &Scrubber) -> Snapshot {
     }
     if let Some(policy) = &mut snapshot.policy {
         policy.suites.iter_mut().flat_map(|suite| suite.keys.values_mut()).for_each(clean);
+        policy.links.values_mut().flatten().for_each(clean);
         for excuse in policy.declarations.iter_mut().chain(&mut policy.waivers) {
             clean(&mut excuse.reason);
             excuse.assertion.iter_mut().for_each(clean);
