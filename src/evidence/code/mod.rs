@@ -65,8 +65,9 @@ impl<'c> Checkouts<'c> {
 
     pub fn at(&self, top: &Path) -> Reading<'c> {
         self.read.get(top.into(), || {
-            let checkout = Checkout::read(top, self.config, false)?;
-            Ok(Arc::new(if self.is_exact { checkout.exact() } else { checkout }))
+            let mut checkout = Checkout::read(top, self.config, false)?;
+            checkout.is_exact = self.is_exact;
+            Ok(Arc::new(checkout))
         })
     }
 

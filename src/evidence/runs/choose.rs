@@ -17,13 +17,13 @@ pub fn roles(runs: &mut [KeptRun], config: &Config, is_the_projects: impl Fn(&Ke
         let definition = suite.map(|suite| suite.definition.clone());
         let definition = definition.or_else(|| saved_elsewhere(&mut runs, &is_the_projects));
         runs.retain(|run| run.role != Role::Retired);
-        // An entry that has been taken out of `not-code` may have hidden a change from the run's hash.
+        // An entry that `not-code` no longer has may have hidden a change from the run's hash, so the run's code is unknown.
         let is_still_not_code = |glob: &String| config.layout.not_code.contains(glob);
+        runs.retain(|run| suite.is_none() || run.record.not_code.iter().all(is_still_not_code));
         for KeptRun { record, is_saved_command, .. } in &mut runs {
             *is_saved_command = definition.is_some()
                 && record.definition == definition
-                && record.narrowed_by.is_none()
-                && (suite.is_none() || record.not_code.iter().all(is_still_not_code));
+                && record.narrowed_by.is_none();
         }
         let (here, other) = by_code(runs, config.policy.takes_any_commit(&subject));
         if definition.is_some() {
