@@ -51,7 +51,11 @@ pub fn execute(Args { id, subject, check, question }: Args) -> Fallible<Exit> {
     with_assessment(config, |project, assessment| {
         report_losses(assessment);
         let Project { config, spec, .. } = &**project;
-        let (id, check) = (id.trim(), check.trim());
+        // A check's own id means that check alone, even if the id looks like a glob.
+        let mut checks = assessment.subjects.iter().flat_map(|verdicts| &verdicts.checks);
+        let is_an_id = checks.any(|known| known.spellings().any(|spelling| spelling == check));
+        let check = &if is_an_id { Pattern::for_check(&check) } else { check.trim().into() };
+        let id = id.trim();
         let provisions = spec.select(id).map_err(|what| unknown_id("link", &what))?;
         let subject = match Subject::parse(&subject) {
             Ok(whole) => whole.to_string(),

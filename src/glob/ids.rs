@@ -3,6 +3,7 @@
 use globset::GlobSet;
 
 use super::syntax::{compile, has_wildcard};
+use crate::words::{one_line, regex};
 
 /// A glob in which `*` also matches `/`.
 #[derive(Clone, Debug)]
@@ -39,6 +40,19 @@ impl Pattern {
         let Some(first) = text.find('[').filter(|_| has_parameter) else { return Self::new(text) };
         let (name, parameter) = text.split_at(closing_group(text).unwrap_or(first));
         Self::spelt(text, has_wildcard(name), vec![format!("{name}{}", globset::escape(parameter))])
+    }
+
+    /// The text of a pattern for [`Self::of_checks`] that names the check `id`, and that can be printed on one line.
+    pub fn for_check(id: &str) -> String {
+        if Self::of_checks(id).is_literal && one_line(id) == id {
+            return id.into();
+        }
+        // Printing would merge or drop unusual white space, so a wildcard stands for each byte of it.
+        let unusual = regex!(r"^\s+|\s+$|\s\s+|[\s\p{Cc}&&[^ ]]");
+        let wildcards = |found: &regex::Captures| "?".repeat(found[0].len());
+        let glob = unusual.replace_all(&globset::escape(id), wildcards).into_owned();
+        // A final `[…]` would be taken for a test's parameter, so braces go round it.
+        regex!(r"\[.\]$").replace(&glob, "{$0}").into()
     }
 
     fn spelt(text: &str, is_glob: bool, mut spellings: Vec<String>) -> Self {
@@ -95,6 +109,22 @@ mod tests {
             ["suite/u", "suite/v", "suite/w"].map(|id| mixed.matches(id)),
             [true, true, false]
         );
+    }
+
+    #[test]
+    fn the_pattern_for_one_check_matches_no_other() {
+        let ids = [
+            "a *", "a b", "a ?", "a {b,c}", "a c", "a [b] c", "a b c", "a  b ", "a\u{a0}b", "t[1]",
+            "t{1}[1]", "t1[1]",
+        ];
+        for id in ids {
+            let pattern = Pattern::of_checks(&Pattern::for_check(id));
+            assert_eq!(
+                Vec::from_iter(ids.into_iter().filter(|other| pattern.matches(other))),
+                [id]
+            );
+        }
+        assert_eq!(Pattern::for_check("t[1]"), "t[1]");
     }
 
     #[test]

@@ -171,6 +171,18 @@ fn link_refuses_what_names_nothing_and_changes_no_file() {
 }
 
 #[test]
+fn a_test_whose_name_looks_like_a_glob_is_linked_alone() {
+    let project =
+        shop().with(JUNIT, junit(&[("graze*", ""), ("grazes", FAILURE), ("is_capped", "")]));
+    assert_holds(&project.run("suggest A-R4", 0).out, &["'c::graze{[*]}'"]);
+    assert_holds(
+        &project.run("link A-R4 unit c::graze*", 0).out,
+        &["Linked A-R4 to `c::graze*` (passed)"],
+    );
+    assert_eq!(project.build(0).entry("requirements", "A-R4")["standing"], "passing");
+}
+
+#[test]
 fn link_keeps_the_layout_and_concurrent_links_lose_nothing() {
     let own = "\u{feff}# Ours.\r\n[[link]]   # the cap\r\nsubject='suite/unit'\r\nassertion='*capped'\r\nrequirements=[ 'A-R1' ]";
     let project = shop().with(LINKS, own);

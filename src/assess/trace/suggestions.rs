@@ -2,13 +2,13 @@
 //!
 //! The score is the cosine of two TF-IDF vectors: one of the requirement's words, and one of the test's name.
 
-use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::assess::model::{Assessment, Check, CheckId, Item};
+use crate::glob::Pattern;
 use crate::runners::{cases, marks, names::last_title};
 use crate::spec::{Provision, RequirementId};
 use crate::terms::Vocabulary;
@@ -21,15 +21,15 @@ const CONTEXT_WEIGHT: f32 = 0.5;
 const LEADING_WORDS: usize = 8;
 
 /// A test, or all the cases of one parametrised test.
-pub struct Candidate<'a> {
+pub struct Candidate {
     /// What to write as a link's `assertion`: the test's id, or a glob for its cases.
-    pub assertion: Cow<'a, str>,
+    pub assertion: String,
     pub checks: Vec<CheckId>,
 }
 
 /// The candidates of a project, with an index of their words.
 pub struct Ranker<'a> {
-    pub candidates: Vec<Candidate<'a>>,
+    pub candidates: Vec<Candidate>,
     assessment: &'a Assessment<'a>,
     /// For each term, the candidates that have the term, each with the term's weight in the candidate's unit vector.
     postings: Vec<Vec<(u32, f32)>>,
@@ -107,7 +107,7 @@ impl<'a> Ranker<'a> {
     }
 }
 
-fn candidates<'a>(assessment: &'a Assessment) -> Vec<Candidate<'a>> {
+fn candidates(assessment: &Assessment) -> Vec<Candidate> {
     let mut all = Vec::<Candidate>::new();
     for verdicts in &assessment.subjects {
         // A smoke check proves nothing, and a stand-in reports a file or a hook, not a test.
@@ -121,7 +121,8 @@ fn candidates<'a>(assessment: &'a Assessment) -> Vec<Candidate<'a>> {
                 Entry::Occupied(place) => all[*place.get()].checks.push(check.at),
                 Entry::Vacant(place) => {
                     place.insert(all.len());
-                    let assertion = cases::glob(&check.id).map_or(Cow::from(&*check.id), Cow::from);
+                    let assertion =
+                        cases::glob(&check.id).unwrap_or_else(|| Pattern::for_check(&check.id));
                     all.push(Candidate { assertion, checks: vec![check.at] });
                 }
             }
