@@ -106,6 +106,7 @@ fn each_way_to_ask_for_less_is_loosened_even_with_no_run_at_hand() {
         (settings("any-commit = ['suite/unit']"), "looser-policy any-commit"),
         (settings("exclude = ['drafts']"), "looser-policy exclude"),
         (settings("outcome-max-age-days = 90"), "looser-policy outcome-max-age-days"),
+        (settings("status-aliases.proposed = 'accepted'"), "looser-policy status-aliases"),
         (settings("as-of = 2026-01-01"), "looser-policy as-of"),
         (settings("claims = { checkouts = [], meets-goals = true }"), "looser-policy meets-goals"),
         (("book.toml", format!("{RELEASE}{SAVED}")), "looser-policy expect"),
@@ -141,6 +142,74 @@ fn a_link_that_is_moved_to_another_test_is_listed() {
 }
 
 #[test]
+fn a_goal_that_is_met_by_losing_its_check_or_by_being_superseded_is_loosened() {
+    let project = Project::under_review()
+        .with("data/links.toml", link(UNIT, "*", "A-R1") + &link(UNIT, "*b", "A-R2"));
+    project.write("tests.txt", "a ok\nb bad\n");
+    project.land();
+    project.run("run", 1);
+    project.write("data/links.toml", link(UNIT, "*a", "A-R1..R2"));
+    assert_eq!(
+        project.changes(1),
+        ["dropped-check A-R1", "dropped-check A-R2", "weaker A-R1", "weaker A-R2"]
+    );
+    project.git("checkout -q .");
+    project.write("content/rules.md", rules(&["*Superseded by A-R3.*", RULES[1], RULES[2]]));
+    assert_eq!(project.changes(1), ["dropped-requirement A-R1"]);
+}
+
+#[test]
+fn a_project_that_was_moved_is_compared_with_itself() {
+    let project = Project::under_review().with("sub/.keep", "");
+    project.git("mv book.toml content data sub");
+    project.write("sub/data/releases/1.0.toml", "goals = []");
+    assert_holds(
+        &project.run("diff main --root sub", 1).out,
+        &["A-R1\n    It is no longer a goal of 1.0."],
+    );
+}
+
+#[test]
+fn a_snapshot_with_a_branch_s_name_is_not_passed_off_as_the_branch() {
+    let project = Project::under_review();
+    project.run("snapshot --label main", 0);
+    assert_holds(&project.run("diff main", 0).out, &["The branch `main` was not compared"]);
+}
+
+#[test]
+fn generated_pages_are_the_same_on_both_sides() {
+    let project = Project::under_review()
+        .with(".git/info/exclude", "made.txt\n")
+        .with("content/made.txt", "## B-R1: It MUST be made\n")
+        .with("content/more.md", "# More\n\n{{#include made.txt}}\n");
+    project.land();
+    assert_holds(&project.run("diff main", 0).out, &["Still ready. Nothing changed"]);
+}
+
+#[test]
+fn a_run_under_a_wider_not_code_says_nothing_of_the_revision() {
+    let project =
+        Project::under_review().configured(&format!("{RELEASE}not-code = ['tests.txt']\n{SAVED}"));
+    project.write("tests.txt", "a ok\nb bad\n");
+    project.run("run unit", 1);
+    assert_eq!(project.changes(1), ["looser-policy not-code", "worse c::b"]);
+    project.git("checkout -q .");
+    project.run("gate --as-of 2026-06-30", 0);
+}
+
+#[test]
+fn a_passing_run_with_a_scratch_file_speaks_for_the_revision_until_the_file_is_committed() {
+    let project = Project::under_review().with("scratch.py", "print(1)\n");
+    project.remove("data/suites");
+    project.run("run", 0);
+    project.write("tests.txt", "a ok\nb bad\n");
+    project.run("run", 1);
+    assert_eq!(project.changes(1), ["worse c::b"]);
+    project.commit();
+    assert_holds(&project.run("diff main", 0).out, &["Verdicts were not compared"]);
+}
+
+#[test]
 fn defining_the_requirements_of_a_range_or_a_glob_drops_no_goal() {
     let project = Project::under_review().with(GOALS, "goals = ['A-R3..R4', 'B-*']");
     project.land();
@@ -149,12 +218,15 @@ fn defining_the_requirements_of_a_range_or_a_glob_drops_no_goal() {
 }
 
 #[test]
-fn moving_on_to_the_next_release_is_loosened_only_if_it_leaves_a_goal_unmet() {
+fn another_release_is_loosened_only_if_it_is_earlier_or_leaves_a_goal_unmet() {
     let project = Project::under_review().with("data/releases/1.1.toml", "goals = ['A-R1']");
     project.land();
     let next = format!("{RELEASE}{SAVED}").replace("1.0", "1.1");
     project.write("book.toml", &next);
-    assert_eq!(project.changes(0), [""; 0]);
+    assert_eq!(project.changes(0), ["other release"]);
+    project.write("data/releases/0.9.toml", "goals = ['A-R1']");
+    project.write("book.toml", next.replace("1.1", "0.9"));
+    assert_eq!(project.changes(1), ["looser-policy release"]);
     project.git("checkout -q book.toml");
     project.write(GOALS, "goals = ['A-R2']");
     project.land();

@@ -51,7 +51,9 @@ kinds! {
     Blocker: Answer, Bad, "What blocks now";
     Unblocked: Answer, Quiet, "No longer blocking";
     DroppedGoal: Loosened, Declared, "Dropped goals";
-    DroppedRequirement: Loosened, Declared, "Removed requirements that had a goal or evidence";
+    DroppedRequirement: Loosened, Declared, "Requirements that were taken out";
+    /// A requirement's standing rose because the requirement lost a check.
+    DroppedCheck: Loosened, Declared, "Requirements that now rest on less";
     Worse: Regressions, Bad, "Got worse";
     NewDeclaration: Loosened, Declared, "New declarations";
     NewWaiver: Loosened, Declared, "New or extended waivers";

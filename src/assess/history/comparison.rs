@@ -16,6 +16,8 @@ pub struct Comparison<'s> {
     pub new: &'s Snapshot,
     /// In order of part, and then of kind.
     pub changes: Vec<Change>,
+    /// Sentences from the caller, which are shown with the caveats.
+    pub notes: Vec<String>,
 }
 
 /// What became of the gate's answer, such as "Now blocked, and was ready". It is green only if the gate is ready with no
@@ -42,16 +44,17 @@ impl<'s> Comparison<'s> {
         changes.extend(excuses::waivers(old, new));
         changes.extend(loosened::dropped_goals(old, new));
         changes.extend(loosened::settings(old, new));
-        changes.extend(requirements::changes(old, new));
+        let policies = old.policy.as_ref().zip(new.policy.as_ref());
+        let links = policies.map(|(was, now)| links::changes(was, now)).unwrap_or_default();
+        let unlinked = links.iter().filter_map(|change| change.requirement.as_deref()).collect();
+        changes.extend(requirements::changes(old, new, &unlinked));
+        changes.extend(links);
         if let (Some(before), Some(after)) = (&old.decisions, &new.decisions) {
             changes.extend(decisions::changes(before, after));
         }
-        if let (Some(was), Some(now)) = (&old.policy, &new.policy) {
-            changes.extend(links::changes(was, now));
-        }
         changes.sort_by_key(|change| (change.part, change.kind));
         changes.splice(..0, answer::changes(old, new, &changes));
-        Self { old, new, changes }
+        Self { old, new, changes, notes: Vec::new() }
     }
 
     /// Whether `diff` exits with 1: the gate is now blocked and was not, or something was loosened or got worse.
@@ -125,7 +128,7 @@ impl<'s> Comparison<'s> {
 
     /// A sentence for each thing that could not be compared.
     pub fn caveats(&self) -> Vec<String> {
-        let mut all = Vec::new();
+        let mut all = self.notes.clone();
         for side in [self.old, self.new] {
             let (label, subjects) = (&side.label, first_few(&side.unknown));
             let lack = format!("Verdicts were not compared for {subjects}, because no stored run");
@@ -136,7 +139,7 @@ impl<'s> Comparison<'s> {
                 ),
                 _ if side.unknown.is_empty() => continue,
                 Origin::WorkingTree => format!("{lack} is of the code in {label}. Record one with `proofbook run`."),
-                _ => format!("{lack} is of the code at {}. To record one, check out that commit and use `proofbook run`.", name(side)),
+                _ => format!("{lack} is of the code at {}. To record one, check out that commit, with no untracked code, and use `proofbook run`.", name(side)),
             });
         }
         all.dedup();

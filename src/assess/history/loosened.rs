@@ -80,6 +80,12 @@ pub fn settings(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
     for (key, before, after, effect) in [
         ("not-code", &was.not_code, &now.not_code, "A change there needs no new run."),
         ("any-commit", &was.any_commit, &now.any_commit, "Its runs may be of other code."),
+        (
+            "status-aliases",
+            &was.accepted_as,
+            &now.accepted_as,
+            "An ADR with that status counts as accepted.",
+        ),
     ] {
         let added = after.iter().filter(|entry| !before.contains(entry));
         all.extend(added.map(|entry| looser(key, format!("It now lists `{entry}`. {effect}"))));
@@ -126,8 +132,8 @@ fn of_subject(id: &str, message: String) -> Change {
     Change::new(ChangeKind::LooserPolicy, message).about([Some(id), None, None])
 }
 
-/// Moving on to the next release loosens nothing, unless an unmet goal is left behind. A stored snapshot may have been
-/// taken with `--release`, so a later side that names no release is not compared with a stored snapshot.
+/// Moving on to a later release loosens nothing, unless an unmet goal is left behind. A stored snapshot may have been
+/// taken with `--release`, so it is no news if the later side names no release.
 fn release(old: &Snapshot, new: &Snapshot) -> Option<Change> {
     let was = old.release.version.as_deref()?;
     let now = new.release.version.as_deref();
@@ -141,11 +147,14 @@ fn release(old: &Snapshot, new: &Snapshot) -> Option<Change> {
             left_behind.retain(|id| !ids.contains(id));
         }
     }
-    let mut message = format!("The goals of {was} are no longer required.");
+    let instead = now.map(|now| format!(", and those of {now} are")).unwrap_or_default();
+    let mut message = format!("The goals of {was} are no longer required{instead}.");
     if !left_behind.is_empty() {
         let state = if old.answer().is_some() { "were unmet" } else { "are not known to be met" };
         message += &format!(" These {state}: {}.", first_few(&Vec::from_iter(left_behind)));
-    } else if now.is_some() || old.origin == Origin::Stored {
+    } else if now.is_some_and(|now| version::is_later(now, was)) {
+        return Some(Change::new(ChangeKind::Other, message).named("release"));
+    } else if now.is_none() && old.origin == Origin::Stored {
         return None;
     }
     Some(looser("release", message))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::assess::model::{Assessment, ReleaseGoals};
-use crate::config::Suite;
+use crate::config::{DecisionStatus, Suite};
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::policy::{DeclarationEntry, Shows, Waiver};
 use crate::evidence::facts::stored_policy::{SavedSuite, StoredExcuse, StoredPolicy};
@@ -26,6 +26,8 @@ pub fn policy(assessment: &Assessment) -> StoredPolicy {
     let levels = policy.levels.iter().map(|(code, level)| (code.key().into(), level.key().into()));
     let exempt = (assessment.subjects.iter())
         .filter(|verdicts| !verdicts.is_gated() || verdicts.dossier.is_exempt());
+    let accepted =
+        config.status_aliases.iter().filter(|(_, status)| **status == DecisionStatus::Accepted);
     let declarations = each_fact!(evidence, Fact::Declarations).flat_map(|(_, entries)| entries);
     let waivers = each_fact!(evidence, Fact::Waivers).flat_map(|(_, entries)| entries);
     StoredPolicy {
@@ -41,6 +43,7 @@ pub fn policy(assessment: &Assessment) -> StoredPolicy {
         red_proof_max_age_days: policy.red_proof_max_age_days,
         as_of: policy.pinned.then(|| policy.as_of.to_string()),
         claims_meet_goals: policy.claims_meet_goals,
+        accepted_as: accepted.map(|(word, _)| word.clone()).collect(),
         exempt: exempt.map(|verdicts| verdicts.subject.to_string()).collect(),
         links: links(evidence),
         declarations: declarations.map(declaration).collect(),

@@ -10,7 +10,8 @@ use crate::evidence::facts::snapshot::{Requirement, Snapshot, verdict};
 use crate::spec::RequirementState;
 use crate::verdict::Standing;
 
-pub fn changes(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
+/// `unlinked` has the ids of the requirements that lost an entry of `links.toml`.
+pub fn changes(old: &Snapshot, new: &Snapshot, unlinked: &HashSet<&str>) -> Vec<Change> {
     let goals: HashSet<_> = goals_by_release(old).into_iter().flat_map(|(_, ids)| ids).collect();
     let all: Vec<_> = pairs(&old.requirements, &new.requirements, |stored| &stored.id).collect();
     let added = all.iter().filter(|(_, before, _)| before.is_none());
@@ -26,8 +27,22 @@ pub fn changes(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
             }
             (Some(before), Some(after)) => {
                 let moved = standing(known(before, old), known(after, new));
-                let moved = moved.map(|(kind, message)| Change::new(kind, message));
-                moved.into_iter().chain(rewording(before, after, goals.contains(id))).collect()
+                let moved = moved.map(|(kind, message)| match kind {
+                    ChangeKind::Fixed if rests_on_less(before, after, unlinked.contains(id)) => {
+                        let message = format!(
+                            "{message} But a check that it rested on is no longer linked to it."
+                        );
+                        Change::new(ChangeKind::DroppedCheck, message)
+                    }
+                    _ => Change::new(kind, message),
+                });
+                let was_unmet = known(before, old)
+                    .and_then(verdict)
+                    .is_some_and(|was| !Standing::meets_a_goal(was));
+                moved
+                    .into_iter()
+                    .chain(rewording(before, after, goals.contains(id), was_unmet))
+                    .collect()
             }
             (None, None) => Vec::new(),
         };
@@ -41,6 +56,12 @@ fn known<'s>(requirement: &'s Requirement, side: &Snapshot) -> Option<&'s str> {
     let standing = verdict(&requirement.standing);
     let lacks_results = matches!(standing, Some(Standing::Unproven | Standing::NoEvidence));
     (!lacks_results || side.unknown.is_empty()).then_some(&requirement.standing)
+}
+
+/// Whether the requirement has fewer checks than before; or has as many, after one of its links was replaced.
+fn rests_on_less(before: &Requirement, after: &Requirement, has_lost_a_link: bool) -> bool {
+    let Some((was, now)) = before.checks.zip(after.checks) else { return false };
+    now < was || now == was && has_lost_a_link
 }
 
 fn addition(requirement: &Requirement, side: &Snapshot) -> Change {
@@ -77,19 +98,29 @@ fn removal(requirement: &Requirement, was_a_goal: bool, twin: Option<&str>) -> C
     Change::new(kind, message + &twin).worded(requirement.text.as_ref(), None)
 }
 
-fn rewording(before: &Requirement, after: &Requirement, was_a_goal: bool) -> Option<Change> {
+fn rewording(
+    before: &Requirement,
+    after: &Requirement,
+    was_a_goal: bool,
+    was_unmet: bool,
+) -> Option<Change> {
     if before.fingerprint.as_ref()? == after.fingerprint.as_ref()? {
         return None;
     }
     let (was, now) = (before.text.as_ref(), after.text.as_ref());
-    let withdrawn = Some(RequirementState::Withdrawn.key());
-    let is_withdrawn = after.state.as_deref() == withdrawn
-        && before.state.as_deref().is_some_and(|state| Some(state) != withdrawn);
+    // Nothing is asked of a withdrawn requirement. A superseded one is judged by its successors, which may ask for less.
+    let state = after
+        .state
+        .as_deref()
+        .filter(|_| before.state.as_deref() == Some(RequirementState::Active.key()));
+    let retired_as = state.filter(|state| {
+        *state == RequirementState::Withdrawn.key()
+            || was_unmet && *state == RequirementState::Superseded.key()
+    });
     let reworded = |message| Change::new(ChangeKind::Reworded, message);
-    Some(match (weight(before, was_a_goal), was, now) {
-        // Nothing is asked of a withdrawn requirement, so to withdraw a requirement is to remove it.
-        (Some(what), ..) if is_withdrawn => {
-            let message = format!("It {what}, and is now withdrawn.");
+    Some(match (weight(before, was_a_goal).zip(retired_as), was, now) {
+        (Some((what, state)), ..) => {
+            let message = format!("It {what}, and is now {state}.");
             Change::new(ChangeKind::DroppedRequirement, message).worded(was, now)
         }
         (_, Some(_), Some(_)) if was == now => reworded("Only its markup or its links changed."),

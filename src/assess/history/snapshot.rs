@@ -85,6 +85,7 @@ pub fn requirement(assessment: &Assessment, at: RequirementId) -> stored::Requir
         standing: word(assessment.trace.standings[at.0].label()),
         fingerprint: Some(requirement.fingerprint.clone()),
         text: Some(spec.wording_of(Provision::Requirement(at)).into()),
+        checks: Some(assessment.trace.linked.get(&at).map_or(0, |linked| linked.items.len())),
         state: Some(requirement.state.key().into()),
     }
 }

@@ -1,5 +1,6 @@
 //! `proofbook diff`: what a change does to the gate, the rules, the specification and the verdicts.
 
+mod copy;
 mod markdown;
 mod revision;
 mod sides;
@@ -62,8 +63,9 @@ pub fn execute(args: Args) -> Fallible<Exit> {
     let names_a_project = root.is_some() || config.is_some();
     let root = root.unwrap_or(".".into());
     let options = Options { root, config, release, as_of, data, ..Options::default() };
-    let [old, new] = sides::load(&old, new.as_deref(), &options, names_a_project)?;
-    let comparison = Comparison::new(old, new);
+    let [before, after] = sides::load(&old, new.as_deref(), &options, names_a_project)?;
+    let notes = sides::hidden_branches([(Some(&old), before), (new.as_deref(), after)], &options);
+    let comparison = Comparison { notes, ..Comparison::new(before, after) };
     out(&match format {
         Format::Text => text::of(&comparison),
         Format::Markdown => markdown::of(&comparison),
@@ -73,7 +75,7 @@ pub fn execute(args: Args) -> Fallible<Exit> {
 }
 
 fn as_json(comparison: &Comparison) -> String {
-    let Comparison { old, new, changes } = comparison;
+    let Comparison { old, new, changes, .. } = comparison;
     let (findings, changes) =
         changes.split_at(changes.partition_point(|change| change.part == Part::Answer));
     let commit = |side: &Snapshot| side.commit.as_ref().map(|commit| commit.id.clone());

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::revision::{self, Copy};
+use super::copy::{Copy, scratch};
+use super::revision;
 use crate::assess::snapshot::snapshot;
 use crate::assess::{Assessment, assess};
 use crate::commands::shared::{never_freed, report_losses};
@@ -15,6 +16,7 @@ use crate::project::Project;
 use crate::redact::Scrubber;
 use crate::runners::command::quoted;
 use crate::source::git::{self, Revision};
+use crate::source::walk;
 
 enum Side {
     Stored(&'static Snapshot),
@@ -48,7 +50,7 @@ fn judge(
     options: &Options,
 ) -> Fallible<[&'static Snapshot; 2]> {
     let top = config.layout.is_in_repository.then(|| config.layout.repository.clone());
-    let scratch = revision::scratch()?;
+    let scratch = scratch()?;
     let check_out = |side: &Side, folder: &str| {
         let (Side::Named(name), Some(top)) = (side, &top) else { return None };
         let revision = match (Revision::named(top, name)?, &new) {
@@ -70,8 +72,8 @@ fn judge(
             match project.evidence.history().into_iter().find(|old| old.label == *name) {
                 Some(stored) => Ok(stored),
                 None => {
-                    let judged =
-                        copy.ok_or_else(|| not_found(name, project))??.judge(here, options)?;
+                    let copy = copy.ok_or_else(|| not_found(name, project))??;
+                    let judged = revision::judge(copy, here, options)?;
                     Fallible::Ok(never_freed(scrubbed(judged, &project.config.scrubber)))
                 }
             }
@@ -79,6 +81,17 @@ fn judge(
     };
     let (old, new) = rayon::join(|| finish(&old, old_copy), || finish(&new, new_copy));
     Ok([old?, new?])
+}
+
+/// A sentence for each side that is a file or a snapshot, though a branch has the same name. A branch under review could
+/// add such a file, and so choose what it is compared with.
+pub fn hidden_branches(sides: [(Option<&Path>, &Snapshot); 2], options: &Options) -> Vec<String> {
+    let root = walk::resolve(&options.root);
+    let Some(top) = git::top(&root) else { return Vec::new() };
+    let stored = sides.into_iter().filter(|(_, side)| side.origin == Origin::Stored);
+    let names =
+        stored.filter_map(|(name, _)| name?.to_str()).filter(|name| git::has_branch(top, name));
+    names.map(|name| format!("The branch `{name}` was not compared, because a snapshot has the same name. Name the branch's commit, or remove the snapshot.")).collect()
 }
 
 fn of_working_tree(here: &Assessment) -> Snapshot {

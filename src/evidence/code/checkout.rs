@@ -24,7 +24,7 @@ pub struct Checkout<'c> {
     pub untracked: Vec<Untracked>,
     config: &'c Config,
     /// Whether any untracked source file that is new or gone makes a run out of date, even a run from another checkout.
-    is_exact: bool,
+    pub(super) is_exact: bool,
     /// A random id, which tells this checkout from a clone of it.
     id: Option<String>,
     /// The files of a built proofbook site in this repository, as its manifest lists them. They are not code.
@@ -85,11 +85,6 @@ impl<'c> Checkout<'c> {
             tree,
             config,
         }
-    }
-
-    /// Makes any untracked source file that is new or gone put a run out of date.
-    pub fn exact(self) -> Self {
-        Self { is_exact: true, ..self }
     }
 
     /// Reuses the lists and hashes of code that `earlier` has cached, if no file has changed since.
@@ -192,6 +187,11 @@ impl<'c> Checkout<'c> {
         let programs =
             files.filter(|((path, _), is_code)| **is_code && self.tree.executables.contains(*path));
         programs.map(|((path, blob), _)| Mark::of(path, blob)).collect()
+    }
+
+    /// Whether git tracks a file at the path of `mark`.
+    pub fn tracks(&self, mark: Mark) -> bool {
+        self.tracked(mark).is_some()
     }
 
     /// Finds the tracked file with the same path as `mark`, and gives its index and its current [`Mark`].

@@ -289,10 +289,12 @@ pub struct Requirement {
     pub standing: Word,
     /// A hash of the requirement's wording.
     pub fingerprint: Option<String>,
-    /// The wording, without markup. Early snapshots lack this field and `state`.
+    /// The wording, without markup. Early snapshots lack this field, `state` and `checks`.
     pub text: Option<String>,
     #[schemars(with = "Option<RequirementState>")]
     pub state: Option<Word>,
+    /// How many checks and cells are linked to it.
+    pub checks: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -33,6 +33,8 @@ pub struct StoredPolicy {
     /// The value of `as-of`, if the configuration fixes the date.
     pub as_of: Option<String>,
     pub claims_meet_goals: bool,
+    /// The words that `status-aliases` takes to mean "accepted".
+    pub accepted_as: Vec<String>,
     /// The subjects that have no say in the release, or that need no red-proof.
     pub exempt: Vec<String>,
     /// For each id or range in `links.toml`, what is linked to it, as text such as "`*capped` in suite/unit".

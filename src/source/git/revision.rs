@@ -126,3 +126,10 @@ fn check_out_submodules(top: &Path, copy: &Path) {
 pub fn has_remote_branch(top: &Path, branch: &str) -> bool {
     Revision::named(top, &format!("refs/remotes/origin/{branch}")).is_some()
 }
+
+/// Whether `name` is a branch, such as `main` or `origin/main`.
+pub fn has_branch(top: &Path, name: &str) -> bool {
+    ["heads", "remotes"]
+        .iter()
+        .any(|kind| Revision::named(top, &format!("refs/{kind}/{name}")).is_some())
+}
