@@ -6,6 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -22,6 +24,8 @@ use crate::spec::summary;
 
 /// The exit status of a process that Ctrl-C stopped.
 const INTERRUPTED: i32 = 130;
+/// Removing a folder mostly waits for the disk, so more threads than processors help.
+const REMOVING_THREADS: usize = 8;
 
 /// A temporary folder that is also removed if the user presses Ctrl-C.
 pub fn scratch() -> Fallible<TempDir> {
@@ -58,6 +62,12 @@ impl Copy {
         })?;
         let committed_on = revision.committed_at(original).map(|at| Moment::from(at).day);
         Ok(Self { name: name.into(), revision, top, committed_on })
+    }
+
+    /// Removes the copy. Whatever is left goes with the temporary folder.
+    pub fn remove(&self) {
+        let threads = ThreadPoolBuilder::new().num_threads(REMOVING_THREADS).build();
+        threads.into_iter().for_each(|threads| threads.install(|| remove_in_parallel(&self.top)));
     }
 
     /// The place in the copy of a path in the user's checkout. `None` if the path is outside the repository.
@@ -159,4 +169,14 @@ impl Copy {
             .try_for_each(copy)
             .map_err(|error| cannot_write(&to, &error))
     }
+}
+
+/// Follows no link. Files of one folder are removed in turn, because the system locks the folder for each.
+fn remove_in_parallel(folder: &Path) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let (folders, files): (Vec<_>, Vec<_>) =
+        entries.partition(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    folders.par_iter().for_each(|entry| remove_in_parallel(&entry.path()));
+    files.iter().for_each(|entry| drop(fs::remove_file(entry.path())));
+    drop(fs::remove_dir(folder));
 }

@@ -36,8 +36,8 @@ pub fn judge(copy: Copy, here: &Assessment, options: &Options) -> Fallible<Snaps
             let unknown = unknown(here, then, loose);
             Ok(Snapshot { origin: Origin::Revision, unknown, ..snapshot(then, &copy.name) })
         };
-        // Judging reads no file, so the copy is removed meanwhile. Whatever is left goes with the temporary folder.
-        rayon::join(judge, || std::fs::remove_dir_all(&copy.top)).0
+        // Judging reads no file, so the copy is removed meanwhile.
+        rayon::join(judge, || copy.remove()).0
     });
     let in_revision =
         |error: Diagnostic| Diagnostic { file: format!("{}:{}", copy.name, error.file), ..error };
