@@ -18,6 +18,7 @@ use crate::glob::Pattern;
 use crate::output::terminal::{inert, out, shown};
 use crate::project::Project;
 use crate::route::url;
+use crate::runners::cases;
 use crate::source::walk;
 use crate::spec::Provision;
 use crate::verdict::{Kind, Subject};
@@ -54,6 +55,8 @@ pub fn execute(Args { id, subject, check, question }: Args) -> Fallible<Exit> {
         // A check's own id means that check alone, even if the id looks like a glob.
         let mut checks = assessment.subjects.iter().flat_map(|verdicts| &verdicts.checks);
         let is_an_id = checks.any(|known| known.spellings().any(|spelling| spelling == check));
+        // But `test[*]` means all the test's cases, even if one case is named `*`.
+        let is_an_id = is_an_id && cases::glob(&check).as_ref() != Some(&check);
         let check = &if is_an_id { Pattern::for_check(&check) } else { check.trim().into() };
         let id = id.trim();
         let provisions = spec.select(id).map_err(|what| unknown_id("link", &what))?;

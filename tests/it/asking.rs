@@ -180,6 +180,8 @@ fn a_test_whose_name_looks_like_a_glob_is_linked_alone() {
         &["Linked A-R4 to `c::graze*` (passed)"],
     );
     assert_eq!(project.build(0).entry("requirements", "A-R4")["standing"], "passing");
+    project.write(JUNIT, junit(&[("mask[*]", ""), ("mask[1]", FAILURE)]));
+    assert_holds(&project.run("link A-R3 unit c::mask[*]", 0).out, &["2 checks"]);
 }
 
 #[test]

@@ -174,6 +174,9 @@ fn a_snapshot_with_a_branch_s_name_is_not_passed_off_as_the_branch() {
     let project = Project::under_review();
     project.run("snapshot --label main", 0);
     assert_holds(&project.run("diff main", 0).out, &["The branch `main` was not compared"]);
+    project.git("update-ref refs/remotes/origin/main main");
+    project.run("snapshot --label origin/main", 0);
+    assert_holds(&project.run("diff origin/main", 2).err, &["the name of a remote's branch"]);
 }
 
 #[test]

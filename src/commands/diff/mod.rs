@@ -64,7 +64,7 @@ pub fn execute(args: Args) -> Fallible<Exit> {
     let root = root.unwrap_or(".".into());
     let options = Options { root, config, release, as_of, data, ..Options::default() };
     let [before, after] = sides::load(&old, new.as_deref(), &options, names_a_project)?;
-    let notes = sides::hidden_branches([(Some(&old), before), (new.as_deref(), after)], &options);
+    let notes = sides::hidden_branches([(Some(&old), before), (new.as_deref(), after)], &options)?;
     let comparison = Comparison { notes, ..Comparison::new(before, after) };
     out(&match format {
         Format::Text => text::of(&comparison),

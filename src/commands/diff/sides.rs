@@ -85,13 +85,26 @@ fn judge(
 
 /// A sentence for each side that is a file or a snapshot, though a branch has the same name. A branch under review could
 /// add such a file, and so choose what it is compared with.
-pub fn hidden_branches(sides: [(Option<&Path>, &Snapshot); 2], options: &Options) -> Vec<String> {
-    let root = walk::resolve(&options.root);
-    let Some(top) = git::top(&root) else { return Vec::new() };
+///
+/// # Errors
+/// If the name is like `origin/main`. CI uses such names, and nobody reads a sentence in a job that passed.
+pub fn hidden_branches(
+    sides: [(Option<&Path>, &Snapshot); 2],
+    options: &Options,
+) -> Fallible<Vec<String>> {
+    let (root, mut sentences) = (walk::resolve(&options.root), Vec::new());
+    let Some(top) = git::top(&root) else { return Ok(sentences) };
     let stored = sides.into_iter().filter(|(_, side)| side.origin == Origin::Stored);
-    let names =
-        stored.filter_map(|(name, _)| name?.to_str()).filter(|name| git::has_branch(top, name));
-    names.map(|name| format!("The branch `{name}` was not compared, because a snapshot has the same name. Name the branch's commit, or remove the snapshot.")).collect()
+    for name in stored.filter_map(|(name, _)| name?.to_str()) {
+        let remedy = "Name the branch's commit, or remove the snapshot.";
+        if git::has_ref(top, &format!("remotes/{name}")) {
+            let problem = Problem::new("a snapshot has the name of a remote's branch", remedy);
+            return Err(problem.error("bad-revision", name));
+        } else if git::has_ref(top, &format!("heads/{name}")) {
+            sentences.push(format!("The branch `{name}` was not compared, because a snapshot has the same name. {remedy}"));
+        }
+    }
+    Ok(sentences)
 }
 
 fn of_working_tree(here: &Assessment) -> Snapshot {
@@ -137,7 +150,7 @@ fn not_found(name: &str, Project { config, evidence, .. }: &Project) -> Diagnost
     {
         let new = new.trim_start_matches('.');
         format!("Give the sides apart, as in `proofbook diff {}`.", [old, new].join(" ").trim())
-    } else if git::has_remote_branch(top, name) {
+    } else if git::has_ref(top, &format!("remotes/origin/{name}")) {
         format!("Did you mean `origin/{name}`?")
     } else {
         let deepen = if git::is_shallow(top) { " --unshallow" } else { "" };

@@ -8,7 +8,7 @@ mod tree;
 
 pub use ignored::{Ignores, is_unreadable};
 pub use remote::{Repositories, repository_at};
-pub use revision::{Revision, has_branch, has_remote_branch};
+pub use revision::{Revision, has_ref};
 pub use tree::Tree;
 
 use std::collections::{BTreeSet, HashSet};

@@ -122,14 +122,7 @@ fn check_out_submodules(top: &Path, copy: &Path) {
     }
 }
 
-/// Whether the repository has `origin/<branch>`, as a CI job's clone has for a branch that is not checked out.
-pub fn has_remote_branch(top: &Path, branch: &str) -> bool {
-    Revision::named(top, &format!("refs/remotes/origin/{branch}")).is_some()
-}
-
-/// Whether `name` is a branch, such as `main` or `origin/main`.
-pub fn has_branch(top: &Path, name: &str) -> bool {
-    ["heads", "remotes"]
-        .iter()
-        .any(|kind| Revision::named(top, &format!("refs/{kind}/{name}")).is_some())
+/// Whether the repository has the reference `refs/<name>`, such as `heads/main` or `remotes/origin/main`.
+pub fn has_ref(top: &Path, name: &str) -> bool {
+    Revision::named(top, &format!("refs/{name}")).is_some()
 }
