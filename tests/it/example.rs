@@ -38,7 +38,7 @@ fn every_link_of_the_example_leads_to_a_file_and_an_anchor() {
     let project = build(".");
     let (book, link) = (
         project.root.join("book"),
-        Regex::new(r##"(?:href|src)="([^":#]*)(?:#([^"]*))?""##).unwrap(),
+        Regex::new(r##"(?:href|src)="([^":#?]*)(?:\?[^"#]*)?(?:#([^"]*))?""##).unwrap(),
     );
     let pages: HashMap<_, _> = project
         .site()
