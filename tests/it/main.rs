@@ -102,8 +102,8 @@ mod stored;
 mod suites;
 mod tap;
 mod trace;
-#[cfg(unix)]
 mod unread_syntax;
+#[cfg(unix)]
 mod untracked;
 mod whole;
 #[cfg(unix)]
