@@ -341,7 +341,7 @@ fn results_that_git_ignores_and_no_run_recorded_are_not_compared() {
 }
 
 #[test]
-fn an_old_revision_is_judged_as_of_its_own_day() {
+fn the_old_side_is_judged_as_of_its_own_day_and_the_new_side_as_of_today() {
     let report = junit(&[("a", "")]).replace("name='pytest'", "timestamp='2020-03-01'");
     let project = Project::new()
         .configured("[proofbook.gate]\nunbound-evidence = 'notice'")
@@ -353,6 +353,8 @@ fn an_old_revision_is_judged_as_of_its_own_day() {
     commit.env("GIT_COMMITTER_DATE", "2020-03-02T00:00:00Z").env("GIT_CONFIG_GLOBAL", "/dev/null");
     assert!(commit.current_dir(&project.root).status().unwrap().success());
     assert_holds(&project.run("diff main", 1).out, &["Now blocked", "`stale-evidence`"]);
+    assert_holds(&project.run("diff main HEAD", 1).out, &["Now blocked", "`stale-evidence`"]);
+    assert_holds(&project.run("diff main HEAD --as-of 2020-03-02", 0).out, &["Still ready"]);
     assert_holds(&project.run("diff main --as-of 2021-01-01", 0).out, &["Still blocked"]);
 }
 

@@ -43,7 +43,7 @@ pub struct Args {
     /// Require the goals of this release [default: `release` in each side's book.toml]
     #[arg(long, value_name = "VERSION")]
     release: Option<String>,
-    /// Judge the evidence as of this day [default: today; for a revision, the day of its commit or its last run]
+    /// Judge the evidence as of this day [default: today; for a revision as OLD, the day of its commit or its last run]
     #[arg(long, value_name = "DATE", value_parser = day)]
     as_of: Option<Date>,
     /// More evidence: a file or a folder (repeatable)

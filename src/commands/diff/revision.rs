@@ -18,9 +18,18 @@ use crate::evidence::{DataFile, each_fact};
 use crate::project::Project;
 use crate::verdict::{Role, Subject};
 
+/// The day as of which a revision is judged, unless the user names a day.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AsOf {
+    /// The day of the revision's commit or last run. The old side tells how things stood, so its evidence does not age.
+    ItsOwnDay,
+    /// The new side tells whether to ship, so its evidence ages as in the gate.
+    Today,
+}
+
 /// Judges the revision, and removes its copy. `here` is the assessment of the working tree, which holds the stored runs.
-pub fn judge(copy: Copy, here: &Assessment, options: &Options) -> Fallible<Snapshot> {
-    let judged = load(&copy, here.project, options).and_then(|project| {
+pub fn judge(copy: Copy, here: &Assessment, options: &Options, as_of: AsOf) -> Fallible<Snapshot> {
+    let judged = load(&copy, here.project, options, as_of).and_then(|project| {
         let Some(project) = project.map(never_freed) else {
             let (label, decisions) = (copy.name.clone(), Some(Vec::new()));
             return Ok(Snapshot {
@@ -66,7 +75,7 @@ fn locate(
     }
 }
 
-fn load(copy: &Copy, here: &Project, given: &Options) -> Fallible<Option<Project>> {
+fn load(copy: &Copy, here: &Project, given: &Options, as_of: AsOf) -> Fallible<Option<Project>> {
     let Some((root, config)) = locate(copy, &here.config, given) else { return Ok(None) };
     copy.borrow_generated_pages(here)?;
     let options = Options { root, config, as_of: given.as_of, ..Options::default() };
@@ -76,9 +85,8 @@ fn load(copy: &Copy, here: &Project, given: &Options) -> Fallible<Option<Project
         // `data` may have a glob that matches the new folders.
         config = Config::load(&options)?;
     }
-    // The revision is judged as it was. Otherwise every old revision would be blocked by stale evidence.
     let days = runs.iter().filter_map(|run| Some(run.record.began()?.day));
-    let last_day = days.chain(copy.committed_on).max();
+    let last_day = days.chain(copy.committed_on).max().filter(|_| as_of == AsOf::ItsOwnDay);
     if let Some(day) = last_day.filter(|_| given.as_of.is_none() && !config.policy.pinned) {
         config.policy.as_of = day.min(config.policy.today);
     }

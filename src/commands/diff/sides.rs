@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::copy::{Copy, scratch};
-use super::revision;
+use super::revision::{self, AsOf};
 use crate::assess::snapshot::snapshot;
 use crate::assess::{Assessment, assess};
 use crate::commands::shared::{never_freed, report_losses};
@@ -65,7 +65,7 @@ fn judge(
     let project = never_freed(project?);
     let here = never_freed(assess(project)?);
     report_losses(here);
-    let finish = |side: &Side, copy: Option<Fallible<Copy>>| match side {
+    let finish = |side: &Side, copy: Option<Fallible<Copy>>, as_of| match side {
         Side::Stored(stored) => Ok(*stored),
         Side::WorkingTree => Ok(never_freed(of_working_tree(here))),
         Side::Named(name) => {
@@ -73,13 +73,16 @@ fn judge(
                 Some(stored) => Ok(stored),
                 None => {
                     let copy = copy.ok_or_else(|| not_found(name, project))??;
-                    let judged = revision::judge(copy, here, options)?;
+                    let judged = revision::judge(copy, here, options, as_of)?;
                     Fallible::Ok(never_freed(scrubbed(judged, &project.config.scrubber)))
                 }
             }
         }
     };
-    let (old, new) = rayon::join(|| finish(&old, old_copy), || finish(&new, new_copy));
+    let (old, new) = rayon::join(
+        || finish(&old, old_copy, AsOf::ItsOwnDay),
+        || finish(&new, new_copy, AsOf::Today),
+    );
     Ok([old?, new?])
 }
 
