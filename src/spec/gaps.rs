@@ -124,15 +124,28 @@ impl Gaps {
             if feature.is_none_or(|folder| url::is_in(folder, file)) {
                 return Some(format!(
                     "which is written at {file}:{line} and is not read as a requirement. Define the \
-                     requirement in Markdown, or split the range around it"
+                     requirement in Markdown, or list the other ids without it"
                 ));
             }
         }
+        self.unread_file().map(|file| format!("which no page defines, unless it is in {file}"))
+    }
+
+    /// If a page includes a file that was not read, the end of an error message: "the file that…".
+    pub fn unread_file(&self) -> Option<String> {
         let (file, line) = self.inclusion.as_ref()?;
         Some(format!(
-            "which no page defines, unless the file that {file}:{line} brings in does. Bring that file \
-             in with `{{{{#include}}}}`, or split the range around the id"
+            "the file that {file}:{line} brings in. Bring that file in with `{{{{#include}}}}`, or list \
+             the ids one by one"
         ))
+    }
+
+    /// The numbers of the `labels` that are in the same series as `id`.
+    pub fn numbers_in_series_of(&self, id: &str) -> impl Iterator<Item = u64> {
+        let series = ids::split_number(&outline(url::split(id).1)).0.to_owned();
+        let labels = &self.labels[self.labels.partition_point(|(label, _)| *label < series)..];
+        let ends = labels.iter().map_while(move |(label, _)| label.strip_prefix(&series));
+        ends.filter_map(|number| number.parse().ok())
     }
 
     /// An error for each of `rows` whose id no page defines, and for each of `sub_ids`.
@@ -193,10 +206,9 @@ fn label(cell: &str) -> Option<String> {
 fn id_of_row(row: &str, model: &str) -> Option<String> {
     let cell = row.trim_start_matches([' ', '\t', '>', '|']).split('|').next()?;
     let label = labels(cell).into_iter().next().filter(|_| !cell.contains('~'))?;
-    let (series, digits) = ids::split_number(model);
+    let series = ids::split_number(model).0;
     let number_after = |start: &str| label.strip_prefix(start)?.parse::<u64>().ok();
     let number = number_after(ids::split_number(&outline(model)).0)
         .or_else(|| number_after(&outline(&regex!(r"^(\D+)-\pL+$").captures(series)?[1])))?;
-    let width = if digits.starts_with('0') { digits.len() } else { 0 };
-    Some(format!("{series}{number:0width$}"))
+    Some(ids::renumbered(model, number))
 }

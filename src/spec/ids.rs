@@ -70,6 +70,13 @@ pub fn split_number(id: &str) -> (&str, &str) {
     id.split_at(id.trim_end_matches(|c: char| c.is_ascii_digit()).len())
 }
 
+/// The id `model` with another number, which is padded with zeros if the model's number is.
+pub fn renumbered(model: &str, number: u64) -> String {
+    let (series, digits) = split_number(model);
+    let width = if digits.starts_with('0') { digits.len() } else { 0 };
+    format!("{series}{number:0width$}")
+}
+
 /// Whether a character can be part of an id in some syntax.
 pub fn is_id_character(c: char) -> bool {
     c.is_alphanumeric() || "_.~/+-".contains(c)

@@ -1,5 +1,7 @@
 //! Looks up a requirement by an id as someone wrote it. An ambiguous id is never resolved by guessing.
 
+use foldhash::HashSet;
+
 use super::{RequirementId, RequirementState, Requirements, ids};
 use crate::diagnostic::closest;
 use crate::glob::Pattern;
@@ -101,16 +103,41 @@ impl Requirements {
     }
 
     /// The requirements whose ids match a goal's glob, except those that are withdrawn. As with a range, the glob is
-    /// refused if it also matches a requirement on an unpublished page.
+    /// refused if it may also match a requirement that was written but not read.
     pub fn matching(&self, glob: &Pattern) -> Result<Vec<RequirementId>, String> {
         let is_unread = |id: &&str| glob.matches(id) && self.position(id).is_none();
         if let Some(id) = self.gaps.withheld().filter(is_unread).min() {
             return Err(format!("{id}, {WITHHELD}"));
         }
-        let matching = RequirementId::each(&self.all).filter(|(_, requirement)| {
-            requirement.state != RequirementState::Withdrawn && glob.matches(&requirement.id)
-        });
-        Ok(matching.map(|(at, _)| at).collect())
+        if let Some(file) = self.gaps.unread_file() {
+            return Err(format!("`{}`, which may match a requirement in {file}", glob.as_str()));
+        }
+        let mut matching: Vec<_> =
+            RequirementId::each(&self.all).filter(|(_, known)| glob.matches(&known.id)).collect();
+        let mut series = HashSet::default();
+        for (_, model) in
+            matching.iter().filter(|(_, known)| series.insert(ids::split_number(&known.id).0))
+        {
+            let written = self.gaps.numbers_in_series_of(&model.id);
+            for id in written.map(|number| ids::renumbered(&model.id, number)) {
+                if glob.matches(&id)
+                    && self.with_any_padding(&id).is_none()
+                    && let Some(why) = self.gaps.where_unread(&id, model.feature_folder())
+                {
+                    return Err(format!("{id}, {why}"));
+                }
+            }
+        }
+        matching.retain(|(_, requirement)| requirement.state != RequirementState::Withdrawn);
+        Ok(matching.into_iter().map(|(at, _)| at).collect())
+    }
+
+    /// The defined id that differs from `id` at most in the zeros before its number.
+    fn with_any_padding(&self, id: &str) -> Option<String> {
+        let (series, digits) = ids::split_number(id);
+        let number = digits.trim_start_matches('0');
+        let mut paddings = (0..=6).map(|width| format!("{series}{number:0>width$}"));
+        paddings.find(|padded| self.position(padded).is_some())
     }
 
     /// Why the undefined `id` may be more than an unused number, so that a range must not skip it. The text ends an
@@ -119,10 +146,7 @@ impl Requirements {
         if self.gaps.is_withheld(id) {
             return Some(WITHHELD.into());
         }
-        let (series, digits) = ids::split_number(id);
-        let number = digits.trim_start_matches('0');
-        let mut paddings = (0..=6).map(|width| format!("{series}{number:0>width$}"));
-        if let Some(twin) = paddings.find(|padded| self.position(padded).is_some()) {
+        if let Some(twin) = self.with_any_padding(id) {
             return Some(format!("which is defined as {twin}. Give the ids as many digits each"));
         }
         self.gaps.where_unread(id, feature)

@@ -62,7 +62,7 @@ fn an_unmet_goal_leads_to_its_requirement_and_its_failing_check() {
 }
 
 #[test]
-fn a_goal_may_be_a_glob_and_is_unmet_if_it_matches_nothing_or_a_draft() {
+fn a_goal_may_be_a_glob_and_is_unmet_if_it_matches_nothing_or_what_was_not_read() {
     let project = traced()
         .with("content/more.md", rules(&["It MUST hold.", "*Withdrawn.*"]).replace("A-R", "B-R"));
     project.write("data/links.toml", link(UNIT, "*caps", "B-R1"));
@@ -75,6 +75,16 @@ fn a_goal_may_be_a_glob_and_is_unmet_if_it_matches_nothing_or_a_draft() {
     assert_eq!(unmet("'B-*'"), "");
     assert_eq!(unmet("'*-R{1,3}'"), "A-R1 A-R3");
     assert_eq!(unmet("'B-*', 'loans/*'"), "loans/*");
+    for (file, text, wanted) in [
+        ("content/other.md", "# Other\n\n{% include rest.md %}\n", "B-*"),
+        ("content/other.rst", "B-R9: It MUST wait\n", "B-*"),
+        ("content/other.rst", "C-R9: It MUST wait\n\nB-R01: It MUST hold\n", ""),
+        ("content/other.md", "# Other\n\nB-R9 was dropped.\n", ""),
+    ] {
+        project.write(file, text);
+        assert_eq!(unmet("'B-*'"), wanted, "{text}");
+        project.remove(file);
+    }
     project.write("content/draft.md", "---\ndraft: true\n---\n\n## B-R7: It MUST wait\n");
     assert_eq!(unmet("'B-*'"), "B-*");
 }
