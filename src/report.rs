@@ -138,7 +138,6 @@ struct Assertion<'r> {
     /// Null unless the check fails now.
     #[schemars(with = "Option<String>")]
     failing_since: Option<Date>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     first_failure: Option<&'r stored::FirstFailure>,
     /// How often the check went between passing and failing, within `history`.
     flips: usize,

@@ -159,5 +159,7 @@ fn a_skip_does_not_end_a_failure_nor_lose_the_commit_at_which_it_began() {
     let page = project.text("report/suites/unit.html");
     assert_in_order(&page, &["Still failing", "failing since 2026-06-01, at 1111111"]);
     assert_lacks(&page, &["New failures"]);
-    assert_eq!(build(&project, 5, &[("a", "")]).check(UNIT, "c::a", "first_failure"), "null");
+    let report = build(&project, 5, &[("a", "")]);
+    let check = &report.entry("subjects", UNIT)["assertions"][0];
+    assert_eq!(check.get("first_failure"), Some(&serde_json::Value::Null));
 }
