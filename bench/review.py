@@ -5,29 +5,25 @@ It needs `cargo build --profile dist`, git and GNU time. With `--before`, it als
 """
 
 import argparse
-import subprocess
 import tempfile
 from pathlib import Path
 
 import workloads
 from run import HEADER, PROOFBOOK, Job, compare, proofbook
+from runs import git
 
 PAGES = 2000
 REQUIREMENTS = 5000
 
 
-def git(root: Path, *words: str) -> None:
-    subprocess.run(["git", "-C", root, "-c", "user.name=Bench", "-c", "user.email=bench@example.org", *words], check=True, capture_output=True)
-
-
 def on_a_branch(root: Path) -> Path:
     """The pages on `main`, and a branch that rewords the requirements of ten of them."""
     workloads.save(workloads.for_proofbook(root, workloads.markdown(PAGES)), {".gitignore": "/book\n"})
-    for words in (["init", "-b", "main"], ["add", "-A"], ["commit", "-m", "Pages"], ["gc"], ["switch", "-c", "topic"]):
+    for words in (["init", "-q", "-b", "main"], ["add", "-A"], ["commit", "-qm", "Pages"], ["gc", "-q"], ["switch", "-qc", "topic"]):
         git(root, *words)
     for page in sorted(root.glob("content/part1/*.md"))[:10]:
         page.write_text(page.read_text(encoding="utf-8").replace("MUST", "MAY"), encoding="utf-8")
-    git(root, "commit", "-am", "Reword")
+    git(root, "commit", "-qam", "Reword")
     return root
 
 

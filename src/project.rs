@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde::Serialize;
-
 use crate::cite::Sources;
 use crate::config::{Config, is_run_folder};
 use crate::diagnostic::Fallible;
@@ -23,7 +21,7 @@ pub struct Project {
 }
 
 /// The names of the files that differ from the checked-out commit.
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct Uncommitted {
     pub changes: Vec<String>,
     /// What `accept` and `snapshot` wrote. These files record a review of the commit, and do not change what was reviewed.

@@ -12,7 +12,7 @@ use crate::diagnostic::{Fallible, Problem};
 use crate::output::terminal::{BOLD, DIM, inert, json, out, style};
 use crate::runners::command::quoted;
 use crate::spec::{Provision, RequirementId};
-use crate::verdict::{Kind, Label, Standing};
+use crate::verdict::{Label, Standing};
 use crate::words::{abridge, counted};
 
 const TEXT_BYTES: usize = 200;
@@ -128,8 +128,7 @@ fn ranked<'a>(
     let subject = &subjects[first.0].subject;
     let states = candidate.checks.iter().map(|at| subjects[*at].state());
     let label = states.min_by_key(|state| *state as u8).unwrap_or(subjects[first].state()).label();
-    let name = if subject.kind() == Kind::Suite { subject.name() } else { subject.id() };
-    let words = [requirement, name, &candidate.assertion];
+    let words = [requirement, subject.as_typed(), &candidate.assertion];
     let end_of_flags = if words.iter().any(|word| word.starts_with('-')) { " --" } else { "" };
     Ranked {
         subject: subject.id(),

@@ -74,6 +74,11 @@ impl Subject {
     pub fn name(&self) -> &str {
         &self.id[self.kind.singular().len() + 1..]
     }
+
+    /// The subject as a user types it in a command. A suite needs only its name.
+    pub fn as_typed(&self) -> &str {
+        if self.kind() == Kind::Suite { self.name() } else { self.id() }
+    }
 }
 
 impl fmt::Display for Subject {

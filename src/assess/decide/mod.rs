@@ -15,7 +15,7 @@ use super::model::{
 use crate::config::Policy;
 use crate::glob::Pattern;
 use crate::project::Project;
-use crate::spec::Spec;
+use crate::spec::{Provision, Spec};
 use crate::verdict::{Code, Fault, GoalState, Kind, Standing, Status, Subject, Trait};
 use crate::words::first_few;
 
@@ -67,8 +67,9 @@ pub fn gate<'a>(
 }
 
 fn wording<'a>(spec: &'a Spec, id: &str) -> Option<&'a str> {
-    let text = spec.requirements.position(id).map(|at| &*spec.requirements[at].text);
-    text.or_else(|| spec.decisions.named(id).map(|at| &*spec.decisions[at].title))
+    let requirement = spec.requirements.position(id).map(Provision::Requirement);
+    let named = requirement.or_else(|| spec.decisions.named(id).map(Provision::Decision));
+    named.map(|of| spec.text_of(of))
 }
 
 /// The gate for only those subjects that match one of `patterns`.

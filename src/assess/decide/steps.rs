@@ -8,7 +8,7 @@ use crate::runners::command;
 use crate::verdict::{Kind, Role, Subject};
 
 fn name(subject: &Subject) -> String {
-    command::quoted(if subject.kind() == Kind::Suite { subject.name() } else { subject.id() })
+    command::quoted(subject.as_typed())
 }
 
 /// Runs a suite's saved command.

@@ -20,14 +20,18 @@ pub fn fold<'c>(changes: impl Iterator<Item = &'c Change>) -> Vec<(Change, usize
     let (mut groups, mut places) = (Vec::<Alike>::new(), HashMap::default());
     for change in changes {
         let id = change.assertion.as_deref().unwrap_or_default();
-        let mut at = groups.len();
-        if let Some((test, _)) = cases::split(id) {
+        let (mut at, split) = (groups.len(), cases::split(id));
+        if let Some((test, _)) = split {
             at = *places.entry((change.kind, &change.subject, test, &change.message)).or_insert(at);
         }
         if at == groups.len() {
-            groups.push(Alike { first: change, glob: cases::glob(id), cases: BTreeSet::new() });
+            groups.push(Alike {
+                first: change,
+                glob: split.and_then(|_| cases::glob(id)),
+                cases: BTreeSet::new(),
+            });
         }
-        groups[at].cases.insert(cases::split(id).unwrap_or_default().1);
+        groups[at].cases.insert(split.unwrap_or_default().1);
     }
     let renamed = renamed(&groups);
     let new_names: BTreeSet<_> = renamed.values().collect();
