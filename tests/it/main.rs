@@ -4,6 +4,8 @@
 mod asking;
 mod books;
 #[cfg(unix)]
+mod branch_changes;
+#[cfg(unix)]
 mod captured;
 mod cargo_test;
 mod causes;
@@ -47,6 +49,8 @@ mod kept_runs;
 mod layouts;
 mod limits;
 mod list;
+#[cfg(unix)]
+mod loosened;
 mod misplaced;
 mod mkdocs;
 mod mutants;
@@ -102,6 +106,8 @@ mod stored;
 mod suites;
 mod tap;
 mod trace;
+#[cfg(unix)]
+mod under_review;
 mod unread_syntax;
 #[cfg(unix)]
 mod untracked;
