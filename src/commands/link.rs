@@ -97,7 +97,7 @@ pub fn execute(Args { id, subject, check, question }: Args) -> Fallible<Exit> {
     })
 }
 
-/// The checks in words, with the states of those that did not simply pass.
+/// The checks in words, each with its state, worst first.
 fn described(assessment: &Assessment, items: &[Item]) -> String {
     let subjects = &assessment.subjects;
     let name = |item: &Item| format!("`{}` ({})", item.id(subjects), item.label(subjects).word);

@@ -60,7 +60,7 @@ pub struct Case {
     pub clues: Option<Box<Clues>>,
 }
 
-/// What helps a person to fix a test. No verdict depends on it.
+/// What helps a person to fix a test. No verdict depends on this help.
 #[derive(Default)]
 pub struct Clues {
     /// What the test printed, with one entry for each stream that is not blank.

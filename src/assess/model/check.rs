@@ -200,7 +200,7 @@ impl<'a> Check<'a> {
         all
     }
 
-    /// The command that runs only this test again. That of the [`Self::deciding`] statement is preferred.
+    /// The command that runs only this test again. The command of the [`Self::deciding`] statement is preferred.
     pub fn command(&self) -> Option<&'a Text> {
         let mut statements = self.deciding().into_iter().chain(&self.statements);
         statements.find_map(|statement| statement.case()?.clues.as_ref()?.command.as_ref())

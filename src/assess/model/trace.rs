@@ -212,7 +212,7 @@ pub struct Trace<'a> {
     pub standings: Vec<Standing>,
     /// The standing of each decision, in the order of the specification.
     pub decision_standings: Vec<Standing>,
-    /// The evidence for each requirement that has something to show. Each has a page.
+    /// The evidence for each requirement that has something to show.
     pub linked: BTreeMap<RequirementId, Linked<'a>>,
     /// What depends on each decision, in the order of the specification.
     pub dependents: Vec<Dependents<'a>>,

@@ -71,7 +71,7 @@ fn why_it_passes(linked: &Linked, standing: Standing) -> String {
 }
 
 impl Reasons<'_> {
-    /// Explains why `goal` has this standing, by naming the first cause in it or in a requirement that it depends on.
+    /// Explains why `goal` has this standing, by naming the first cause in the goal or in a requirement that the goal depends on.
     pub fn cause(&self, goal: Provision, standing: Standing) -> Option<String> {
         let (mut of, mut seen) = (goal, BTreeSet::new());
         let mut cause = None;

@@ -1,4 +1,4 @@
-//! Ranks the tests that may show a requirement, by the words that they share with it. A suggestion is never evidence.
+//! Ranks the tests that may show a requirement, by the words that each test shares with the requirement. A suggestion is never evidence.
 //!
 //! The score is the cosine of two TF-IDF vectors: one of the requirement's words, and one of the test's name.
 

@@ -118,7 +118,8 @@ impl Copy {
     }
 
     /// A run may also have had untracked code, which is often a scratch file, and sometimes the very change that is under
-    /// review. Such a run is used only if its suite has no better run, nothing failed in it, and nobody has committed that code since.
+    /// review. Such a run is used only if its suite has no better run, nothing failed in the run, and nobody has committed the
+    /// untracked code since.
     fn runs_of_this_code<'p>(&self, here: &'p Project, then: &Config) -> Option<Vec<&'p KeptRun>> {
         let all = &here.evidence.kept_runs;
         let recorded: Vec<_> = all.iter().filter(|run| is_run_folder(&run.folder)).collect();

@@ -54,7 +54,7 @@ pub fn judge(copy: Copy, here: &Assessment, options: &Options, as_of: AsOf) -> F
     Ok(Snapshot { commit, ..judged.map_err(in_revision)? })
 }
 
-/// The project's folder in the copy, and its configuration file if that is not the usual one. `None` if it has no project.
+/// The project's folder in the copy, and its configuration file if that is not the usual one. `None` if the copy has no project.
 fn locate(
     copy: &Copy,
     Config { layout, file, .. }: &Config,

@@ -293,7 +293,7 @@ pub struct Requirement {
     pub text: Option<String>,
     #[schemars(with = "Option<RequirementState>")]
     pub state: Option<Word>,
-    /// How many checks and cells are linked to it.
+    /// How many checks and cells are linked to the requirement.
     pub checks: Option<usize>,
 }
 

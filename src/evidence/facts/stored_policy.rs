@@ -37,7 +37,7 @@ pub struct StoredPolicy {
     pub accepted_as: Vec<String>,
     /// The subjects that have no say in the release, or that need no red-proof.
     pub exempt: Vec<String>,
-    /// For each id or range in `links.toml`, what is linked to it, as text such as "`*capped` in suite/unit".
+    /// For each id or range in `links.toml`, the checks that are linked, as text such as "`*capped` in suite/unit".
     pub links: BTreeMap<String, Vec<String>>,
     /// The entries of `declarations.toml`.
     pub declarations: Vec<StoredExcuse>,

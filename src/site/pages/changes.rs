@@ -86,7 +86,7 @@ fn step(site: &Site, comparison: &Comparison, targets: &Targets) -> Fallible<Ste
     Ok(Step { title, url, summary: comparison.summary() })
 }
 
-/// Writes a comparison on as many pages as it needs. `more` has the variables of the trend, if the first page has that.
+/// Writes a comparison on as many pages as it needs. `more` has the trend's variables, if the first page shows a trend.
 fn write(
     site: &Site,
     frame: Frame,

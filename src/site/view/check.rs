@@ -161,7 +161,7 @@ pub struct DeclarationView<'a> {
 
 impl<'a> DeclarationView<'a> {
     pub fn all(site: &Site, check: &'a Check) -> Vec<Self> {
-        // A plugin declares a failure in its manifest. With no manifest at hand, only the plugin's report has it.
+        // A plugin declares a failure in its manifest. With no manifest at hand, only the plugin's report has the declaration.
         let manifest = site.assessment.subjects[check.at.0].dossier.manifests.first();
         let of_plugin = || manifest.map(|(file, _)| *file).or(Some(check.deciding()?.file));
         let view = |declaration: &'a Declaration| Self {
