@@ -19,6 +19,11 @@ pub const UNPACKED_BYTES: u64 = 256 * MIB;
 pub const ARCHIVE_ENTRIES: usize = 10_000;
 /// Archives within archives. A `.tar.gz` is two.
 pub const ARCHIVE_NESTING: usize = 3;
+/// The evidence branch, or another repository at one commit: both as it is sent and once it is unpacked.
+pub const FETCHED_BYTES: u64 = 1024 * MIB;
+pub const FETCHED_FILES: usize = 500_000;
+/// How long a remote may stay silent.
+pub const SILENT_SECONDS: u64 = 20;
 /// How much of a file's start is looked at to tell whether it may be evidence.
 pub const HEAD_BYTES: u64 = 8192;
 /// Levels of XML elements, Markdown blocks, chapters or folders.
@@ -58,6 +63,10 @@ pub fn check_size(bytes: u64, limit: u64) -> Result<(), Problem> {
     }
     let message = format!("it is larger than the limit of {} MiB", limit / MIB);
     Err(Problem::new(message, "Split it into smaller files, or list it under `exclude`."))
+}
+
+pub fn too_much_fetched() -> String {
+    format!("it is larger than the limit of {} MiB or {FETCHED_FILES} files", FETCHED_BYTES / MIB)
 }
 
 pub fn too_deep(limit: usize, hint: &'static str) -> Problem {

@@ -18,7 +18,7 @@ pub fn command(folder: &Path, args: &str) -> Command {
     let mut command = Command::new("git");
     // Both settings can name a program for git to run, and a build must never run a project's programs.
     command.args(["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
-    command.arg("--no-optional-locks").args(args.split(' '));
+    command.args(super::lfs::settings()).arg("--no-optional-locks").args(args.split(' '));
     for name in HOOK_VARIABLES {
         command.env_remove(name);
     }

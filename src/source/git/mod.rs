@@ -1,14 +1,19 @@
 //! What git knows: a few calls for a whole build, and never one for each file.
 
 mod command;
+mod database;
 mod ignored;
+mod lfs;
 mod remote;
 mod revision;
+mod transport;
 mod tree;
 
+pub use database::{Blob, Content, Database};
 pub use ignored::{Ignores, is_unreadable};
-pub use remote::{Repositories, repository_at};
+pub use remote::{Repositories, beside, repository_at, without_credentials};
 pub use revision::{Revision, has_ref};
+pub use transport::{Direction, Refs, Remote};
 pub use tree::Tree;
 
 use std::collections::{BTreeSet, HashSet};
@@ -113,6 +118,19 @@ pub fn recent_commits(top: &Path) -> HashSet<String> {
     listed.lines().map(str::to_owned).collect()
 }
 
+/// The reference of the branch that is checked out, such as `refs/heads/main`. `None` if HEAD is detached.
+pub fn current_branch(top: &Path) -> Option<String> {
+    Some(git(top, "symbolic-ref --quiet HEAD")?.trim().into())
+}
+
+/// Whether `top` is a checkout of `commit` in which no file has been changed or added.
+pub fn is_untouched(top: &Path, commit: &str) -> bool {
+    let head = fs::read_to_string(top.join(".git/HEAD"));
+    head.is_ok_and(|head| head.trim() == commit)
+        && git(top, "status --porcelain --ignore-submodules")
+            .is_some_and(|changes| changes.is_empty())
+}
+
 pub fn is_shallow(folder: &Path) -> bool {
     git(folder, "rev-parse --is-shallow-repository").is_some_and(|answer| answer.trim() == "true")
 }
@@ -145,6 +163,8 @@ impl Checkout {
         // Two letters and a space come before each path.
         const STATUS_COLUMNS: usize = 3;
         let paths = status.split('\0').filter_map(|entry| entry.get(STATUS_COLUMNS..));
+        let unchanged = lfs::unchanged(top, paths.clone().map(str::as_bytes));
+        let paths = paths.filter(|path| !unchanged.contains(path.as_bytes()));
         let changed = paths.map(|path| top.join(path)).collect();
         Some(Self { commit: commit.into(), date: date.into(), top: top.into(), changed })
     }

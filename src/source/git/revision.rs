@@ -8,13 +8,12 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 
 use super::command::{command, git, output, text};
+use super::database::{Database, unwritable};
 use super::{is_top, remote};
 
 /// Outranks the commit's own `.gitattributes`, which could otherwise have git run a filter program on each file.
 const NO_FILTERS: &str = "* -filter\n";
 const SUBMODULE_MODE: &str = "160000 ";
-/// The length of a commit's id in a repository that uses SHA-256.
-const SHA256_DIGITS: usize = 64;
 
 pub struct Revision {
     /// The commit's whole id, in hexadecimal.
@@ -53,7 +52,6 @@ impl Revision {
     /// # Errors
     /// git's reason, or why `copy` cannot be written.
     pub fn check_out(&self, top: &Path, copy: &Path) -> Result<(), String> {
-        let unwritable = |error: io::Error| format!("no temporary file can be written: {error}");
         let paths = "rev-parse --git-path objects --git-path shallow";
         let paths = text(&output(&mut command(top, paths))?);
         let paths: Vec<_> = paths.lines().map(|path| top.join(path)).collect();
@@ -76,25 +74,20 @@ impl Revision {
         Ok(())
     }
 
-    /// Writes the least that git takes for a repository. `names` are what the remotes call the user's repository.
+    /// Writes the copy's `.git`. `names` are what the remotes call the user's repository.
     fn write_repository(
         &self,
         dir: &Path,
         [objects, shallow]: [&Path; 2],
         names: &[String],
     ) -> io::Result<()> {
-        for folder in ["objects/info", "refs", "info"] {
-            fs::create_dir_all(dir.join(folder))?;
-        }
-        let hash = if self.commit.len() == SHA256_DIGITS { "sha256" } else { "sha1" };
-        let mut config =
-            format!("[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = {hash}\n");
+        let mut config = String::new();
         // Only the names are copied, because a remote's own address may hold a credential.
         for (at, name) in names.iter().enumerate() {
             let remote = if at == 0 { "origin".into() } else { at.to_string() };
             config += &format!("[remote \"{remote}\"]\nurl = {:?}\n", format!("none://{name}"));
         }
-        fs::write(dir.join("config"), config)?;
+        Database::write(dir, &self.commit, &config)?;
         fs::write(dir.join("HEAD"), format!("{}\n", self.commit))?;
         fs::write(dir.join("info/attributes"), NO_FILTERS)?;
         fs::write(dir.join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use super::command::{command, output, text};
-use super::remote;
+use super::database::unwritable;
+use super::{lfs, remote};
 use crate::source::{ALL_DIGITS, sha256, walk};
 
 /// The number of fields in a line of `git status --porcelain=v2`. The last field is a path, which may hold spaces.
@@ -14,6 +16,7 @@ const CHANGE_FIELDS: usize = 9;
 const CONFLICT_FIELDS: usize = 11;
 const STATUS: &str = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all --ignore-submodules=untracked";
 const LIST_INDEX: &str = "ls-files --stage -v -z";
+pub(super) const LIST_COMMIT: &str = "ls-tree -r -z --full-tree";
 const EXECUTABLE: &[u8] = b"100755";
 
 /// A path from the top of the repository, as git spells it. It need not be UTF-8.
@@ -72,7 +75,12 @@ impl Tree {
 
     /// The files in `commit`, which must be a hexadecimal id.
     pub fn at(top: &Path, commit: &str) -> Option<Self> {
-        let listing = output(command(top, "ls-tree -r -z --full-tree").arg(commit)).ok()?;
+        Self::listed_by(command(top, LIST_COMMIT), top, commit)
+    }
+
+    /// `list` is git with [`LIST_COMMIT`].
+    pub(super) fn listed_by(mut list: Command, top: &Path, commit: &str) -> Option<Self> {
+        let listing = output(list.env("GIT_NO_LAZY_FETCH", "1").arg(commit)).ok()?;
         let programs = listed(&listing).filter(|(_, [mode, ..])| *mode == EXECUTABLE);
         Some(Self {
             top: top.into(),
@@ -115,6 +123,11 @@ impl Tree {
             let path = self.top.join(text(path));
             path.symlink_metadata().is_ok_and(|kind| kind.is_dir()) && !path.join(".git").exists()
         };
+        let is_as_committed =
+            |(path, id): &(&GitPath, &Option<String>)| self.files.get(*path) == id.as_ref();
+        let unstaged = self.committed.iter().filter(is_as_committed).map(|(path, _)| &**path);
+        let unchanged = lfs::unchanged(&self.top, unstaged);
+        self.committed.retain(|path, _| !unchanged.contains(path));
         let changed = self.committed.keys().filter(|path| self.files.remove(*path).is_some());
         let changed = changed.map(Vec::as_slice).filter(|path| !is_plain_folder(path)).collect();
         self.files.extend(self.blobs_on_disk(changed)?);
@@ -126,7 +139,6 @@ impl Tree {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        let unwritable = |error| format!("no temporary file can be written: {error}");
         let scratch = tempfile::tempdir().map_err(unwritable)?;
         let (index, list) = (scratch.path().join("index"), scratch.path().join("list"));
         fs::write(&list, [paths.join(&0), vec![0]].concat()).map_err(unwritable)?;
