@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::shared::Exit;
 use crate::commands::{
-    accept, build, check, clean, declare, diff, explain, gate, init, link, list, new, prove, run,
-    schema, serve, show, snapshot, suggest,
+    accept, build, check, clean, declare, diff, explain, gate, init, link, list, new, prove, pull,
+    push, run, schema, serve, show, snapshot, suggest,
 };
 use crate::diagnostic::Fallible;
 use crate::output::terminal::{out, report};
@@ -18,6 +18,7 @@ const EXAMPLES: &str = "Examples:
   proofbook run unit --save -- pytest    Say what the test suite is, and run it
   proofbook gate                         May this code ship?
   proofbook run                          Run what is owed after a change
+  proofbook pull                         Bring back the results that CI has kept
   proofbook diff main                    What does this branch change?
   proofbook serve --open                 Preview the site while you write
   proofbook init --ci github             Start a project that publishes itself
@@ -37,6 +38,8 @@ enum Command {
     Build(build::Args),
     Gate(gate::Args),
     Run(run::Args),
+    Push(push::Args),
+    Pull(pull::Args),
     Clean(clean::Args),
     Check(check::Args),
     List(list::Args),
@@ -96,6 +99,8 @@ fn execute(command: Command) -> Fallible<Exit> {
         Command::Build(args) => build::execute(args),
         Command::Gate(args) => gate::execute(args),
         Command::Run(args) => run::execute(args),
+        Command::Push(args) => push::execute(args),
+        Command::Pull(args) => pull::execute(args),
         Command::Clean(args) => clean::execute(args),
         Command::Check(args) => check::execute(args),
         Command::List(args) => list::execute(args),

@@ -6,6 +6,7 @@
 
 mod address;
 mod assess;
+mod branch;
 mod cite;
 mod cli;
 mod commands;

@@ -50,6 +50,8 @@ pub struct Report<'r> {
     runs: Vec<Run<'r>>,
     /// Each citation in code.
     citations: Vec<Citation<'r>>,
+    /// Each other repository that the answer needs.
+    repositories: Vec<Repository<'r>>,
     policy: StoredPolicy,
     /// Null outside a git repository.
     commit: Option<stored::Commit>,
@@ -124,6 +126,7 @@ struct Assertions<'r>(&'r [Check<'r>], &'r Spec);
 struct Assertion<'r> {
     #[serde(flatten)]
     stored: stored::Assertion,
+    /// Why the check counts as failed. Null unless it does.
     cause: Option<Cause>,
     ran_at: Option<String>,
     /// The ids of the first 200 linked requirements. `proofbook list checks` prints them all.
@@ -189,6 +192,13 @@ struct Citation<'r> {
     item: Option<&'r str>,
     /// The ids of the checks that were matched to the citation.
     checks: Vec<&'r str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Repository<'r> {
+    name: &'r str,
+    /// The commit whose evidence counts. Null if the repository is missing.
+    commit: Option<&'r str>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -277,6 +287,7 @@ impl<'r> Report<'r> {
         });
         let ignored =
             evidence.ignored.iter().map(|file| Ignored { file: &file.name, reason: file.why });
+        let needed = evidence.repositories.iter().filter(|other| other.is_needed());
         Self {
             answer: Answer::new(&assessment.gate, assessment, addresses),
             subjects: subjects.collect(),
@@ -287,6 +298,9 @@ impl<'r> Report<'r> {
             ignored: ignored.collect(),
             runs: assessment.subjects.iter().flat_map(runs).collect(),
             citations: trace.citations.iter().map(|traced| citation(traced, assessment)).collect(),
+            repositories: needed
+                .map(|other| Repository { name: other.name(), commit: other.commit() })
+                .collect(),
             policy: assess::policy(assessment).published(),
             commit,
         }

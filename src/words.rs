@@ -47,6 +47,13 @@ pub fn first_few<T: AsRef<str>>(names: &[T]) -> String {
     }
 }
 
+/// The items that are present, as in "a, b and c". `None` if no item is.
+pub fn listing(items: impl IntoIterator<Item = Option<String>>) -> Option<String> {
+    let mut items: Vec<_> = items.into_iter().flatten().collect();
+    let last = items.pop()?;
+    Some(if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) })
+}
+
 /// "1 page", "2 pages".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -1,6 +1,7 @@
 //! Lists the files to scan for citations: those that `sources` names, less ignored files, prose, data and binaries.
 
 use std::collections::BTreeSet;
+use std::iter::repeat;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
@@ -8,15 +9,24 @@ use ignore::WalkBuilder;
 use super::language::Language;
 use crate::config::{Config, Layout};
 use crate::diagnostic::{Diagnostic, Problem};
+use crate::evidence::Evidence;
 use crate::glob;
 use crate::source::walk::{self, Refusal};
 use crate::source::{git, limits, text};
 use crate::words::regex;
 
-pub fn files(config: &Config, diagnostics: &mut Vec<Diagnostic>) -> BTreeSet<PathBuf> {
+pub fn files(
+    config: &Config,
+    evidence: &Evidence,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> BTreeSet<PathBuf> {
     let (layout, mut files) = (&config.layout, BTreeSet::new());
-    for (entry, line) in &layout.sources {
-        let base = walk::resolve(&layout.root.join(glob::fixed_part(entry)));
+    let counting = evidence.repositories.iter().filter(|other| other.lack.is_none());
+    let lists = counting
+        .map(|other| (&other.top, &other.wanted.sources))
+        .chain([(&layout.root, &layout.sources)]);
+    for (root, (entry, line)) in lists.flat_map(|(root, entries)| repeat(root).zip(entries)) {
+        let base = walk::resolve(&root.join(glob::fixed_part(entry)));
         let below = entry[glob::fixed_part(entry).len()..].trim_start_matches('/');
         let mut found = under(&base, layout, diagnostics);
         let is_named = glob::would_find(below);

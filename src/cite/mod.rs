@@ -19,14 +19,14 @@ mod tracked;
 mod written;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::config::{Config, Layout};
 use crate::diagnostic::Diagnostic;
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, Fetched};
 use crate::source::git;
 use crate::source::walk::slashes;
 use crate::spec::Spec;
@@ -52,7 +52,7 @@ pub struct Sources {
 impl Sources {
     pub fn load(config: &Config, spec: &Spec, evidence: &Evidence) -> Self {
         let mut diagnostics = Vec::new();
-        let mut paths = listing::files(config, &mut diagnostics);
+        let mut paths = listing::files(config, evidence, &mut diagnostics);
         let asked = tracked::tests(evidence);
         let unlisted: Vec<_> = asked.keys().filter(|path| paths.insert((**path).into())).collect();
         let mut duvet = duvet::folder_warning(&config.layout);
@@ -77,9 +77,14 @@ impl Sources {
             files.extend(file);
         }
         diagnostics.extend(duvet.filter(|_| !config.layout.declines_specs));
-        files.extend(namesakes::find(&paths, &files, config));
+        files.extend(namesakes::find(&paths, &files, config, evidence));
         files.sort_by(|a, b| a.name.cmp(&b.name));
         give_homes(&mut files, config);
+        for file in &mut files {
+            if let Some(other) = evidence.repository_at(&file.path) {
+                file.repository = Some(other.name().into());
+            }
+        }
         let mut by_file_name = HashMap::<_, Vec<_>>::default();
         for path in paths {
             let name = path.file_name().unwrap_or_default().to_owned();
@@ -93,11 +98,22 @@ impl Sources {
     }
 
     /// The parsed file that a mutation report calls `path`, which may lack some folders at its start.
-    /// `hash` is the hash of the file's source, if the report embeds the source.
-    pub fn named(&self, path: &str, hash: Option<&String>, layout: &Layout) -> Option<&SourceFile> {
+    /// `hash` is the hash of the file's source, if the report embeds the source. `repository` is the report's.
+    pub fn named(
+        &self,
+        path: &str,
+        hash: Option<&String>,
+        repository: Option<&Fetched>,
+        layout: &Layout,
+    ) -> Option<&SourceFile> {
         let path = PathBuf::from(slashes(path));
         let alike = self.by_file_name.get(path.file_name()?)?;
-        let alike: Vec<_> = alike.iter().filter(|known| known.ends_with(&path)).collect();
+        let is_there = |known: &Path| {
+            repository
+                .map_or(!known.starts_with(&layout.store), |other| known.starts_with(&other.top))
+        };
+        let alike: Vec<_> =
+            alike.iter().filter(|known| known.ends_with(&path) && is_there(known)).collect();
         let parsed = |path: &&PathBuf| {
             let name = layout.name(path);
             Some(&self.files[self.files.binary_search_by(|file| file.name.cmp(&name)).ok()?])
@@ -105,7 +121,8 @@ impl Sources {
         if let [only] = &alike[..] {
             return parsed(only);
         }
-        let whole = [&layout.repository, &layout.root].map(|top| top.join(&path));
+        let whole = [repository.map_or(&layout.repository, |other| &other.top), &layout.root]
+            .map(|top| top.join(&path));
         let same_text = alike.iter().filter_map(parsed).find(|file| Some(&file.hash) == hash);
         same_text.or_else(|| parsed(alike.iter().find(|known| whole.contains(known))?))
     }

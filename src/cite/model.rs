@@ -31,6 +31,8 @@ pub struct SourceFile {
     pub homes: Vec<Home>,
     /// The name of the nearest folder above the file that has a package's manifest.
     pub package: Option<String>,
+    /// The name of the fetched repository that holds the file.
+    pub repository: Option<String>,
 }
 
 /// A function, class, test or other named part of a file.

@@ -13,10 +13,16 @@ use super::language::Language;
 use super::model::{Role, SourceFile};
 use super::{listing, scan};
 use crate::config::Config;
+use crate::evidence::Evidence;
 use crate::source::{git, walk};
 
 /// `listed` are the files that `sources` names.
-pub fn find(listed: &[PathBuf], cited: &[SourceFile], config: &Config) -> Vec<SourceFile> {
+pub fn find(
+    listed: &[PathBuf],
+    cited: &[SourceFile],
+    config: &Config,
+    evidence: &Evidence,
+) -> Vec<SourceFile> {
     let mut signs = BTreeMap::<Language, BTreeSet<String>>::new();
     for (file, language) in cited.iter().filter_map(|file| Some((file, file.language?))) {
         for at in file.verified_items() {
@@ -34,7 +40,10 @@ pub fn find(listed: &[PathBuf], cited: &[SourceFile], config: &Config) -> Vec<So
     let search = |(language, signs)| Some((language, AhoCorasick::new(signs).ok()?));
     let searches: BTreeMap<_, _> = signs.into_iter().filter_map(search).collect();
     let mut paths: BTreeSet<_> = listed.iter().cloned().collect();
-    for folder in folders(cited, config) {
+    // The search of the project's root passes over hidden folders, and so over the checkouts of other repositories.
+    let fetched =
+        cited.iter().filter_map(|file| Some(evidence.repository_at(&file.path)?.top.clone()));
+    for folder in fetched.chain(folders(cited, config)).collect::<BTreeSet<_>>() {
         paths.extend(listing::under(&folder, &config.layout, &mut Vec::new()));
     }
     for file in cited {

@@ -8,7 +8,7 @@ use crate::config::{Config, is_run_folder};
 use crate::diagnostic::{Fallible, Problem, suggest};
 use crate::evidence::code::Checkouts;
 use crate::evidence::facts::run::Tested;
-use crate::evidence::{Evidence, KeptRun};
+use crate::evidence::{Arrival, Evidence, KeptRun};
 use crate::glob;
 use crate::output::terminal::{entry, out};
 use crate::publish::is_locked;
@@ -69,6 +69,7 @@ pub fn execute(Args { subject, run: ids, project }: Args) -> Fallible<Exit> {
 
 fn is_of_other_code(run: &&KeptRun) -> bool {
     match (run.role, &run.tested) {
+        _ if run.arrival != Arrival::Local => false,
         (_, Tested::Refused(_)) | (Role::Retired, Tested::SameCode) => false,
         (role, _) => !role.is_of_this_code(),
     }
@@ -91,6 +92,10 @@ fn find<'r>(
     let id = id.trim_end_matches('/');
     let named: Vec<_> = runs.iter().filter(|run| run.id() == id || run.folder == id).collect();
     match named[..] {
+        [run] if run.arrival == Arrival::Pulled => Err(refuse(
+            "this run is on the evidence branch, so the next `pull` would bring it back",
+            &format!("To remove it for everyone, run `proofbook push --drop {}`.", run.id()),
+        )),
         [run] if is_locked(&config.layout.root.join(&run.folder)) => {
             Err(refuse("this run is still going", "Stop it, or wait until it has ended."))
         }

@@ -13,6 +13,8 @@ pub mod link;
 pub mod list;
 pub mod new;
 pub mod prove;
+pub mod pull;
+pub mod push;
 pub mod run;
 pub mod schema;
 pub mod serve;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 use crate::assess::{Assessment, assess};
+use crate::branch;
 use crate::config::{Config, Options};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::output::terminal::report;
@@ -13,7 +14,8 @@ use crate::project::Project;
 use crate::publish::{cannot_write, lock};
 use crate::runners::command::quoted;
 use crate::runners::names::last_title;
-use crate::source::date;
+use crate::source::git::without_credentials;
+use crate::source::{date, limits};
 use crate::verdict::{Kind, Subject};
 use crate::words::{abridge, one_line};
 
@@ -50,6 +52,26 @@ impl From<ProjectArgs> for Options {
     fn from(ProjectArgs { root, config }: ProjectArgs) -> Self {
         Self { root, config, ..Self::default() }
     }
+}
+
+/// The flags of `push` and `pull`.
+#[derive(clap::Args)]
+pub struct Sharing {
+    /// The remote that has the evidence branch: its name, or its URL
+    #[arg(long, value_name = "NAME", default_value = "origin")]
+    pub remote: String,
+    #[command(flatten)]
+    pub project: ProjectArgs,
+}
+
+/// The error for a remote that cannot be used. `done` is "pulled from" or "pushed to".
+pub fn unreachable(done: &str, remote: &str, why: &str, config: &Config) -> Diagnostic {
+    let message = without_credentials(&format!("the evidence cannot be {done} {remote}: {why}"));
+    let hint = match why == limits::too_much_fetched() {
+        true => format!("Remove files from the branch `{}` with git, and try again.", branch::NAME),
+        false => "Nothing was lost. Check that git can use this remote without asking for a password, or name another with `--remote`.".into(),
+    };
+    Problem::new(message, hint).scrubbed(&config.scrubber).error("bad-remote", "")
 }
 
 /// The flags of a command that is given ids, and that looks them up in a project and its evidence.

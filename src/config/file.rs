@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::repository::RepositoryTable;
 use super::spec::SpecEntry;
 use super::suite::SuiteTable;
 use crate::source::date::Moment;
@@ -149,6 +150,8 @@ pub struct Settings {
     pub requirement_id: Option<Spanned<String>>,
     /// The saved test suites, by name. The gate requires results from each.
     pub suite: BTreeMap<String, SuiteTable>,
+    /// Other repositories, by name. `proofbook pull` fetches each, and the gate requires results from each.
+    pub repository: BTreeMap<String, RepositoryTable>,
     /// Subjects that must have results, such as "suite/unit", or "suite/unit@windows" for one environment.
     #[schemars(with = "Vec<String>")]
     pub expect: Vec<Spanned<String>>,

@@ -21,6 +21,14 @@ pub const ACCEPTED: &str = "accepted.toml";
 /// The start of the name of a file or folder that proofbook has not finished writing. Such a path is never evidence.
 pub const STAGED: &str = ".proofbook-";
 
+/// The folder in the project's root that holds what `proofbook pull` brings.
+pub const STORE: &str = ".proofbook";
+/// The folder, from a project's root, that holds the project's part of the evidence branch.
+pub const PULLED: &str = ".proofbook/evidence";
+
+/// The name of the folder of red-proof results that `proofbook push` keeps.
+pub const SWEEPS: &str = "sweeps";
+
 /// The name of a run's record.
 pub const RECORD: &str = "run.toml";
 
@@ -61,6 +69,10 @@ pub struct Layout {
     pub releases: PathBuf,
     /// The folder under which `run` writes each subject's runs. Pipelines upload this folder, so it is always `data`.
     pub runs: PathBuf,
+    /// The folder that holds the checkouts of other repositories.
+    pub store: PathBuf,
+    /// The folder that holds this project's part of the evidence branch.
+    pub pulled: PathBuf,
     pub config_file: PathBuf,
     /// The entries of `data`, as globs from the root. They are kept because a file that is made later may match a glob.
     pub data_globs: Vec<String>,
@@ -118,12 +130,12 @@ impl Layout {
             None => expand(&root, "data"),
         };
         let runs = resolve(&root.join("data"));
-        // Snapshots, `accepted.toml` and declarations are always read as evidence, even if `data` does not name them.
+        // Snapshots, `accepted.toml`, declarations and sweeps are always read as evidence, even if `data` does not name them.
         let mut folders = written.iter().map(|name| resolve(&root.join(name)));
         let store = folders.find(|path| path.is_dir() && path.starts_with(&root) && *path != root);
         let [history, accepted, declarations] = ["history", ACCEPTED, "declarations.toml"]
             .map(|name| store.as_ref().unwrap_or(&runs).join(name));
-        for stored in [&history, &accepted, &declarations] {
+        for stored in [&history, &accepted, &declarations, &runs.join(SWEEPS)] {
             if !holds(&data, stored) {
                 data.push(DataRoot { path: stored.clone(), need: Need::Optional });
             }
@@ -166,6 +178,8 @@ impl Layout {
             sources: sources.map(|name| (slashes(name.get_ref()), line_of(text, name))).collect(),
             ignores: Ignores::new(&repository),
             generated: OnceLock::new(),
+            store: root.join(STORE),
+            pulled: root.join(PULLED),
             specs,
             runs,
             data_globs,

@@ -6,6 +6,7 @@ mod misplaced;
 mod mkdocs;
 mod options;
 mod policy;
+pub mod repository;
 pub mod source_folder;
 mod spec;
 pub mod suite;
@@ -27,11 +28,13 @@ use crate::words::regex;
 
 pub use file::{Book, BookToml, Build, ClaimSettings, DecisionStatus, Html, RawHtml};
 pub use layout::{
-    ACCEPTED, DataRoot, EDITED, Layout, Need, RECORD, REPLACED, RUN_FILES, STAGED, is_run_folder,
+    ACCEPTED, DataRoot, EDITED, Layout, Need, PULLED, RECORD, REPLACED, RUN_FILES, STAGED, STORE,
+    SWEEPS, is_run_folder,
 };
 pub use mkdocs::{MKDOCS_FILES, MkDocs};
 pub use options::Options;
 pub use policy::Policy;
+pub use repository::Repository;
 pub use spec::Syntax;
 pub use suite::Suite;
 
@@ -47,6 +50,7 @@ pub struct Config {
     /// The MkDocs configuration, if MkDocs reads its pages from the source folder.
     pub mkdocs: Option<MkDocs>,
     pub policy: Policy,
+    pub repositories: Vec<Repository>,
     pub routes: Routes,
     pub base: Base,
     pub previous: Option<PathBuf>,
@@ -126,8 +130,21 @@ impl Config {
         let redact = settings.redact.iter().map(|secret| pattern(secret, text));
         let site_url = options.base_url.as_deref().or(output.html.site_url.as_deref());
         let alias = |(word, status): (&String, &_)| (source::keyword(word), *status);
+        let policy = Policy::new(&settings, text, options)?;
+        let repositories = settings.repository.iter().map(|(name, table)| {
+            let prefix = format!("{name}.");
+            if let Some(suite) =
+                policy.suites.iter().find(|suite| suite.subject.name().starts_with(&prefix))
+            {
+                let message =
+                    format!("{} is named like a suite of the repository `{name}`", suite.subject);
+                return Err(Problem::new(message, "Rename the suite.").at(suite.line));
+            }
+            Repository::new(name, table, text)
+        });
         Ok(Self {
-            policy: Policy::new(&settings, text, options)?,
+            repositories: repositories.collect::<Result<_, _>>()?,
+            policy,
             routes: Routes::new(report_dir.transpose()?.as_deref().unwrap_or("report")),
             base: Base::new(site_url.unwrap_or_default()),
             previous: options.previous.clone(),
@@ -147,15 +164,18 @@ impl Config {
         })
     }
 
-    /// The address of a file in the repository's web view, if the configuration gives one.
-    pub fn source_url(&self, file: &Path, revision: &str) -> Option<String> {
+    /// The address of the repository's web view, if the configuration gives one.
+    pub fn web_view(&self) -> Option<&str> {
         let address = self.html.git_repository_url.as_deref().filter(|given| url::is_web(given))?;
         // A book in a subfolder often gives that folder's address, such as `…/tree/main/docs`.
         let address = address.split("/tree/").next()?.trim_end_matches("/-");
-        let address = address.trim_end_matches('/').trim_end_matches(".git");
-        let top = &self.layout.repository;
-        let path = file.starts_with(top).then(|| walk::relative(file, top))?;
-        Some(format!("{address}/blob/{revision}/{}", url::encode(&path)))
+        Some(address.trim_end_matches('/').trim_end_matches(".git"))
+    }
+
+    /// The address of a file in the repository's web view, if the configuration gives one.
+    pub fn source_url(&self, file: &Path, revision: &str) -> Option<String> {
+        let top = Some(&self.layout.repository).filter(|top| file.starts_with(top))?;
+        Some(url::of_source(self.web_view()?, revision, &walk::relative(file, top)))
     }
 
     /// The file that a message about a setting names.

@@ -23,6 +23,8 @@ pub struct Policy {
     pub as_of: Date,
     /// The real day, whatever `as_of` says.
     pub today: Date,
+    /// The day that `--as-of` names.
+    pub given_day: Option<Date>,
     /// Whether `as_of` comes from the configuration.
     pub pinned: bool,
     pub release: Option<String>,
@@ -79,6 +81,7 @@ impl Policy {
         Ok(Self {
             as_of: options.as_of.or(pinned).unwrap_or_else(date::today),
             today: date::today(),
+            given_day: options.as_of,
             pinned: pinned.is_some(),
             release: options.release.clone().or_else(|| settings.release.clone()),
             links_by_name: settings.link_by_name,
@@ -115,6 +118,12 @@ impl Policy {
     /// Whether a date is more than a day after the real clock. Evidence with such a date would never go stale.
     pub fn is_in_the_future(&self, ran_at: Option<Moment>) -> bool {
         ran_at.is_some_and(|at| at.is_in_the_future(self.today))
+    }
+
+    /// Whether an earlier day is being judged, and `ran_at` is after that day. Such evidence is not taken from the
+    /// evidence branch, so that a release gives the same answer later.
+    pub fn is_after_its_day(&self, ran_at: Option<Date>) -> bool {
+        !self.pinned && self.as_of < self.today && ran_at.is_some_and(|day| day > self.as_of)
     }
 
     pub fn suite(&self, subject: &Subject) -> Option<&Suite> {

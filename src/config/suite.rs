@@ -128,6 +128,11 @@ impl Suite {
         })
     }
 
+    /// This suite under another name.
+    pub fn named(&self, subject: Subject) -> Self {
+        Self { subject, ..self.clone() }
+    }
+
     /// The known runner that the suite's key `runner` names.
     pub fn runner(&self) -> Option<&'static Runner> {
         runners::named(self.runner?)

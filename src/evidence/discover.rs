@@ -7,7 +7,8 @@ use super::file::Ignored;
 use super::found::{Found, Promise, never_read};
 use super::home::{self, Home};
 use super::input::Format;
-use crate::config::{Config, DataRoot, Layout, Need, RECORD, is_run_folder};
+use super::pulled;
+use crate::config::{Config, DataRoot, Layout, Need, RECORD, STORE, SWEEPS, is_run_folder};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::redact::Scrubber;
 use crate::route::url;
@@ -44,7 +45,15 @@ pub fn discover(config: &Config, new_run: Option<&Path>) -> Discovery {
             finder.found.files.extend(file.is_release.then_some(file));
         }
     }
+    let filed = finder.found.filed.len();
+    for folder in [pulled::RUNS, SWEEPS].map(|name| layout.pulled.join(name)) {
+        if folder.is_dir() {
+            finder.add_folder(&layout.pulled, &folder, false);
+        }
+    }
     let mut found = finder.found;
+    found.filed.truncate(filed);
+    pulled::leave_out_copies(&mut found, layout);
     // A file that two entries of `data` lead to is kept once, with the subject that the first entry gave it.
     // `is_pointed_at` is set if either entry names the file itself, and not just its folder.
     let pointed_at = found.files.iter().filter(|file| file.is_pointed_at);
@@ -127,7 +136,9 @@ impl Finder<'_> {
     /// Adds a hidden file, a hidden folder or a build folder. Only reports are sought in such places.
     fn add_clutter(&mut self, root: &Path, home: Home, path: PathBuf) {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        if let Some(why) = never_read(&name) {
+        if name == STORE {
+            // The project's own store is read by other rules, and another project's store is not ours.
+        } else if let Some(why) = never_read(&name) {
             self.ignore(&path, why);
         } else if name == "target" {
             self.add_build_folder(root, &path);

@@ -14,6 +14,8 @@ pub enum Home {
     Filed(Subject),
     /// In the checkout of a plugin that the registry lists. The fields are the folder's name and the plugin.
     Checkout(String, Subject),
+    /// In a folder of another repository. The fields are the repository's name and the folder's name.
+    Fetched(String, String),
     /// In any other folder, whose name this holds. The name is `default` for a file directly in `data/`.
     Folder(String),
 }
@@ -25,6 +27,7 @@ impl Home {
             Self::Filed(subject) => subject.clone(),
             Self::Checkout(_, plugin) if kind == Kind::Plugin => plugin.clone(),
             Self::Checkout(name, _) | Self::Folder(name) => Subject::new(kind, name),
+            Self::Fetched(repository, name) => Subject::new(kind, name).of_repository(repository),
         }
     }
 
@@ -32,7 +35,20 @@ impl Home {
     pub fn owner(&self) -> Option<&Subject> {
         match self {
             Self::Filed(subject) | Self::Checkout(_, subject) => Some(subject),
-            Self::Folder(_) => None,
+            Self::Folder(_) | Self::Fetched(..) => None,
+        }
+    }
+
+    /// This folder as a project sees it that has fetched the folder's repository.
+    pub(super) fn of_repository(&self, repository: &str) -> Self {
+        match self {
+            Self::Filed(subject) => Self::Filed(subject.of_repository(repository)),
+            Self::Checkout(name, plugin) => {
+                Self::Checkout(format!("{repository}.{name}"), plugin.clone())
+            }
+            Self::Folder(name) | Self::Fetched(_, name) => {
+                Self::Fetched(repository.into(), name.clone())
+            }
         }
     }
 }

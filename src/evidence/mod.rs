@@ -9,18 +9,21 @@ mod dating;
 mod discover;
 mod empty_logs;
 pub mod facts;
+pub mod fetched;
 mod file;
 mod found;
 mod home;
 mod input;
 mod places;
 mod plans;
+pub mod pulled;
 pub mod quotes;
 pub mod readers;
 mod runs;
 mod unlisted;
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use crate::config::{Config, RECORD, is_run_folder};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
@@ -36,8 +39,9 @@ use found::{Found, Promise};
 use home::{Home, Registry};
 
 pub use content::test_report;
+pub use fetched::Fetched;
 pub use file::{DataFile, Ignored, Reading};
-pub use runs::{Focus, KeptRun, RunFolder};
+pub use runs::{Arrival, Focus, KeptRun, RunFolder};
 
 #[derive(Default)]
 pub struct Evidence {
@@ -53,7 +57,9 @@ pub struct Evidence {
     pub filed: Vec<Subject>,
     /// The entries in the configuration that match no file, each as its key (`data` or `plans`) and its text.
     pub absent: Vec<(&'static str, String)>,
-    /// The report named by `--previous`, whose history this build carries on.
+    /// The other repositories that the project names, whether they were pulled or not.
+    pub repositories: Vec<Fetched>,
+    /// What holds the history that this build carries on: the report named by `--previous`, or else the pulled history.
     pub last_build: Option<Snapshot>,
     history_only: bool,
     pub diagnostics: Vec<Diagnostic>,
@@ -73,15 +79,38 @@ pub(crate) use each_fact;
 impl Evidence {
     /// Reads every data file. A file that cannot be read is marked as unreadable, and the others are still read.
     pub fn load(config: &Config) -> Fallible<Self> {
-        let (checkouts, trackers) = (Checkouts::new(config), claims::read(config));
-        let mut evidence = Self::read(config, |_| true, trackers, Some(&checkouts), None);
-        places::settle(&mut evidence.files, &evidence.runs, config);
+        let (history, damage) = match pulled::history(&config.layout) {
+            Some(Err(problem)) => (None, Some(problem.scrubbed(&config.scrubber))),
+            read => (read.and_then(Result::ok), None),
+        };
+        let mut more = claims::read(config);
+        more.extend(pulled::damaged(&config.layout, damage.as_ref()));
+        let mut evidence = Self::with_places(config, more);
+        fetched::add(&mut evidence, config);
+        evidence.history_only = config.history_only;
         if let Some(path) = &config.previous {
-            evidence.history_only = config.history_only;
             evidence.last_build =
                 readers::snapshot::previous(path, config, &mut evidence.diagnostics)?;
         }
+        if evidence.last_build.is_none() {
+            let history =
+                history.filter(|history| !config.policy.is_after_its_day(Some(history.day)));
+            evidence.history_only = true;
+            evidence.last_build =
+                history.map(|read| readers::snapshot::scrubbed(read.into(), &config.scrubber));
+        }
         Ok(evidence)
+    }
+
+    /// Reads the data of a fetched repository, without the repositories that it names in turn.
+    fn of_one_repository(config: &Config) -> Self {
+        Self::with_places(config, pulled::damaged(&config.layout, None))
+    }
+
+    fn with_places(config: &Config, more: Vec<DataFile>) -> Self {
+        let mut evidence = Self::read(config, |_| true, more, Some(&Checkouts::new(config)), None);
+        places::settle(&mut evidence.files, &evidence.runs, config);
+        evidence
     }
 
     /// Reads the plans, and the data files whose names are wanted. It compares no run with the code.
@@ -107,10 +136,18 @@ impl Evidence {
         Some(&self.kept_runs[at])
     }
 
+    /// The repository whose checkout holds `path`.
+    pub fn repository_at(&self, path: &Path) -> Option<&Fetched> {
+        self.repositories
+            .iter()
+            .find(|repository| repository.lack.is_none() && path.starts_with(&repository.top))
+    }
+
+    /// `more` are files that have been read already, and that no search of the data folders finds.
     fn read(
         config: &Config,
         is_wanted: impl Fn(&str) -> bool,
-        trackers: Vec<DataFile>,
+        more: Vec<DataFile>,
         checkouts: Option<&Checkouts>,
         focus: Option<&Focus>,
     ) -> Self {
@@ -124,14 +161,16 @@ impl Evidence {
         }
         let (mut ignored, mut diagnostics) = (found.ignored, found.diagnostics);
         let (mut account, recorded, scrub) = read_unrecorded(found.files, &config.scrubber);
+        pulled::sift(&mut account.files, &mut found.run_folders, config);
         let registry = Registry::new(each_fact!(account, Fact::Registry).flat_map(|(_, all)| all));
         account.files.iter_mut().for_each(|file| registry.rename(&mut file.home));
         let mut kept_runs = runs::choose(&account.files, config, checkouts, focus);
         read_recorded(&mut account, recorded, &kept_runs, &scrub);
+        pulled::sift(&mut account.files, &mut found.run_folders, config);
         let Account { mut files, ignored: unread, empty_logs, unread_reports } = account;
         let absent_plans = plans::add(&mut files, config);
-        files.retain(|file| trackers.iter().all(|tracker| tracker.path != file.path));
-        files.extend(trackers);
+        files.retain(|file| more.iter().all(|other| other.path != file.path));
+        files.extend(more);
         let names: HashSet<_> = files.iter().map(|file| &file.name).collect();
         ignored.extend(unread.into_iter().filter(|file| !names.contains(&file.name)));
         files.sort_by(|a, b| a.name.cmp(&b.name));

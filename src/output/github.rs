@@ -1,21 +1,22 @@
 //! Annotations for GitHub Actions.
 
 use super::terminal::inert;
-use crate::assess::Gate;
-use crate::config::Layout;
+use crate::assess::{Assessment, Finding, Gate};
+use crate::config::{Layout, STORE};
 use crate::diagnostic::Diagnostic;
+use crate::route::url;
 use crate::source::walk;
 
 /// GitHub shows only the first few annotations; more would just flood the log.
 const MOST: usize = 200;
 
-pub fn gate(gate: &Gate, layout: &Layout) -> String {
+pub fn gate(gate: &Gate, assessment: &Assessment) -> String {
     let level = |blocks| if blocks { "error" } else { "notice" };
     let answer = format!("{}. {}", gate.answer(), gate.because());
     let mut text = annotation(level(!gate.is_ready()), None, "proofbook gate", &answer);
     for trouble in gate.groups().flat_map(|group| group.troubles().into_iter().take(MOST)) {
         let finding = trouble.finding;
-        let place = finding.file.and_then(|file| place(file, finding.line, layout));
+        let place = place_of(finding, assessment);
         let (topic, remedy) = (finding.topic(), finding.remedy);
         let more = match (finding.waiver, finding.commands.first()) {
             (Some(waiver), _) => waiver.terms(),
@@ -40,12 +41,34 @@ pub fn diagnostics(diagnostics: &[Diagnostic], layout: &Layout) -> String {
     each.collect()
 }
 
-/// GitHub wants paths from the top of the repository.
+/// A finding that points at a test's report is placed at the test itself, since that is what a pull request shows.
+fn place_of(finding: &Finding, assessment: &Assessment) -> Option<String> {
+    let (file, subjects) = (finding.file?, &assessment.subjects);
+    let own = finding.check.filter(|at| subjects[at.0].dossier.repository.is_none());
+    let reported = own
+        .map(|at| &subjects[at])
+        .filter(|check| check.statements.iter().any(|said| said.file.name == file));
+    match reported.and_then(|check| check.place()).filter(|(_, test)| test.path.can_be_linked) {
+        Some((_, test)) => Some(from_top(&test.path.name, test.line.map(|line| line as usize))),
+        None => place(file, finding.line, &assessment.project.config.layout),
+    }
+}
+
+/// `None` for a file that no commit of the repository can have. `file` is from the project's root.
 fn place(file: &str, line: Option<usize>, layout: &Layout) -> Option<String> {
-    let path = crate::route::url::join(&walk::relative(&layout.root, &layout.repository), file);
-    let line = line.map(|line| format!("line={line},")).unwrap_or_default();
-    (!file.is_empty() && !path.starts_with("../"))
-        .then(|| format!("file={},{line}", property(&path)))
+    let path = url::join(&walk::relative(&layout.root, &layout.repository), file);
+    let is_elsewhere = path.starts_with("../")
+        || url::is_in(STORE, file)
+        || layout.ignores.has(&layout.root.join(file));
+    (!file.is_empty() && !is_elsewhere).then(|| from_top(&path, line))
+}
+
+fn from_top(path: &str, line: Option<usize>) -> String {
+    format!(
+        "file={},{}",
+        property(path),
+        line.map(|line| format!("line={line},")).unwrap_or_default()
+    )
 }
 
 fn annotation(level: &str, place: Option<String>, title: &str, message: &str) -> String {

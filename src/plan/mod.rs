@@ -88,6 +88,14 @@ pub fn listed_by(entry: &str, config: &Config) -> Vec<PathBuf> {
     files.chain(closed).filter(|path| !config.layout.is_excluded(path)).collect()
 }
 
+/// The plans that the `plans` setting lists; or, without that setting, the plans in the folder `plans`.
+pub fn of_project(config: &Config) -> Vec<PathBuf> {
+    match &config.layout.plans[..] {
+        [] => listed_by("plans", config),
+        entries => entries.iter().flat_map(|entry| listed_by(entry, config)).collect(),
+    }
+}
+
 /// The plans in `folder` and below it, in order, and the folders there that cannot be listed.
 /// Other programs' TOML files may lie among the plans.
 pub fn in_folder(folder: &Path) -> Vec<PathBuf> {

@@ -148,6 +148,11 @@ impl Scrubber {
         Self { known: Some(known.into()), ..self.clone() }
     }
 
+    /// A scrubber that also has the `redact` patterns of `other`.
+    pub fn with_patterns_of(&self, other: &Self) -> Self {
+        Self { extra: [&self.extra[..], &other.extra].concat(), ..self.clone() }
+    }
+
     /// A scrubber that turns `[redacted~DIGEST]` in a stored report back into the one of `quoted` that has this digest.
     /// Only [`Text::written`] is restored. So a link or declaration that contains a credential matches the stored
     /// report as it would match the original.

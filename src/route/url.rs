@@ -68,6 +68,11 @@ pub fn is_web(url: &str) -> bool {
     url.starts_with("https://") || url.starts_with("http://")
 }
 
+/// The address of a file in a repository's web view. `path` is from the top of the repository.
+pub fn of_source(web_view: &str, revision: &str, path: &str) -> String {
+    format!("{web_view}/blob/{revision}/{}", encode(path))
+}
+
 /// Where the site is published.
 #[derive(Clone, Debug)]
 pub struct Base {

@@ -29,6 +29,23 @@ codes! {
         NoResultFor { glob: &'f str } => "Nothing that matches `{glob}` has a result that counts for the release.";
     }
 
+    /// See [several repositories](repositories.md).
+    MissingRepository = "missing-repository", "Missing repositories", Block, [NeverWaived, LostEvidence];
+    when: "Another repository that the project names was not pulled, could not be fetched or read, or gives no results.",
+    remedy: "Remove the cause, and pull again.",
+    {
+        NotPulled { name: &'f str } => "The repository {name} has not been pulled as book.toml names it now."
+            => "Fetch it, with the runs that it has pushed.";
+        NotFetched { name: &'f str, why: &'f str } => "The repository {name} could not be fetched: {why}.";
+        ChosenCommit { name: &'f str } => "The repository {name} is at a commit that `pull --at` chose, which counts only with `--as-of`.";
+        PulledLongAgo { name: &'f str, day: Date } => "The repository {name} was last pulled on {day}, which is too long ago.";
+        EditedCheckout { name: &'f str } => "The checkout of the repository {name} has changed since it was pulled."
+            => "Make such changes in a clone of your own, because the next pull replaces this checkout.";
+        UnusableRepository { name: &'f str, why: &'f str } => "The repository {name} cannot be used: {why}.";
+        SilentRepository { name: &'f str, commit: &'f str } => "The repository {name} has no results at {commit}."
+            => "Run `proofbook run` and `proofbook push` there. If its book.toml is in a folder, name that folder as its `root`.";
+    }
+
     /// For example, two requirements may have the same id.
     SpecError = "spec-error", "Errors in the specification", Block, [InHandWrittenFile];
     when: "The specification has an error, so its requirements cannot be trusted.",
@@ -178,6 +195,8 @@ codes! {
         NothingMatches { key: &'f str, name: &'f str } => "`{key}` names {name}, which matches nothing.";
         SavedSuiteNotRun { narrowed_by: Option<&'f str> }
             => "Its command, as it is saved now, has not been run.{narrowed}", narrowed = narrowing(narrowed_by);
+        NoRunPushed { name: &'f str, commit: &'f str } => "The repository {name} has pushed no run of it for the code at {commit}."
+            => "Wait for that repository's pipeline, or run `proofbook run` and `proofbook push` there.";
         ManifestAbsent { name: &'f str } => "The plugin registry names its manifest, {name}, and that is not here.";
         ManifestWithoutReport {} => "It has a manifest and no report.";
         SuiteOnlyProved {} => "Only `proofbook prove` has run any check of it, and the code may have broken since. Run the suite; or, if its plan checks a service, give the plan `service` in place of `subject`.";

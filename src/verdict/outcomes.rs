@@ -128,6 +128,19 @@ impl fmt::Display for Outcomes {
     }
 }
 
+impl PartialEq for Outcomes {
+    fn eq(&self, other: &Self) -> bool {
+        self.marks() == other.marks()
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Outcomes {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let unknown = |_| serde::de::Error::custom("a letter stands for no outcome");
+        String::deserialize(from)?.parse().map_err(unknown)
+    }
+}
+
 impl serde::Serialize for Outcomes {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)

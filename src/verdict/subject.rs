@@ -63,6 +63,15 @@ impl Subject {
         Ok(self)
     }
 
+    /// What another project calls this subject of `repository`. Many repositories have a `suite/unit`, so that one
+    /// becomes `suite/shop.unit`. Any other kind of subject keeps its id.
+    pub fn of_repository(&self, repository: &str) -> Self {
+        match self.kind {
+            Kind::Suite => Self::new(Kind::Suite, &format!("{repository}.{}", self.name())),
+            _ => self.clone(),
+        }
+    }
+
     pub fn kind(&self) -> Kind {
         self.kind
     }

@@ -38,6 +38,7 @@ pub fn gate<'a>(
     };
     let usual = || project.config.layout.usual_test_command();
     let first_run = || match policy.suites.is_empty() {
+        true if !project.evidence.repositories.is_empty() => Step::new("proofbook pull".into()),
         true => steps::save_usual(&Subject::new(Kind::Suite, "unit"), usual()),
         false => Step::new("proofbook run".into()),
     };
@@ -50,6 +51,7 @@ pub fn gate<'a>(
         finding.wording = finding.requirement.as_deref().and_then(|id| wording(&project.spec, id));
     }
     let stale = waivers::apply(project, subjects, &mut findings);
+    findings::repositories::suggest_pull(subjects, &mut findings);
     leave_out_consequences(subjects, &mut findings);
     set_aside_ungated(policy, subjects, &mut findings);
     findings.extend(stale);

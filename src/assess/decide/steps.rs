@@ -1,7 +1,7 @@
 //! Builds the POSIX shell commands that a finding suggests as its fix, such as `proofbook run unit --env linux`.
 
 use crate::assess::model::{Check, Run, Step, Verdicts};
-use crate::config::is_run_folder;
+use crate::config::{STORE, is_run_folder};
 use crate::evidence::facts::run::{RunRecord, Shard};
 use crate::route::url;
 use crate::runners::command;
@@ -36,6 +36,9 @@ pub fn again(subject: &Subject, run: &Run) -> Option<Step> {
 
 /// Repeats a run that has a result for `check`, preferring a run that counts.
 pub fn rerun(verdicts: &Verdicts, check: &Check) -> Option<Step> {
+    if verdicts.dossier.repository.is_some() {
+        return None;
+    }
     let statements = check.deciding().into_iter().chain(&check.statements);
     let runs = statements.filter_map(|statement| Some(&verdicts.runs[statement.run?.0].run));
     again(&verdicts.subject, runs.min_by_key(|run| run.role() != Role::Counts)?)
@@ -74,7 +77,8 @@ pub fn save_usual(subject: &Subject, usual: Option<&str>) -> Step {
 pub fn remove(run: &Run) -> Option<Step> {
     let folder = run.folder.filter(|folder| is_run_folder(folder))?;
     let is_ours = run.record().is_none_or(|record| record.is_ours(folder));
-    is_ours.then(|| Step::new(format!("proofbook clean --run {}", url::split(folder).1)))
+    let command = if url::is_in(STORE, folder) { "push --drop" } else { "clean --run" };
+    is_ours.then(|| Step::new(format!("proofbook {command} {}", url::split(folder).1)))
 }
 
 /// Like [`remove`], but the command is shown after the words "If that run was a mistake".

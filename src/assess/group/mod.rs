@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use super::model::Dossiers;
 use crate::config::Policy;
 use crate::evidence::facts::Fact;
-use crate::evidence::{DataFile, Evidence, Reading, each_fact};
-use crate::verdict::{Kind, Subject};
+use crate::evidence::{Arrival, DataFile, Evidence, Fetched, Reading, each_fact};
+use crate::verdict::{Kind, Role, Subject};
 
 pub fn gather<'a>(evidence: &'a Evidence, policy: &'a Policy) -> Dossiers<'a> {
     let mut all = Dossiers::new();
@@ -22,15 +22,19 @@ pub fn gather<'a>(evidence: &'a Evidence, policy: &'a Policy) -> Dossiers<'a> {
     for subject in &evidence.filed {
         all.entry(subject.clone()).or_default().has_folder = true;
     }
-    for suite in &policy.suites {
+    for suite in
+        policy.suites.iter().chain(evidence.repositories.iter().flat_map(|other| &other.suites))
+    {
         let own = evidence.kept_runs.iter().filter(|kept| kept.subject == suite.subject);
+        let own = own.filter(|kept| kept.arrival == Arrival::Local || kept.role != Role::OtherCode);
         let saved = own.map(|kept| &kept.record).filter(|record| record.definition.is_some());
         let newest = saved.max_by_key(|record| record.began());
         let dossier = all.entry(suite.subject.clone()).or_default();
         dossier.saved = Some(suite);
         dossier.last_narrowed_by = newest.and_then(|record| record.narrowed_by.as_deref());
     }
-    policy.expect.iter().for_each(|expected| expect(&mut all, expected));
+    let of_others = evidence.repositories.iter().flat_map(|other| &other.expect);
+    policy.expect.iter().chain(of_others).for_each(|expected| expect(&mut all, expected));
     for (file, entries) in each_fact!(evidence, Fact::Declarations) {
         for entry in entries {
             // A declaration that is limited to one environment must not add a subject that has no evidence here,
@@ -41,6 +45,7 @@ pub fn gather<'a>(evidence: &'a Evidence, policy: &'a Policy) -> Dossiers<'a> {
         }
     }
     note_unreadable(&mut all, evidence);
+    note_repositories(&mut all, evidence);
     all
 }
 
@@ -85,6 +90,20 @@ fn file_under<'a>(all: &mut Dossiers<'a>, file: &'a DataFile) {
             }
         }
         _ => {}
+    }
+}
+
+fn note_repositories<'a>(all: &mut Dossiers<'a>, evidence: &'a Evidence) {
+    for (subject, dossier) in all.iter_mut().filter(|_| !evidence.repositories.is_empty()) {
+        let files = dossier.files();
+        let is_named_by = |other: &&Fetched| {
+            let mut plugins = other.plugins.iter().filter(|_| subject.kind() == Kind::Plugin);
+            other.own_name(subject).is_some() || plugins.any(|plugin| *plugin.id == *subject.name())
+        };
+        // A registered plugin may also have its files in the project's own data, and then needs no `pull`.
+        let named = evidence.repositories.iter().find(is_named_by).filter(|_| files.is_empty());
+        dossier.repository =
+            files.iter().find_map(|file| evidence.repository_at(&file.path)).or(named);
     }
 }
 

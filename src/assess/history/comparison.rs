@@ -139,7 +139,7 @@ impl<'s> Comparison<'s> {
                 ),
                 _ if side.unknown.is_empty() => continue,
                 Origin::WorkingTree => format!("{lack} is of the code in {label}. Record one with `proofbook run`."),
-                _ => format!("{lack} is of the code at {}. To record one, check out that commit, with no untracked code, and use `proofbook run`.", name(side)),
+                _ => format!("{lack} is of the code at {}. If CI keeps its runs, use `proofbook pull`. Or check out that commit, with no untracked code, and use `proofbook run`.", name(side)),
             });
         }
         all.dedup();

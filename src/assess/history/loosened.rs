@@ -117,6 +117,16 @@ pub fn settings(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
     for id in now.exempt.iter().filter(|id| !was.exempt.contains(id)).filter(was_there) {
         all.push(of_subject(id, "It is now exempt from red-proofs, or is not gated.".into()));
     }
+    for (name, before) in &was.repositories {
+        let message = match now.repositories.get(name) {
+            None => format!("The repository {name} is no longer named."),
+            Some(after) if after != before => {
+                format!("The repository {name} was {before}, and is now {after}.")
+            }
+            Some(_) => continue,
+        };
+        all.push(looser("repository", message));
+    }
     let suites = pairs(&was.suites, &now.suites, |suite| &suite.subject);
     all.extend(
         suites.filter_map(|(id, before, after)| Some(of_subject(id, suite(before?, after)?))),

@@ -39,6 +39,11 @@ pub fn policy(assessment: &Assessment) -> StoredPolicy {
         any_commit: policy.any_commit.iter().map(|glob| glob.as_str().into()).collect(),
         exclude: layout.exclude_globs.clone(),
         suites: policy.suites.iter().map(|saved| suite(saved, &config.scrubber)).collect(),
+        repositories: evidence
+            .repositories
+            .iter()
+            .map(|other| (other.name().into(), other.wanted.terms()))
+            .collect(),
         outcome_max_age_days: policy.outcome_max_age_days,
         red_proof_max_age_days: policy.red_proof_max_age_days,
         as_of: policy.pinned.then(|| policy.as_of.to_string()),

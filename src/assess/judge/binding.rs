@@ -19,7 +19,8 @@ pub fn of(run: &Run, subject: &Subject, dossier: &Dossier, config: &Config) -> B
     if run.reports().next().is_some() && run.reports().all(is_tied_otherwise) {
         return Binding::Exempt;
     }
-    if config.policy.takes_any_commit(subject) {
+    let is_exempt_there = dossier.repository.is_some_and(|other| other.takes_any_commit(subject));
+    if config.policy.takes_any_commit(subject) || is_exempt_there {
         let owed = run.record().filter(|_| run.role() == Role::Owed).map(commit_of);
         let how =
             |commit| format!("It tested {commit}, and the suite's newest run tested other code.");

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Run, Tried};
 use crate::config::Suite;
-use crate::evidence::DataFile;
 use crate::evidence::facts::{grading, mutation, plugin, policy, trials};
+use crate::evidence::{DataFile, Fetched};
 use crate::plan::Plan;
 use crate::redact::Text;
 use crate::runners::results::TestReport;
@@ -32,6 +32,8 @@ pub struct Dossier<'a> {
     pub saved: Option<&'a Suite>,
     /// The environment variable, if any, whose test filter made the saved command's newest run leave out tests.
     pub last_narrowed_by: Option<&'a str>,
+    /// The other repository from which the subject's results come.
+    pub repository: Option<&'a Fetched>,
     pub is_registered: bool,
     /// The manifest that the plugin registry names for the subject.
     pub named_manifest: Option<&'a Text>,

@@ -31,7 +31,11 @@ pub fn cited<'a>(
     }
     for verdicts in subjects {
         let by_spelling = LazyCell::new(|| verdicts.checks_by_spelling());
-        for (file, declared) in &verdicts.dossier.declarations {
+        // Another repository numbers its decisions by itself, so its ADR-0003 need not be ours.
+        let declarations = verdicts.dossier.declarations.iter();
+        for (file, declared) in
+            declarations.filter(|(file, _)| evidence.repository_at(&file.path).is_none())
+        {
             let Some(at) = find(declared.decision.as_deref(), &file.name, None) else { continue };
             let check = by_spelling.get(declared.assertion.written()).copied();
             trace.dependents[at.0].items.extend(check.map(Item::Check));

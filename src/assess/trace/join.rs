@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::assess::model::{CheckId, Verdicts};
 use crate::cite::{ANY, Item, Language, Role, SourceFile, is_named_like_a_test, joined};
+use crate::evidence::Fetched;
 use crate::source::keyword;
 
 /// A source file's position among the sources, and an item's position in that file.
@@ -44,6 +45,27 @@ struct IndexedName {
     has_home: bool,
 }
 
+/// The subject whose report has a name.
+pub struct Reporter<'a> {
+    name: String,
+    /// The other repository that the subject belongs to. Only that repository's tests can have the subject's results.
+    repository: Option<&'a str>,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn of(Verdicts { subject, dossier, .. }: &Verdicts<'a>) -> Self {
+        let own_name = dossier.repository.and_then(|other| other.own_name(subject));
+        Self {
+            name: keyword(own_name.unwrap_or(subject.name())),
+            repository: dossier.repository.map(Fetched::name),
+        }
+    }
+
+    pub fn may_have_run(&self, file: &SourceFile) -> bool {
+        file.repository.as_deref() == self.repository
+    }
+}
+
 /// An item that a reported name fits.
 struct Candidate<'e> {
     /// How many words the reported name has after the item's own name, such as the parameter in `test_caps[2]`.
@@ -68,12 +90,12 @@ impl<'a> Joins<'a> {
         let mut joins = Self { files, index: index(files), ..Self::default() };
         let has_cited_tests = files.iter().any(|file| !file.verified_items().is_empty());
         for verdicts in subjects.iter().filter(|_| has_cited_tests) {
-            let name = keyword(verdicts.subject.name());
+            let reporter = Reporter::of(verdicts);
             let found = verdicts.checks.par_iter().map(|check| {
                 let files: BTreeSet<_> = check.cases().map(|case| case.file.as_deref()).collect();
                 // If only some of the reports give the test's file, match by those reports alone.
                 let named = files.iter().filter(|file| file.is_some() || files.len() == 1);
-                named.flat_map(|file| joins.items(check.id.written(), *file, &name)).collect()
+                named.flat_map(|file| joins.items(check.id.written(), *file, &reporter)).collect()
             });
             for (check, items) in verdicts.checks.iter().zip(found.collect::<Vec<Vec<_>>>()) {
                 for (item, lookalike) in items {
@@ -92,13 +114,13 @@ impl<'a> Joins<'a> {
         self.index.keys().copied()
     }
 
-    /// The items that the reported name `id` fits best, each with any lookalike. `subject` is the reporting suite.
+    /// The items that the reported name `id` fits best, each with any lookalike.
     // Implements: PB-R37
-    pub fn items(&self, id: &str, file: Option<&str>, subject: &str) -> Vec<Match> {
+    pub fn items(&self, id: &str, file: Option<&str>, reporter: &Reporter) -> Vec<Match> {
         let mut fits = Vec::new();
         for (language, names) in &self.index {
             for reading in language.readings(id, file) {
-                self.fit(&reading, names, subject, &mut fits);
+                self.fit(&reading, names, reporter, &mut fits);
             }
         }
         fits.sort_by_key(|fit| (fit.spare_words, std::cmp::Reverse(fit.rank()), fit.name.item));
@@ -141,7 +163,7 @@ impl<'a> Joins<'a> {
         &self,
         reading: &str,
         names: &'e NameIndex,
-        subject: &str,
+        reporter: &Reporter,
         fits: &mut Vec<Candidate<'e>>,
     ) {
         let ends = reading.match_indices(' ').map(|(at, _)| at).chain([0, reading.len()]);
@@ -150,14 +172,17 @@ impl<'a> Joins<'a> {
             for name in names.get(&reading[..end]).into_iter().flatten() {
                 let file = &self.files[name.item.0];
                 let spare_words = match &name.pattern {
+                    _ if !reporter.may_have_run(file) => continue,
                     Some(pattern) if matches(pattern, rest) => 0,
                     None if rest.is_empty() => 0,
                     None if file.items[name.item.1].has_cases => rest.split(' ').count(),
                     _ => continue,
                 };
                 // In a repository of several packages, a suite may be named after its package's folder.
-                let is_own_package =
-                    file.package.as_deref().is_some_and(|package| keyword(package) == subject);
+                let is_own_package = file
+                    .package
+                    .as_deref()
+                    .is_some_and(|package| keyword(package) == reporter.name);
                 fits.push(Candidate { spare_words, is_own_package, name });
             }
         }

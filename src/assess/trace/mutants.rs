@@ -7,14 +7,13 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::join::Joins;
+use super::join::{Joins, Reporter};
 use crate::assess::model::{CheckId, Item, Linked, Mutants, Score, Trace, Traced, Verdicts};
 use crate::cite::{On, Role, SourceFile, Verb};
 use crate::evidence::facts::mutation::{Caught, Killer, Mutant};
 use crate::evidence::facts::run::Tested;
 use crate::project::Project;
 use crate::redact::Text;
-use crate::source::keyword;
 use crate::verdict::{Fate, RunState};
 
 const OLD_TESTS: &str = "the tests have changed since. Run the tool again";
@@ -103,10 +102,12 @@ fn batches<'v, 'a>(
     project: &'a Project,
     subjects: &'v [Verdicts<'a>],
 ) -> HashMap<&'a str, Vec<Batch<'v, 'a>>> {
-    let source = |path: &Text, hash| project.sources.named(path, hash, &project.config.layout);
     let mut batches = HashMap::<_, Vec<_>>::default();
     let scores = subjects.iter().flat_map(|verdicts| repeat(verdicts).zip(&verdicts.mutations));
     for (verdicts, score) in scores {
+        let source = |path: &Text, hash| {
+            project.sources.named(path, hash, verdicts.dossier.repository, &project.config.layout)
+        };
         let mut by_file = BTreeMap::<&Text, Vec<_>>::new();
         let survivors = score.run.survivors.iter().map(|mutant| (mutant, None));
         let caught = score.run.caught.iter().map(|caught| (&caught.mutant, Some(caught)));
@@ -172,7 +173,7 @@ impl Judge<'_, '_> {
         let is_linked = |check: &CheckId| {
             linked.items.binary_search_by_key(&Item::Check(*check), |(item, _)| *item).is_ok()
         };
-        let in_source = joins.items(id, path, &keyword(batch.verdicts.subject.name()));
+        let in_source = joins.items(id, path, &Reporter::of(batch.verdicts));
         if !in_source.is_empty() {
             return in_source.iter().any(|(item, lookalike)| {
                 let file = &joins.files[item.0];

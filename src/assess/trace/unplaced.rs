@@ -5,15 +5,16 @@
 
 use std::collections::BTreeMap;
 
-use super::join::{ItemId, Joins, full_names, is_computed, matches};
+use super::join::{ItemId, Joins, Reporter, full_names, is_computed, matches};
 use crate::assess::model::{CheckId, Verdicts};
 use crate::cite::{ANY, Language, Role, SourceFile};
-use crate::source::keyword;
 use crate::verdict::{OutcomeKind, Standing};
 
 pub struct UnplacedChecks(Vec<Unplaced>);
 
 struct Unplaced {
+    /// The other repository that the check belongs to.
+    repository: Option<String>,
     check: CheckId,
     has_failed: bool,
     has_twin: bool,
@@ -27,7 +28,7 @@ impl UnplacedChecks {
     pub fn new(files: &[SourceFile], subjects: &[Verdicts], joins: &Joins) -> Self {
         let mut all = Vec::new();
         for verdicts in subjects.iter().filter(|_| !joins.checks.is_empty()) {
-            let name = keyword(verdicts.subject.name());
+            let reporter = Reporter::of(verdicts);
             for check in &verdicts.checks {
                 let has_failed = check.summary.as_outcome == Standing::Failing;
                 if !has_failed && check.kind() != Some(OutcomeKind::Skipped) {
@@ -35,7 +36,8 @@ impl UnplacedChecks {
                 }
                 let id = check.id.written();
                 let file = check.cases().find_map(|case| case.file.as_deref());
-                let mut fitting = joins.items(id, file, &name).into_iter().map(|(item, _)| item);
+                let mut fitting =
+                    joins.items(id, file, &reporter).into_iter().map(|(item, _)| item);
                 let owner = fitting.find(|&(file, at)| {
                     let mut roles = files[file].outwards(at).map(|at| files[file].items[at].role);
                     roles.next() == Some(Role::Test) && roles.all(|role| role != Role::Function)
@@ -45,7 +47,15 @@ impl UnplacedChecks {
                     .map(|language| (language, language.readings(id, file)))
                     .collect();
                 let has_twin = check.has_twin();
-                all.push(Unplaced { check: check.at, has_failed, has_twin, readings, owner });
+                let repository = verdicts.dossier.repository.map(|other| other.name().into());
+                all.push(Unplaced {
+                    repository,
+                    check: check.at,
+                    has_failed,
+                    has_twin,
+                    readings,
+                    owner,
+                });
             }
         }
         Self(all)
@@ -83,7 +93,8 @@ impl UnplacedChecks {
         };
         let found = self.0.iter().find(|&unplaced| {
             let mut readings = unplaced.readings.get(&language).into_iter().flatten();
-            readings.any(|reading| may_belong(unplaced, reading))
+            unplaced.repository == file.repository
+                && readings.any(|reading| may_belong(unplaced, reading))
                 && own.binary_search(&unplaced.check).is_err()
         });
         found.map(|unplaced| unplaced.check)

@@ -52,7 +52,8 @@ pub fn execute(Args { subject, check, terms, question }: Args) -> Fallible<Exit>
 
         let mut files =
             each_fact!(project.evidence, Fact::Declarations).map(|(file, _)| &file.path);
-        let own = files.find(|path| path.starts_with(&layout.root));
+        let own =
+            files.find(|path| path.starts_with(&layout.root) && !path.starts_with(&layout.store));
         let usual = own.filter(|_| !layout.declarations.exists()).unwrap_or(&layout.declarations);
         let path = replaced.first().map_or(usual, |(file, _)| &file.path);
         if let Some((other, _)) = replaced.iter().find(|(file, _)| file.path != *path) {
@@ -83,6 +84,14 @@ fn find<'a>(
         let hint = suggest(subject.id(), known, LISTED);
         return Err(Problem::new(format!("there is no evidence of {subject}"), hint));
     };
+    if let Some(other) = verdicts.dossier.repository {
+        let message =
+            format!("{subject} is judged by the declarations of the repository {}", other.name());
+        return Err(Problem::new(
+            message,
+            "Declare the failure there, and then run `proofbook pull` here.",
+        ));
+    }
     let check = verdicts.checks.iter().find(|check| check.spellings().any(|known| known == id));
     check.map(|check| (verdicts, check)).ok_or_else(|| {
         let hint = suggest(id, verdicts.checks.iter().map(|check| &*check.id), LISTED);

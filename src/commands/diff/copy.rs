@@ -11,10 +11,10 @@ use rayon::prelude::*;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::config::{Config, Layout, is_run_folder};
+use crate::config::{Config, Layout, SWEEPS, is_run_folder};
 use crate::diagnostic::{Fallible, Problem};
-use crate::evidence::KeptRun;
 use crate::evidence::code::{Checkout, Checkouts};
+use crate::evidence::{Arrival, KeptRun};
 use crate::project::Project;
 use crate::publish::cannot_write;
 use crate::source::date::Moment;
@@ -122,7 +122,10 @@ impl Copy {
     /// untracked code since.
     fn runs_of_this_code<'p>(&self, here: &'p Project, then: &Config) -> Option<Vec<&'p KeptRun>> {
         let all = &here.evidence.kept_runs;
-        let recorded: Vec<_> = all.iter().filter(|run| is_run_folder(&run.folder)).collect();
+        let recorded: Vec<_> = all
+            .iter()
+            .filter(|run| is_run_folder(&run.folder) && run.arrival != Arrival::Fetched)
+            .collect();
         recorded.first()?;
         let outputs: HashSet<_> = all.iter().flat_map(|run| run.record.written.iter()).collect();
         let code = Checkout::new(Tree::at(&self.top, &self.revision.commit)?, then);
@@ -156,20 +159,27 @@ impl Copy {
         if self.has(&from, here) || to.exists() || !to.starts_with(&self.top) || !from.is_dir() {
             return Ok(());
         }
-        let copy = |entry: walkdir::Result<walkdir::DirEntry>| -> io::Result<()> {
-            let entry = entry?;
-            let target = to.join(entry.path().strip_prefix(&from).unwrap_or(Path::new("")));
-            match entry.file_type() {
-                kind if kind.is_dir() => fs::create_dir_all(target),
-                kind if kind.is_file() => fs::copy(entry.path(), target).map(drop),
-                _ => Ok(()),
-            }
-        };
-        WalkDir::new(&from)
-            .into_iter()
-            .try_for_each(copy)
-            .map_err(|error| cannot_write(&to, &error))
+        copy_folder(&from, &to)
     }
+
+    /// Copies in the pulled sweeps. A trial counts for the plan that it tried, so any revision can use it.
+    pub fn borrow_sweeps(&self, here: &Layout, then: &Layout) -> Fallible<()> {
+        let (from, to) = (here.pulled.join(SWEEPS), walk::resolve(&then.pulled.join(SWEEPS)));
+        if from.is_dir() && to.starts_with(&self.top) { copy_folder(&from, &to) } else { Ok(()) }
+    }
+}
+
+fn copy_folder(from: &Path, to: &Path) -> Fallible<()> {
+    let copy = |entry: walkdir::Result<walkdir::DirEntry>| -> io::Result<()> {
+        let entry = entry?;
+        let target = to.join(entry.path().strip_prefix(from).unwrap_or(Path::new("")));
+        match entry.file_type() {
+            kind if kind.is_dir() => fs::create_dir_all(target),
+            kind if kind.is_file() => fs::copy(entry.path(), target).map(drop),
+            _ => Ok(()),
+        }
+    };
+    WalkDir::new(from).into_iter().try_for_each(copy).map_err(|error| cannot_write(to, &error))
 }
 
 /// Follows no link. Files of one folder are removed in turn, because the system locks the folder for each.

@@ -14,7 +14,7 @@ use crate::config::{Config, Need, Options, is_run_folder};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::snapshot::{Commit, Origin, Snapshot};
-use crate::evidence::{DataFile, each_fact};
+use crate::evidence::{Arrival, DataFile, Fetched, each_fact};
 use crate::project::Project;
 use crate::verdict::{Role, Subject};
 
@@ -85,6 +85,9 @@ fn load(copy: &Copy, here: &Project, given: &Options, as_of: AsOf) -> Fallible<O
         // `data` may have a glob that matches the new folders.
         config = Config::load(&options)?;
     }
+    copy.borrow_sweeps(&here.config.layout, &config.layout)?;
+    // Both sides use the same checkouts of other repositories, so that only this repository's changes show.
+    config.layout.store.clone_from(&here.config.layout.store);
     let days = runs.iter().filter_map(|run| Some(run.record.began()?.day));
     let last_day = days.chain(copy.committed_on).max().filter(|_| as_of == AsOf::ItsOwnDay);
     if let Some(day) = last_day.filter(|_| given.as_of.is_none() && !config.policy.pinned) {
@@ -110,7 +113,10 @@ fn with_loose_results<'a>(copy: &Copy, here: &'a Assessment) -> BTreeSet<&'a Sub
         let is_apart = !file.path.starts_with(&layout.repository)
             || given.any(|root| file.path.starts_with(&root.path))
             || layout.ignores.has(&file.path);
-        is_apart && !is_run_folder(file.folder()) && !copy.has(&file.path, layout)
+        is_apart
+            && !file.path.starts_with(&layout.store)
+            && !is_run_folder(file.folder())
+            && !copy.has(&file.path, layout)
     };
     let has_loose = |verdicts: &&Verdicts| verdicts.dossier.files().iter().any(is_loose);
     here.subjects.iter().filter(has_loose).map(|verdicts| &verdicts.subject).collect()
@@ -127,10 +133,21 @@ fn unknown<'a>(
     all.extend(not_run.map(|verdicts| &verdicts.subject));
     // Nothing says whether the revision had a suite that is not saved. A suite that only the working tree saves is new.
     let has_run = |subject| then.verdicts_of(subject).is_some_and(|known| !known.runs.is_empty());
-    let recorded = evidence.kept_runs.iter().filter(|run| run.role != Role::Retired);
+    let recorded = evidence.kept_runs.iter().filter(|run| match run.arrival {
+        Arrival::Local => run.role != Role::Retired,
+        Arrival::Pulled => run.role.is_of_this_code(),
+        Arrival::Fetched => false,
+    });
     let recorded = recorded.map(|run| &run.subject);
     all.extend(
         recorded.filter(|subject| config.policy.suite(subject).is_none() && !has_run(subject)),
     );
-    all.into_iter().map(ToString::to_string).collect()
+    // The checkout at hand may be of another `url` or `ref` than the revision names.
+    let absent = then.project.evidence.repositories.iter().filter(|other| other.lack.is_some());
+    let was_pulled =
+        |name| evidence.repositories.iter().all(|now| now.name() != name || now.is_needed());
+    let absent =
+        absent.map(Fetched::name).filter(|name| was_pulled(*name) && config.layout.store.exists());
+    let absent = absent.map(|name| format!("the repository {name}"));
+    all.into_iter().map(ToString::to_string).chain(absent).collect()
 }

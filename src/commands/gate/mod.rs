@@ -53,7 +53,7 @@ pub fn execute(Args { inputs, subject: subjects, format }: Args) -> Fallible<Exi
             Format::Text => text::gate(gate, assessment, &subjects, options),
             Format::Json => json(&Answer::new(gate, assessment, &addresses)),
             Format::Markdown => markdown::gate(gate, config, &addresses, &subjects),
-            Format::Github => github::gate(gate, &config.layout),
+            Format::Github => github::gate(gate, assessment),
         })?;
         Ok(Exit::yes_if(gate.is_ready()))
     })

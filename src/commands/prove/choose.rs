@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use super::output;
 use super::task::Task;
 use crate::assess::{self, Verdicts};
-use crate::config::{Config, DataRoot, Need, Options};
+use crate::config::{Config, DataRoot, Need, Options, is_run_folder};
 use crate::diagnostic::{Fallible, Problem};
 use crate::evidence::Evidence;
+use crate::output::terminal::shown;
 use crate::plan::{self, Check, Loader, Plan};
+use crate::route::url;
 use crate::source::{date, git, walk};
 
 /// The project that holds `plan`, or else the project in the current folder. That project's `redact` patterns apply.
@@ -17,6 +19,14 @@ pub fn project_of(plan: &Path) -> Fallible<Config> {
     let (plan, here) = (walk::resolve(plan), walk::resolve(Path::new(".")));
     let root = plan.ancestors().find(|above| above.join("book.toml").is_file()).unwrap_or(&here);
     Config::load(&Options { root: root.into(), as_of: Some(date::today()), ..Options::default() })
+}
+
+/// The project's plans, as paths from the current folder.
+pub fn all(config: &Config) -> Fallible<Vec<PathBuf>> {
+    let plans: Vec<_> = plan::of_project(config).iter().map(|path| shown(path).into()).collect();
+    let hint = "Name a plan, or list the plans under `plans` in book.toml.";
+    let none = || Problem::new("the project has no plan", hint).error("bad-plan", "");
+    if plans.is_empty() { Err(none()) } else { Ok(plans) }
 }
 
 /// Each plan, with its name for messages. A faulty plan stops the command before any trial starts.
@@ -95,7 +105,7 @@ pub fn unproved<'a>(
 ) -> Vec<Vec<&'a Check>> {
     config.layout.data = vec![DataRoot { path: walk::resolve(results), need: Need::Optional }];
     config.layout.plans = plans.iter().map(|plan| config.layout.name(&plan.path)).collect();
-    let evidence = Evidence::load_some(config, |_| true);
+    let evidence = Evidence::load_some(config, |name| !is_run_folder(url::split(name).0));
     let subjects = assess::verdicts(config, &evidence);
     plans.iter().map(|plan| unproved_in(plan, &subjects)).collect()
 }

@@ -29,19 +29,18 @@ use task::Task;
 /// Try whether checks can fail: with a dependency severed, or on a known-bad state
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  proofbook prove plans/ -o data/sweeps/              A sweep of every plan
-  proofbook prove plans/ --changed -o data/sweeps/    Only checks with no current proof
+  proofbook prove -o data/sweeps/              A sweep of every plan
+  proofbook prove --changed -o data/sweeps/    Only checks with no current proof
   proofbook prove plan.toml -o data/shop.json
 
 Exit 1: some check was not proved, or a smoke check did not pass.")]
 pub struct Args {
-    /// Plans, or folders of them
-    #[arg(required = true)]
+    /// Plans, or folders of them [default: those under `plans` in book.toml]
     plan: Vec<PathBuf>,
     /// A folder to add a results file to, or a results file to update [default: standard output]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
-    /// Try only the checks that have no current proof in the output
+    /// Try only the checks that have no current proof in the output, or among the pulled sweeps
     #[arg(long, requires = "output")]
     changed: bool,
     /// How many trials run at once [default: for services, one for each core; else 1]
@@ -50,11 +49,12 @@ pub struct Args {
 }
 
 pub fn execute(Args { plan: paths, output, changed, jobs }: Args) -> Fallible<Exit> {
-    let mut config = choose::project_of(&paths[0])?;
+    let mut config = choose::project_of(paths.first().map_or(".".as_ref(), |first| first))?;
+    let is_whole_folders = !changed && paths.iter().all(|path| path.is_dir());
+    let paths = if paths.is_empty() { choose::all(&config)? } else { paths };
     let named = choose::load(&paths, &config)?;
     let destination = output.as_deref().map(Destination::open).transpose()?;
     let plans: Vec<_> = named.iter().map(|(_, plan)| plan).collect();
-    let is_whole_folders = !changed && paths.iter().all(|path| path.is_dir());
     let sweep = Some(is_whole_folders && choose::has_a_listed_plan(&plans, &config));
     let chosen = match output.as_ref().filter(|_| changed) {
         Some(results) => choose::unproved(&plans, results, &mut config),

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{Config, EDITED, RECORD, REPLACED, STAGED};
 use crate::diagnostic::Fallible;
-use crate::evidence::KeptRun;
 use crate::evidence::facts::run::RunRecord;
 use crate::evidence::readers::run::RunToml;
+use crate::evidence::{Arrival, KeptRun};
 use crate::publish::{Existing, cannot_write, is_locked, lock, write_whole};
 use crate::source::{ALL_DIGITS, git, limits, sha256, sha256_of_lines, text};
 
@@ -118,7 +118,9 @@ pub fn random_digits() -> String {
 /// Whether `proofbook run` recorded this run in this project, and the run has ended.
 pub fn can_remove(config: &Config, run: &KeptRun) -> bool {
     let path = config.layout.root.join(&run.folder);
-    let is_ours = run.record.is_ours(&run.folder) && !run.folder.starts_with("..");
+    let is_ours = run.record.is_ours(&run.folder)
+        && !run.folder.starts_with("..")
+        && run.arrival == Arrival::Local;
     is_ours && path.is_dir() && !is_locked(&path)
 }
 

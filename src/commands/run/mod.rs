@@ -6,7 +6,7 @@ mod code;
 mod control;
 pub(super) mod folder;
 mod job;
-mod mask;
+pub(super) mod mask;
 mod output;
 mod prune;
 mod recording;

@@ -7,9 +7,9 @@ use std::path::Path;
 
 use super::folder;
 use crate::config::Config;
-use crate::evidence::KeptRun;
 use crate::evidence::code::Checkout;
 use crate::evidence::facts::run::Tested;
+use crate::evidence::{Arrival, KeptRun};
 use crate::source::git::{self, Tree};
 use crate::verdict::Role;
 
@@ -23,7 +23,7 @@ const KEPT_FOR: &str = ".proofbook-kept-for";
 pub fn prune(config: &Config, runs: &[KeptRun], top: Option<&Path>) {
     // The runs of one version of the code are removed together. Otherwise a pass could outlast an earlier failure.
     let mut by_code = BTreeMap::<_, Vec<_>>::new();
-    for run in runs {
+    for run in runs.iter().filter(|run| run.arrival == Arrival::Local) {
         by_code.entry(run.record.code.as_ref().unwrap_or(&run.folder)).or_default().push(run);
     }
     let is_spare = |run: &&KeptRun| {

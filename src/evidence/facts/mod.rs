@@ -3,6 +3,7 @@
 pub mod claims;
 pub mod file_marks;
 pub mod grading;
+pub mod history;
 pub mod mutation;
 pub mod plugin;
 pub mod policy;
@@ -60,6 +61,27 @@ pub enum Fact {
 }
 
 impl Fact {
+    /// Whether this is a result, or says how results came about. Other facts are rules, or describe a subject.
+    pub fn is_of_results(&self) -> bool {
+        use Fact::{
+            Archive, CutOff, Grades, Mutation, Nothing, Proofs, Run, RunDate, Tasks, Tests, Trials,
+        };
+        matches!(
+            self,
+            Tests(_)
+                | Mutation(_)
+                | Proofs(_)
+                | Trials(_)
+                | Grades(_)
+                | Run(_)
+                | CutOff(_)
+                | RunDate(_)
+                | Tasks(_)
+                | Archive
+                | Nothing
+        )
+    }
+
     /// Says in a few words what kind of file holds this fact.
     pub fn description(&self) -> &'static str {
         match self {

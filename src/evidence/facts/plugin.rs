@@ -66,6 +66,7 @@ pub struct Claimed {
 }
 
 pub struct Manifest {
+    pub id: Option<Text>,
     pub name: Option<Text>,
     pub version: Option<Text>,
     pub description: Option<Text>,
@@ -153,9 +154,14 @@ pub enum Target {
     Commit(Text),
 }
 
+#[derive(Clone)]
 pub struct Registered {
     pub id: Text,
     pub repo: Option<Text>,
-    /// The name of the plugin's manifest, if the registry gives one.
+    /// The branch, tag or commit of `repo`.
+    pub reference: Option<String>,
+    /// The paths of the plugin's files in `repo`, if the registry gives them.
     pub manifest: Option<Text>,
+    pub targets: Option<Text>,
+    pub report: Option<Text>,
 }

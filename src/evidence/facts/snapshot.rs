@@ -111,6 +111,7 @@ pub struct Goal {
 #[schemars(rename = "Release")]
 pub struct Release<F = Finding> {
     pub version: Option<String>,
+    /// Whether the release may ship, because no finding blocks.
     pub ready: bool,
     /// Whether a ready release rests on exceptions or on claims. Early snapshots lack this field.
     #[schemars(with = "Option<Status>")]
@@ -187,7 +188,7 @@ pub struct Mutation {
     pub survived: usize,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Assertion {
     pub id: String,
     #[schemars(with = "Option<OutcomeKind>")]
@@ -216,7 +217,7 @@ pub struct Assertion {
 }
 
 /// The first failure of a check since the check last passed. Skipped and unproven builds do not end a failure.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FirstFailure {
     #[schemars(with = "String")]
     pub day: Date,
@@ -225,7 +226,9 @@ pub struct FirstFailure {
 }
 
 impl FirstFailure {
-    fn unless_damaged<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Box<Self>>, D::Error> {
+    pub(super) fn unless_damaged<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Option<Box<Self>>, D::Error> {
         let is_hash = |commit: &String| commit.bytes().all(|byte| byte.is_ascii_hexdigit());
         let first = Box::<Self>::deserialize(Value::deserialize(from)?).ok();
         Ok(first.filter(|first| first.commit.iter().all(is_hash)))
@@ -256,8 +259,10 @@ pub struct StoredDeclaration {
     pub fixture: Option<String>,
     /// Null where the test runner itself expects the failure, as with pytest's `xfail`.
     pub constraint: Option<String>,
+    /// Where in the answer the constraint applies.
     pub place: Option<String>,
     pub expected: Option<String>,
+    /// What was found in place of what was expected.
     pub held: Option<String>,
     pub reason: String,
     pub decision: Option<String>,

@@ -28,6 +28,8 @@ pub struct StoredPolicy {
     /// In `report.json`, each entry is only a hash.
     pub exclude: Vec<String>,
     pub suites: Vec<SavedSuite>,
+    /// What is fetched of each other repository, by name, such as "../shop at main".
+    pub repositories: BTreeMap<String, String>,
     pub outcome_max_age_days: u16,
     pub red_proof_max_age_days: u16,
     /// The value of `as-of`, if the configuration fixes the date.

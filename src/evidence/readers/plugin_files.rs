@@ -59,12 +59,19 @@ fn registry(input: &Input) -> Read {
     struct Plugin {
         id: String,
         repo: Option<String>,
+        #[serde(rename = "ref")]
+        reference: Option<String>,
         manifest: Option<String>,
+        targets: Option<String>,
+        report: Option<String>,
     }
     let registered = |plugin: Plugin| Registered {
         id: input.scrub.text(&plugin.id),
         repo: input.scrub.optional(plugin.repo),
+        reference: plugin.reference,
         manifest: input.scrub.optional(plugin.manifest),
+        targets: input.scrub.optional(plugin.targets),
+        report: input.scrub.optional(plugin.report),
     };
     Ok(Fact::Registry(input.toml::<RegistryFile>()?.plugin.into_iter().map(registered).collect()))
 }

@@ -25,6 +25,7 @@ struct ManifestFile {
 
 #[derive(Default, Deserialize)]
 struct Plugin {
+    id: Option<String>,
     name: Option<String>,
     version: Option<String>,
     description: Option<String>,
@@ -108,6 +109,7 @@ fn read(input: &Input) -> Read {
         scrub.text(format!("{}{tag}@{}", service.image, service.digest).trim_end_matches('@'))
     });
     Ok(Fact::Manifest(Box::new(Manifest {
+        id: scrub.optional(file.plugin.id.as_ref()),
         name: scrub.optional(file.plugin.name.as_ref()),
         version: scrub.optional(file.plugin.version.as_ref()),
         description: scrub.optional(file.plugin.description.as_ref()),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::kept::KeptRun;
+use super::kept::{Arrival, KeptRun};
 use crate::config::Config;
 use crate::evidence::facts::run::{RunRecord, Tested};
 use crate::verdict::Role;
@@ -13,6 +13,12 @@ type Runs<'r> = Vec<&'r mut KeptRun>;
 pub fn roles(runs: &mut [KeptRun], config: &Config, is_the_projects: impl Fn(&KeptRun) -> bool) {
     for (subject, mut runs) in grouped(runs.iter_mut().collect(), |run| run.subject.clone()) {
         runs.sort_by(|a, b| (a.record.began(), &a.folder).cmp(&(b.record.began(), &b.folder)));
+        // The evidence branch has runs of every commit. Those of other code are never owed, and change no other run's role.
+        let takes_any_commit = config.policy.takes_any_commit(&subject);
+        let is_pulled = |run: &KeptRun| run.arrival == Arrival::Pulled;
+        runs.retain(|run| {
+            !is_pulled(run) || takes_any_commit || !matches!(run.tested, Tested::OtherCode(_))
+        });
         let suite = config.policy.suite(&subject);
         let definition = suite.map(|suite| suite.definition.clone());
         let definition = definition.or_else(|| saved_elsewhere(&mut runs, &is_the_projects));
@@ -25,7 +31,8 @@ pub fn roles(runs: &mut [KeptRun], config: &Config, is_the_projects: impl Fn(&Ke
                 && record.definition == definition
                 && record.narrowed_by.is_none();
         }
-        let (here, other) = by_code(runs, config.policy.takes_any_commit(&subject));
+        let (here, mut other) = by_code(runs, takes_any_commit);
+        other.retain(|run| !is_pulled(run));
         if definition.is_some() {
             of_saved_suite(here, other, &config.policy.expected_envs(&subject));
         } else {

@@ -23,6 +23,12 @@ pub struct RunFolder {
 }
 
 impl RunFolder {
+    /// Follows a change to the list of files. `new_place` gives a file's new index, or `None` if the file is gone.
+    pub(in crate::evidence) fn renumber(&mut self, new_place: impl Fn(usize) -> Option<usize>) {
+        self.record = self.record.and_then(&new_place);
+        self.files = self.files.iter().copied().filter_map(new_place).collect();
+    }
+
     pub fn record<'a>(&self, files: &'a [DataFile]) -> Option<&'a RunRecord> {
         files[self.record?].record().map(|record| &**record)
     }

@@ -4,11 +4,23 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::config::Layout;
 use crate::evidence::facts::file_marks::Mark;
 use crate::evidence::facts::run::{RunRecord, Tested};
 use crate::evidence::{code::Checkout, file::DataFile};
 use crate::route::url;
 use crate::verdict::{Kind, Role, Subject};
+
+/// How a run came to be here.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arrival {
+    /// It lies in the project's data.
+    Local,
+    /// It is from the project's evidence branch.
+    Pulled,
+    /// It belongs to another repository.
+    Fetched,
+}
 
 /// A run that has a record, whether it counts or not.
 pub struct KeptRun {
@@ -16,6 +28,7 @@ pub struct KeptRun {
     pub folder: String,
     /// The file that holds the run's record.
     pub(super) path: PathBuf,
+    pub arrival: Arrival,
     pub subject: Subject,
     pub record: Arc<RunRecord>,
     pub tested: Tested,
@@ -33,11 +46,16 @@ pub struct KeptRun {
 }
 
 impl KeptRun {
-    pub(super) fn of(file: &DataFile) -> Option<Self> {
+    pub(super) fn of(file: &DataFile, layout: &Layout) -> Option<Self> {
         Some(Self {
             record: file.record()?.clone(),
             folder: file.folder().into(),
             path: file.path.clone(),
+            arrival: if file.path.starts_with(&layout.pulled) {
+                Arrival::Pulled
+            } else {
+                Arrival::Local
+            },
             subject: file.home.subject(Kind::Suite),
             tested: Tested::Unstated,
             has_lost_untracked: false,

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use folder::{RunFolder, gather};
-pub use kept::KeptRun;
+pub use kept::{Arrival, KeptRun};
 
 use super::code::{Checkout, Checkouts};
 use super::facts::run::Tested;
@@ -43,7 +43,8 @@ pub(super) fn choose(
     checkouts: Option<&Checkouts>,
     focus: Option<&Focus>,
 ) -> Vec<KeptRun> {
-    let mut runs: Vec<_> = files.iter().filter_map(KeptRun::of).collect();
+    let mut runs: Vec<_> =
+        files.iter().filter_map(|file| KeptRun::of(file, &config.layout)).collect();
     // These are the untracked files that runs have written, each as its run left it.
     let outputs = runs.iter().flat_map(|run| run.record.written.iter()).collect();
     runs.retain(|run| focus.is_none_or(|focus| focus.takes(run)));
@@ -58,8 +59,9 @@ pub(super) fn choose(
 
     let is_the_projects = |run: &KeptRun| {
         let knows = |checkout: Arc<Checkout>| checkout.knows(&run.record);
-        run.path.starts_with(&config.layout.runs)
-            && checkout_of(run).map_or(run.record.code.is_none(), knows)
+        run.arrival == Arrival::Pulled
+            || run.path.starts_with(&config.layout.runs)
+                && checkout_of(run).map_or(run.record.code.is_none(), knows)
     };
     if focus.is_some_and(|focus| focus.alone) {
         runs.iter_mut().for_each(|run| run.role = Role::Counts);
@@ -112,11 +114,7 @@ pub(super) fn keep_what_counts(
     }
     ignored.retain(|file| !hidden.contains(url::split(&file.name).0));
     let staying: Vec<_> = (0..files.len()).filter(|at| !spent.contains(at)).collect();
-    let new_place = |at: &usize| staying.binary_search(at).ok();
-    for folder in folders {
-        folder.record = folder.record.as_ref().and_then(new_place);
-        folder.files = folder.files.iter().filter_map(new_place).collect();
-    }
+    folders.iter_mut().for_each(|folder| folder.renumber(|at| staying.binary_search(&at).ok()));
     let mut places = 0..;
     files.retain(|_| places.next().is_some_and(|at| !spent.contains(&at)));
 }

@@ -20,6 +20,29 @@ pub struct Hashed<'a> {
     pub note: &'static str,
 }
 
+/// Another repository that the answer rests on.
+#[derive(Serialize)]
+struct RepositoryRow<'a> {
+    name: &'a str,
+    /// `None` if the repository does not count.
+    commit: Option<&'a str>,
+    url: Option<String>,
+}
+
+fn repositories(project: &Project) -> Vec<RepositoryRow<'_>> {
+    let needed = project.evidence.repositories.iter().filter(|other| other.is_needed());
+    let rows = needed.map(|other| RepositoryRow {
+        name: other.name(),
+        commit: other.commit(),
+        url: other
+            .web_view
+            .as_ref()
+            .zip(other.commit())
+            .map(|(view, id)| format!("{view}/commit/{id}")),
+    });
+    rows.collect()
+}
+
 pub fn context(site: &Site, runs_shown: usize) -> Context {
     let (project, gate) = (site.project, &site.assessment.gate);
     let (policy, subjects) = (&project.config.policy, site.assessment.subjects.iter());
@@ -41,6 +64,7 @@ pub fn context(site: &Site, runs_shown: usize) -> Context {
         runs => &Listed::new(&recorded, runs_shown, |(verdicts, run)| RunView::new(site, verdicts, run)),
         unrecorded => &first_few(&unrecorded),
         commit => &site.checkout.as_ref().map(|checkout| [&checkout.commit, &checkout.date]),
+        repositories => &repositories(project),
         is_changed => &!changes.is_empty(),
         uncommitted => &first_few(&changes),
         unsaved_sign_off => &first_few(&sign_off),

@@ -9,8 +9,14 @@ use tera::context;
 use super::answer::{self, Hashed};
 use super::releases::{bar_of_goals, worst_first};
 use crate::assess::{Check, Claim, Finding, Goal, Item, Linked, ReleaseGoals};
+use crate::config::Config;
 use crate::diagnostic::{Fallible, place};
+use crate::evidence::each_fact;
+use crate::evidence::facts::Fact;
 use crate::evidence::facts::policy::{Shows, Waiver};
+use crate::project::Project;
+use crate::runners::command::quoted;
+use crate::runners::one_test::as_operand;
 use crate::site::context::Site;
 use crate::site::view::{Bar, CheckLine, SubjectRow, bar_of_requirements};
 use crate::source::{self, limits, walk};
@@ -107,10 +113,33 @@ pub fn page<'a>(site: &Site<'a>) -> Fallible<()> {
         doubts => &findings(Finding::is_doubt),
         notices => &findings(Finding::is_plain_notice),
         subjects => &assessment.subjects.iter().map(|verdicts| SubjectRow::new(site, verdicts)).collect::<Vec<_>>(),
+        check_again => &check_again(site),
         evidence_files => &answer::evidence_files(project),
         other_files => &inputs.collect::<Vec<_>>(),
     });
     site.file("record.html", &site.routes.record(), &context)
+}
+
+/// The commands with which an auditor gets this answer again. `None` if nothing of the answer can come from `pull`.
+fn check_again(site: &Site) -> Option<String> {
+    let Project { config: Config { layout, policy, .. }, evidence, .. } = site.project;
+    let others =
+        evidence.repositories.iter().filter_map(|other| Some((other.name(), other.commit()?)));
+    let at: String = others.map(|(name, commit)| format!(" --at {name}={commit}")).collect();
+    let has_trials = each_fact!(evidence, Fact::Trials).next().is_some();
+    let is_wanted = has_trials || !evidence.runs.is_empty() || !at.is_empty();
+    let commit = &site.checkout.as_ref().filter(|_| is_wanted)?.commit;
+    let root =
+        Some(walk::relative(&layout.root, &layout.repository)).filter(|root| !root.is_empty());
+    let enter = root.map(|root| format!("cd {}\n", quoted(&as_operand(&root)))).unwrap_or_default();
+    let release = policy
+        .release
+        .as_ref()
+        .map(|version| format!(" {}", quoted(&format!("--release={version}"))));
+    let (day, release) = (policy.as_of, release.unwrap_or_default());
+    Some(format!(
+        "git checkout {commit}\n{enter}proofbook pull{at}\nproofbook build --as-of {day}{release}"
+    ))
 }
 
 fn outlook<'a>(site: &Site<'a>, release: &'a ReleaseGoals) -> Outlook<'a> {

@@ -214,7 +214,7 @@ fn facts(verdicts: &Verdicts) -> Vec<Fact> {
 fn mutation<'a>(site: &Site, verdicts: &Verdicts, score: &Score<'a>, most: usize) -> Mutation<'a> {
     let (run, recorded) = (score.run, verdicts.run_of(score.file).map(|verdict| &verdict.run));
     let survivor = |mutant: &'a Mutant| {
-        let place = |path| Place::as_tested(site, path, Some(mutant.line), recorded);
+        let place = |path| Place::as_tested(site, path, Some(mutant.line), verdicts, recorded);
         Survivor { mutant, place: run.paths.get(&mutant.file).map(|path| place(path)) }
     };
     Mutation {

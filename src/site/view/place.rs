@@ -4,9 +4,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::assess::{Check, Run};
+use crate::assess::{Check, Run, Verdicts};
 use crate::cite::SourceFile;
+use crate::config::PULLED;
 use crate::diagnostic::place;
+use crate::project::Project;
 use crate::route::url;
 use crate::runners::results::SourcePath;
 use crate::site::context::Site;
@@ -35,19 +37,36 @@ impl Place {
     /// The file and line of a test, if a report gives them.
     pub fn of_test(site: &Site, check: &Check) -> Option<Self> {
         let (statement, place) = check.place()?;
-        let run = statement.run.and_then(|at| site.assessment.subjects[check.at.0].runs.get(at.0));
-        Some(Self::as_tested(site, &place.path, place.line, run.map(|verdict| &verdict.run)))
+        let verdicts = &site.assessment.subjects[check.at.0];
+        let run = statement.run.and_then(|at| verdicts.runs.get(at.0));
+        Some(Self::as_tested(
+            site,
+            &place.path,
+            place.line,
+            verdicts,
+            run.map(|verdict| &verdict.run),
+        ))
     }
 
-    /// A source file of this checkout, named from the top of the repository if the file is in the repository.
+    /// A source file, named from the top of its repository. A fetched repository's name comes first, as in `shop:a.py`.
     pub fn in_code(site: &Site, file: &SourceFile, line: usize) -> Self {
         let top = &site.project.config.layout.repository;
-        let from_top = file.path.starts_with(top).then(|| walk::relative(&file.path, top));
-        Self::here(site, from_top.as_ref().unwrap_or(&file.name), &file.path, Some(line))
+        let name = match site.project.evidence.repository_at(&file.path) {
+            Some(other) => format!("{}:{}", other.name(), walk::relative(&file.path, &other.top)),
+            None if file.path.starts_with(top) => walk::relative(&file.path, top),
+            None => file.name.clone(),
+        };
+        Self::here(site, &name, &file.path, Some(line))
     }
 
     /// A file that a report names. The link leads to the commit that `run` tested, or else to this build's commit.
-    pub fn as_tested(site: &Site, path: &SourcePath, line: Option<u32>, run: Option<&Run>) -> Self {
+    pub fn as_tested(
+        site: &Site,
+        path: &SourcePath,
+        line: Option<u32>,
+        verdicts: &Verdicts,
+        run: Option<&Run>,
+    ) -> Self {
         let (config, record) = (&site.project.config, run.and_then(Run::record));
         let built = site.checkout.as_ref().map(|checkout| &*checkout.commit);
         let commit = record.and_then(|record| record.commit.as_deref()).or(built);
@@ -55,15 +74,23 @@ impl Place {
         // A fork or a mirror has another owner or host, so only the `repo` of `host/owner/repo` is compared.
         let is_ours =
             |tested: &str| own_name.contains(&format!("/{}", url::split(tested).1.to_lowercase()));
+        let fetched = verdicts.dossier.repository;
         let has_link = path.can_be_linked
-            && record.and_then(|record| record.repository.as_deref()).is_none_or(is_ours);
+            && (fetched.is_some()
+                || record.and_then(|record| record.repository.as_deref()).is_none_or(is_ours));
         let line = line.map(|line| line as usize);
-        let url = link(site, &config.layout.repository.join(&*path.name), line, commit);
+        let top = fetched.map_or(&config.layout.repository, |other| &other.top);
+        let url = link(site, &top.join(&*path.name), line, commit);
         Self { name: place(&path.name, line), url: url.filter(|_| has_link) }
     }
 }
 
 fn link(site: &Site, path: &Path, line: Option<usize>, commit: Option<&str>) -> Option<String> {
-    let url = site.project.config.source_url(path, &url::encode(commit.unwrap_or("HEAD")))?;
+    let Project { config, evidence, .. } = site.project;
+    let url = match evidence.repository_at(path) {
+        _ if path.ancestors().any(|above| above.ends_with(PULLED)) => None,
+        Some(other) => other.source_url(path),
+        None => config.source_url(path, &url::encode(commit.unwrap_or("HEAD"))),
+    }?;
     Some(url + &line.map(|line| format!("#L{line}")).unwrap_or_default())
 }

@@ -5,6 +5,7 @@ pub mod goals;
 pub mod plans;
 mod project;
 mod reports;
+pub mod repositories;
 mod runs;
 pub mod subject;
 
@@ -17,4 +18,5 @@ pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut
         subject::raise(&project.config, verdicts, findings);
     }
     project::raise(project, subjects, findings);
+    repositories::raise(project, subjects, findings);
 }

@@ -95,7 +95,10 @@ fn empty_reports<'a>(verdicts: &Verdicts<'a>) -> Vec<&'a DataFile> {
 /// The faults of a subject whose expected results are missing, each with the command, if any, that produces them.
 fn silence<'a>(verdicts: &Verdicts<'a>) -> Vec<(Fault<'a>, Option<Step>)> {
     let Verdicts { subject, dossier, checks, library, .. } = verdicts;
-    if verdicts.lacks_saved_run() {
+    let fetched = dossier.repository.and_then(|other| Some((other.name(), other.commit()?)));
+    if let Some((name, commit)) = fetched.filter(|_| verdicts.lacks_saved_run()) {
+        return vec![(Fault::NoRunPushed { name, commit: version::short(commit) }, None)];
+    } else if verdicts.lacks_saved_run() {
         let fault = Fault::SavedSuiteNotRun { narrowed_by: dossier.last_narrowed_by };
         let env = dossier.expected_envs.first().copied();
         return vec![(fault, Some(steps::run_saved(subject, env, None)))];
