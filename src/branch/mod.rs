@@ -1,7 +1,7 @@
 //! The evidence branch: where each file lies on it, and how it is fetched and unpacked.
 //!
 //! ```text
-//! runs/suites/unit/run-…/    each kept run
+//! runs/suites/unit/run-…/    each kept run, with the hash of its record
 //! sweeps/                    the results of `prove`
 //! history.json               each check's recent outcomes
 //! commits/<id>               the hashes of the code that a commit has, so that the runs of a tag can be told

@@ -18,6 +18,8 @@ pub struct Store {
     count: AtomicUsize,
     /// The commit that is checked out.
     pub head: Option<String>,
+    /// A database in which git can work while it only asks a remote for its references.
+    pub empty: Database,
     /// Held so that the commands of one checkout take turns.
     _lock: File,
 }
@@ -47,7 +49,9 @@ impl Store {
         });
         let _lock = opened.map_err(|error| cannot_write(folder, &error))?;
         let head = Revision::named(&layout.repository, "HEAD").map(|head| head.commit);
-        Ok(Self { scratch, count: AtomicUsize::new(0), head, _lock })
+        let empty = Database::new(&scratch.join("empty"), head.as_deref().unwrap_or_default());
+        let empty = empty.map_err(|why| cannot_write(folder, &io::Error::other(why)))?;
+        Ok(Self { scratch, count: AtomicUsize::new(0), head, empty, _lock })
     }
 
     /// Makes `folder`, and has git ignore it.

@@ -23,6 +23,9 @@ use crate::source::{json, limits, walk};
 /// The names of a project's folder of runs, and of its history, on the branch and in [`Layout::pulled`].
 pub const RUNS: &str = "runs";
 pub const HISTORY: &str = "history.json";
+/// The name of a file beside a pushed run's record, which holds the record's SHA-256. Without it, a record that was cut
+/// short could pass for that of other code, and the run's failures would go unseen.
+pub const SEAL: &str = "run.sha256";
 
 /// What was unpacked from the branch. It lies beside the unpacked files.
 #[derive(Default, Serialize, Deserialize)]
@@ -83,6 +86,14 @@ pub(super) fn sift(
 ) {
     let Config { layout, policy, .. } = config;
     let is_pulled = |file: &DataFile| file.path.starts_with(&layout.pulled);
+    for file in files.iter_mut().filter(|file| is_pulled(file) && file.record().is_some()) {
+        if std::fs::read_to_string(file.path.with_file_name(SEAL)).ok().as_ref()
+            != Some(&file.sha256)
+        {
+            file.reading =
+                Reading::Unreadable(Problem::new("it is not the record that was pushed", ""));
+        }
+    }
     let is_later = |file: &&DataFile| {
         is_pulled(file)
             && policy.is_after_its_day(file.record().and_then(|record| Some(record.ran_at?.day)))

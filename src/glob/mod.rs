@@ -11,4 +11,4 @@ mod syntax;
 pub use files::{find, fixed_part, matches_by_step, would_find};
 pub use ids::Pattern;
 pub use index::GlobIndex;
-pub use syntax::{any_of, check, escape, has_wildcard, matches_everything};
+pub use syntax::{WILDCARDS, any_of, check, escape, has_wildcard, matches_everything};

@@ -207,6 +207,8 @@ codes! {
         NoCheckRan {} => "Every check of it is skipped or untried.";
         NothingGraded {} => "Every cell of it is UNSUPPORTED, so nothing was graded.";
         ListedAndSilent {} => "It is listed, and has not reported.";
+        RepositoryNotHere { name: &'f str } => "It is listed, and has not reported: its repository, {name}, is not here."
+            => "Pull that repository, or put the subject's files in the data.";
         FolderWithoutVerdict {} => "Its folder holds nothing that gives a verdict.";
         FilesWithoutVerdict {} => "Its files give no verdict.";
     }

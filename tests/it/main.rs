@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod asking;
+#[cfg(unix)]
+mod bad_remotes;
 mod books;
 #[cfg(unix)]
 mod branch_changes;
@@ -77,7 +79,11 @@ mod quarantine;
 mod recorder;
 mod red_proofs;
 mod releases;
+#[cfg(unix)]
+mod remotes;
 mod repeats;
+#[cfg(unix)]
+mod repositories;
 mod reviewing;
 #[cfg(unix)]
 mod revisions;
@@ -89,6 +95,8 @@ mod saved;
 mod saved_properties;
 mod says;
 mod serve;
+#[cfg(unix)]
+mod sharing;
 mod sign_off;
 #[cfg(unix)]
 mod signals;

@@ -11,7 +11,7 @@ use crate::evidence::{DataFile, each_fact};
 use crate::project::Project;
 use crate::runners::results::Citation;
 use crate::spec::Provision;
-use crate::verdict::Fault;
+use crate::verdict::{Code, Fault, Level};
 
 pub fn follow<'a>(
     project: &'a Project,
@@ -45,8 +45,14 @@ impl<'a> Tracer<'_, 'a> {
             let finding = Finding::new(fault, See::Rules).at(&file.name, link.line);
             finding.telling_apart(&[&file.name, subject, id])
         };
-        let mut gaps = Vec::new();
-        if items.is_empty() {
+        let Project { config, evidence, .. } = self.project;
+        let missing = evidence.repositories.iter().filter(|other| other.may_hide(&link.subject));
+        let mut gaps: Vec<_> =
+            missing.map(|other| format!("The repository {} is missing.", other.name())).collect();
+        // While a missing repository blocks, nothing shows that a link into that repository is wrong.
+        let is_explained =
+            !gaps.is_empty() && config.policy.level(Code::MissingRepository) == Level::Block;
+        if items.is_empty() && !is_explained {
             let fault = Fault::LinkToNothing { checks, subject };
             gaps.push(fault.message());
             // The link may be right, and name a test that an incomplete or absent run never reached.

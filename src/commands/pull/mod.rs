@@ -55,13 +55,7 @@ pub fn execute(Args { sharing: Sharing { remote: name, project }, at }: Args) ->
     let origin = remote.clone().unwrap_or_else(|_| Remote::folder(&layout.repository));
     let own = || {
         let (remote, part) = (remote?, Part::of(&layout.root, &layout.repository));
-        evidence::bring(
-            &remote,
-            &remote.refs(&store.database(None)?)?,
-            &part,
-            &layout.pulled,
-            store,
-        )
+        evidence::bring(&remote, &remote.refs(&store.empty)?, &part, &layout.pulled, store)
     };
     let fetch =
         |other: &Fetched| repository::pull(other, chosen.get(other.name()), &origin, config, store);

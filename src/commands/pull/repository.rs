@@ -44,6 +44,7 @@ pub fn pull(
         terms: wanted.terms(),
         day: config.policy.today,
         commit: result.as_ref().ok().map(|(commit, _)| commit.clone()),
+        stamp: Receipt::stamp_of(&other.top),
         is_chosen: chosen.is_some(),
         has_history,
         hosted_at,
@@ -74,7 +75,7 @@ fn fetch(
     with_history: bool,
     store: &Store,
 ) -> Result<(String, Unpacked), String> {
-    let refs = remote.refs(&store.database(None)?)?;
+    let refs = remote.refs(&store.empty)?;
     let (what, commit) = resolve(reference, &refs)?;
     let bring_evidence = |top: &Path| {
         let root = top.join(&other.wanted.root);
@@ -83,7 +84,7 @@ fn fetch(
         evidence::bring(remote, &refs, &Part::of(&root, top), &root.join(PULLED), store)
     };
     if earlier.is_some_and(|earlier| {
-        earlier.commit.as_ref() == Some(&commit) && other.is_as_pulled(earlier)
+        earlier.commit.as_ref() == Some(&commit) && earlier.describes(&other.top)
     }) {
         return Ok((commit, bring_evidence(&other.top)?));
     }

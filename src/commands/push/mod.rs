@@ -72,8 +72,7 @@ fn push(
     let top = config.layout.repository.clone();
     let (remote, part) =
         (Remote::of(&top, name, Direction::Push)?, Part::of(&config.layout.root, &top));
-    let empty = store.database(None)?;
-    let mut refs = remote.refs(&empty)?;
+    let mut refs = remote.refs(&store.empty)?;
     for attempt in 1..=ATTEMPTS {
         let branch = Branch::fetch(&remote, &refs, store)?;
         // The runs are judged together with the branch as it is now. What the last `pull` brought is left alone.
@@ -97,7 +96,7 @@ fn push(
                 return Ok(change);
             };
             wait(attempt);
-            (refs, refusal) = (remote.refs(&empty)?, Some(why));
+            (refs, refusal) = (remote.refs(&store.empty)?, Some(why));
             if refs.commits.get(REFERENCE) != branch.commit.as_ref() {
                 refusal = None;
                 break;

@@ -12,12 +12,12 @@ use crate::evidence::code::Checkout;
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::file_marks::Mark;
 use crate::evidence::facts::run::RunRecord;
-use crate::evidence::pulled::RUNS;
+use crate::evidence::pulled::{RUNS, SEAL};
 use crate::evidence::{Arrival, DataFile, Evidence, KeptRun};
 use crate::route::url;
 use crate::source::git::{self, Tree};
 use crate::source::text::read_bytes;
-use crate::source::{limits, sha256, sha256_of_lines, walk};
+use crate::source::{ALL_DIGITS, limits, sha256, sha256_of_lines, walk};
 use crate::verdict::Subject;
 use crate::words::{counted, first_few};
 
@@ -111,7 +111,16 @@ impl<'e> Offer<'e> {
             let bytes = path.and_then(|path| read_bytes(&path, limits::EVIDENCE_BYTES).ok());
             let bytes =
                 bytes.filter(|bytes| hash.is_none_or(|hash| sha256_of_lines(bytes) == *hash));
-            let inner = url::join(&to, name);
+            let (inner, seal) = (url::join(&to, name), url::join(&to, SEAL));
+            let sealed = bytes
+                .as_ref()
+                .filter(|_| hash.is_none())
+                .map(|record| sha256(record, ALL_DIGITS).into_bytes());
+            self.files.extend(
+                sealed
+                    .filter(|sealed| rules.on_branch(&seal).as_ref() != Some(sealed))
+                    .map(|sealed| (seal, sealed)),
+            );
             let why = match bytes {
                 Some(bytes) if rules.on_branch(&inner).as_ref() == Some(&bytes) => continue,
                 Some(bytes) if hash.is_none() || rules.is_redacted(name, &bytes) => {
@@ -123,8 +132,8 @@ impl<'e> Offer<'e> {
             };
             self.partial.insert(run.subject.clone());
             let remedy = format!(
-                "Remove the run with `proofbook clean --run {}`, and run the suite again.",
-                run.id()
+                "The branch has the run without it, which blocks. Remove the run with `proofbook clean --run {id}` and `proofbook push --drop {id}`, and run the suite again.",
+                id = run.id()
             );
             self.withhold(&url::join(&run.folder, name), format!("{why}. {remedy}"));
         }

@@ -18,7 +18,7 @@ use super::facts::plugin::Registered;
 use super::{Evidence, each_fact};
 use crate::config::{Config, Layout, Options, Policy, Repository, STORE, Suite};
 use crate::diagnostic::{Problem, place};
-use crate::glob;
+use crate::glob::{self, Pattern};
 use crate::route::url;
 use crate::source::date::Moment;
 use crate::source::{git, walk};
@@ -83,6 +83,17 @@ impl Fetched {
         self.wanted.line.is_some() || self.receipt.is_some()
     }
 
+    /// Whether the repository is missing, and may have a subject that `pattern` matches.
+    pub fn may_hide(&self, pattern: &Pattern) -> bool {
+        let (suites, written) = (format!("suite/{}.", self.name()), pattern.as_str());
+        let start = written.find(glob::WILDCARDS).map(|wildcard| &written[..wildcard]);
+        let may_be_a_suite =
+            written.starts_with(&suites) || start.is_some_and(|start| suites.starts_with(start));
+        let is_a_plugin =
+            self.plugins.iter().any(|plugin| pattern.matches(&format!("plugin/{}", plugin.id)));
+        self.lack.is_some() && self.is_needed() && (may_be_a_suite || is_a_plugin)
+    }
+
     /// The commit whose evidence counts.
     pub fn commit(&self) -> Option<&str> {
         self.receipt.as_ref().filter(|_| self.lack.is_none())?.commit.as_deref()
@@ -113,11 +124,6 @@ impl Fetched {
         let own =
             self.own_name(subject).map_or(subject.clone(), |name| Subject::new(Kind::Suite, name));
         self.policy.as_ref().is_some_and(|policy| policy.takes_any_commit(&own))
-    }
-
-    /// Whether the checkout is at the commit of `receipt`, and nobody has changed a file in it.
-    pub fn is_as_pulled(&self, receipt: &Receipt) -> bool {
-        receipt.commit.as_ref().is_some_and(|commit| git::is_untouched(&self.top, commit))
     }
 
     /// Loads the repository's evidence, or notes why there is none.
@@ -154,7 +160,7 @@ impl Fetched {
             None if policy.is_stale(Some(Moment { day: receipt.day, time: None })) => {
                 Err(Lack::Old)
             }
-            None if !self.is_as_pulled(receipt) => Err(Lack::Edited),
+            None if !receipt.describes(&self.top) => Err(Lack::Edited),
             None => Ok(()),
         }
     }

@@ -1,12 +1,15 @@
 //! What `proofbook pull` notes of each repository that it tries to fetch.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
 
-use crate::config::{Layout, Repository};
+use crate::config::{Layout, Repository, STORE};
 use crate::evidence::pulled::read_json;
+use crate::source::{ALL_DIGITS, git, sha256};
 
 #[derive(Serialize, Deserialize)]
 pub struct Receipt {
@@ -15,6 +18,8 @@ pub struct Receipt {
     pub day: Date,
     /// The commit that is checked out. `None` after a failure.
     pub commit: Option<String>,
+    /// What [`Self::stamp_of`] gave for the new checkout.
+    pub stamp: String,
     /// Whether `pull --at` chose the commit.
     pub is_chosen: bool,
     /// Whether the checkout has the commit's ancestors.
@@ -26,6 +31,30 @@ pub struct Receipt {
 }
 
 impl Receipt {
+    /// A hash of the name, size and time of each file of the checkout at `top`.
+    pub fn stamp_of(top: &Path) -> String {
+        let is_checked_out =
+            |entry: &DirEntry| entry.file_name() != ".git" && entry.file_name() != STORE;
+        let entries = WalkDir::new(top)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_checked_out)
+            .flatten();
+        let lines = entries.filter(|entry| !entry.file_type().is_dir()).map(|file| {
+            let facts = file.metadata().ok().map(|facts| (facts.len(), facts.modified().ok()));
+            format!("{:?} {facts:?}\n", file.path().strip_prefix(top))
+        });
+        sha256(lines.collect::<String>().as_bytes(), ALL_DIGITS)
+    }
+
+    /// Whether the checkout at `top` is at this commit, and nobody has changed it. git is asked only if the stamp differs.
+    pub fn describes(&self, top: &Path) -> bool {
+        let head = fs::read_to_string(top.join(".git/HEAD")).ok();
+        self.commit.is_some()
+            && head.as_deref().map(str::trim) == self.commit.as_deref()
+            && (Self::stamp_of(top) == self.stamp || git::has_no_changes(top))
+    }
+
     pub fn path(wanted: &Repository, layout: &Layout) -> PathBuf {
         layout.store.join("receipts").join(format!("{}.json", wanted.name))
     }

@@ -123,12 +123,10 @@ pub fn current_branch(top: &Path) -> Option<String> {
     Some(git(top, "symbolic-ref --quiet HEAD")?.trim().into())
 }
 
-/// Whether `top` is a checkout of `commit` in which no file has been changed or added.
-pub fn is_untouched(top: &Path, commit: &str) -> bool {
-    let head = fs::read_to_string(top.join(".git/HEAD"));
-    head.is_ok_and(|head| head.trim() == commit)
-        && git(top, "status --porcelain --ignore-submodules")
-            .is_some_and(|changes| changes.is_empty())
+/// Whether no file has been changed or added in the checkout at `top`.
+pub fn has_no_changes(top: &Path) -> bool {
+    git(top, "status --porcelain --untracked-files=normal --ignore-submodules")
+        .is_some_and(|changes| changes.is_empty())
 }
 
 pub fn is_shallow(folder: &Path) -> bool {

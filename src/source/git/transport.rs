@@ -242,5 +242,5 @@ fn reason(said: &str) -> String {
     let lines: Vec<_> =
         lines.take(REASON_LINES).map(|line| line.trim_start_matches("fatal: ")).collect();
     let line = crate::words::one_line(&without_credentials(&lines.join("; ")));
-    format!("git says “{}”", abridge(&line, REASON_BYTES))
+    format!("git says “{}”", abridge(line.trim_end_matches('.'), REASON_BYTES))
 }

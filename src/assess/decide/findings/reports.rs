@@ -132,6 +132,8 @@ fn silence<'a>(verdicts: &Verdicts<'a>) -> Vec<(Fault<'a>, Option<Step>)> {
         Fault::NoCheckRan {}
     } else if !library.cells().is_empty() {
         Fault::NothingGraded {}
+    } else if let Some(other) = dossier.repository.filter(|other| other.lack.is_some()) {
+        Fault::RepositoryNotHere { name: other.name() }
     } else if dossier.is_registered || dossier.lifecycle.is_some() || dossier.is_expected {
         Fault::ListedAndSilent {}
     } else if dossier.has_folder {
