@@ -65,6 +65,7 @@ mod pages;
 mod paging;
 mod partials;
 mod pictures;
+mod pipelines;
 mod places;
 #[cfg(unix)]
 mod plans;

@@ -12,6 +12,7 @@ use super::shared::Exit;
 use crate::config::{Config, Options};
 use crate::diagnostic::Fallible;
 use crate::output::terminal::{BOLD, inert, out, report};
+use crate::plan;
 use crate::source::{text, walk};
 use adopt::Existing;
 use layouts::Found;
@@ -51,9 +52,11 @@ pub fn execute(Args { dir, ci }: Args) -> Fallible<Exit> {
     written.create(&root, &config_file, &config)?;
     written
         .create_samples(&root, adopted.is_none() && !has_layout && !existing.is_source_chosen)?;
-    let pipeline = ci.map(|ci| written.create_pipeline(&root, ci)).transpose()?.flatten();
-    let options = Options { root: root.clone(), ..Options::default() };
-    if !has_config && let Ok(config) = Config::load(&options) {
+    let loaded = Config::load(&Options { root: root.clone(), ..Options::default() });
+    let has_plans = || loaded.as_ref().is_ok_and(|config| !plan::of_project(config).is_empty());
+    let pipeline = ci.map(|ci| written.create_pipeline(&root, ci, has_plans()));
+    let pipeline = pipeline.transpose()?.flatten();
+    if !has_config && let Ok(config) = loaded {
         let unread = config.diagnostics.into_iter().filter(|found| found.code == "unread-layout");
         existing.warnings.extend(unread.chain(found.duvet.clone()));
     }

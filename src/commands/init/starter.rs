@@ -56,7 +56,12 @@ impl Written {
     }
 
     /// Returns the name of the pipeline's file, unless that file was already there.
-    pub fn create_pipeline(&mut self, root: &Path, ci: Ci) -> Fallible<Option<&'static str>> {
+    pub fn create_pipeline(
+        &mut self,
+        root: &Path,
+        ci: Ci,
+        has_plans: bool,
+    ) -> Fallible<Option<&'static str>> {
         let (name, template) = match ci {
             Ci::Github => (".github/workflows/proofbook.yml", include_str!("files/github.yml")),
             Ci::Gitlab => (".gitlab-ci.yml", include_str!("files/gitlab.yml")),
@@ -65,9 +70,17 @@ impl Written {
         let top = git::top(root).unwrap_or(root);
         let within = if top == root { ".".into() } else { walk::relative(root, top) };
         let is_new = !top.join(name).exists();
-        self.create(root, top.join(name), &filled_pipeline(template, &within))?;
+        let template = if has_plans { template.into() } else { without_prove_job(template) };
+        self.create(root, top.join(name), &filled_pipeline(&template, &within))?;
         Ok(is_new.then_some(name))
     }
+}
+
+/// Takes the job `prove` out of a CI template. In a template, a blank line ends each job.
+fn without_prove_job(template: &str) -> String {
+    // Only that job uses the anchor `upload`, and actionlint refuses an unused anchor.
+    let job_and_anchor = regex!(r"(?ms)^ *prove:.*?\n\n|&upload\s+");
+    job_and_anchor.replace_all(template, "").replace("[test, prove]", "[test]")
 }
 
 /// Fills a CI template with the project's folder, and with the install script that GitHub and GitLab share.

@@ -1,308 +1,108 @@
-# Runs the tests, red-proves the plans, builds the site, publishes it even when the release is blocked, and then gates.
-# To publish, turn Pages on first: Settings > Pages > Source > GitHub Actions.
+# Runs the tests, gates, keeps the evidence, and publishes the site even when the release is blocked.
 name: proofbook
-
-on:
-  push:
-  pull_request:
-  # Evidence ages, so the site is also built when nothing was pushed.
-  schedule:
-    - cron: "17 5 * * 1"
-    # The monthly sweep of every plan. Starting the workflow by hand sweeps too.
-    - cron: "47 3 1 * *"
-  workflow_dispatch:
-
+# Evidence ages, so the workflow also runs each week.
+on: { push: null, pull_request: null, workflow_dispatch: null, schedule: [{ cron: "17 5 * * 1" }] }
 env:
-  # SET THIS: where proofbook comes from. The URL or path of an archive or a wheel installs in seconds. In it,
-  # {target} stands for the runner's platform, as in "<URL>/proofbook-v0.1.0-{target}.tar.gz".
-  # Anything else is given to `cargo install`, which takes minutes: "--git <URL> --rev <commit>".
-  PROOFBOOK_SOURCE: ""
+  PROOFBOOK_SOURCE: "" # SET THIS: the URL or path of an archive or a wheel, or "--git URL --rev COMMIT".
   PROOFBOOK_ROOT: "@ROOT@"
-  # The folder of test plans, from that root. While it holds none, nothing is red-proved.
-  PROOFBOOK_PLANS: plans
-  # Anyone can read GitHub Pages, even a private repository's. So with "auto", only a public repository's site
-  # is deployed. Write "true" or "false" to choose. A site that is not deployed is kept as the artifact `site`.
-  PROOFBOOK_PAGES: "auto"
-
-permissions:
-  contents: read
-
-defaults:
-  run:
-    shell: bash
+  PROOFBOOK_PAGES: "auto" # Anyone can read Pages, so "auto" deploys only a public repository. Or "true" or "false".
+permissions: { contents: read }
+defaults: { run: { shell: bash } }
 
 jobs:
   test:
-    strategy:
-      fail-fast: false
-      matrix:
-        # List each of these under `expect` in book.toml too, as in "suite/unit@ubuntu-latest".
-        os: [ubuntu-latest]
-        # To split the suite, write ["1/2", "2/2"], and put {shard} and {shards} in its command.
-        shard: ["1/1"]
+    strategy: { fail-fast: false, matrix: { os: [ubuntu-latest], shard: ["1/1"] } }
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v7
-
-      - id: cache
-        uses: actions/cache@v6
-        with:
-          path: ${{ runner.temp }}/proofbook
-          key: proofbook-${{ runner.os }}-${{ runner.arch }}-${{ env.PROOFBOOK_SOURCE }}
-
-      - name: Install proofbook
-        env:
-          CACHED: ${{ steps.cache.outputs.cache-hit }}
-        run: &install |
-          tool="$RUNNER_TEMP/proofbook"
-          echo "$tool/bin" >> "$GITHUB_PATH"
-          if [ "$CACHED" = true ]; then exit 0; fi
+      - &install
+        name: Install proofbook
+        run: |
+          tool=$RUNNER_TEMP/proofbook; mkdir "$tool"; echo "$tool/bin" >> "$GITHUB_PATH"
           # @INSTALL@
-
-      # SET THIS: install what your tests need here. The next step runs the suites that book.toml saves.
-      - name: Test
-        env:
-          LABEL: ${{ matrix.os }}
-          SHARD: ${{ matrix.shard }}
-        run: proofbook run --root "$PROOFBOOK_ROOT" --env "$LABEL" --shard "$SHARD"
-
-      # A failed or cancelled run is evidence too. A job that is run again replaces its own artifact.
-      - if: always()
+      # SET THIS: install what your tests need. The next step runs the suites that book.toml saves.
+      - run: proofbook run --root "$PROOFBOOK_ROOT" --env "${{ matrix.os }}" --shard "${{ matrix.shard }}"
+      - &upload
+        if: always() # A failed run is evidence too.
         uses: actions/upload-artifact@v7
         with:
-          name: evidence-${{ github.job }}-${{ strategy.job-index }}
-          path: ${{ env.PROOFBOOK_ROOT }}/data/*/*/run-*/
-          overwrite: true
+          name: evidence-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_attempt }}
+          path: "${{ env.PROOFBOOK_ROOT }}/data/*/*/run-*/\n${{ env.PROOFBOOK_ROOT }}/data/sweeps/"
 
-  prove:
+  prove: # A schedule or a manual start tries every check. After exit 1, the gate decides what blocks.
     runs-on: ubuntu-latest
-    outputs:
-      found: ${{ steps.plans.outputs.found }}
-      fetched: ${{ steps.earlier.outputs.fetched }}
     steps:
       - uses: actions/checkout@v7
-
-      - id: plans
-        run: |
-          if grep -rqsE --include='*.toml' '^\s*(\[\[\s*check|check\s*=)' "$PROOFBOOK_ROOT/$PROOFBOOK_PLANS"; then
-            echo found=true >> "$GITHUB_OUTPUT"
-          fi
-
-      - id: cache
-        if: steps.plans.outputs.found
-        uses: actions/cache@v6
-        with:
-          path: ${{ runner.temp }}/proofbook
-          key: proofbook-${{ runner.os }}-${{ runner.arch }}-${{ env.PROOFBOOK_SOURCE }}
-
-      - name: Install proofbook
-        if: steps.plans.outputs.found
-        env:
-          CACHED: ${{ steps.cache.outputs.cache-hit }}
-        run: *install
-
-      # Exit 2 means that there is no such branch yet. Any other failure could hide a blind verdict.
-      - name: Fetch earlier results
-        id: earlier
-        run: |
-          status=0
-          git ls-remote --exit-code origin refs/heads/proofbook-evidence || status=$?
-          if [ "$status" -eq 2 ]; then exit 0; fi
-          echo fetched=true >> "$GITHUB_OUTPUT"
-          git fetch origin refs/heads/proofbook-evidence
-          mkdir -p "$PROOFBOOK_ROOT/data"
-          git archive FETCH_HEAD | tar -x -C "$PROOFBOOK_ROOT/data"
-
-      # SET THIS, if you have plans: build the services, install their dependencies and write any env-file here.
+      - *install
+      # SET THIS: build the services, install their dependencies and write any env-file.
       - name: Prove
-        if: steps.plans.outputs.found
-        env:
-          SWEEP: ${{ github.event.schedule == '47 3 1 * *' || github.event_name == 'workflow_dispatch' }}
-        # Exit 1 means that some check was not proved. Whether that blocks is for the gate to say.
+        working-directory: ${{ env.PROOFBOOK_ROOT }}
         run: |
-          cd "$PROOFBOOK_ROOT"
-          if [ "$SWEEP" = true ]; then only=(); else only=(--changed); fi
-          proofbook prove "$PROOFBOOK_PLANS" "${only[@]}" -o data/sweeps/ || [ "$?" -eq 1 ]
+          proofbook pull || [ $? = 1 ]
+          case $GITHUB_EVENT_NAME in schedule | workflow_dispatch) only=() ;; *) only=(--changed) ;; esac
+          proofbook prove "${only[@]}" -o data/sweeps/ || [ $? = 1 ]
+      - *upload
 
-      - if: always() && (steps.plans.outputs.found || steps.earlier.outputs.fetched)
-        uses: actions/upload-artifact@v7
-        with:
-          name: red-proofs
-          path: ${{ env.PROOFBOOK_ROOT }}/data/sweeps/
-          overwrite: true
-
-  # Caches and artifacts do not outlast a month, so results are kept on a branch. This job runs none of the project's code.
-  keep:
-    needs: prove
-    if: needs.prove.outputs.found && github.event_name != 'pull_request' && (github.event_name == 'schedule' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch))
-    runs-on: ubuntu-latest
-    permissions:
-      contents: write
-    steps:
-      - uses: actions/checkout@v7
-
-      - uses: actions/download-artifact@v8
-        with:
-          name: red-proofs
-          path: .proofbook-kept/sweeps
-
-      # It only ever adds files, and never forces. If another run pushed first, it tries again.
-      - name: Keep the results
-        run: |
-          export GIT_INDEX_FILE="$PWD/.git/proofbook-index"
-          for _ in 1 2 3; do
-            git read-tree --empty
-            parent=()
-            if git fetch origin refs/heads/proofbook-evidence; then
-              git read-tree FETCH_HEAD
-              parent=(-p FETCH_HEAD)
-            fi
-            before=$(git write-tree)
-            git --work-tree=.proofbook-kept add --force --ignore-removal sweeps
-            tree=$(git write-tree)
-            if [ "$tree" = "$before" ]; then exit 0; fi
-            commit=$(git -c user.name=proofbook -c user.email=proofbook@localhost commit-tree "${parent[@]}" -m "Keep red-proofs" "$tree")
-            if git push origin "$commit:refs/heads/proofbook-evidence"; then exit 0; fi
-          done
-          exit 1
-
-  build:
+  gate: # Make this job a required check. The job always runs, because a skipped check counts as passed.
     needs: [test, prove]
-    if: ${{ !cancelled() }}
-    runs-on: ubuntu-latest
-    permissions:
-      contents: read
-      pages: read
-    outputs:
-      built: ${{ steps.build.outputs.status }}
-      gated: ${{ steps.gate.outputs.status }}
-      publish: ${{ steps.pages.outcome == 'success' }}
-    steps:
-      - uses: actions/checkout@v7
-
-      - id: cache
-        uses: actions/cache@v6
-        with:
-          path: ${{ runner.temp }}/proofbook
-          key: proofbook-${{ runner.os }}-${{ runner.arch }}-${{ env.PROOFBOOK_SOURCE }}
-
-      - name: Install proofbook
-        env:
-          CACHED: ${{ steps.cache.outputs.cache-hit }}
-        run: *install
-
-      - uses: actions/download-artifact@v8
-        with:
-          pattern: evidence-*
-          merge-multiple: true
-          path: ${{ env.PROOFBOOK_ROOT }}/data
-
-      # The site is built without them if the prove job failed, and then says that they are missing.
-      - if: needs.prove.outputs.found || needs.prove.outputs.fetched
-        continue-on-error: ${{ needs.prove.result != 'success' }}
-        uses: actions/download-artifact@v8
-        with:
-          name: red-proofs
-          path: ${{ env.PROOFBOOK_ROOT }}/data/sweeps
-
-      - name: Decide whether to deploy
-        id: deploy
-        if: github.event_name != 'pull_request' && (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch)
-        env:
-          PRIVATE: ${{ github.event.repository.private }}
-        run: |
-          case $PROOFBOOK_PAGES/$PRIVATE in
-            true/* | auto/false) echo wanted=true >> "$GITHUB_OUTPUT" ;;
-            *) echo "::notice::The site is kept as the artifact 'site'. To deploy it to Pages, where anyone can read it, set PROOFBOOK_PAGES to true." ;;
-          esac
-
-      - id: pages
-        if: steps.deploy.outputs.wanted
-        uses: actions/configure-pages@v6
-
-      # Each test's history lives in the published report. It changes no verdict.
-      - name: Fetch the published report
-        if: steps.pages.outcome == 'success'
-        env:
-          BASE_URL: ${{ steps.pages.outputs.base_url }}
-        # The query gets past the cache in front of Pages.
-        run: |
-          curl --fail --silent --show-error --location --compressed --retry 3 --max-time 120 \
-            --output .proofbook-previous.json "$BASE_URL/report/report.json?$(date +%s)" ||
-            echo "::warning::The published report could not be fetched, so each test's history starts here."
-
-      - name: Build
-        id: build
-        env:
-          BASE_URL: ${{ steps.pages.outputs.base_url }}
-        # Exit 1 means that the site was written and says what broke, so it is published too.
-        run: |
-          status=0
-          proofbook build "$PROOFBOOK_ROOT" --dest-dir "$RUNNER_TEMP/site" --base-url "$BASE_URL" \
-            --previous .proofbook-previous.json --history-only || status=$?
-          echo "status=$status" >> "$GITHUB_OUTPUT"
-          [ "$status" -le 1 ]
-
-      - if: steps.pages.outcome == 'success'
-        uses: actions/upload-pages-artifact@v5
-        with:
-          path: ${{ runner.temp }}/site
-
-      - if: steps.pages.outcome != 'success'
-        uses: actions/upload-artifact@v7
-        with:
-          name: site
-          path: ${{ runner.temp }}/site
-          overwrite: true
-
-      - name: Ask the gate
-        id: gate
-        run: |
-          status=0
-          proofbook gate "$PROOFBOOK_ROOT" --format github || status=$?
-          echo "status=$status" >> "$GITHUB_OUTPUT"
-          proofbook gate "$PROOFBOOK_ROOT" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
-
-  publish:
-    needs: build
-    if: ${{ !cancelled() && needs.build.outputs.publish == 'true' }}
-    runs-on: ubuntu-latest
-    permissions:
-      pages: write
-      id-token: write
-    concurrency:
-      group: pages
-      cancel-in-progress: false
-    environment:
-      name: github-pages
-      url: ${{ steps.deploy.outputs.page_url }}
-    steps:
-      - id: deploy
-        uses: actions/deploy-pages@v5
-
-  # Make this job a required check. It always runs, because a skipped job would count as passed.
-  gate:
-    needs: [test, prove, keep, build, publish]
     if: always()
     runs-on: ubuntu-latest
+    permissions: { contents: read, pages: read }
+    outputs:
+      attempt: ${{ steps.pages.outcome != 'skipped' && steps.site.outcome == 'success' && github.run_attempt || '' }}
     steps:
+      - { uses: actions/checkout@v7, with: { fetch-depth: 0 } }
+      - *install
+      - &download
+        uses: actions/download-artifact@v8
+        with: { pattern: evidence-*, merge-multiple: true, path: "${{ env.PROOFBOOK_ROOT }}/data" }
+      - &pull { run: 'proofbook pull --root "$PROOFBOOK_ROOT" || [ $? = 1 ]' } # After exit 1, the gate blocks.
+      - id: pages
+        if: (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch) &&
+          (env.PROOFBOOK_PAGES == 'true' || env.PROOFBOOK_PAGES == 'auto' &&
+          github.event.repository.visibility == 'public')
+        continue-on-error: true # If Pages is turned off, the gate still answers, and the deploy job fails.
+        uses: actions/configure-pages@v6
+      - id: build
+        continue-on-error: true # A site that reports a broken input is published too. The last step then fails.
+        run: proofbook build "$PROOFBOOK_ROOT" -d "$RUNNER_TEMP/site" --base-url "${{ steps.pages.outputs.base_url }}"
+      - id: site
+        uses: actions/upload-pages-artifact@v5
+        with: { name: "site-${{ github.run_attempt }}", path: "${{ runner.temp }}/site", retention-days: 30 }
       - name: Gate
-        env:
-          BUILT: ${{ needs.build.outputs.built }}
-          GATED: ${{ needs.build.outputs.gated }}
+        working-directory: ${{ env.PROOFBOOK_ROOT }}
         run: |
-          echo "build exited ${BUILT:-never}, and gate exited ${GATED:-never}. The build job has the reasons."
-          [ "$BUILT" = 0 ] && [ "$GATED" = 0 ]
+          proofbook gate --format markdown >> "$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
+          [ -z "$GITHUB_BASE_REF" ] || proofbook diff "origin/$GITHUB_BASE_REF" --format markdown \
+            >> "$GITHUB_STEP_SUMMARY" || [ $? = 1 ] || echo "::warning::proofbook diff failed. The log says why."
+          proofbook gate --format github
+      - if: steps.build.outcome != 'success' || contains(needs.*.result, 'failure') ||
+          contains(needs.*.result, 'cancelled')
+        run: echo "::error::The build had an error, or an earlier job failed or did not finish."; exit 1
 
-      # A job that died before its tests started has left no record for the gate to miss.
-      - name: Every test job passed
-        if: needs.test.result != 'success'
-        run: |
-          echo "A test job failed, or did not finish."
-          exit 1
+  keep: # Only this job can write to the repository, so never run the project's code here.
+    needs: [test, prove]
+    if: (!cancelled()) && (github.event_name == 'schedule' || github.ref_type == 'tag' ||
+      github.ref_name == github.event.repository.default_branch)
+    runs-on: ubuntu-latest
+    permissions: { contents: write }
+    steps:
+      - { uses: actions/checkout@v7, with: { fetch-depth: 0 } }
+      - *install
+      - *download
+      - *pull
+      - run: proofbook push --root "$PROOFBOOK_ROOT"
 
-      - name: The plans were tried, and their results kept
-        if: needs.prove.result != 'success' || needs.keep.result == 'failure'
-        run: |
-          echo "The prove job or the keep job failed."
-          exit 1
+  deploy:
+    needs: gate
+    if: ${{ !cancelled() && needs.gate.outputs.attempt }}
+    runs-on: ubuntu-latest
+    permissions: { contents: read, pages: write, id-token: write }
+    concurrency: pages
+    environment: { name: github-pages, url: "${{ steps.deploy.outputs.page_url }}" }
+    steps:
+      - { id: tip, uses: actions/checkout@v7, with: { ref: "${{ github.ref }}" } }
+      - id: deploy
+        if: steps.tip.outputs.commit == github.sha # A slow run must not replace the site of a newer commit.
+        uses: actions/deploy-pages@v5
+        with: { artifact_name: "site-${{ needs.gate.outputs.attempt }}" }

@@ -1,155 +1,67 @@
-# Runs the tests, red-proves the plans, builds the site, publishes it even when the release is blocked, and then gates.
-# Needs GitLab 17.10 or later. Add a weekly schedule too: evidence ages when nothing is pushed.
-# With plans, also add a monthly schedule that sets PROOFBOOK_SWEEP to true.
-
+# Runs the tests, gates, keeps the evidence, and publishes the site even when the release is blocked.
+# Needs GitLab 17.10 or later. Evidence ages, so add a weekly schedule too.
 variables:
-  # SET THIS: where proofbook comes from. The URL or path of an archive or a wheel installs in seconds. In it,
-  # {target} stands for the runner's platform, as in "<URL>/proofbook-v0.1.0-{target}.tar.gz".
-  # Anything else is given to `cargo install`, which takes minutes: "--git <URL> --rev <commit>".
-  PROOFBOOK_SOURCE: ""
+  PROOFBOOK_SOURCE: "" # SET THIS: the URL or path of an archive or a wheel, or "--git URL --rev COMMIT".
   PROOFBOOK_ROOT: "@ROOT@"
-  # The folder of test plans, from that root. While it holds none, nothing is red-proved.
-  PROOFBOOK_PLANS: plans
-  # Unless Pages has access control, anyone can read it. So with "auto", only a public project's site is
-  # deployed. Write "true" or "false" to choose. A site that is not deployed is the artifact of the job `site`.
-  PROOFBOOK_PAGES: "auto"
-  PROOFBOOK_SWEEP:
-    value: "false"
-    description: With true, every plan is tried. Otherwise only checks with no current proof are.
-
-# Merge requests are gated too. A branch that has one open gets no second pipeline.
+  PROOFBOOK_PAGES: "auto" # Pages may be open to all, so "auto" deploys only a public project. Or "true" or "false".
+  GIT_DEPTH: "0"
 workflow:
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_PIPELINE_SOURCE == "push" && $CI_OPEN_MERGE_REQUESTS && $CI_COMMIT_BRANCH && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
-      when: never
-    - when: always
-
-stages: [test, publish, gate]
-
-.proofbook:
-  # With an archive or a wheel, any image will do that has glibc, bash, git, curl and unzip.
-  image: rust:1
-  cache:
-    key: proofbook
-    paths: [.proofbook-tool]
+  rules: # A branch with an open merge request gets only the merge request's pipeline.
+    - if: $CI_PIPELINE_SOURCE != "push" || $CI_OPEN_MERGE_REQUESTS == null || $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+default:
+  image: rust:1 # With an archive or a wheel, any image will do that has glibc, bash, git, curl and unzip.
   before_script:
     - |
-      tool="$PWD/.proofbook-tool"
-      export PATH="$tool/bin:$PATH"
+      tool=$(mktemp -d); export PATH="$tool/bin:$PATH"
       # @INSTALL@
 
 test:
-  extends: .proofbook
-  stage: test
-  rules:
-    - when: on_success
-  parallel:
-    matrix:
-      # List each label under `expect` in book.toml too, as in "suite/unit@linux".
-      - LABEL: [linux]
-        # To split the suite, write ["1/2", "2/2"], and put {shard} and {shards} in its command.
-        SHARD: ["1/1"]
-  script:
-    # SET THIS: install what your tests need first. The next line runs the suites that book.toml saves.
+  parallel: { matrix: [{ LABEL: [linux], SHARD: ["1/1"] }] }
+  script: # SET THIS: first install what your tests need. The next line runs the suites that book.toml saves.
     - proofbook run --root "$PROOFBOOK_ROOT" --env "$LABEL" --shard "$SHARD"
-  artifacts:
-    # A failed run is evidence too.
-    when: always
-    paths:
-      - $PROOFBOOK_ROOT/data/*/*/run-*/*
+  artifacts: { when: always, paths: [$PROOFBOOK_ROOT/data/*/*/run-*/*] } # A failed run is evidence too.
 
-prove:
-  extends: .proofbook
-  stage: test
-  rules:
-    - when: on_success
-  script:
+prove: # A schedule or a manual start tries every check. After exit 1, the gate decides what blocks.
+  script: # SET THIS: first build the services, install their dependencies and write any env-file.
     - cd "$PROOFBOOK_ROOT"
-    # Exit 2 means that there is no such branch yet. Any other failure could hide a blind verdict.
-    - |
-      status=0
-      git ls-remote --exit-code origin refs/heads/proofbook-evidence || status=$?
-      if [ "$status" -ne 2 ]; then
-        git fetch origin refs/heads/proofbook-evidence
-        mkdir -p data
-        git -C "$CI_PROJECT_DIR" archive FETCH_HEAD | tar -x -C data
-      fi
-    - grep -rqsE --include='*.toml' '^\s*(\[\[\s*check|check\s*=)' "$PROOFBOOK_PLANS" || exit 0
-    # SET THIS, if you have plans: build the services, install their dependencies and write any env-file here.
-    # Exit 1 means that some check was not proved. Whether that blocks is for the gate to say.
-    - |
-      if [ "$PROOFBOOK_SWEEP" = true ]; then only=(); else only=(--changed); fi
-      proofbook prove "$PROOFBOOK_PLANS" "${only[@]}" -o data/sweeps/ || [ "$?" -eq 1 ]
-  artifacts:
-    when: always
-    paths:
-      - $PROOFBOOK_ROOT/data/sweeps/
-
-# Caches and artifacts do not outlast a month, so results are kept on a branch. Under Settings > CI/CD >
-# Job token permissions, allow Git push requests; or set PROOFBOOK_PUSH_URL to an address with a token.
-keep:
-  image: rust:1
-  stage: publish
-  needs: [prove]
-  rules:
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-  script:
-    - grep -rqsE --include='*.toml' '^\s*(\[\[\s*check|check\s*=)' "$PROOFBOOK_ROOT/$PROOFBOOK_PLANS" || exit 0
-    # It only ever adds files, and never forces. If another run pushed first, it tries again.
-    - |
-      export GIT_INDEX_FILE="$PWD/.git/proofbook-index"
-      for _ in 1 2 3; do
-        git read-tree --empty
-        parent=()
-        if git fetch origin refs/heads/proofbook-evidence; then
-          git read-tree FETCH_HEAD
-          parent=(-p FETCH_HEAD)
-        fi
-        before=$(git write-tree)
-        git --work-tree="$PROOFBOOK_ROOT/data" add --force --ignore-removal sweeps
-        tree=$(git write-tree)
-        if [ "$tree" = "$before" ]; then exit 0; fi
-        commit=$(git -c user.name=proofbook -c user.email=proofbook@localhost commit-tree "${parent[@]}" -m "Keep red-proofs" "$tree")
-        if git push "${PROOFBOOK_PUSH_URL:-$CI_REPOSITORY_URL}" "$commit:refs/heads/proofbook-evidence"; then exit 0; fi
-      done
-      exit 1
-
-publish:
-  extends: .proofbook
-  stage: publish
-  pages:
-    publish: proofbook-site
-  rules:
-    - if: &deploys $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($PROOFBOOK_PAGES == "true" || ($PROOFBOOK_PAGES == "auto" && $CI_PROJECT_VISIBILITY == "public"))
-      when: always
-  script:
-    # Each test's history lives in the published report. It changes no verdict. The query gets past any cache.
-    - |
-      curl --fail --silent --show-error --location --compressed --retry 3 --max-time 120 \
-        --output .proofbook-previous.json "$CI_PAGES_URL/report/report.json?$(date +%s)" ||
-        echo "Warning: the published report could not be fetched, so each test's history starts here."
-    # Exit 1 means that the site was written and says what broke, so it is published too.
-    - |
-      proofbook build "$PROOFBOOK_ROOT" --dest-dir proofbook-site --base-url "$CI_PAGES_URL" \
-        --previous .proofbook-previous.json --history-only || [ "$?" -eq 1 ]
-
-site:
-  extends: .proofbook
-  stage: publish
-  rules:
-    - if: *deploys
-      when: never
-    - when: always
-  script:
-    - proofbook build "$PROOFBOOK_ROOT" --dest-dir proofbook-site || [ "$?" -eq 1 ]
-  artifacts:
-    paths: [proofbook-site]
+    - proofbook pull || [ $? = 1 ]
+    - case $CI_PIPELINE_SOURCE in schedule | web) only=() ;; *) only=(--changed) ;; esac
+    - proofbook prove "${only[@]}" -o data/sweeps/ || [ $? = 1 ]
+  artifacts: { when: always, paths: [$PROOFBOOK_ROOT/data/sweeps/] }
 
 gate:
-  extends: .proofbook
-  stage: gate
-  rules:
-    - when: always
+  stage: deploy
+  when: always
+  allow_failure: { exit_codes: [75] } # Exit 75 is a warning: the gate passed, but diff could not compare.
   script:
-    - proofbook gate "$PROOFBOOK_ROOT"
+    - &pull proofbook pull --root "$PROOFBOOK_ROOT" || [ $? = 1 ] # After exit 1, the gate blocks.
+    - proofbook build "$PROOFBOOK_ROOT" -d proofbook-site || failed=1
+    - proofbook gate "$PROOFBOOK_ROOT" || failed=1
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    - test -z "$base" || proofbook diff "$base" --root "$PROOFBOOK_ROOT" 2>&1 | tee proofbook-site/diff.txt ||
+      [ $? = 1 ] || exit "${failed:-75}"
+    - exit "${failed:-0}"
+  artifacts: { when: always, expose_as: proofbook site and diff, paths: [proofbook-site/] }
+
+keep: # Only this job can write to the repository, so never run the project's code here.
+  stage: deploy
+  rules: [{ if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH || $CI_COMMIT_TAG, when: always }]
+  # SET THIS in the project's settings: PROOFBOOK_PUSH_URL, a protected variable for only this environment.
+  environment: { name: proofbook-evidence, action: prepare }
+  script:
+    - *pull
+    - proofbook push --root "$PROOFBOOK_ROOT" --remote "${PROOFBOOK_PUSH_URL:?is unset, or this ref is not protected}"
+
+deploy:
+  stage: deploy
+  pages: { publish: proofbook-site }
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($PROOFBOOK_PAGES == "true" ||
+        $PROOFBOOK_PAGES == "auto" && $CI_PROJECT_VISIBILITY == "public")
+      when: always
+  allow_failure: { exit_codes: [75] } # Exit 75: a newer commit has its own pipeline, so this job deploys nothing.
+  script:
+    - *pull
+    - proofbook build "$PROOFBOOK_ROOT" -d proofbook-site --base-url "$CI_PAGES_URL" || [ $? = 1 ]
+    - tip=$(git ls-remote --exit-code origin "refs/heads/$CI_DEFAULT_BRANCH" | cut -f1)
+    - test "$tip" = "$CI_COMMIT_SHA" || exit 75

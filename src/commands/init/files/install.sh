@@ -1,22 +1,9 @@
-source=${PROOFBOOK_SOURCE:?Set PROOFBOOK_SOURCE at the top of this file.}
-case $source in
-  *.whl | *.tar.gz)
-    arch=$(uname -m | sed s/arm64/aarch64/)
-    case $(uname -s) in
-      Linux) source=${source//\{target\}/$arch-unknown-linux-gnu} ;;
-      Darwin) source=${source//\{target\}/$arch-apple-darwin} ;;
-      *) source=${source//\{target\}/$arch-pc-windows-msvc} ;;
-    esac
-    mkdir -p "$tool/bin"
-    case $source in
-      *://*) curl --fail --silent --show-error --location --retry 3 "$source" > "$tool/package" ;;
-      *) cp "$source" "$tool/package" ;;
-    esac
-    case $source in
-      *.whl) (cd "$tool/bin" && unzip -qoj ../package '*/scripts/*') ;;
-      *) (cd "$tool/bin" && tar -xzf ../package --strip-components 1) ;;
-    esac
-    ;;
-  *) echo "$source" | xargs cargo install --locked --root "$tool" ;;
+case $OSTYPE in linux*) os=unknown-linux-gnu ;; darwin*) os=apple-darwin ;; *) os=pc-windows-msvc ;; esac
+from=${PROOFBOOK_SOURCE:?Set this variable at the top of the pipeline.}
+from=${from//\{target\}/$(uname -m | sed s/arm64/aarch64/)-$os}
+get() { case $from in *://*) curl -fsSL --retry 3 "$from" ;; *) cat "$from" ;; esac > "$tool/package"; }
+case $from in
+  *.tar.gz) get; (cd "$tool"; mkdir bin; tar -xzf package -C bin --strip-components 1) ;;
+  *.whl) get; (cd "$tool"; unzip -qj package '*/scripts/*' -d bin) ;;
+  *) echo "$from" | xargs cargo install --locked --root "$tool" ;;
 esac
-"$tool/bin/proofbook" --version
