@@ -93,13 +93,11 @@ fn is_never_code(name: &str) -> bool {
 /// The text of a file. `None` if the file is not code.
 pub fn read_code(path: &Path) -> Result<Option<String>, Problem> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let read = |limit| text::read_bytes(path, limit).map(|bytes| text::decode_output(&bytes));
-    if Language::of(&name).is_some() {
-        return read(limits::EVIDENCE_BYTES).map(Some);
-    } else if is_never_code(&name) {
+    // With an unknown extension, only the content tells code from a binary file.
+    if Language::of(&name).is_none()
+        && (is_never_code(&name) || text::is_binary(&text::read_head(path)?))
+    {
         return Ok(None);
     }
-    // The extension is unknown, so a binary or huge file is skipped without an error.
-    let is_binary = text::is_binary(&text::read_head(path)?);
-    Ok(if is_binary { None } else { read(limits::TEXT_BYTES).ok() })
+    text::read_bytes(path, limits::EVIDENCE_BYTES).map(|bytes| Some(text::decode_output(&bytes)))
 }

@@ -41,6 +41,8 @@ codes! {
         PulledLongAgo { name: &'f str, day: Date } => "The repository {name} was last pulled on {day}, which is too long ago.";
         EditedCheckout { name: &'f str } => "The checkout of the repository {name} has changed since it was pulled."
             => "Make such changes in a clone of your own, because the next pull replaces this checkout.";
+        LaterCommit { name: &'f str, day: Date } => "The repository {name} is at a commit of {day}, which is after the day that is judged."
+            => "Pull with `--at NAME=COMMIT`. The sign-off record of that day names the commit.";
         UnusableRepository { name: &'f str, why: &'f str } => "The repository {name} cannot be used: {why}.";
         SilentRepository { name: &'f str, commit: &'f str } => "The repository {name} has no results at {commit}."
             => "Run `proofbook run` and `proofbook push` there. If its book.toml is in a folder, name that folder as its `root`.";

@@ -80,6 +80,11 @@ fn a_checkout_that_is_old_edited_or_of_another_ref_does_not_count() {
         ),
         &["too long ago"],
     );
+    let earlier = spec.gate(&format!("--as-of {}", day_in(-1)));
+    assert_holds(
+        &plain(&earlier.finding("missing-repository")["message"]),
+        &["after the day that is judged"],
+    );
     spec.write(".proofbook/repositories/shop/book.toml", "");
     assert_blocks(&spec, "missing-repository", "has changed since it was pulled");
     spec.run("pull", 0);
@@ -313,6 +318,7 @@ fn example() -> Project {
 #[test]
 fn the_registry_s_plugins_keep_their_ids_and_are_judged_by_their_recordings() {
     let spec = example();
+    assert_holds(&spec.steered("run", &[], 0), &["nothing to run"]);
     let report = spec.build_today();
     assert_eq!(
         [report.codes("block"), report.codes("notice"), report.standings()],

@@ -61,7 +61,8 @@ fn a_run_of_uncommitted_code_is_pushed_only_once_that_code_is_committed() {
 #[test]
 fn a_job_that_only_pushes_refuses_a_run_that_had_untracked_code() {
     let project = Project::shared().with("generated.py", "RATE = 1\n");
-    project.run("run", 0);
+    let said = project.steered("run", &[("CI_PIPELINE_ID", "1"), ("CI_JOB_NAME", "test")], 0);
+    assert_holds(&said, &["will refuse this run", "generated.py"]);
     let job = project.job("");
     for (path, bytes) in files(&project.root.join("data")) {
         job.write(&format!("data/{}", path.display()), bytes);
@@ -268,6 +269,7 @@ fn a_release_gives_the_same_answer_as_of_its_day() {
 #[test]
 fn the_branch_keeps_twenty_versions_of_the_code_and_those_of_every_tag() {
     let project = Project::shared();
+    project.in_remote("config uploadpack.allowFilter true");
     project.ship(0, "");
     // The tag comes after the push, on a later commit with the same code, which no shallow job ever has.
     project.write("content/more.md", "# More\n");
@@ -330,4 +332,41 @@ fn git_archive_of_the_branch_still_gives_only_a_folder_of_sweeps() {
         .map(|entry| entry.unwrap().path().unwrap().display().to_string())
         .collect();
     assert_eq!(names[1..], ["sweeps/", "sweeps/README.md"]);
+}
+
+#[test]
+fn the_history_of_a_published_report_can_move_to_the_branch() {
+    let project = Project::shared();
+    project.steered("run", &[("FAIL", "b")], 1);
+    project.build_today();
+    project.write("till.py", "CAP = 6\n");
+    project.publish();
+    project.run("run", 0);
+    project.run("push --previous book/report/report.json", 0);
+    assert_eq!(history(&project.pulled(""), "c::b"), "FP");
+}
+
+#[test]
+fn an_abandoned_experiment_does_not_fail_the_push() {
+    let project = Project::shared().with("till.py", "CAP = 6\n");
+    project.run("run unit --report junit.xml -- sh runner.sh tests.txt a", 0);
+    project.git("checkout till.py");
+    assert_holds(&project.run("push", 1).out, &["till.py"]);
+    project.run("run", 0);
+    assert_holds(&project.run("push", 0).out, &["Pushed 1 run and"]);
+}
+
+#[test]
+fn an_annotation_points_at_the_test_and_never_at_an_ignored_report() {
+    let project = Project::shared().with("tests.txt", "a bad\nb bad\n");
+    let placed = "sed -i.old \"s/name='a'/& file='till.py' line='7'/\" junit.xml; rm junit.xml.old";
+    project.steered("run", &[("THEN", placed)], 1);
+    let out = project.run(&format!("gate --format github --as-of {}", today()), 1).out;
+    assert_holds(
+        &out,
+        &[
+            "::error file=till.py,line=7,title=failed::suite/unit · c::a",
+            "::error title=failed::suite/unit · c::b",
+        ],
+    );
 }

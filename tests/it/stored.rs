@@ -15,6 +15,61 @@ fn stored(name: &str) -> Project {
     })
 }
 
+/// The stored project `name`, after it has pulled an evidence branch whose files are in the stored folder `branch`.
+#[cfg(unix)]
+fn pulling(name: &str, branch: &str) -> Project {
+    let (project, branch) = (stored(name), stored(branch));
+    drop(std::fs::remove_dir_all(project.root.join("data/sweeps")));
+    for repository in [&project, &branch] {
+        repository.git("init -q");
+    }
+    project.publish_beside(&project, "spec");
+    branch.commit();
+    branch.git(&format!(
+        "push -q {} HEAD:refs/heads/proofbook-evidence",
+        project.remote("spec").display()
+    ));
+    project.run("pull", 0);
+    project
+}
+
+// Verifies: PB-R34
+#[cfg(unix)]
+#[test]
+fn a_version_1_evidence_branch_opens_whole_and_stays_whole_after_a_push() {
+    let subjects = |project: &Project| {
+        project.run("build --as-of 2026-12-27", 0);
+        let report: serde_json::Value =
+            serde_json::from_str(&project.read("book/report/report.json")).unwrap();
+        let checks = report["subjects"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|subject| subject["assertions"].as_array().unwrap());
+        checks.map(|check| format!("{} {}", check["id"], check["state"])).collect::<Vec<_>>()
+    };
+    // The pipelines of version 1 kept the folder `data/sweeps` as the folder `sweeps` of the branch.
+    let (expected, project) = (subjects(&stored("plans-v1")), pulling("plans-v1", "plans-v1/data"));
+    assert!(expected.iter().any(|check| check.contains("proved")), "{expected:?}");
+    assert_eq!(subjects(&project), expected);
+    project.write("data/sweeps/later.json", sweep("2026-12-30", &["later check-failed"]));
+    assert_holds(&project.run("push", 0).out, &["Pushed 1 sweep"]);
+    assert_eq!(subjects(&project.pulled("")), expected);
+}
+
+// Verifies: PB-R34
+#[cfg(unix)]
+#[test]
+fn a_version_2_evidence_branch_gives_its_runs_and_its_history() {
+    let project = pulling("branch-v2/project", "branch-v2/branch");
+    project.run("build --as-of 2027-01-01", 0);
+    let report = Report(serde_json::from_str(&project.read("book/report/report.json")).unwrap());
+    assert_eq!(
+        [report.codes("block"), report.check(UNIT, "till::adds_up", "state history")],
+        ["", "passed FP"]
+    );
+}
+
 // Verifies: PB-R34
 #[test]
 fn a_version_1_snapshot_and_report_open_whole() {

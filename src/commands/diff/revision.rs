@@ -14,7 +14,7 @@ use crate::config::{Config, Need, Options, is_run_folder};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::snapshot::{Commit, Origin, Snapshot};
-use crate::evidence::{Arrival, DataFile, Fetched, each_fact};
+use crate::evidence::{Arrival, DataFile, each_fact};
 use crate::project::Project;
 use crate::verdict::{Role, Subject};
 
@@ -143,11 +143,10 @@ fn unknown<'a>(
         recorded.filter(|subject| config.policy.suite(subject).is_none() && !has_run(subject)),
     );
     // The checkout at hand may be of another `url` or `ref` than the revision names.
+    let is_at_hand =
+        |name| evidence.repositories.iter().any(|now| now.name() == name && now.lack.is_none());
     let absent = then.project.evidence.repositories.iter().filter(|other| other.lack.is_some());
-    let was_pulled =
-        |name| evidence.repositories.iter().all(|now| now.name() != name || now.is_needed());
-    let absent =
-        absent.map(Fetched::name).filter(|name| was_pulled(*name) && config.layout.store.exists());
-    let absent = absent.map(|name| format!("the repository {name}"));
+    let absent = absent.filter(|other| other.is_needed() || is_at_hand(other.name()));
+    let absent = absent.map(|other| format!("the repository {}", other.name()));
     all.into_iter().map(ToString::to_string).chain(absent).collect()
 }

@@ -10,13 +10,12 @@ use rayon::prelude::*;
 
 use super::shared::{Exit, Sharing, unreachable};
 use crate::branch::{self, Part, Store};
-use crate::config::{Config, RECORD, repository::checked_reference};
+use crate::config::{Config, repository::checked_reference};
 use crate::diagnostic::{Fallible, Problem, suggest};
 use crate::evidence::pulled::{HISTORY, Unpacked};
-use crate::evidence::{Evidence, Fetched, fetched};
+use crate::evidence::{Fetched, fetched};
 use crate::output::terminal::{entry, inert, out, report};
 use crate::source::git::{Direction, Remote, without_credentials};
-use crate::source::walk;
 use crate::version::short;
 
 /// How many remotes are asked at once. An ssh server turns away more than ten new connections.
@@ -47,8 +46,7 @@ pub fn execute(Args { sharing: Sharing { remote: name, project }, at }: Args) ->
     let config = &Config::load(&project.into())?;
     let (layout, chosen) = (&config.layout, HashMap::<_, _>::from_iter(at));
     let store = &Store::open(layout)?;
-    let is_registry = |file: &str| walk::extension(file) == "toml" && !file.ends_with(RECORD);
-    let others = fetched::named(&Evidence::load_some(config, is_registry), config);
+    let others = fetched::named_by(config);
     refuse_unknown(&chosen, &others)?;
 
     let remote = Remote::of(&layout.repository, &name, Direction::Fetch);

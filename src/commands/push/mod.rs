@@ -9,12 +9,13 @@ mod offer;
 mod output;
 mod retention;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::run::folder::random_digits;
 use super::shared::{Exit, Sharing, unreachable};
 use crate::branch::{Branch, Part, REFERENCE, Store};
-use crate::config::Config;
+use crate::config::{Config, Options};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::output::terminal::{out, report};
 use crate::source::git::{Direction, Remote};
@@ -36,6 +37,9 @@ pub struct Args {
     /// Remove this from the branch: a run's id, or a file such as sweeps/a.json (repeatable)
     #[arg(long, value_name = "ID")]
     drop: Vec<String>,
+    /// Carry on the tests' history from this report.json, in place of the history on the branch
+    #[arg(long, value_name = "FILE")]
+    previous: Option<PathBuf>,
 }
 
 /// What stops a push.
@@ -51,8 +55,10 @@ impl From<String> for Stop {
     }
 }
 
-pub fn execute(Args { sharing: Sharing { remote: name, project }, drop }: Args) -> Fallible<Exit> {
-    let mut config = Config::load(&project.into())?;
+pub fn execute(
+    Args { sharing: Sharing { remote: name, project }, drop, previous }: Args,
+) -> Fallible<Exit> {
+    let mut config = Config::load(&Options { previous, ..project.into() })?;
     let (store, pulled) = (Store::open(&config.layout)?, config.layout.pulled.clone());
     let change = push(&name, &drop, &mut config, &store).map_err(|stop| match stop {
         Stop::Remote(why) => unreachable("pushed to", &name, &why, &config),

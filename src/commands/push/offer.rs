@@ -66,12 +66,16 @@ impl<'e> Offer<'e> {
             .into_iter()
             .filter(|run| run.arrival == Arrival::Local)
             .for_each(|run| offer.add_run(run, &rules));
-        for run in others.into_iter().filter(|run| run.arrival == Arrival::Local) {
+        // A run outside the project belongs to another project, which pushes it.
+        for run in others
+            .into_iter()
+            .filter(|run| run.arrival == Arrival::Local && !run.folder.starts_with(".."))
+        {
             let counts_here = run.role.is_of_this_code();
-            let is_same_part =
-                |other: &&KeptRun| (&other.subject, other.part()) == (&run.subject, run.part());
-            let was_tried_here =
-                run.record.commit.as_deref() == head && !offer.of_commit.iter().any(is_same_part);
+            let takes_its_place =
+                |other: &&KeptRun| (&other.subject, other.env()) == (&run.subject, run.env());
+            let was_tried_here = run.record.commit.as_deref() == head
+                && !offer.of_commit.iter().any(takes_its_place);
             if (counts_here || was_tried_here) && !is_committed(run, config) {
                 offer.partial.insert(run.subject.clone());
                 offer.withhold(&run.folder, rules.why_not(run));
@@ -230,7 +234,7 @@ impl Rules<'_> {
         }
         if let gone @ 1.. = untracked.iter().filter(|name| name.is_none()).count() {
             let files = counted(gone, "untracked file");
-            sentences.push(format!("It had {files} of code that this checkout lacks. `git status`, where the tests ran, names them."));
+            sentences.push(format!("It had {files} of code that this checkout lacks. In CI, the test job's log names them."));
         }
         if sentences.is_empty() {
             sentences.push("It tested other code than the commit has.".into());

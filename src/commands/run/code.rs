@@ -132,6 +132,17 @@ impl<'c> Start<'c> {
     }
 }
 
+/// The untracked code that a run in CI had. The job that pushes the run has only hashes of these names.
+pub fn untracked_names(end: &Checkout, record: &RunToml) -> Vec<String> {
+    let listed = record.untracked.as_deref().filter(|_| record.pipeline.is_some());
+    let marks = listed.and_then(Marks::parse).unwrap_or_default();
+    end.untracked
+        .iter()
+        .filter(|file| marks.at(file.mark) == Some(file.mark))
+        .map(|file| file.path.clone())
+        .collect()
+}
+
 /// The checkout's Markdown files that match `names`, which reports mention, for example in the name of a doctest. A
 /// runner may write `docs/a.md` as `docs.a.md`.
 fn tested_pages(names: &BTreeSet<String>, checkout: &Checkout) -> Vec<String> {

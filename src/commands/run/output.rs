@@ -87,13 +87,19 @@ fn caveats(job: &Job, record: &RunToml, role: Role) -> Vec<String> {
 }
 
 /// Says where the run was recorded. `masked` names the variables whose values were taken out of the reports.
-pub fn footer(record: &RunToml, masked: &[String], folder: &str) -> String {
+pub fn footer(record: &RunToml, masked: &[String], untracked: &[String], folder: &str) -> String {
     let code = match (record.commit.as_deref().map(short), record.modified.len()) {
         (None, _) => "with no commit, since git knows of none here".into(),
         (Some(commit), 0) => format!("at {commit}"),
         (Some(commit), count) => format!("at {commit} with {}", counted(count, "modified file")),
     };
-    let recorded = format!("{DIM}Recorded in {}, {code}.{DIM:#}\n", inert(folder));
+    let mut recorded = format!("{DIM}Recorded in {}, {code}.{DIM:#}\n", inert(folder));
+    if !untracked.is_empty() {
+        let names = inert(&first_few(untracked));
+        recorded += &format!(
+            "`proofbook push` will refuse this run, until you commit these files or have git ignore them: {names}.\n"
+        );
+    }
     match &*first_few(masked) {
         _ if masked.is_empty() => recorded,
         names => {

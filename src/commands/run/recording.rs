@@ -8,7 +8,7 @@ use crate::commands::shared::Exit;
 use crate::config::Config;
 use crate::diagnostic::{Fallible, Problem};
 use crate::evidence::code::Checkouts;
-use crate::evidence::{Evidence, Focus};
+use crate::evidence::{Evidence, Focus, fetched};
 use crate::output::terminal::{BOLD, DIM, inert, note, report, shown};
 use crate::runners::command;
 use crate::verdict::Role;
@@ -22,7 +22,12 @@ pub struct Recorded {
 /// Runs each saved suite that lacks a whole, fresh and passing run of this code.
 pub fn run_what_is_owed(config: &Config, request: &Request) -> Fallible<Exit> {
     if config.policy.suites.is_empty() {
-        return Err(job::not_saved(config, None));
+        // A pipeline calls this command in every project, even one whose evidence all comes from elsewhere.
+        if config.layout.plans.is_empty() && fetched::named_by(config).is_empty() {
+            return Err(job::not_saved(config, None));
+        }
+        note("No suite is saved here, so there is nothing to run.\n");
+        return Ok(Exit::Yes);
     }
     // Every suite's configuration is checked before any suite starts.
     let jobs = config.policy.suites.iter().map(|suite| Job::new(config, &suite.subject, request));
@@ -58,6 +63,7 @@ pub fn run_what_is_owed(config: &Config, request: &Request) -> Fallible<Exit> {
 pub fn run(job @ &Job { config, subject, .. }: &Job) -> Fallible<Recorded> {
     let Stored { folder, mut record, end, masked, was_interrupted } = store::record(job)?;
     let top = end.as_ref().map(|checkout| checkout.tree.top.clone());
+    let untracked = end.as_ref().map(|end| code::untracked_names(end, &record)).unwrap_or_default();
     let checkouts = end.into_iter().fold(Checkouts::new(config), Checkouts::with);
     let name = config.layout.name(&folder.path);
     let focus = |alone| Focus { subject, new: &folder.path, alone };
@@ -89,7 +95,8 @@ pub fn run(job @ &Job { config, subject, .. }: &Job) -> Fallible<Recorded> {
     }
     drop(folder);
     prune::prune(config, &evidence.kept_runs, top.as_deref());
-    let footer = output::footer(&record, &masked, &shown(&config.layout.root.join(&name)));
+    let footer =
+        output::footer(&record, &masked, &untracked, &shown(&config.layout.root.join(&name)));
     note(&(output::summary(job, &record, &answer, own.role) + &footer));
     // The process is about to end, and freeing a large report piece by piece takes a while.
     std::mem::forget((evidence, checkouts));

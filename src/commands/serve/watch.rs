@@ -11,6 +11,7 @@ use crate::config::{Config, MKDOCS_FILES, Options};
 use crate::diagnostic::{Fallible, Problem};
 use crate::evidence::each_fact;
 use crate::evidence::facts::Fact;
+use crate::evidence::fetched::RECEIPTS;
 use crate::glob;
 use crate::project::Project;
 use crate::source::git::{self, Tree};
@@ -67,6 +68,7 @@ impl Watch {
         roots.retain(|root| *root != layout.src || !layout.has_only_specs);
         roots.extend(layout.specs.iter().map(|spec| spec.base.clone()));
         roots.extend(layout.data.iter().map(|data| data.path.clone()));
+        roots.extend([layout.pulled.clone(), layout.store.join(RECEIPTS)]);
         for root in roots {
             self.add(&root);
             if root.is_dir() {

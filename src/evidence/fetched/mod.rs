@@ -9,19 +9,21 @@ mod receipt;
 
 use std::path::{Path, PathBuf};
 
+use jiff::civil::Date;
 use rayon::prelude::*;
 
-pub use receipt::Receipt;
+pub use receipt::{RECEIPTS, Receipt};
 
 use super::facts::Fact;
 use super::facts::plugin::Registered;
 use super::{Evidence, each_fact};
-use crate::config::{Config, Layout, Options, Policy, Repository, STORE, Suite};
+use crate::config::{Config, Layout, Options, Policy, RECORD, Repository, STORE, Suite};
 use crate::diagnostic::{Problem, place};
 use crate::glob::{self, Pattern};
 use crate::route::url;
 use crate::source::date::Moment;
-use crate::source::{git, walk};
+use crate::source::git::{self, Revision};
+use crate::source::walk;
 use crate::verdict::{Kind, Subject};
 
 const CHECKOUTS: &str = "repositories";
@@ -54,6 +56,8 @@ pub enum Lack {
     /// The last `pull` was longer ago than `outcome-max-age-days`.
     Old,
     Edited,
+    /// An earlier day is being judged, and the commit was made on this later day.
+    Later(Date),
     /// The repository, or the registry's entry for it, has this fault.
     Unusable(String),
 }
@@ -161,6 +165,14 @@ impl Fetched {
                 Err(Lack::Old)
             }
             None if !receipt.describes(&self.top) => Err(Lack::Edited),
+            None if policy.as_of < policy.today => {
+                let made = Revision::named(&self.top, "HEAD")
+                    .and_then(|head| head.committed_at(&self.top));
+                let day = made
+                    .map(|at| Moment::from(at).day)
+                    .filter(|day| policy.is_after_its_day(Some(*day)));
+                day.map_or(Ok(()), |day| Err(Lack::Later(day)))
+            }
             None => Ok(()),
         }
     }
@@ -197,8 +209,15 @@ impl Fetched {
     }
 }
 
-/// The repositories that the project names, by name. `evidence` has the plugin registry. No checkout is read.
-pub fn named(evidence: &Evidence, config: &Config) -> Vec<Fetched> {
+/// The repositories that the project names, in order of name. No checkout is read.
+pub fn named_by(config: &Config) -> Vec<Fetched> {
+    let may_be_the_registry =
+        |file: &str| walk::extension(file) == "toml" && !file.ends_with(RECORD);
+    named(&Evidence::load_some(config, may_be_the_registry), config)
+}
+
+/// `evidence` has the plugin registry.
+fn named(evidence: &Evidence, config: &Config) -> Vec<Fetched> {
     let tables = config.repositories.iter().cloned();
     let mut all: Vec<_> = tables.map(|wanted| Fetched::new(wanted, &config.layout)).collect();
     for plugin in each_fact!(evidence, Fact::Registry).flat_map(|(_, plugins)| plugins) {

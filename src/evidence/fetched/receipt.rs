@@ -11,6 +11,9 @@ use crate::config::{Layout, Repository, STORE};
 use crate::evidence::pulled::read_json;
 use crate::source::{ALL_DIGITS, git, sha256};
 
+/// The folder of receipts in the store.
+pub const RECEIPTS: &str = "receipts";
+
 #[derive(Serialize, Deserialize)]
 pub struct Receipt {
     /// What was asked for, as [`Repository::terms`] gives it.
@@ -56,7 +59,7 @@ impl Receipt {
     }
 
     pub fn path(wanted: &Repository, layout: &Layout) -> PathBuf {
-        layout.store.join("receipts").join(format!("{}.json", wanted.name))
+        layout.store.join(RECEIPTS).join(format!("{}.json", wanted.name))
     }
 
     /// `None` if the repository has not been pulled as `wanted` names it.

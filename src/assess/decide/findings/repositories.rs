@@ -25,6 +25,7 @@ pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut
             Some(Lack::Failed(why)) => Fault::NotFetched { name, why },
             Some(Lack::Chosen) => Fault::ChosenCommit { name },
             Some(Lack::Old) => Fault::PulledLongAgo { name, day },
+            Some(Lack::Later(day)) => Fault::LaterCommit { name, day: *day },
             Some(Lack::Edited) => Fault::EditedCheckout { name },
             Some(Lack::Unusable(why)) => Fault::UnusableRepository { name, why },
         };
