@@ -5,7 +5,8 @@
 //! sweeps/                    the results of `prove`
 //! history.json               each check's recent outcomes
 //! commits/<id>               the hashes of the code that a commit has, so that the runs of a tag can be told
-//! projects/<folder>/         the same four, for a project that is not at the top of the repository
+//! dropped/<name>             an empty file for each run or sweep that `--drop` removed, so that no push adds it again
+//! projects/<folder>/         the same five, for a project that is not at the top of the repository
 //! ```
 
 mod store;
@@ -29,6 +30,8 @@ pub const REFERENCE: &str = "refs/heads/proofbook-evidence";
 /// This file says what the branch is. It is in `sweeps/`, because the pipelines of earlier releases fail if the branch
 /// exists and that folder does not.
 pub const README: &str = "sweeps/README.md";
+
+pub const DROPPED: &str = "dropped/";
 
 /// One project's part of the branch.
 pub struct Part {

@@ -14,8 +14,8 @@ use crate::project::Project;
 use crate::publish::{cannot_write, lock};
 use crate::runners::command::quoted;
 use crate::runners::names::last_title;
-use crate::source::git::without_credentials;
-use crate::source::{date, limits};
+use crate::source::git::{self, without_credentials};
+use crate::source::{date, limits, walk};
 use crate::verdict::{Kind, Subject};
 use crate::words::{abridge, one_line};
 
@@ -61,7 +61,26 @@ pub struct Sharing {
     #[arg(long, value_name = "NAME", default_value = "origin")]
     pub remote: String,
     #[command(flatten)]
-    pub project: ProjectArgs,
+    project: ProjectArgs,
+}
+
+impl Sharing {
+    /// The project whose evidence is shared. In a subfolder, this is the project into which `proofbook run` records.
+    pub fn options(&self) -> Options {
+        let ProjectArgs { root, config } = &self.project;
+        let is_named = root != Path::new(".") || config.is_some() || root.join("data").is_dir();
+        let root = outer_project().filter(|_| !is_named).unwrap_or_else(|| root.clone());
+        Options { root, config: config.clone(), ..Options::default() }
+    }
+}
+
+/// If the current folder has no book.toml, the path to the nearest folder above it in the repository that has one.
+pub fn outer_project() -> Option<PathBuf> {
+    let here = walk::resolve(Path::new("."));
+    let top = git::top(&here)?;
+    let mut within = here.ancestors().take_while(|above| above.starts_with(top));
+    let nearest = within.find(|above| above.join("book.toml").is_file())?;
+    (nearest != here).then(|| walk::relative(nearest, &here).into())
 }
 
 /// The error for a remote that cannot be used. `done` is "pulled from" or "pushed to".

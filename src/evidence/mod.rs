@@ -162,6 +162,7 @@ impl Evidence {
         let (mut ignored, mut diagnostics) = (found.ignored, found.diagnostics);
         let (mut account, recorded, scrub) = read_unrecorded(found.files, &config.scrubber);
         pulled::sift(&mut account.files, &mut found.run_folders, config);
+        pulled::sweeps::sift(&mut account.files, config);
         let registry = Registry::new(each_fact!(account, Fact::Registry).flat_map(|(_, all)| all));
         account.files.iter_mut().for_each(|file| registry.rename(&mut file.home));
         let mut kept_runs = runs::choose(&account.files, config, checkouts, focus);

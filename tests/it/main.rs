@@ -97,6 +97,7 @@ mod saved_properties;
 mod says;
 mod serve;
 #[cfg(unix)]
+mod shared_sweeps;
 mod sharing;
 mod sign_off;
 #[cfg(unix)]

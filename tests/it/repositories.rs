@@ -133,6 +133,7 @@ fn its_own_declarations_count_and_its_waivers_links_and_levels_do_not() {
     shop.run("push", 0);
     spec.run("pull", 0);
     assert_eq!(spec.blockers_today(), "failed");
+    assert_lacks(&spec.run("gate", 1).out, &["proofbook declare suite/shop.unit"]);
 
     shop.run("declare unit c::b --reason Known.", 0);
     shop.publish();

@@ -141,6 +141,8 @@ fn history_grows_by_one_for_each_new_run_of_the_default_branch() {
     job.commit();
     job.steered("run", &[("FAIL", "a")], 1);
     job.run("push", 0);
+    job.git("switch -q --detach");
+    job.run("push", 0);
     assert_eq!([history(&job, "c::a"), history(&project.pulled(""), "c::a")], ["PPPF", "PPP"]);
 
     // A push that lacks a test does not wipe that test's history.
@@ -162,13 +164,14 @@ fn a_failure_on_the_branch_stands_until_a_rerun_passes_or_someone_drops_it() {
     assert_eq!(job.blockers_today(), "failed");
     let id = project.run_folders()[0].rsplit('/').next().unwrap().to_owned();
     assert_holds(&job.run(&format!("clean --run {id}"), 2).err, &[&format!("push --drop {id}")]);
-    assert_holds(&project.run(&format!("push --drop {id}"), 2).err, &["this checkout has"]);
     assert_holds(&job.run("push --drop run-0", 2).err, &["the evidence branch has no `run-0`"]);
 
     let rerun = project.pulled("");
     rerun.run("run unit --env odd", 0);
     assert_eq!(["block", "notice"].map(|level| rerun.gate_today().codes(level)), ["", "flaky"]);
     assert_holds(&job.run(&format!("push --drop {id}"), 0).out, &[&format!("Removed {id}")]);
+    // The checkout that made the run still has it.
+    assert_holds(&project.run("push", 0).out, &["Nothing new"]);
     assert_eq!([job.blockers_today(), project.pulled("").blockers_today()], ["", ""]);
 }
 
@@ -204,6 +207,32 @@ fn a_suite_under_any_commit_counts_by_its_newest_pulled_run() {
     project.write("till.py", "CAP = 3\n");
     project.publish();
     assert_eq!(project.pulled("").blockers_today(), "");
+
+    project.git("switch -qc topic");
+    project.write("till.py", "CAP = 4\n");
+    project.commit();
+    project.steered("run unit", &[("FAIL", "b")], 1);
+    assert_holds(&project.run("push", 0).out, &["Nothing new", "Kept here"]);
+    assert_eq!(project.pulled("").blockers_today(), "");
+}
+
+#[test]
+fn push_and_pull_find_the_project_from_a_subfolder() {
+    let project = Project::shared();
+    project.steered("run", &[("FAIL", "b")], 1);
+    let job = project.job("");
+    for (checkout, line) in [(&project, "push"), (&job, "pull")] {
+        assert!(
+            checkout
+                .command(line)
+                .current_dir(checkout.root.join("content"))
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+    }
+    assert_eq!(job.blockers_today(), "failed");
 }
 
 #[test]
@@ -267,7 +296,7 @@ fn a_release_gives_the_same_answer_as_of_its_day() {
 
 // Verifies: PB-R55
 #[test]
-fn the_branch_keeps_twenty_versions_of_the_code_and_those_of_every_tag() {
+fn the_branch_keeps_twenty_versions_of_the_code_and_those_of_every_tag_and_branch() {
     let project = Project::shared();
     project.in_remote("config uploadpack.allowFilter true");
     project.ship(0, "");
@@ -275,11 +304,16 @@ fn the_branch_keeps_twenty_versions_of_the_code_and_those_of_every_tag() {
     project.write("content/more.md", "# More\n");
     project.commit();
     project.git("tag -am Release v1");
-    (1..20).for_each(|version| project.ship(version, ""));
+    project.ship(1, "b");
+    project.git("push -q origin HEAD:refs/heads/support");
+    (2..20).for_each(|version| project.ship(version, ""));
     (20..=22).for_each(|version| project.job("").ship(version, ""));
-    assert_eq!(project.on_branch("run.toml").len(), 21);
+    assert_eq!(project.on_branch("run.toml").len(), 22);
     assert_eq!(project.in_remote(&format!("rev-list --count {BRANCH}")), "1");
-    assert_eq!(project.pulled("--branch=v1").blockers_today(), "");
+    assert_eq!(
+        ["v1", "support"].map(|at| project.pulled(&format!("--branch={at}")).blockers_today()),
+        ["", "failed"]
+    );
 }
 
 #[test]
@@ -295,6 +329,16 @@ fn reruns_of_one_code_do_not_pile_up_and_no_standing_failure_goes() {
         (7, "failed".into())
     );
     assert_holds(&project.run("push", 0).out, &["Nothing new"]);
+}
+
+#[test]
+fn the_failure_that_makes_a_test_flaky_stays_on_the_branch() {
+    let project = Project::shared();
+    project.steered("run", &[("FAIL", "b")], 1);
+    (0..8).for_each(|_| drop(project.run("run unit", 0)));
+    project.run("push", 0);
+    assert_eq!(project.on_branch("run.toml").len(), 7);
+    assert_eq!(project.pulled("").gate_today().codes("notice"), "flaky");
 }
 
 #[test]

@@ -57,6 +57,10 @@ pub struct Offer {
 
 /// The `proofbook declare` commands to suggest for a failing check: a declaration, and a quarantine if it is flaky.
 pub fn offers(verdicts: &Verdicts, check: &Check, config: &Config) -> Vec<Offer> {
+    // Another repository's failure is declared in that repository.
+    if verdicts.dossier.repository.is_some() {
+        return Vec::new();
+    }
     let (earlier, as_of) = (earlier(verdicts, check, None), config.policy.as_of);
     let last_day = earlier.iter().filter_map(|(_, entry)| entry.expires).min();
     let has_expired = last_day.is_some_and(|day| day < as_of);

@@ -162,7 +162,7 @@ impl Copy {
         copy_folder(&from, &to)
     }
 
-    /// Copies in the pulled sweeps. A trial counts for the plan that it tried, so any revision can use it.
+    /// Copies in the pulled sweeps, from which the revision takes the trials of its own history.
     pub fn borrow_sweeps(&self, here: &Layout, then: &Layout) -> Fallible<()> {
         let (from, to) = (here.pulled.join(SWEEPS), walk::resolve(&then.pulled.join(SWEEPS)));
         if from.is_dir() && to.starts_with(&self.top) { copy_folder(&from, &to) } else { Ok(()) }

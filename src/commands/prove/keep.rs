@@ -10,16 +10,37 @@ use serde_json::{Value, json};
 use super::task::Finished;
 use crate::config::Config;
 use crate::diagnostic::{Fallible, Problem};
+use crate::evidence::code::{Checkout, scope};
+use crate::evidence::facts::file_marks::Marks;
 use crate::evidence::facts::trials::Method;
-use crate::evidence::readers::red_proof::{FORMAT, RedProofFile, Row};
+use crate::evidence::readers::red_proof::{FORMAT, RedProofFile, Row, RowCheckout};
 use crate::plan::top_of;
 use crate::publish::{Existing, cannot_write, lock, write_whole};
 use crate::redact::Scrubber;
+use crate::source::git::Revision;
 use crate::source::text::{decode, read_bytes};
 use crate::source::{self, git, limits, walk};
 
+/// The code that is about to be tried, if the results will be written into that code's own repository.
+pub fn checkout(output: &Path, config: &Config) -> Option<RowCheckout> {
+    let top = &config.layout.repository;
+    let is_inside = git::top(&walk::resolve(output)) == Some(top);
+    let now = is_inside.then(|| Checkout::read(top, config, false).ok())??;
+    let uncommitted = now.uncommitted(&scope::of_project(config, &[], top));
+    Some(RowCheckout {
+        committed_at: Revision { commit: now.tree.commit.clone() }.committed_at(top)?.to_string(),
+        uncommitted: Marks::from_iter(uncommitted.into_iter().map(|(_, mark)| mark)).written(),
+        commit: now.tree.commit,
+    })
+}
+
 /// The results, as the rows of a red-proof file.
-pub fn rows(results: &[Finished], config: &Config, scrub: &Scrubber) -> Vec<Row> {
+pub fn rows(
+    results: &[Finished],
+    checkout: Option<RowCheckout>,
+    config: &Config,
+    scrub: &Scrubber,
+) -> Vec<Row> {
     let mut repositories = git::Repositories::default();
     let rows = results.iter().map(|Finished { plan, check, baseline, broken, output }| {
         let asked = Some(scrub.text(check.asked.written()).to_string());
@@ -36,6 +57,7 @@ pub fn rows(results: &[Finished], config: &Config, scrub: &Scrubber) -> Vec<Row>
             fingerprint: Some(check.fingerprint.clone()),
             repository: git::top(&plan.path)
                 .and_then(|top| Some(repositories.name_of(top)?.into())),
+            checkout: checkout.clone(),
             ..row
         }
     });

@@ -54,6 +54,7 @@ pub fn execute(Args { plan: paths, output, changed, jobs }: Args) -> Fallible<Ex
     let paths = if paths.is_empty() { choose::all(&config)? } else { paths };
     let named = choose::load(&paths, &config)?;
     let destination = output.as_deref().map(Destination::open).transpose()?;
+    let checkout = output.as_deref().and_then(|output| keep::checkout(output, &config));
     let plans: Vec<_> = named.iter().map(|(_, plan)| plan).collect();
     let sweep = Some(is_whole_folders && choose::has_a_listed_plan(&plans, &config));
     let chosen = match output.as_ref().filter(|_| changed) {
@@ -78,7 +79,7 @@ pub fn execute(Args { plan: paths, output, changed, jobs }: Args) -> Fallible<Ex
     let started = Timestamp::now();
     let results = harness::try_all(&shared, &tasks, jobs)?;
 
-    let rows = keep::rows(&results, &config, &shared.scrub);
+    let rows = keep::rows(&results, checkout, &config, &shared.scrub);
     let ran_at = Some(format!("{started:.3}"));
     let file = RedProofFile { format: FORMAT.into(), ran_at, sweep, results: rows };
     let written = destination.filter(|_| !results.is_empty()).map(|to| to.write(&file, started));

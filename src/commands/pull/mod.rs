@@ -42,8 +42,8 @@ fn choice(raw: &str) -> Result<(String, String), String> {
     Ok((name.into(), checked_reference(commit).map_err(|problem| problem.message)?))
 }
 
-pub fn execute(Args { sharing: Sharing { remote: name, project }, at }: Args) -> Fallible<Exit> {
-    let config = &Config::load(&project.into())?;
+pub fn execute(Args { sharing, at }: Args) -> Fallible<Exit> {
+    let (config, name) = (&Config::load(&sharing.options())?, sharing.remote);
     let (layout, chosen) = (&config.layout, HashMap::<_, _>::from_iter(at));
     let store = &Store::open(layout)?;
     let others = fetched::named_by(config);

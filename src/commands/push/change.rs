@@ -7,14 +7,15 @@ use std::path::Path;
 use super::offer::{Offer, Withheld};
 use super::{Stop, history, retention};
 use crate::assess;
-use crate::branch::{self, Branch, Part, README, Store};
-use crate::config::Config;
+use crate::branch::{self, Branch, DROPPED, Part, README, Store};
+use crate::config::{Config, SWEEPS};
 use crate::diagnostic::Problem;
 use crate::evidence::Evidence;
 use crate::evidence::pulled::HISTORY;
 use crate::route::url;
 use crate::source::git::{self, Content, Refs, Remote};
-use crate::source::limits;
+use crate::source::text::read_bytes;
+use crate::source::{limits, sha256_of_lines};
 
 /// `[skip ci]` keeps a host from starting a pipeline for the branch.
 const MESSAGE: &str = "Keep evidence [skip ci]\n";
@@ -32,6 +33,28 @@ pub struct Place<'p> {
     pub store: &'p Store,
 }
 
+impl Place<'_> {
+    /// Whether the checked-out commit is on the remote's default branch. `top` is the top of the user's repository.
+    fn is_main_line(&self, top: &Path) -> Result<bool, String> {
+        let Self { remote, refs, store, .. } = self;
+        let default = refs.default_branch.as_ref();
+        let Some((default, tip)) = default.and_then(|name| refs.commits.get_key_value(name)) else {
+            return Ok(true);
+        };
+        match (&store.head, git::current_branch(top)) {
+            (Some(head), _) if head == tip => Ok(true),
+            (Some(head), None) => remote.has_in_history(default, head, &store.database(None)?),
+            (_, own) => Ok(own.as_ref() == Some(default)),
+        }
+    }
+
+    /// The names under which the branch notes what was dropped.
+    fn dropped(&self) -> impl Iterator<Item = String> {
+        let inner = self.branch.files.iter().filter_map(|file| self.part.inner(&file.path));
+        inner.filter_map(|inner| inner.strip_prefix(DROPPED)).map(String::from)
+    }
+}
+
 #[derive(Default)]
 pub struct Change {
     /// The content of each new or changed file, by its path on the branch.
@@ -46,6 +69,8 @@ pub struct Change {
     /// The paths of the links, and the like, that go because no push can have made them.
     pub unsound: Vec<String>,
     pub withheld: Vec<Withheld>,
+    /// The runs and sweeps that count for every commit, and so are pushed only from the default branch.
+    pub of_a_side_branch: Vec<String>,
     /// The saved suites that have no run of this commit, here or on the branch.
     pub not_run: Vec<String>,
 }
@@ -53,20 +78,22 @@ pub struct Change {
 impl Change {
     /// `unwanted` are the values of `--drop`. The branch is unpacked at the `pulled` of `config`.
     pub(super) fn new(place: &Place, unwanted: &[String], config: &Config) -> Result<Self, Stop> {
-        let Place { branch, part, refs, .. } = place;
+        let Place { branch, part, .. } = place;
         let (layout, mut change) = (&config.layout, Self::default());
         branch.unpack(part, &layout.pulled)?;
         change.drop_files(place, unwanted)?;
+        let name_of = |inner: &String| dropped_name(inner, &layout.pulled);
+        let dropped_now: BTreeSet<_> = change.dropped.iter().filter_map(name_of).collect();
+        let notes =
+            dropped_now.iter().map(|name| (part.path(&format!("{DROPPED}{name}")), Vec::new()));
+        change.added.extend(notes);
         change.forget_dropped(&layout.pulled);
 
         let evidence = Evidence::load(config).map_err(Stop::Other)?;
-        let offer = Offer::new(&evidence, config, place.store.head.as_deref());
-        if let Some(path) = offer.files.keys().find(|path| change.dropped.contains(path)) {
-            let message =
-                format!("this checkout has `{path}` too, so the next push would add it again");
-            let hint = "Remove it here first. `proofbook clean --run ID` removes a run.";
-            return Err(Stop::Other(Problem::new(message, hint).error("bad-usage", "")));
-        }
+        let is_main_line = place.is_main_line(&layout.repository)?;
+        let dropped = place.dropped().chain(dropped_now).collect();
+        let offer =
+            Offer::new(&evidence, config, place.store.head.as_deref(), is_main_line, dropped);
         let retained = retention::choose(&evidence, &offer, place, config);
         let is_old =
             |inner: &str| branch::run_of(inner).is_some_and(|id| retained.old_runs.contains(id));
@@ -81,8 +108,6 @@ impl Change {
         change.aged_out = aged_out.len();
 
         // A branch that is not merged yet has failures of its own, which are no part of the tests' history.
-        let branches = git::current_branch(&layout.repository).zip(refs.default_branch.clone());
-        let is_main_line = branches.is_none_or(|(own, default)| own == default);
         let subjects = assess::verdicts(config, &evidence);
         let subjects = subjects
             .iter()
@@ -95,6 +120,7 @@ impl Change {
             change.new_files.push(inner);
         }
         (change.withheld, change.not_run) = (offer.withheld, offer.not_run);
+        change.of_a_side_branch = offer.of_a_side_branch;
         change.check_size(branch)?;
         Ok(change)
     }
@@ -167,4 +193,14 @@ impl Change {
         let added = self.added.iter().map(|(path, bytes)| (&**path, Content::New(bytes)));
         branch.database.commit(staying.chain(fixed).chain(added), parent, MESSAGE, top)
     }
+}
+
+/// The name under which the branch notes that the file at `inner` was dropped: a run's id, or the hash of a sweep.
+/// `folder` has the unpacked branch.
+fn dropped_name(inner: &str, folder: &Path) -> Option<String> {
+    if !url::is_in(SWEEPS, inner) {
+        return branch::run_of(inner).map(String::from);
+    }
+    let path = folder.join(&*crate::route::OutPath::new(inner)?);
+    Some(sha256_of_lines(&read_bytes(&path, limits::EVIDENCE_BYTES).ok()?))
 }

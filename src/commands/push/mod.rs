@@ -55,10 +55,9 @@ impl From<String> for Stop {
     }
 }
 
-pub fn execute(
-    Args { sharing: Sharing { remote: name, project }, drop, previous }: Args,
-) -> Fallible<Exit> {
-    let mut config = Config::load(&Options { previous, ..project.into() })?;
+pub fn execute(Args { sharing, drop, previous }: Args) -> Fallible<Exit> {
+    let mut config = Config::load(&Options { previous, ..sharing.options() })?;
+    let name = sharing.remote;
     let (store, pulled) = (Store::open(&config.layout)?, config.layout.pulled.clone());
     let change = push(&name, &drop, &mut config, &store).map_err(|stop| match stop {
         Stop::Remote(why) => unreachable("pushed to", &name, &why, &config),

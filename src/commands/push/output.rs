@@ -22,6 +22,12 @@ pub fn summary(change: &Change, remote: &str) -> String {
         (change.aged_out > 0).then(|| counted(change.aged_out, "old run")),
     ]);
     text.extend(removed.map(|list| format!("Removed {list} from the branch.\n")));
+    if !change.of_a_side_branch.is_empty() {
+        let names = inert(&first_few(&change.of_a_side_branch));
+        text += &format!(
+            "Kept here, because the default branch lacks the code that was tried: {names}.\n"
+        );
+    }
     if !change.not_run.is_empty() {
         text += &format!(
             "There is no run of this commit for {}.\n",

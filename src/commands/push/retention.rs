@@ -61,21 +61,17 @@ pub fn choose(evidence: &Evidence, offer: &Offer, place: &Place, config: &Config
         .map(|(_, id)| id)
         .collect();
     let lasting: BTreeSet<_> = tags.iter().copied().chain(commits.get("HEAD")).collect();
-    let (mut old, mut replaced) = (of_old_code(&runs, &of_head, &sizes), replaced(&runs, offer));
+    let tips = commits.iter().filter(|(name, _)| name.starts_with("refs/heads/"));
+    let of_branches = codes_of(&tips.map(|(_, id)| id).collect(), &runs, &notes);
+    let (mut old, mut replaced) =
+        (of_old_code(&runs, &of_head, &of_branches, &sizes), replaced(&runs, offer));
     // If the code of a tag cannot be found out, any run may be that tag's, and none goes.
     if (old.is_empty() && replaced.is_empty())
         || !complete(&mut notes, &lasting, &runs, place, config)
     {
         (old, replaced) = (Vec::new(), Vec::new());
     }
-    let codes_of = |commits: &BTreeSet<&String>| -> HashSet<String> {
-        let made_there = runs
-            .iter()
-            .filter(|run| run.record.commit.as_ref().is_some_and(|id| commits.contains(id)));
-        let noted = commits.iter().filter_map(|id| notes.get(*id)).flatten().cloned();
-        noted.chain(made_there.map(|run| code_of(run).into())).collect()
-    };
-    let (of_tags, of_lasting) = (codes_of(&tags), codes_of(&lasting));
+    let (of_tags, of_lasting) = (codes_of(&tags, &runs, &notes), codes_of(&lasting, &runs, &notes));
     old.retain(|run| !of_lasting.contains(code_of(run)));
     replaced.retain(|run| !of_tags.contains(code_of(run)));
     let old_runs: HashSet<_> =
@@ -100,6 +96,14 @@ pub fn choose(evidence: &Evidence, offer: &Offer, place: &Place, config: &Config
     }
 }
 
+/// The versions of the code that `commits` are known to have.
+fn codes_of(commits: &BTreeSet<&String>, runs: &[&KeptRun], notes: &Notes) -> HashSet<String> {
+    let made_there =
+        runs.iter().filter(|run| run.record.commit.as_ref().is_some_and(|id| commits.contains(id)));
+    let noted = commits.iter().filter_map(|id| notes.get(*id)).flatten().cloned();
+    noted.chain(made_there.map(|run| code_of(run).into())).collect()
+}
+
 /// The bytes of each run that the branch has or is about to get, by the run's id.
 fn sizes<'a>(offer: &'a Offer, Place { branch, part, .. }: &'a Place) -> HashMap<&'a str, u64> {
     let stored = branch.files.iter().filter_map(|file| Some((part.inner(&file.path)?, file.bytes)));
@@ -113,10 +117,11 @@ fn sizes<'a>(offer: &'a Offer, Place { branch, part, .. }: &'a Place) -> HashMap
     sizes
 }
 
-/// The runs that are not of the newest versions of the code.
+/// The runs that are not of the newest versions of the code, nor of the code at the tip of a branch.
 fn of_old_code<'r>(
     runs: &[&'r KeptRun],
     of_head: &BTreeSet<String>,
+    of_branches: &HashSet<String>,
     sizes: &HashMap<&str, u64>,
 ) -> Vec<&'r KeptRun> {
     let mut versions = BTreeMap::<_, Vec<&KeptRun>>::new();
@@ -128,7 +133,7 @@ fn of_old_code<'r>(
     let (mut counts, mut bytes) = (HashMap::<_, usize>::new(), 0);
     versions.retain(|((subject, code), runs)| {
         let count = counts.entry(*subject).and_modify(|count| *count += 1).or_insert(1);
-        let is_recent = *count <= CODES_KEPT;
+        let is_recent = *count <= CODES_KEPT || of_branches.contains(*code);
         bytes +=
             runs.iter().filter(|_| is_recent).filter_map(|run| sizes.get(run.id())).sum::<u64>();
         !(of_head.contains(*code) || *count == 1 || is_recent && bytes <= BYTES_KEPT)
@@ -139,9 +144,8 @@ fn of_old_code<'r>(
 /// The older runs of this code that add nothing to the answer, as a weekly schedule leaves them.
 fn replaced<'r>(runs: &[&'r KeptRun], offer: &Offer) -> Vec<&'r KeptRun> {
     let mut parts = BTreeMap::<_, Vec<&KeptRun>>::new();
-    for run in runs
-        .iter()
-        .filter(|run| run.role == Role::Superseded && !offer.partial.contains(&run.subject))
+    let adds_nothing = |run: &KeptRun| run.role == Role::Superseded && !run.shows_a_flake;
+    for run in runs.iter().filter(|run| adds_nothing(run) && !offer.partial.contains(&run.subject))
     {
         parts.entry((&run.subject, run.part())).or_default().push(run);
     }
@@ -182,14 +186,14 @@ fn complete(
 ) -> bool {
     let (top, mut absent) = (&config.layout.repository, Vec::new());
     let outputs = runs.iter().flat_map(|run| run.record.written.iter()).collect();
-    let codes_of = |tree: Tree| {
+    let codes_in = |tree: Tree| {
         let code = Checkout::new(tree, config);
         let same = runs.iter().filter(|run| code.has_code_of(&run.record, &outputs));
         same.map(|run| code_of(run).to_owned()).collect()
     };
     for &id in Vec::from_iter(commits.iter().filter(|id| !notes.contains_key(**id))) {
         match Tree::at(top, id) {
-            Some(tree) => drop(notes.insert(id.clone(), codes_of(tree))),
+            Some(tree) => drop(notes.insert(id.clone(), codes_in(tree))),
             None => absent.push(id),
         }
     }
@@ -201,7 +205,7 @@ fn complete(
     notes.extend(
         absent
             .into_iter()
-            .map(|id| (id.clone(), database.tree(id, top).map(codes_of).unwrap_or_default())),
+            .map(|id| (id.clone(), database.tree(id, top).map(codes_in).unwrap_or_default())),
     );
     true
 }

@@ -20,11 +20,10 @@ mod vanished;
 
 use std::path::{Path, PathBuf};
 
-use super::shared::{Exit, subject};
+use super::shared::{Exit, outer_project, subject};
 use crate::config::{Config, Options};
 use crate::diagnostic::{Diagnostic, Fallible, Problem};
 use crate::output::terminal::report;
-use crate::source::{git, walk};
 use crate::verdict::Subject;
 use job::{Job, Request};
 
@@ -74,15 +73,6 @@ pub fn execute(Args { subject, save, mut request, root, config }: Args) -> Falli
     let job = Job::new(&config, &subject, &request)?;
     code::check_globs(&job)?;
     Ok(recording::run(&job)?.exit)
-}
-
-/// If the current folder has no book.toml, the path to the nearest folder above it in the repository that has one.
-fn outer_project() -> Option<PathBuf> {
-    let here = walk::resolve(Path::new("."));
-    let top = git::top(&here)?;
-    let mut within = here.ancestors().take_while(|above| above.starts_with(top));
-    let nearest = within.find(|above| above.join("book.toml").is_file())?;
-    (nearest != here).then(|| walk::relative(nearest, &here).into())
 }
 
 /// The warning for a run recorded in a subfolder of the project at `root`. The user may have forgotten `--root`.

@@ -189,6 +189,25 @@ impl<'c> Checkout<'c> {
         programs.map(|((path, blob), _)| Mark::of(path, blob)).collect()
     }
 
+    /// The files of code in `scope` that differ from the commit: those that are edited, deleted or untracked.
+    pub fn uncommitted(&self, scope: &Scope) -> Vec<(String, Mark)> {
+        let modified = self.keep_code(self.tree.modified(), scope).into_iter().map(|path| {
+            let blob = self.tree.files.get(path.as_bytes()).map_or("", |blob| blob);
+            let mark = Mark::of(path.as_bytes(), blob);
+            (path, mark)
+        });
+        let code = self.code(scope, false);
+        let untracked = code.untracked.iter();
+        let untracked =
+            untracked.filter(|file| !self.is_for_this_command(&self.tree.top.join(&file.path)));
+        modified.chain(untracked.map(|file| (file.path.clone(), file.mark))).collect()
+    }
+
+    /// Whether the tracked files are as `mark` says: with that content at that path, or with no file there.
+    pub fn has(&self, mark: Mark) -> bool {
+        self.tracked(mark).map_or(mark.deleted(), |(_, now)| now) == mark
+    }
+
     /// Whether git tracks a file at the path of `mark`.
     pub fn tracks(&self, mark: Mark) -> bool {
         self.tracked(mark).is_some()
@@ -212,11 +231,10 @@ impl<'c> Checkout<'c> {
         self.is_named_by(record) || self.changed_since(record).is_some()
     }
 
-    /// Whether the run was made on this branch: at the checkout's commit, or at a recent ancestor of that commit.
-    pub fn descends_from(&self, record: &RunRecord) -> bool {
+    /// Whether `commit` is on this branch: it is the checkout's commit, or a recent ancestor of that commit.
+    pub fn descends_from(&self, commit: &str) -> bool {
         let recent = || self.recent_commits.get_or_init(|| git::recent_commits(&self.tree.top));
-        let Some(commit) = &record.commit else { return false };
-        *commit == self.tree.commit || recent().contains(commit)
+        commit == self.tree.commit || recent().contains(commit)
     }
 
     pub fn is_named_by(&self, record: &RunRecord) -> bool {

@@ -21,6 +21,11 @@ impl Mark {
         let path = number(&sha256(path, MARK_DIGITS)).unwrap_or(0);
         Self { path, content: blob.get(..MARK_DIGITS).and_then(number).unwrap_or(0) }
     }
+
+    /// The mark that stands for no file at this mark's path.
+    pub fn deleted(self) -> Self {
+        Self { content: 0, ..self }
+    }
 }
 
 /// A sorted list of marks, which a record holds as one string.

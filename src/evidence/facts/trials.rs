@@ -1,5 +1,8 @@
 //! Checks that were run against something broken, and the services that own them.
 
+use jiff::Timestamp;
+
+use super::file_marks::Marks;
 pub use crate::plan::Method;
 use crate::plan::{Breakage, Plan};
 use crate::redact::Text;
@@ -28,6 +31,16 @@ pub struct Trial {
     pub is_of_a_sweep: Option<bool>,
     /// `None` if the result has no fingerprint of its check.
     pub stamp: Option<Stamp>,
+    /// `None` if the result does not say which code was tried.
+    pub code: Option<TriedCode>,
+}
+
+/// The code that was checked out when a trial ran.
+pub struct TriedCode {
+    pub commit: String,
+    pub committed_at: Timestamp,
+    /// The files of code that differed from the commit.
+    pub uncommitted: Marks,
 }
 
 impl Trial {

@@ -1,10 +1,12 @@
 //! Adds another repository's evidence to ours, under names that cannot be taken for ours.
 
+use std::collections::HashMap;
+
 use super::Fetched;
 use crate::config::Layout;
 use crate::diagnostic::Problem;
 use crate::evidence::facts::Fact;
-use crate::evidence::{Arrival, DataFile, Evidence, Reading, conflicts, problems};
+use crate::evidence::{Arrival, DataFile, Evidence, Reading, conflicts, each_fact, problems};
 use crate::route::url;
 
 /// Whether a file of another repository counts here. Its results and its declarations do. Its links, waivers, releases
@@ -88,6 +90,7 @@ pub fn all(evidence: &mut Evidence, others: Vec<Evidence>) {
                 problem.hint = "Mend it in its own repository, and run `proofbook pull`.".into();
             }
         }
+        refuse_shared_checks(&mut other, evidence);
         other.runs.iter_mut().for_each(|run| run.renumber(|at| Some(at + evidence.files.len())));
         evidence.files.append(&mut other.files);
         evidence.runs.append(&mut other.runs);
@@ -99,6 +102,28 @@ pub fn all(evidence: &mut Evidence, others: Vec<Evidence>) {
     evidence.kept_runs.sort_by(|a, b| a.folder.cmp(&b.folder));
     conflicts::mark_unreadable(&mut evidence.files);
     evidence.diagnostics.extend(evidence.files.iter().flat_map(problems));
+}
+
+/// Makes a plan of `other` unreadable if a plan of `known` has the same check. Only a check's newest trial counts, so one
+/// repository's proof could otherwise hide that the other's check is blind.
+fn refuse_shared_checks(other: &mut Evidence, known: &Evidence) {
+    let checks = each_fact!(known, Fact::Plan).flat_map(|(file, read)| {
+        read.plan.checks.iter().map(move |check| ((&read.plan.subject, &*check.id), file))
+    });
+    let checks: HashMap<_, _> = checks.collect();
+    for file in &mut other.files {
+        let Some(Fact::Plan(read)) = file.fact() else { continue };
+        let subject = &read.plan.subject;
+        let shared = read.plan.checks.iter().find_map(|check| {
+            let first =
+                checks.get(&(subject, &*check.id)).filter(|first| first.path != file.path)?;
+            Some(format!("{} has the check `{}` of {subject} too", first.name, &*check.id))
+        });
+        let hint = "Rename the check or its subject in one of the two repositories.";
+        shared
+            .into_iter()
+            .for_each(|message| file.reading = Reading::Unreadable(Problem::new(message, hint)));
+    }
 }
 
 /// Keeps the files that `is_wanted` accepts, in order of name.

@@ -8,7 +8,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::reader::{Fact, Format, Input, Read, Reader, subject_at, unknown_format};
 use crate::diagnostic::{Problem, closest};
-use crate::evidence::facts::trials::{Baseline, Broken, Method, Observed, Secrets, Stamp, Trial};
+use crate::evidence::facts::file_marks::Marks;
+use crate::evidence::facts::trials::{
+    Baseline, Broken, Method, Observed, Secrets, Stamp, Trial, TriedCode,
+};
 use crate::source::table::Table;
 use crate::source::{date, keyword, one_of};
 use crate::verdict::{Kind, RedProof, Subject};
@@ -112,6 +115,30 @@ pub struct Row {
     /// A hash of the check as it was tried.
     #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
+    /// The code that was tried. It decides where the result counts once it is pushed.
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<RowCheckout>,
+}
+
+/// The state of a repository during a trial.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct RowCheckout {
+    pub commit: String,
+    /// In RFC 3339 format.
+    pub committed_at: String,
+    /// Hashes of the path and the content of each file of code that differed from the commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uncommitted: Option<String>,
+}
+
+impl RowCheckout {
+    fn into_code(self) -> Option<TriedCode> {
+        Some(TriedCode {
+            committed_at: self.committed_at.parse().ok()?,
+            uncommitted: Marks::parse(&self.uncommitted.unwrap_or_default())?,
+            commit: self.commit,
+        })
+    }
 }
 
 /// Reads a value of the wrong type as absent, since another tool may have added its own field of the same name.
@@ -187,6 +214,7 @@ fn from_table(input: &Input) -> Read {
             plan: get("plan"),
             repository: get("repository"),
             fingerprint: get("fingerprint"),
+            checkout: None,
         };
         let trial = row.into_trial(input).map_err(|problem| problem.at(cells.line))?;
         Ok(Trial { line: Some(cells.line), ..trial })
@@ -251,6 +279,7 @@ impl Row {
                 repository: self.repository,
                 ..Stamp::default()
             }),
+            code: self.checkout.and_then(RowCheckout::into_code),
             ..Trial::default()
         })
     }

@@ -43,6 +43,8 @@ pub struct KeptRun {
     pub needs_its_shards: bool,
     /// Whether this is the last run of a command that has not been run on this code, in a suite that is not saved.
     pub could_be_owed: bool,
+    /// Whether a later run's pass is flaky because of a failure in this run.
+    pub shows_a_flake: bool,
 }
 
 impl KeptRun {
@@ -64,6 +66,7 @@ impl KeptRun {
             is_saved_command: false,
             needs_its_shards: false,
             could_be_owed: false,
+            shows_a_flake: false,
         })
     }
 
@@ -72,7 +75,8 @@ impl KeptRun {
         let is_same = checkout.has_code_of(&self.record, outputs);
         self.tested = if is_same { Tested::SameCode } else { Tested::OtherCode(Box::default()) };
         self.has_lost_untracked = is_same && checkout.has_lost_untracked(&self.record, outputs);
-        self.is_on_this_branch = checkout.descends_from(&self.record);
+        self.is_on_this_branch =
+            self.record.commit.as_ref().is_some_and(|commit| checkout.descends_from(commit));
     }
 
     pub fn has_this_code(&self) -> bool {

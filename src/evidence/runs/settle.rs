@@ -35,9 +35,11 @@ pub fn settle(kept: &mut [KeptRun], folders: &[RunFolder], files: &mut [DataFile
     for runs in by_subject.values_mut() {
         runs.iter().for_each(|run| join_attempts(run, files));
         release_covered(runs, files);
-        for earlier in runs.iter().filter(|run| run.is_set_aside()) {
-            mark_flaky(earlier, runs, files);
-            mark_earlier_passes(earlier, runs, files);
+        for at in 0..runs.len() {
+            if runs[at].is_set_aside() {
+                runs[at].kept.shows_a_flake = mark_flaky(&runs[at], runs, files);
+                mark_earlier_passes(&runs[at], runs, files);
+            }
         }
         let standing: Vec<_> = runs.iter().map(|run| standing_failures(run, runs, files)).collect();
         for (run, standing) in runs.iter_mut().zip(standing) {
@@ -121,17 +123,20 @@ fn join_attempts(run: &Run, files: &mut [DataFile]) {
     add_attempts(run, &attempts, files);
 }
 
-fn add_attempts(run: &Run, attempts: &HashMap<Test, Vec<Failure>>, files: &mut [DataFile]) {
+/// Returns whether `run` passed any of the tests in `attempts`.
+fn add_attempts(run: &Run, attempts: &HashMap<Test, Vec<Failure>>, files: &mut [DataFile]) -> bool {
+    let mut has_passed_any = false;
     run.edit_cases(files, |cases| {
         for case in cases.iter_mut().filter(|case| has_ended_well(case)) {
             let Some(failures) = attempts.get(&test_of(case)) else { continue };
-            case.flaky = true;
+            (case.flaky, has_passed_any) = (true, true);
             // An expected failure keeps only its own failure text, because a declaration may need to match that text.
             if case.ended == Ended::Passed {
                 Failure::add_attempts(&mut case.failures, failures);
             }
         }
     });
+    has_passed_any
 }
 
 /// Stops requiring a rerun of an unsaved command that last ran on other code, if this code's runs have all its tests.
@@ -158,15 +163,18 @@ fn release_covered(runs: &mut [Run], files: &[DataFile]) {
 }
 
 /// Where a later run that counts passes a test that failed in `run`, makes that pass flaky and gives it the failure.
-fn mark_flaky(run: &Run, runs: &[Run], files: &mut [DataFile]) {
+/// Returns whether there is such a pass.
+fn mark_flaky(run: &Run, runs: &[Run], files: &mut [DataFile]) -> bool {
     let mut attempts = HashMap::<Test, Vec<Failure>>::default();
     for case in run.cases(files).filter(|case| run.is_lasting_failure(case) || case.flaky) {
         Failure::add_attempts(attempts.entry(test_of(case)).or_default(), &case.failures);
     }
     let shown = runs.iter().filter(|other| matches!(other.kept.role, Role::Counts | Role::Partial));
+    let mut is_flaky = false;
     for later in shown.filter(|later| !attempts.is_empty() && later.can_clear(run)) {
-        add_attempts(later, &attempts, files);
+        is_flaky |= add_attempts(later, &attempts, files);
     }
+    is_flaky
 }
 
 /// Notes each test that passed in `run`, and that fails in a later run that counts.

@@ -39,6 +39,7 @@ impl<'a> RunView<'a> {
         let commit = record.and_then(|record| record.commit.as_deref());
         let modified = record.map_or(&[][..], |record| &record.modified);
         let modified: Vec<_> = modified.iter().map(|path| &**path).collect();
+        let is_fetched = verdicts.dossier.repository.is_some();
         Self {
             subject: verdicts.subject.id(),
             url: site.addresses.subject(verdicts.at),
@@ -52,6 +53,8 @@ impl<'a> RunView<'a> {
             commit,
             short_commit: commit.map(short),
             relation: match verdict.binding {
+                Binding::SameCode if is_fetched => "the same code as was fetched",
+                Binding::OtherCode(_) if is_fetched => "other code than was fetched",
                 Binding::SameCode => "the same code as this checkout",
                 Binding::OtherCode(_) => "other code than this checkout holds",
                 Binding::Unbound { .. } => "which could not be compared with this checkout",

@@ -66,7 +66,7 @@ impl Database {
         self.dir.parent().filter(|_| self.dir.ends_with(".git")).unwrap_or(&self.dir)
     }
 
-    fn command(&self, args: &str) -> Command {
+    pub(super) fn command(&self, args: &str) -> Command {
         let mut command = command(self.folder(), args);
         command.env("GIT_DIR", &self.dir);
         command

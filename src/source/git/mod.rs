@@ -118,6 +118,12 @@ pub fn recent_commits(top: &Path) -> HashSet<String> {
     listed.lines().map(str::to_owned).collect()
 }
 
+/// The commits of other branches that HEAD cannot reach. A shallow clone cannot tell, so it gives none.
+pub fn commits_elsewhere(top: &Path) -> HashSet<String> {
+    let listed = (!is_shallow(top)).then(|| git(top, "rev-list --all --not HEAD --")).flatten();
+    listed.unwrap_or_default().lines().map(str::to_owned).collect()
+}
+
 /// The reference of the branch that is checked out, such as `refs/heads/main`. `None` if HEAD is detached.
 pub fn current_branch(top: &Path) -> Option<String> {
     Some(git(top, "symbolic-ref --quiet HEAD")?.trim().into())

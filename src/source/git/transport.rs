@@ -136,6 +136,20 @@ impl Remote {
         })
     }
 
+    /// Whether `commit` is in the history of `branch`. A host that can send the commits without their files does so.
+    pub fn has_in_history(
+        &self,
+        branch: &str,
+        commit: &str,
+        into: &Database,
+    ) -> Result<bool, String> {
+        let mut fetch = self.fetching(into, " --filter=tree:0");
+        fetch.arg(format!("+{branch}:refs/fetched"));
+        self.talk(fetch, into)?;
+        let history = output(&mut into.command("rev-list refs/fetched --"))?;
+        Ok(text(&history).lines().any(|id| id == commit))
+    }
+
     /// Points `branch` at `commit`, unless the branch is no longer at `expected`. `None` expects no such branch.
     pub fn replace(
         &self,

@@ -3,13 +3,14 @@
 //! The branch is not reviewed as the code is, so it gives only results. It also holds runs of all kinds of code, so no
 //! subject must report just because the branch has a folder for that subject.
 
+pub(super) mod sweeps;
+
 use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::discover::Discovery;
-use super::facts::Fact;
 use super::facts::history::{self, History};
 use super::file::{DataFile, Hashes, Reading};
 use super::home::Home;
@@ -78,7 +79,7 @@ pub(super) fn leave_out_copies(found: &mut Discovery, layout: &Layout) {
     found.run_folders.retain(|(name, _)| !is_copy(name));
 }
 
-/// Leaves out the pulled files that hold no results, that the project has too, or that are from after the as-of day.
+/// Leaves out the pulled files that hold no results, and the pulled runs that are from after the as-of day.
 pub(super) fn sift(
     files: &mut Vec<DataFile>,
     run_folders: &mut Vec<(String, Home)>,
@@ -101,27 +102,13 @@ pub(super) fn sift(
     let later: HashSet<_> =
         files.iter().filter(is_later).map(|file| file.folder().to_owned()).collect();
     run_folders.retain(|(name, _)| !later.contains(name));
-    let own = files
-        .iter()
-        .filter(|file| !is_pulled(file) && matches!(file.fact(), Some(Fact::Trials(_))));
-    let own: HashSet<_> = own.map(|file| file.sha256_of_lines.clone()).collect();
     files.retain_mut(|file| {
-        let (is_copy, is_in_a_run) =
-            (own.contains(&file.sha256_of_lines), is_run_folder(file.folder()));
-        let of_file = crate::source::date::find_iso(url::split(&file.name).1);
         if !is_pulled(file) {
             return true;
         } else if later.contains(file.folder()) {
             return false;
         }
         match &mut file.reading {
-            Reading::Fact(Fact::Trials(trials)) if !is_in_a_run => {
-                let was_empty = trials.is_empty();
-                trials.retain(|trial| {
-                    !policy.is_after_its_day(trial.ran_at.map(|at| at.day).or(of_file))
-                });
-                !is_copy && (was_empty || !trials.is_empty())
-            }
             Reading::Fact(fact) => fact.is_of_results(),
             Reading::Unreadable(problem) => {
                 problem.hint = remedy(&walk::relative(&file.path, &layout.pulled));

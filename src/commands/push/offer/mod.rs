@@ -2,22 +2,22 @@
 //!
 //! A run may be pushed only if a fresh clone of the commit has the very code that the run tested.
 
+mod sweeps;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::Path;
 
 use crate::commands::run::folder::can_remove;
 use crate::commands::run::mask::Mask;
-use crate::config::{Config, RECORD, SWEEPS};
+use crate::config::{Config, RECORD};
 use crate::evidence::code::Checkout;
-use crate::evidence::facts::Fact;
 use crate::evidence::facts::file_marks::Mark;
 use crate::evidence::facts::run::RunRecord;
 use crate::evidence::pulled::{RUNS, SEAL};
-use crate::evidence::{Arrival, DataFile, Evidence, KeptRun};
+use crate::evidence::{Arrival, Evidence, KeptRun};
 use crate::route::url;
 use crate::source::git::{self, Tree};
 use crate::source::text::read_bytes;
-use crate::source::{ALL_DIGITS, limits, sha256, sha256_of_lines, walk};
+use crate::source::{ALL_DIGITS, limits, sha256, sha256_of_lines};
 use crate::verdict::Subject;
 use crate::words::{counted, first_few};
 
@@ -36,6 +36,7 @@ pub struct Offer<'e> {
     /// The subjects whose verdicts here rest on a run that the branch will not have.
     pub partial: BTreeSet<Subject>,
     pub withheld: Vec<Withheld>,
+    pub of_a_side_branch: Vec<String>,
     pub not_run: Vec<String>,
 }
 
@@ -46,11 +47,21 @@ struct Rules<'r> {
     committed: Option<Checkout<'r>>,
     /// The untracked files that runs wrote. They are no code that anyone forgot to commit.
     outputs: HashSet<Mark>,
+    /// Whether the commit is on the remote's default branch.
+    is_main_line: bool,
+    /// The ids of the runs, and the hashes of the sweeps, that someone has dropped from the branch.
+    dropped: HashSet<String>,
 }
 
 impl<'e> Offer<'e> {
     /// `head` is the commit that is checked out.
-    pub fn new(evidence: &'e Evidence, config: &Config, head: Option<&str>) -> Self {
+    pub fn new(
+        evidence: &'e Evidence,
+        config: &Config,
+        head: Option<&str>,
+        is_main_line: bool,
+        dropped: HashSet<String>,
+    ) -> Self {
         let own = || evidence.kept_runs.iter().filter(|run| run.arrival != Arrival::Fetched);
         let rules = Rules {
             config,
@@ -59,6 +70,8 @@ impl<'e> Offer<'e> {
                 .and_then(|id| Tree::at(&config.layout.repository, id))
                 .map(|tree| Checkout::new(tree, config)),
             outputs: own().flat_map(|run| run.record.written.iter()).collect(),
+            is_main_line,
+            dropped,
         };
         let (of_commit, others): (Vec<_>, Vec<_>) = own().partition(|run| rules.is_of_commit(run));
         let mut offer = Self { of_commit: of_commit.clone(), ..Self::default() };
@@ -76,8 +89,13 @@ impl<'e> Offer<'e> {
                 |other: &&KeptRun| (&other.subject, other.env()) == (&run.subject, run.env());
             let was_tried_here = run.record.commit.as_deref() == head
                 && !offer.of_commit.iter().any(takes_its_place);
-            if (counts_here || was_tried_here) && !is_committed(run, config) {
-                offer.partial.insert(run.subject.clone());
+            if !(counts_here || was_tried_here) || is_committed(run, config) {
+                continue;
+            }
+            offer.partial.insert(run.subject.clone());
+            if rules.is_of_a_side_branch(run) {
+                offer.of_a_side_branch.push(run.folder.clone());
+            } else if !rules.dropped.contains(run.id()) {
                 offer.withhold(&run.folder, rules.why_not(run));
             }
         }
@@ -88,13 +106,7 @@ impl<'e> Offer<'e> {
         let saved = config.policy.suites.iter().map(|suite| &suite.subject);
         offer.not_run =
             saved.filter(|subject| !has_run(subject)).map(ToString::to_string).collect();
-        let (folder, tracked) =
-            (config.layout.runs.join(SWEEPS), git::tracked_in(&config.layout.runs));
-        let sweeps = evidence
-            .files
-            .iter()
-            .filter(|file| file.path.starts_with(&folder) && !tracked.contains(&file.path));
-        sweeps.for_each(|file| offer.add_sweep(file, &folder, &rules));
+        offer.add_sweeps(evidence, &rules);
         offer
     }
 
@@ -136,38 +148,11 @@ impl<'e> Offer<'e> {
             };
             self.partial.insert(run.subject.clone());
             let remedy = format!(
-                "The branch has the run without it, which blocks. Remove the run with `proofbook clean --run {id}` and `proofbook push --drop {id}`, and run the suite again.",
+                "The branch has the run without it, which blocks. Remove the run with `proofbook push --drop {id}` and `proofbook clean --run {id}`, and run the suite again.",
                 id = run.id()
             );
             self.withhold(&url::join(&run.folder, name), format!("{why}. {remedy}"));
         }
-    }
-
-    fn add_sweep(&mut self, file: &DataFile, folder: &Path, rules: &Rules) {
-        if file.is_unreadable() {
-            return self
-                .withhold(&file.name, "It cannot be read. `proofbook gate` says why.".into());
-        }
-        let is_sweep = matches!(file.fact(), Some(Fact::Trials(_) | Fact::RunDate(_)));
-        let Some(bytes) =
-            is_sweep.then(|| read_bytes(&file.path, limits::EVIDENCE_BYTES).ok()).flatten()
-        else {
-            return;
-        };
-        // Two machines may write different results under one name, and neither may replace the other.
-        let usual = url::join(SWEEPS, &walk::relative(&file.path, folder));
-        let (within, name) = url::split(&usual);
-        let paths = [usual.clone(), format!("{within}/{}-{name}", sha256(&bytes, 10))];
-        if paths.iter().any(|path| rules.on_branch(path).as_ref() == Some(&bytes)) {
-            return;
-        } else if !rules.is_redacted(name, &bytes) {
-            return self.withhold(
-                &file.name,
-                "It holds what looks like a credential. Take that out of the file.".into(),
-            );
-        }
-        let is_taken = rules.on_branch(&usual).is_some();
-        self.files.insert(paths[usize::from(is_taken)].clone(), bytes);
     }
 }
 
@@ -178,9 +163,12 @@ fn is_committed(run: &KeptRun, config: &Config) -> bool {
 
 impl Rules<'_> {
     fn is_of_commit(&self, run @ KeptRun { record, .. }: &KeptRun) -> bool {
-        if run.arrival == Arrival::Local && !self.is_finished_and_ours(run)
-            || !record.rewritten.is_empty()
-        {
+        let may_be_pushed = || {
+            self.is_finished_and_ours(run)
+                && !self.dropped.contains(run.id())
+                && !self.is_of_a_side_branch(run)
+        };
+        if run.arrival == Arrival::Local && !may_be_pushed() || !record.rewritten.is_empty() {
             return false;
         }
         // Such a suite is not tested on this repository's code, so it need only have tested some commit.
@@ -193,6 +181,20 @@ impl Rules<'_> {
             code.has_code_of(record, &self.outputs)
                 && !code.has_lost_untracked(record, &self.outputs)
         })
+    }
+
+    /// Whether `commit` is not on the default branch. Results that count for every commit must not come from there.
+    fn is_aside(&self, commit: Option<&String>) -> bool {
+        let is_behind = |commit: &String| {
+            self.committed.as_ref().is_some_and(|code| code.descends_from(commit))
+        };
+        !(self.is_main_line && commit.is_none_or(is_behind))
+    }
+
+    fn is_of_a_side_branch(&self, run @ KeptRun { record, .. }: &KeptRun) -> bool {
+        self.config.policy.takes_any_commit(&run.subject)
+            && !record.is_of_another_repository()
+            && self.is_aside(record.commit.as_ref())
     }
 
     /// A record with the first version of the hash says nothing of untracked code, and its reports were not redacted.
@@ -215,7 +217,7 @@ impl Rules<'_> {
 
     fn why_not(&self, run @ KeptRun { record, .. }: &KeptRun) -> String {
         if !self.is_finished_and_ours(run) {
-            return "Only a finished run that this release of `proofbook run` recorded in a commit can be pushed.".into();
+            return "Only a finished run that this release of `proofbook run` recorded in a commit can be pushed. Record the run that way, or commit its folder.".into();
         }
         let here = Checkout::read(&self.config.layout.repository, self.config, false)
             .map(|now| now.untracked)
