@@ -3,10 +3,11 @@
 //! ```text
 //! runs/suites/unit/run-…/    each kept run, with the hash of its record
 //! sweeps/                    the results of `prove`
+//! sweeps/only-at/<id>/       those of a commit that is not on the default branch
 //! history.json               each check's recent outcomes
 //! commits/<id>               the hashes of the code that a commit has, so that the runs of a tag can be told
 //! dropped/<name>             an empty file for each run or sweep that `--drop` removed, so that no push adds it again
-//! projects/<folder>/         the same five, for a project that is not at the top of the repository
+//! projects/<folder>/         the same, for a project that is not at the top of the repository
 //! ```
 
 mod store;

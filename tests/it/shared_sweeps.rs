@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::project::*;
 
 const PLAN: &str = "subject = 'service/fees'\nroot = '..'\nexclude = ['.git']\n\n\
-    [[check]]\nid = 'cap'\nrun = 'sh service.sh | grep -q soup'\nknown-bad = 'echo down > db.txt'\n";
+    [[check]]\nid = 'cap'\nrun = 'sh check.sh'\nknown-bad = 'echo down > db.txt'\n";
 /// The check is blind while the service ignores its database.
 const CACHED: &str = "echo soup\n";
 const HONEST: &str = "cat db.txt\n";
@@ -16,6 +16,7 @@ fn with_plan(service: &str) -> Project {
         .configured("[proofbook]\nplans = ['plans/*.toml']\n")
         .with("plans/fees.toml", PLAN)
         .with("data/links.toml", "")
+        .with("check.sh", "sh service.sh | grep -q soup\n")
         .with("db.txt", "soup\n")
         .with("service.sh", service)
         .with(".gitignore", "/book\n/data/sweeps\n");
@@ -51,7 +52,8 @@ fn a_sweep_of_uncommitted_code_is_pushed_once_that_code_is_on_the_default_branch
     prove(&project);
     project.run("push", 0);
     project.write("service.sh", HONEST);
-    prove(&project);
+    let in_ci = project.steered("prove -o data/sweeps/", &[("CI", "true")], 0);
+    assert_holds(&in_ci, &["have git ignore them: service.sh."]);
     assert_holds(
         &project.run("push", 1).out,
         &["It tried code that the commit lacks: service.sh."],
@@ -64,7 +66,7 @@ fn a_sweep_of_uncommitted_code_is_pushed_once_that_code_is_on_the_default_branch
 }
 
 #[test]
-fn a_sweep_of_another_branch_stays_where_it_was_made() {
+fn a_sweep_of_an_unpublished_branch_stays_where_it_was_made() {
     let project = published(HONEST);
     prove(&project);
     project.run("push", 0);
@@ -114,6 +116,28 @@ fn a_branch_takes_no_proof_from_commits_that_it_lacks() {
     project.commit();
     project.run("pull", 0);
     assert_eq!(project.blockers_today(), "blind");
+}
+
+#[test]
+fn a_sweep_of_a_published_side_branch_counts_at_its_own_commit_alone() {
+    let project = published(CACHED);
+    prove(&project);
+    project.run("push", 0);
+    let job = project.job("").with("service.sh", HONEST);
+    job.git("switch -qc support");
+    job.commit();
+    job.git("push -q origin support");
+    prove(&job);
+    job.run("push", 0);
+    publish_later(&project, "echo soup # still\n");
+    assert_eq!(
+        ["--branch=support", ""].map(|at| project.pulled(at).blockers_today()),
+        ["", "blind"]
+    );
+
+    job.git("push -q origin :support");
+    project.run("push", 0);
+    assert_eq!(project.on_branch("-sweep.json").len(), 1);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::output::warn;
 use super::task::Finished;
 use crate::config::Config;
 use crate::diagnostic::{Fallible, Problem};
@@ -20,6 +21,7 @@ use crate::redact::Scrubber;
 use crate::source::git::Revision;
 use crate::source::text::{decode, read_bytes};
 use crate::source::{self, git, limits, walk};
+use crate::words::first_few;
 
 /// The code that is about to be tried, if the results will be written into that code's own repository.
 pub fn checkout(output: &Path, config: &Config) -> Option<RowCheckout> {
@@ -27,6 +29,13 @@ pub fn checkout(output: &Path, config: &Config) -> Option<RowCheckout> {
     let is_inside = git::top(&walk::resolve(output)) == Some(top);
     let now = is_inside.then(|| Checkout::read(top, config, false).ok())??;
     let uncommitted = now.uncommitted(&scope::of_project(config, &[], top));
+    // The job that pushes the results has only hashes of these names.
+    if !uncommitted.is_empty() && std::env::var_os("CI").is_some() {
+        let names = first_few(&Vec::from_iter(uncommitted.iter().map(|(name, _)| name)));
+        warn(&format!(
+            "`proofbook push` will refuse these results, until you commit these files or have git ignore them: {names}."
+        ));
+    }
     Some(RowCheckout {
         committed_at: Revision { commit: now.tree.commit.clone() }.committed_at(top)?.to_string(),
         uncommitted: Marks::from_iter(uncommitted.into_iter().map(|(_, mark)| mark)).written(),

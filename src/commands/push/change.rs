@@ -12,6 +12,7 @@ use crate::config::{Config, SWEEPS};
 use crate::diagnostic::Problem;
 use crate::evidence::Evidence;
 use crate::evidence::pulled::HISTORY;
+use crate::evidence::pulled::sweeps::only_commit;
 use crate::route::url;
 use crate::source::git::{self, Content, Refs, Remote};
 use crate::source::text::read_bytes;
@@ -33,19 +34,46 @@ pub struct Place<'p> {
     pub store: &'p Store,
 }
 
+/// Where the remote has the checked-out commit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Line {
+    /// On the default branch.
+    Main,
+    /// At a tag, or at the tip of another branch.
+    Side,
+    Unpublished,
+}
+
 impl Place<'_> {
-    /// Whether the checked-out commit is on the remote's default branch. `top` is the top of the user's repository.
-    fn is_main_line(&self, top: &Path) -> Result<bool, String> {
+    /// `top` is the top of the user's repository.
+    fn line(&self, top: &Path) -> Result<Line, String> {
         let Self { remote, refs, store, .. } = self;
         let default = refs.default_branch.as_ref();
         let Some((default, tip)) = default.and_then(|name| refs.commits.get_key_value(name)) else {
-            return Ok(true);
+            return Ok(Line::Main);
         };
-        match (&store.head, git::current_branch(top)) {
-            (Some(head), _) if head == tip => Ok(true),
-            (Some(head), None) => remote.has_in_history(default, head, &store.database(None)?),
-            (_, own) => Ok(own.as_ref() == Some(default)),
-        }
+        let is_main = match (&store.head, git::current_branch(top)) {
+            (Some(head), _) if head == tip => true,
+            (Some(head), None) => remote.has_in_history(default, head, &store.database(None)?)?,
+            (_, own) => own.as_ref() == Some(default),
+        };
+        Ok(match &store.head {
+            _ if is_main => Line::Main,
+            Some(head) if self.has_tip(head) => Line::Side,
+            _ => Line::Unpublished,
+        })
+    }
+
+    /// Whether a tag or a branch of the remote is at `commit`.
+    fn has_tip(&self, commit: &str) -> bool {
+        self.refs.commits.values().any(|id| id == commit)
+    }
+
+    /// Whether the file at `inner` is a sweep of a commit that no tag or branch has any longer.
+    fn is_abandoned(&self, inner: &str) -> bool {
+        // If the branch moved after the references were listed, a new sweep's tag may be missing from the list.
+        let is_current = self.refs.commits.get(branch::REFERENCE) == self.branch.commit.as_ref();
+        is_current && only_commit(inner).is_some_and(|commit| !self.has_tip(commit))
     }
 
     /// The names under which the branch notes what was dropped.
@@ -69,7 +97,7 @@ pub struct Change {
     /// The paths of the links, and the like, that go because no push can have made them.
     pub unsound: Vec<String>,
     pub withheld: Vec<Withheld>,
-    /// The runs and sweeps that count for every commit, and so are pushed only from the default branch.
+    /// The runs and sweeps that would count for other commits too, and whose code the default branch lacks.
     pub of_a_side_branch: Vec<String>,
     /// The saved suites that have no run of this commit, here or on the branch.
     pub not_run: Vec<String>,
@@ -90,17 +118,17 @@ impl Change {
         change.forget_dropped(&layout.pulled);
 
         let evidence = Evidence::load(config).map_err(Stop::Other)?;
-        let is_main_line = place.is_main_line(&layout.repository)?;
+        let line = place.line(&layout.repository)?;
         let dropped = place.dropped().chain(dropped_now).collect();
-        let offer =
-            Offer::new(&evidence, config, place.store.head.as_deref(), is_main_line, dropped);
+        let offer = Offer::new(&evidence, config, place.store.head.as_deref(), line, dropped);
         let retained = retention::choose(&evidence, &offer, place, config);
         let is_old =
             |inner: &str| branch::run_of(inner).is_some_and(|id| retained.old_runs.contains(id));
         let mut aged_out = BTreeSet::new();
         for file in &branch.files {
             let inner = part.inner(&file.path).unwrap_or_default();
-            let is_spent = is_old(inner) || retained.old_notes.contains(inner);
+            let is_spent =
+                is_old(inner) || retained.old_notes.contains(inner) || place.is_abandoned(inner);
             aged_out.extend(branch::run_of(inner).filter(|_| is_spent));
             change.unsound.extend((!branch::is_sound(file)).then(|| file.path.clone()));
             change.removed.extend((is_spent || !branch::is_sound(file)).then(|| file.path.clone()));
@@ -111,7 +139,7 @@ impl Change {
         let subjects = assess::verdicts(config, &evidence);
         let subjects = subjects
             .iter()
-            .filter(|verdicts| is_main_line && !offer.partial.contains(&verdicts.subject));
+            .filter(|verdicts| line == Line::Main && !offer.partial.contains(&verdicts.subject));
         let history = history::updated(subjects, config).map(|bytes| (HISTORY.to_owned(), bytes));
 
         let files = offer.files.into_iter().filter(|(inner, _)| !is_old(inner));

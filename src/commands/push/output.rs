@@ -25,7 +25,7 @@ pub fn summary(change: &Change, remote: &str) -> String {
     if !change.of_a_side_branch.is_empty() {
         let names = inert(&first_few(&change.of_a_side_branch));
         text += &format!(
-            "Kept here, because the default branch lacks the code that was tried: {names}.\n"
+            "Kept here, because they are of code that the default branch lacks: {names}.\n"
         );
     }
     if !change.not_run.is_empty() {

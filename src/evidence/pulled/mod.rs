@@ -3,7 +3,7 @@
 //! The branch is not reviewed as the code is, so it gives only results. It also holds runs of all kinds of code, so no
 //! subject must report just because the branch has a folder for that subject.
 
-pub(super) mod sweeps;
+pub mod sweeps;
 
 use std::collections::HashSet;
 use std::path::Path;

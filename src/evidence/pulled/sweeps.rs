@@ -16,7 +16,16 @@ use crate::evidence::file::{DataFile, Reading};
 use crate::route::url;
 use crate::source::date::{self, Moment};
 use crate::source::git::{self, Revision};
+use crate::source::walk;
 use crate::verdict::Subject;
+
+/// A sweep that is not of the default branch lies in this folder, under the one commit for which it counts.
+pub const ONLY_AT: &str = "sweeps/only-at";
+
+/// The one commit for which the file at `inner` counts, if there is one. `inner` is a path such as `sweeps/a.json`.
+pub fn only_commit(inner: &str) -> Option<&str> {
+    Some(inner.strip_prefix(ONLY_AT)?.strip_prefix('/')?.split_once('/')?.0)
+}
 
 /// Leaves out the pulled trials that the project has too, that are from after the as-of day, or that tried other code.
 pub fn sift(files: &mut Vec<DataFile>, Config { layout, policy, .. }: &Config) {
@@ -25,6 +34,11 @@ pub fn sift(files: &mut Vec<DataFile>, Config { layout, policy, .. }: &Config) {
         Vec::from_iter(files.extract_if(.., |file| file.path.starts_with(&folder))),
         LazyCell::new(|| Past::of(&layout.repository)),
     );
+    pulled.retain(|file| {
+        let inner = walk::relative(&file.path, &layout.pulled);
+        only_commit(&inner)
+            .is_none_or(|commit| past.head.as_ref().is_some_and(|(head, _)| head == commit))
+    });
     keep_trials(&mut pulled, |name, trial| {
         let day = trial.ran_at.map(|at| at.day).or_else(|| date::find_iso(url::split(name).1));
         !policy.is_after_its_day(day) && trial.code.as_ref().is_none_or(|code| past.has(code))
@@ -33,8 +47,12 @@ pub fn sift(files: &mut Vec<DataFile>, Config { layout, policy, .. }: &Config) {
     keep_trials(&mut pulled, |_, trial| !firsts.has_overtaken(trial));
 
     let own = files.iter().filter(|file| matches!(file.fact(), Some(Fact::Trials(_))));
-    let own: HashSet<_> = own.map(|file| file.sha256_of_lines.clone()).collect();
-    files.extend(pulled.into_iter().filter(|file| !own.contains(&file.sha256_of_lines)));
+    let mut known: HashSet<_> = own.map(|file| file.sha256_of_lines.clone()).collect();
+    files.extend(
+        pulled
+            .into_iter()
+            .filter(|file| file.fact().is_none() || known.insert(file.sha256_of_lines.clone())),
+    );
 }
 
 /// `counts` is given a file's name and one of its trials. A file that loses all its trials goes too.

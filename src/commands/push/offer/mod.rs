@@ -6,6 +6,7 @@ mod sweeps;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::change::Line;
 use crate::commands::run::folder::can_remove;
 use crate::commands::run::mask::Mask;
 use crate::config::{Config, RECORD};
@@ -47,8 +48,7 @@ struct Rules<'r> {
     committed: Option<Checkout<'r>>,
     /// The untracked files that runs wrote. They are no code that anyone forgot to commit.
     outputs: HashSet<Mark>,
-    /// Whether the commit is on the remote's default branch.
-    is_main_line: bool,
+    line: Line,
     /// The ids of the runs, and the hashes of the sweeps, that someone has dropped from the branch.
     dropped: HashSet<String>,
 }
@@ -59,7 +59,7 @@ impl<'e> Offer<'e> {
         evidence: &'e Evidence,
         config: &Config,
         head: Option<&str>,
-        is_main_line: bool,
+        line: Line,
         dropped: HashSet<String>,
     ) -> Self {
         let own = || evidence.kept_runs.iter().filter(|run| run.arrival != Arrival::Fetched);
@@ -70,7 +70,7 @@ impl<'e> Offer<'e> {
                 .and_then(|id| Tree::at(&config.layout.repository, id))
                 .map(|tree| Checkout::new(tree, config)),
             outputs: own().flat_map(|run| run.record.written.iter()).collect(),
-            is_main_line,
+            line,
             dropped,
         };
         let (of_commit, others): (Vec<_>, Vec<_>) = own().partition(|run| rules.is_of_commit(run));
@@ -183,18 +183,16 @@ impl Rules<'_> {
         })
     }
 
-    /// Whether `commit` is not on the default branch. Results that count for every commit must not come from there.
-    fn is_aside(&self, commit: Option<&String>) -> bool {
-        let is_behind = |commit: &String| {
-            self.committed.as_ref().is_some_and(|code| code.descends_from(commit))
-        };
-        !(self.is_main_line && commit.is_none_or(is_behind))
+    fn descends_from(&self, commit: &str) -> bool {
+        self.committed.as_ref().is_some_and(|code| code.descends_from(commit))
     }
 
+    /// Whether the run would count for every commit, though its own commit is not on the default branch.
     fn is_of_a_side_branch(&self, run @ KeptRun { record, .. }: &KeptRun) -> bool {
         self.config.policy.takes_any_commit(&run.subject)
             && !record.is_of_another_repository()
-            && self.is_aside(record.commit.as_ref())
+            && !(self.line == Line::Main
+                && record.commit.as_ref().is_none_or(|id| self.descends_from(id)))
     }
 
     /// A record with the first version of the hash says nothing of untracked code, and its reports were not redacted.

@@ -1,13 +1,14 @@
-//! The sweeps that may be pushed. A sweep counts for later commits too, so it must be of the default branch's own code.
+//! The sweeps that may be pushed. A sweep must be of code that the remote has, because others will rely on its proofs.
 
 use std::path::Path;
 
-use super::{Offer, Rules};
+use super::{Line, Offer, Rules};
 use crate::config::SWEEPS;
 use crate::evidence::code::{Checkout, scope};
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::file_marks::Mark;
 use crate::evidence::facts::trials::TriedCode;
+use crate::evidence::pulled::sweeps::ONLY_AT;
 use crate::evidence::{DataFile, Evidence};
 use crate::route::url;
 use crate::source::text::read_bytes;
@@ -41,23 +42,28 @@ impl Offer<'_> {
             _ => return,
         };
         let Ok(bytes) = read_bytes(&file.path, limits::EVIDENCE_BYTES) else { return };
+        let head = rules.committed.as_ref().map(|code| &code.tree.commit);
+        let own_name = walk::relative(&file.path, folder);
+        let of_main = url::join(SWEEPS, &own_name);
+        let usual = match head.filter(|_| rules.line == Line::Side) {
+            Some(head) => format!("{ONLY_AT}/{head}/{own_name}"),
+            None => of_main.clone(),
+        };
         // Two machines may write different results under one name, and neither may replace the other.
-        let usual = url::join(SWEEPS, &walk::relative(&file.path, folder));
         let (within, name) = url::split(&usual);
-        let paths = [usual.clone(), format!("{within}/{}-{name}", sha256(&bytes, 10))];
+        let paths = [usual.clone(), format!("{within}/{}-{name}", sha256(&bytes, 10)), of_main];
         if paths.iter().any(|path| rules.on_branch(path).as_ref() == Some(&bytes)) {
             return;
         }
         let tried = || trials.iter().filter_map(|trial| trial.code.as_ref());
-        let head = rules.committed.as_ref().map(|code| &code.tree.commit);
-        let unpublished: Vec<_> =
+        let uncommitted: Vec<_> =
             tried().filter(|code| rules.lacked(code).next().is_some()).collect();
-        let is_aside =
-            rules.is_aside(None) || tried().any(|code| rules.is_aside(Some(&code.commit)));
-        if let Some(code) = unpublished.iter().find(|code| !is_aside && Some(&code.commit) == head)
+        let is_aside = rules.line == Line::Unpublished
+            || tried().any(|code| !rules.descends_from(&code.commit));
+        if let Some(code) = uncommitted.iter().find(|code| !is_aside && Some(&code.commit) == head)
         {
             self.withhold(&file.name, rules.why_not_of(code));
-        } else if is_aside || !unpublished.is_empty() {
+        } else if is_aside || !uncommitted.is_empty() {
             self.of_a_side_branch.push(file.name.clone());
         } else if !rules.is_redacted(name, &bytes) {
             let why = "It holds what looks like a credential. Take that out of the file.";
