@@ -141,6 +141,21 @@ fn a_sweep_of_a_published_side_branch_counts_at_its_own_commit_alone() {
 }
 
 #[test]
+fn only_another_tool_s_sweep_is_searched_for_the_values_of_the_pushing_job() {
+    let project = published(HONEST);
+    prove(&project);
+    let commit = project.git("rev-parse HEAD");
+    let variables = [("IMAGE_TAG", &*commit), ("PARTNER", "Xk29fLq7Zt4m")];
+    project.steered("push", &variables, 0);
+    project.write(
+        "data/sweeps/other.json",
+        sweep(&crate::remotes::today(), &["Xk29fLq7Zt4m check-failed"]),
+    );
+    project.steered("push", &variables, 1);
+    assert_eq!(["-sweep.json", "other.json"].map(|name| project.on_branch(name).len()), [1, 0]);
+}
+
+#[test]
 fn a_dropped_sweep_is_not_pushed_again() {
     let project = published(CACHED);
     prove(&project);

@@ -43,6 +43,7 @@ pub struct Offer<'e> {
 
 struct Rules<'r> {
     config: &'r Config,
+    /// A stored report has lost its credentials already, but `redact` may have gained a pattern since.
     mask: Mask<'r>,
     /// The commit's files, as a fresh clone has them.
     committed: Option<Checkout<'r>>,
@@ -139,7 +140,7 @@ impl<'e> Offer<'e> {
             );
             let why = match bytes {
                 Some(bytes) if rules.on_branch(&inner).as_ref() == Some(&bytes) => continue,
-                Some(bytes) if hash.is_none() || rules.is_redacted(name, &bytes) => {
+                Some(bytes) if hash.is_none() || rules.mask.finds_nothing(name, &bytes) => {
                     self.files.insert(inner, bytes);
                     continue;
                 }
@@ -246,12 +247,5 @@ impl Rules<'_> {
     /// The content of a file in the project's part of the branch.
     fn on_branch(&self, inner: &str) -> Option<Vec<u8>> {
         read_bytes(&self.config.layout.pulled.join(inner), limits::EVIDENCE_BYTES).ok()
-    }
-
-    /// A stored report has lost its credentials already, but `redact` may have gained a pattern since.
-    fn is_redacted(&self, name: &str, bytes: &[u8]) -> bool {
-        self.mask
-            .report(name, bytes)
-            .is_ok_and(|masked| masked.is_none_or(|masked| masked == bytes))
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Line, Offer, Rules};
+use crate::commands::run::mask::Mask;
 use crate::config::SWEEPS;
 use crate::evidence::code::{Checkout, scope};
 use crate::evidence::facts::Fact;
@@ -60,12 +61,16 @@ impl Offer<'_> {
             tried().filter(|code| rules.lacked(code).next().is_some()).collect();
         let is_aside = rules.line == Line::Unpublished
             || tried().any(|code| !rules.descends_from(&code.commit));
+        // `prove` has masked its environment's values. A variable here may well hold the commit's id or a service's name.
+        let (by_shape, is_from_prove) =
+            (Mask::by_shape(rules.config), trials.iter().all(|trial| trial.stamp.is_some()));
+        let mask = if is_from_prove && !trials.is_empty() { &by_shape } else { &rules.mask };
         if let Some(code) = uncommitted.iter().find(|code| !is_aside && Some(&code.commit) == head)
         {
             self.withhold(&file.name, rules.why_not_of(code));
         } else if is_aside || !uncommitted.is_empty() {
             self.of_a_side_branch.push(file.name.clone());
-        } else if !rules.is_redacted(name, &bytes) {
+        } else if !mask.finds_nothing(name, &bytes) {
             let why = "It holds what looks like a credential. Take that out of the file.";
             self.withhold(&file.name, why.into());
         } else {

@@ -53,6 +53,21 @@ impl<'c> Mask<'c> {
         Self { config, values, quoted: OnceCell::new(), variables: RefCell::default() }
     }
 
+    /// Masks only what looks like a credential, or matches a pattern of the project.
+    pub fn by_shape(config: &'c Config) -> Self {
+        Self {
+            config,
+            values: Values::new([], []),
+            quoted: OnceCell::new(),
+            variables: RefCell::default(),
+        }
+    }
+
+    /// Whether the file called `name` has nothing left to mask.
+    pub fn finds_nothing(&self, name: &str, bytes: &[u8]) -> bool {
+        self.report(name, bytes).is_ok_and(|masked| masked.is_none_or(|masked| masked == bytes))
+    }
+
     /// A command or a sentence, without its credentials.
     pub fn words(&self, text: &str) -> String {
         let mut secrets = self.config.scrubber.secrets(text);
