@@ -98,6 +98,7 @@ mod says;
 mod serve;
 #[cfg(unix)]
 mod shared_sweeps;
+#[cfg(unix)]
 mod sharing;
 mod sign_off;
 #[cfg(unix)]
