@@ -116,6 +116,16 @@ fn a_branch_takes_no_proof_from_commits_that_it_lacks() {
     project.commit();
     project.run("pull", 0);
     assert_eq!(project.blockers_today(), "blind");
+
+    // A shallow clone has neither commit that was swept.
+    project.git("push -q origin hotfix");
+    project.git("switch -q --detach origin/main");
+    project.commit();
+    project.git("tag v2");
+    project.publish();
+    let blockers =
+        ["hotfix", "v2"].map(|at| project.pulled(&format!("--branch={at}")).blockers_today());
+    assert_eq!(blockers, ["blind", ""]);
 }
 
 #[test]

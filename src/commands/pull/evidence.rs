@@ -1,14 +1,57 @@
 //! Keeping a folder the same as one project's part of an evidence branch.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crate::branch::{self, Branch, Part, Store};
+use crate::config::{PULLED, SWEEPS};
 use crate::evidence::pulled::Unpacked;
+use crate::evidence::pulled::sweeps::LACKED;
 use crate::output::terminal::{LISTED, entry};
-use crate::source::git::{Refs, Remote};
+use crate::publish::{Existing, write_whole};
+use crate::route::url;
+use crate::source::git::{self, Refs, Remote};
+
+/// Brings the remote's evidence for the project at `root`, in the checkout at `top`.
+pub fn bring(
+    remote: &Remote,
+    refs: &Refs,
+    [root, top]: [&Path; 2],
+    store: &Store,
+) -> Result<Unpacked, String> {
+    let folder = root.join(PULLED);
+    let unpacked = mirror(remote, refs, &Part::of(root, top), &folder, store)?;
+    if unpacked.paths().any(|path| url::is_in(SWEEPS, path)) && git::is_shallow(top) {
+        let lacked = Vec::from_iter(lacked_commits(remote, refs, top, store)?).join("\n");
+        let written = write_whole(&folder.join(LACKED), lacked.as_bytes(), Existing::Replace);
+        written.map_err(|error| format!("a file cannot be written: {error}"))?;
+    }
+    Ok(unpacked)
+}
+
+/// The commits of the default branch that do not lead up to the cut in the history of the shallow clone at `top`.
+fn lacked_commits(
+    remote: &Remote,
+    refs: &Refs,
+    top: &Path,
+    store: &Store,
+) -> Result<HashSet<String>, String> {
+    let cuts = git::first_commits(top);
+    let Some((default, _)) = refs.default_tip().filter(|(_, tip)| !cuts.contains(tip)) else {
+        return Ok(HashSet::new());
+    };
+    let database = store.database(None)?;
+    let mut lacked = remote.history(default, &database)?;
+    for cut in &cuts {
+        // If the remote no longer has this commit, nothing shows which sweeps are of its history, so none counts.
+        let before = remote.history(cut, &database).unwrap_or_default();
+        lacked.retain(|commit| !before.contains(commit));
+    }
+    Ok(lacked)
+}
 
 /// Makes `folder` hold what the remote's branch has of `part`. After an error, the folder is as it was.
-pub fn bring(
+fn mirror(
     remote: &Remote,
     refs: &Refs,
     part: &Part,

@@ -9,7 +9,7 @@ use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use super::shared::{Exit, Sharing, unreachable};
-use crate::branch::{self, Part, Store};
+use crate::branch::{self, Store};
 use crate::config::{Config, repository::checked_reference};
 use crate::diagnostic::{Fallible, Problem, suggest};
 use crate::evidence::pulled::{HISTORY, Unpacked};
@@ -52,8 +52,13 @@ pub fn execute(Args { sharing, at }: Args) -> Fallible<Exit> {
     let remote = Remote::of(&layout.repository, &name, Direction::Fetch);
     let origin = remote.clone().unwrap_or_else(|_| Remote::folder(&layout.repository));
     let own = || {
-        let (remote, part) = (remote?, Part::of(&layout.root, &layout.repository));
-        evidence::bring(&remote, &remote.refs(&store.empty)?, &part, &layout.pulled, store)
+        let remote = remote?;
+        evidence::bring(
+            &remote,
+            &remote.refs(&store.empty)?,
+            [&layout.root, &layout.repository],
+            store,
+        )
     };
     let fetch =
         |other: &Fetched| repository::pull(other, chosen.get(other.name()), &origin, config, store);

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::evidence;
-use crate::branch::{Part, Store};
-use crate::config::{Config, PULLED, STORE};
+use crate::branch::Store;
+use crate::config::{Config, STORE};
 use crate::evidence::Fetched;
 use crate::evidence::fetched::{Lack, Receipt};
 use crate::evidence::pulled::Unpacked;
@@ -81,7 +81,7 @@ fn fetch(
         let root = top.join(&other.wanted.root);
         Store::ignore(&root.join(STORE))
             .map_err(|error| format!("a folder cannot be written: {error}"))?;
-        evidence::bring(remote, &refs, &Part::of(&root, top), &root.join(PULLED), store)
+        evidence::bring(remote, &refs, [&root, top], store)
     };
     if earlier.is_some_and(|earlier| {
         earlier.commit.as_ref() == Some(&commit) && earlier.describes(&other.top)

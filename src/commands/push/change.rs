@@ -48,13 +48,12 @@ impl Place<'_> {
     /// `top` is the top of the user's repository.
     fn line(&self, top: &Path) -> Result<Line, String> {
         let Self { remote, refs, store, .. } = self;
-        let default = refs.default_branch.as_ref();
-        let Some((default, tip)) = default.and_then(|name| refs.commits.get_key_value(name)) else {
+        let Some((default, tip)) = refs.default_tip() else {
             return Ok(Line::Main);
         };
         let is_main = match (&store.head, git::current_branch(top)) {
             (Some(head), _) if head == tip => true,
-            (Some(head), None) => remote.has_in_history(default, head, &store.database(None)?)?,
+            (Some(head), None) => remote.history(default, &store.database(None)?)?.contains(head),
             (_, own) => own.as_ref() == Some(default),
         };
         Ok(match &store.head {

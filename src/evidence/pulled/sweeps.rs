@@ -5,11 +5,11 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::fs;
 
 use jiff::Timestamp;
 
-use crate::config::{Config, SWEEPS};
+use crate::config::{Config, Layout, SWEEPS};
 use crate::evidence::facts::Fact;
 use crate::evidence::facts::trials::{Trial, TriedCode};
 use crate::evidence::file::{DataFile, Reading};
@@ -22,6 +22,9 @@ use crate::verdict::Subject;
 /// A sweep that is not of the default branch lies in this folder, under the one commit for which it counts.
 pub const ONLY_AT: &str = "sweeps/only-at";
 
+/// In a shallow clone, `pull` lists in this file the default branch's commits that do not lead up to the clone's history.
+pub const LACKED: &str = "lacked-commits";
+
 /// The one commit for which the file at `inner` counts, if there is one. `inner` is a path such as `sweeps/a.json`.
 pub fn only_commit(inner: &str) -> Option<&str> {
     Some(inner.strip_prefix(ONLY_AT)?.strip_prefix('/')?.split_once('/')?.0)
@@ -32,7 +35,7 @@ pub fn sift(files: &mut Vec<DataFile>, Config { layout, policy, .. }: &Config) {
     let folder = layout.pulled.join(SWEEPS);
     let (mut pulled, past) = (
         Vec::from_iter(files.extract_if(.., |file| file.path.starts_with(&folder))),
-        LazyCell::new(|| Past::of(&layout.repository)),
+        LazyCell::new(|| Past::of(layout)),
     );
     pulled.retain(|file| {
         let inner = walk::relative(&file.path, &layout.pulled);
@@ -66,7 +69,7 @@ fn keep_trials(files: &mut Vec<DataFile>, counts: impl Fn(&str, &Trial) -> bool)
     });
 }
 
-/// The commits that lead up to the checked-out commit. A clone may lack some of them, so their dates stand in.
+/// The commits that lead up to the checked-out commit: those that are no newer, and not known to lie elsewhere.
 struct Past {
     /// The checked-out commit, and when it was made.
     head: Option<(String, Timestamp)>,
@@ -74,10 +77,21 @@ struct Past {
 }
 
 impl Past {
-    fn of(top: &Path) -> Self {
+    fn of(layout: &Layout) -> Self {
+        let top = &layout.repository;
         let head = Revision::named(top, "HEAD");
         let head = head.and_then(|head| Some((head.commit.clone(), head.committed_at(top)?)));
-        Self { head, elsewhere: git::commits_elsewhere(top) }
+        if !git::is_shallow(top) {
+            return Self { head, elsewhere: git::commits_elsewhere(top) };
+        }
+        let (lacked, own) = (
+            fs::read_to_string(layout.pulled.join(LACKED)).unwrap_or_default(),
+            git::recent_commits(top),
+        );
+        Self {
+            head,
+            elsewhere: lacked.lines().filter(|id| !own.contains(*id)).map(String::from).collect(),
+        }
     }
 
     fn has(&self, TriedCode { commit, committed_at, uncommitted }: &TriedCode) -> bool {

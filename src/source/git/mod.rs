@@ -118,10 +118,16 @@ pub fn recent_commits(top: &Path) -> HashSet<String> {
     listed.lines().map(str::to_owned).collect()
 }
 
-/// The commits of other branches that HEAD cannot reach. A shallow clone cannot tell, so it gives none.
+/// The commits of other branches that HEAD cannot reach. The answer is wrong in a shallow clone.
 pub fn commits_elsewhere(top: &Path) -> HashSet<String> {
-    let listed = (!is_shallow(top)).then(|| git(top, "rev-list --all --not HEAD --")).flatten();
-    listed.unwrap_or_default().lines().map(str::to_owned).collect()
+    let listed = git(top, "rev-list --all --not HEAD --").unwrap_or_default();
+    listed.lines().map(str::to_owned).collect()
+}
+
+/// The oldest commits that HEAD can reach. In a shallow clone, the history is cut off at these commits.
+pub fn first_commits(top: &Path) -> Vec<String> {
+    let listed = git(top, "rev-list --max-parents=0 HEAD --").unwrap_or_default();
+    listed.lines().map(str::to_owned).collect()
 }
 
 /// The reference of the branch that is checked out, such as `refs/heads/main`. `None` if HEAD is detached.

@@ -3,7 +3,7 @@
 //! git works in a [`Database`] of ours, so the user's repository gains no object and no reference. Addresses and settings
 //! reach git through its environment, so they are never stored, and never taken for options.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -43,7 +43,14 @@ pub struct Refs {
     /// The commit of `HEAD` and of each reference, such as `refs/heads/main`.
     pub commits: BTreeMap<String, String>,
     /// The reference of the default branch.
-    pub default_branch: Option<String>,
+    default_branch: Option<String>,
+}
+
+impl Refs {
+    /// The reference of the default branch, and the commit at its tip.
+    pub fn default_tip(&self) -> Option<(&String, &String)> {
+        self.commits.get_key_value(self.default_branch.as_ref()?)
+    }
 }
 
 impl Remote {
@@ -136,18 +143,13 @@ impl Remote {
         })
     }
 
-    /// Whether `commit` is in the history of `branch`. A host that can send the commits without their files does so.
-    pub fn has_in_history(
-        &self,
-        branch: &str,
-        commit: &str,
-        into: &Database,
-    ) -> Result<bool, String> {
+    /// The commits that lead up to `what`, which is a reference or a commit. A host that can leave out the files does so.
+    pub fn history(&self, what: &str, into: &Database) -> Result<HashSet<String>, String> {
         let mut fetch = self.fetching(into, " --filter=tree:0");
-        fetch.arg(format!("+{branch}:refs/fetched"));
+        fetch.arg(format!("+{what}:refs/fetched"));
         self.talk(fetch, into)?;
-        let history = output(&mut into.command("rev-list refs/fetched --"))?;
-        Ok(text(&history).lines().any(|id| id == commit))
+        let listed = output(&mut into.command("rev-list refs/fetched --"))?;
+        Ok(text(&listed).lines().map(String::from).collect())
     }
 
     /// Points `branch` at `commit`, unless the branch is no longer at `expected`. `None` expects no such branch.
