@@ -287,7 +287,7 @@ impl<'r> Report<'r> {
         });
         let ignored =
             evidence.ignored.iter().map(|file| Ignored { file: &file.name, reason: file.why });
-        let needed = evidence.repositories.iter().filter(|other| other.is_needed());
+        let needed = evidence.needed_repositories();
         Self {
             answer: Answer::new(&assessment.gate, assessment, addresses),
             subjects: subjects.collect(),

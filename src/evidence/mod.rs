@@ -136,6 +136,11 @@ impl Evidence {
         Some(&self.kept_runs[at])
     }
 
+    /// The other repositories that the answer rests on.
+    pub fn needed_repositories(&self) -> impl Iterator<Item = &Fetched> {
+        self.repositories.iter().filter(|other| other.is_needed())
+    }
+
     /// The repository whose checkout holds `path`.
     pub fn repository_at(&self, path: &Path) -> Option<&Fetched> {
         self.repositories

@@ -38,7 +38,7 @@ pub fn gate<'a>(
     };
     let usual = || project.config.layout.usual_test_command();
     let first_run = || match policy.suites.is_empty() {
-        true if !project.evidence.repositories.is_empty() => Step::new("proofbook pull".into()),
+        true if !project.evidence.repositories.is_empty() => findings::repositories::pull(),
         true => steps::save_usual(&Subject::new(Kind::Suite, "unit"), usual()),
         false => Step::new("proofbook run".into()),
     };

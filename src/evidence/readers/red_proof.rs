@@ -115,7 +115,7 @@ pub struct Row {
     /// A hash of the check as it was tried.
     #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
-    /// The code that was tried. It decides where the result counts once it is pushed.
+    /// The code that was tried. This decides for which commits a pushed result counts.
     #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub checkout: Option<RowCheckout>,
 }

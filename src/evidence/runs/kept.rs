@@ -14,11 +14,11 @@ use crate::verdict::{Kind, Role, Subject};
 /// How a run came to be here.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Arrival {
-    /// It lies in the project's data.
+    /// The run lies in the project's data.
     Local,
-    /// It is from the project's evidence branch.
+    /// The run is from the project's evidence branch.
     Pulled,
-    /// It belongs to another repository.
+    /// The run belongs to another repository.
     Fetched,
 }
 

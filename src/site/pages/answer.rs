@@ -30,7 +30,7 @@ struct RepositoryRow<'a> {
 }
 
 fn repositories(project: &Project) -> Vec<RepositoryRow<'_>> {
-    let needed = project.evidence.repositories.iter().filter(|other| other.is_needed());
+    let needed = project.evidence.needed_repositories();
     let rows = needed.map(|other| RepositoryRow {
         name: other.name(),
         commit: other.commit(),

@@ -11,7 +11,7 @@ pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut
     let is_from = |verdicts: &Verdicts, repository: &Fetched| {
         verdicts.dossier.repository.is_some_and(|own| own.name() == repository.name())
     };
-    for repository in project.evidence.repositories.iter().filter(|other| other.is_needed()) {
+    for repository in project.evidence.needed_repositories() {
         let (name, line) = (repository.name(), repository.wanted.line);
         let day =
             repository.receipt.as_ref().map_or(project.config.policy.as_of, |receipt| receipt.day);
@@ -38,7 +38,7 @@ pub fn raise<'a>(project: &'a Project, subjects: &[Verdicts<'a>], findings: &mut
     }
 }
 
-fn pull() -> Step {
+pub fn pull() -> Step {
     Step::new("proofbook pull".into())
 }
 

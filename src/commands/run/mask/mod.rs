@@ -49,18 +49,16 @@ impl<'c> Mask<'c> {
     /// Masks the values of the variables that `command` inherits from this process, and of those that it sets itself.
     pub fn new(config: &'c Config, command: &[String]) -> Self {
         let own = command.iter().flat_map(|word| redact::assigned_in(word));
-        let values = Values::new(redact::variables().chain(own), []);
-        Self { config, values, quoted: OnceCell::new(), variables: RefCell::default() }
+        Self::knowing(config, Values::new(redact::variables().chain(own), []))
     }
 
     /// Masks only what looks like a credential, or matches a pattern of the project.
     pub fn by_shape(config: &'c Config) -> Self {
-        Self {
-            config,
-            values: Values::new([], []),
-            quoted: OnceCell::new(),
-            variables: RefCell::default(),
-        }
+        Self::knowing(config, Values::new([], []))
+    }
+
+    fn knowing(config: &'c Config, values: Values) -> Self {
+        Self { config, values, quoted: OnceCell::new(), variables: RefCell::default() }
     }
 
     /// Whether the file called `name` has nothing left to mask.
