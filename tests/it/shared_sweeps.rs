@@ -126,6 +126,11 @@ fn a_branch_takes_no_proof_from_commits_that_it_lacks() {
     let blockers =
         ["hotfix", "v2"].map(|at| project.pulled(&format!("--branch={at}")).blockers_today());
     assert_eq!(blockers, ["blind", ""]);
+
+    let one_branch = project.job("--branch=hotfix");
+    one_branch.git("fetch -q --unshallow");
+    one_branch.run("pull", 0);
+    assert_eq!(one_branch.blockers_today(), "blind");
 }
 
 #[test]

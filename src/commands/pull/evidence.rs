@@ -10,7 +10,7 @@ use crate::evidence::pulled::sweeps::LACKED;
 use crate::output::terminal::{LISTED, entry};
 use crate::publish::{Existing, write_whole};
 use crate::route::url;
-use crate::source::git::{self, Refs, Remote};
+use crate::source::git::{self, Refs, Remote, Revision};
 
 /// Brings the remote's evidence for the project at `root`, in the checkout at `top`.
 pub fn bring(
@@ -21,7 +21,10 @@ pub fn bring(
 ) -> Result<Unpacked, String> {
     let folder = root.join(PULLED);
     let unpacked = mirror(remote, refs, &Part::of(root, top), &folder, store)?;
-    if unpacked.paths().any(|path| url::is_in(SWEEPS, path)) && git::is_shallow(top) {
+    let lacks_tip =
+        || refs.default_tip().is_some_and(|(_, tip)| Revision::named(top, tip).is_none());
+    let has_sweeps = unpacked.paths().any(|path| url::is_in(SWEEPS, path));
+    if has_sweeps && (git::is_shallow(top) || lacks_tip()) {
         let lacked = Vec::from_iter(lacked_commits(remote, refs, top, store)?).join("\n");
         let written = write_whole(&folder.join(LACKED), lacked.as_bytes(), Existing::Replace);
         written.map_err(|error| format!("a file cannot be written: {error}"))?;
@@ -29,7 +32,7 @@ pub fn bring(
     Ok(unpacked)
 }
 
-/// The commits of the default branch that do not lead up to the cut in the history of the shallow clone at `top`.
+/// The commits of the default branch that do not lead up to the oldest commits of the clone at `top`.
 fn lacked_commits(
     remote: &Remote,
     refs: &Refs,

@@ -22,7 +22,7 @@ use crate::verdict::Subject;
 /// A sweep that is not of the default branch lies in this folder, under the one commit for which it counts.
 pub const ONLY_AT: &str = "sweeps/only-at";
 
-/// In a shallow clone, `pull` lists in this file the default branch's commits that do not lead up to the clone's history.
+/// If a clone lacks part of the default branch, `pull` lists here that branch's commits that may not lead up to HEAD.
 pub const LACKED: &str = "lacked-commits";
 
 /// The one commit for which the file at `inner` counts, if there is one. `inner` is a path such as `sweeps/a.json`.
@@ -81,17 +81,17 @@ impl Past {
         let top = &layout.repository;
         let head = Revision::named(top, "HEAD");
         let head = head.and_then(|head| Some((head.commit.clone(), head.committed_at(top)?)));
+        let lacked = fs::read_to_string(layout.pulled.join(LACKED)).unwrap_or_default();
+        let mut elsewhere: HashSet<_> = lacked.lines().map(String::from).collect();
+        if !elsewhere.is_empty() {
+            for own in git::commits(top).unwrap_or_default() {
+                elsewhere.remove(&own.hash);
+            }
+        }
         if !git::is_shallow(top) {
-            return Self { head, elsewhere: git::commits_elsewhere(top) };
+            elsewhere.extend(git::commits_elsewhere(top));
         }
-        let (lacked, own) = (
-            fs::read_to_string(layout.pulled.join(LACKED)).unwrap_or_default(),
-            git::recent_commits(top),
-        );
-        Self {
-            head,
-            elsewhere: lacked.lines().filter(|id| !own.contains(*id)).map(String::from).collect(),
-        }
+        Self { head, elsewhere }
     }
 
     fn has(&self, TriedCode { commit, committed_at, uncommitted }: &TriedCode) -> bool {
